@@ -1,0 +1,25 @@
+cmake_minimum_required(VERSION 3.25)
+project(gpubmc VERSION 0.1.0 LANGUAGES C CXX)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+
+option(GPUBMC_WERROR "Treat compiler warnings as errors" OFF)
+add_compile_options(-Wall -Wextra -Wno-missing-field-initializers $<$<BOOL:${GPUBMC_WERROR}>:-Werror>)
+
+include(cmake/Component.cmake)
+include(CTest)
+
+foreach(folder core frontend encoder solver cli)
+  if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
+    add_subdirectory(${folder})
+  endif()
+endforeach()
+if(BUILD_TESTING)
+  add_subdirectory(tests)
+endif()

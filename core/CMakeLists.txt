@@ -1,0 +1,1 @@
+gpubmc_component(core)

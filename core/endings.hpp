@@ -1,0 +1,16 @@
+// The findings that the states of an execution's threads amount to: all but races and uses after free.
+#pragma once
+
+#include "core/context.hpp"
+#include "core/execution.hpp"
+
+namespace gpubmc {
+
+// Whether a Spinning thread would repeat its last iteration for ever: that iteration read the last write to each
+// location, not counting the writes of spinning threads' last iterations, and owed nothing to chance.
+bool is_stuck(const Execution& execution, ThreadId thread);
+
+// Of every kind, checked or not: assertions and faults, then divergences, then a hang. `execution` is left unset.
+std::vector<Finding> ending_findings(const Code& code, const Options& options, const Execution& execution);
+
+}  // namespace gpubmc

@@ -1,0 +1,13 @@
+// The SMT engine: unroll, encode, ask, replay, deepen.
+#pragma once
+
+#include "core/code.hpp"
+#include "core/context.hpp"
+
+namespace gpubmc::smt {
+
+// Limits end in an inconclusive result and unmodelled constructs in an error. A witness that fails replay, like any
+// other fault of our own, throws std::logic_error.
+Result check(const Code& code, Context& context);
+
+}  // namespace gpubmc::smt

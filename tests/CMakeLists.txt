@@ -1,0 +1,22 @@
+find_package(Catch2 2 REQUIRED)
+
+add_library(gpubmc_test_main STATIC main.cpp)
+target_link_libraries(gpubmc_test_main PUBLIC Catch2::Catch2)
+target_compile_options(gpubmc_test_main PRIVATE -O0)
+
+# gpubmc_test(LIBS...) makes one test program, NAME_tests, of the sources in the calling folder NAME.
+function(gpubmc_test)
+  get_filename_component(name ${CMAKE_CURRENT_SOURCE_DIR} NAME)
+  file(GLOB sources CONFIGURE_DEPENDS *_test.cpp)
+  add_executable(${name}_tests ${sources})
+  target_link_libraries(${name}_tests PRIVATE gpubmc_test_main ${ARGN})
+  # Assertion macros are slow to optimise, and the time of a test is spent in the libraries.
+  target_compile_options(${name}_tests PRIVATE -O0)
+  add_test(NAME ${name} COMMAND ${name}_tests WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+endfunction()
+
+file(GLOB folders CONFIGURE_DEPENDS */CMakeLists.txt)
+foreach(list ${folders})
+  get_filename_component(folder ${list} DIRECTORY)
+  add_subdirectory(${folder})
+endforeach()
