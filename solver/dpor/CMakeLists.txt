@@ -1,0 +1,3 @@
+find_package(TBB REQUIRED)
+
+gpubmc_component(dpor PUBLIC gpubmc_core PRIVATE TBB::tbb)

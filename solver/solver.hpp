@@ -1,0 +1,34 @@
+// Verdicts from either engine, or from both at once.
+#pragma once
+
+#include <stdexcept>
+
+#include "core/code.hpp"
+#include "core/context.hpp"
+#include "core/outcomes.hpp"
+
+namespace gpubmc::solver {
+
+// Auto takes the first conclusive answer. Both waits for the two, and requires that conclusive answers agree.
+enum class Engine : uint8_t { Auto, Smt, Dpor, Both };
+
+constexpr std::string_view name(Engine engine) {
+  return std::array{"auto", "smt", "dpor", "both"}[static_cast<size_t>(engine)];
+}
+
+struct Disagreement : std::logic_error {
+  Disagreement(const std::string& message, Result from_smt, Result from_dpor)
+      : std::logic_error(message), smt(std::move(from_smt)), dpor(std::move(from_dpor)) {}
+
+  Result smt;
+  Result dpor;
+};
+
+// Limits end in an inconclusive result and unmodelled constructs in an error. Result::engine says who answered. A
+// fault of our own throws std::logic_error.
+Result check(const Code& code, Context& context, Engine engine);
+
+// Every final state. Limits end in Outcomes::incomplete_reason; an unmodelled construct throws InputError.
+Outcomes outcomes(const Code& code, Context& context, Engine engine, const std::vector<Observed>& observed);
+
+}  // namespace gpubmc::solver
