@@ -1,0 +1,25 @@
+// The whole program as a function, so that tests and other commands can run it in their own process.
+#pragma once
+
+#include <iosfwd>
+#include <string>
+#include <vector>
+
+#include "core/context.hpp"
+
+namespace gpubmc::cli {
+
+enum class ExitStatus : uint8_t { Verified, Violation, BadInput, Inconclusive, InternalError };
+
+struct Console {
+  std::ostream& out;
+  std::ostream& err;
+  bool colour_out = false;
+  bool colour_err = false;
+  const Budget* interrupt = nullptr;  // cancelled when the user asks to stop
+};
+
+// `arguments` leaves out the program's name. Every failure ends in a report and a status, never in an exception.
+ExitStatus run(const std::vector<std::string>& arguments, const Console& console);
+
+}  // namespace gpubmc::cli

@@ -1,0 +1,13 @@
+// What this process may use of the machine, for the default limits.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+namespace gpubmc::cli {
+
+unsigned usable_cores();
+// Within the limit of a container, if there is one.
+std::optional<uint64_t> free_megabytes();
+
+}  // namespace gpubmc::cli

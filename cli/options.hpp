@@ -1,0 +1,47 @@
+// The one table of options that all commands share, and the settings that it fills in.
+#pragma once
+
+#include <functional>
+
+#include "frontend/frontend.hpp"
+#include "solver/solver.hpp"
+
+namespace gpubmc::cli {
+
+enum class Format : uint8_t { Text, Json };
+
+struct Settings {
+  frontend::Request request;
+  Options options;
+  solver::Engine engine = solver::Engine::Auto;
+  double timeout_seconds = 300;
+  std::optional<uint64_t> memory_megabytes;
+  Format format = Format::Text;
+  bool show_stats = false;
+};
+
+// With the limits that suit this machine.
+Settings default_settings();
+
+// A command takes the options of the groups that it names.
+enum class OptionGroup : uint8_t { Launch, Compilation, Semantics, Search, Limits, Output };
+
+constexpr std::string_view name(OptionGroup group) {
+  return std::array{"Launch", "Compilation", "Semantics", "Search", "Limits", "Output"}[static_cast<size_t>(group)];
+}
+
+struct Option {
+  OptionGroup group{};
+  std::string names;
+  // Empty for a flag. A flag never takes the next word; `apply` gets what follows its `=`, or else kBareFlag.
+  std::string value_name;
+  std::string help;
+  // Called for each occurrence, in order. Throws InputError for a bad value.
+  std::function<void(Settings&, const std::string&)> apply;
+};
+
+inline constexpr std::string_view kBareFlag = "true";
+
+std::vector<Option> option_table();
+
+}  // namespace gpubmc::cli

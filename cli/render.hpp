@@ -1,0 +1,18 @@
+// The formats of a report.
+#pragma once
+
+#include "cli/report.hpp"
+
+namespace gpubmc::cli {
+
+struct TextStyle {
+  bool colour = false;
+  bool stats = false;
+};
+
+// In the manner of a compiler, with excerpts from those source files that can be read.
+std::string render_text(const Report& report, TextStyle style);
+// One object, in valid UTF-8 whatever the report holds.
+std::string render_json(const Report& report);
+
+}  // namespace gpubmc::cli

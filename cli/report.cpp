@@ -1,0 +1,77 @@
+#include "cli/report.hpp"
+
+#include <fmt/format.h>
+
+#include "cli/explain.hpp"
+
+namespace gpubmc::cli {
+namespace {
+
+std::string_view describe(Model model) {
+  switch (model) {
+    case Model::ScopedRc11: return "scoped RC11";
+    case Model::Rc11: return "RC11, with every scope taken as system scope";
+    case Model::Sc: break;
+  }
+  return "sequential consistency, with races judged as in scoped RC11";
+}
+
+std::vector<std::string> assumptions(const Code& code, const Options& options) {
+  std::vector<std::string> lines = code.assumptions;
+  lines.push_back(fmt::format("memory model: {}", describe(options.model)));
+  if (options.allow_early_exit) lines.emplace_back("a block's barrier completes without threads that have exited");
+  std::vector<std::string_view> kinds;
+  for (const FindingKind kind : kFindingKinds) {
+    if (options.kinds.has(kind)) kinds.push_back(name(kind));
+  }
+  const bool all = options.kinds == FindingKinds::all();
+  lines.push_back(fmt::format("checked{} for: {}", all ? "" : " only", fmt::join(kinds, ", ")));
+  return lines;
+}
+
+std::string headline(const Explanation& finding) {
+  const CallStack& stack = finding.sites[0].stack;
+  return stack.empty() ? finding.message : fmt::format("{}:{}: {}", stack[0].file, stack[0].line, finding.message);
+}
+
+Report internal_error(std::string_view what) {
+  return {.verdict = Verdict::Error, .internal = true, .reason = fmt::format("internal error: {}", what)};
+}
+
+}  // namespace
+
+Report report_result(const Code& code, const Options& options, const Result& result) {
+  Report report{.verdict = result.verdict,
+                .reason = result.reason,
+                .findings = explain(code, options, result.findings),
+                .assumptions = assumptions(code, options),
+                .notes = result.notes,
+                .engine = result.engine};
+  if (result.verdict == Verdict::Verified) report.reason = "no execution has a finding, and none reaches a bound";
+  if (result.verdict == Verdict::Violation) report.reason = headline(report.findings.at(0));
+  return report;
+}
+
+Report report_disagreement(const Code& code, const Options& options, const std::vector<Result>& results) {
+  Report report = internal_error("the engines disagree");
+  for (const Result& result : results) report.answers.push_back(report_result(code, options, result));
+  return report;
+}
+
+Report report_failure(const std::exception_ptr& failure) {
+  try {
+    std::rethrow_exception(failure);
+  } catch (const InputError& error) {
+    return {.verdict = Verdict::Error, .reason = error.what()};
+  } catch (const LimitReached& limit) {
+    return {.verdict = Verdict::Inconclusive, .reason = limit.what()};
+  } catch (const std::bad_alloc&) {
+    return {.verdict = Verdict::Inconclusive, .reason = "memory ran out; check a smaller --grid or --block"};
+  } catch (const std::exception& error) {
+    return internal_error(error.what());
+  } catch (...) {
+    return internal_error("an exception of unknown type");
+  }
+}
+
+}  // namespace gpubmc::cli
