@@ -19,8 +19,8 @@ uint64_t resident_megabytes() {
 
 }  // namespace
 
-Budget::Budget(std::optional<double> seconds, std::optional<uint64_t> megabytes)
-    : seconds_(seconds), megabytes_(megabytes) {}
+Budget::Budget(std::optional<double> seconds, std::optional<uint64_t> megabytes, const Budget* parent)
+    : parent_(parent), seconds_(seconds), megabytes_(megabytes) {}
 
 bool Budget::memory_exceeded(Clock::time_point now) const {
   if (!out_of_memory_ && now - memory_read_at_.load() > kMemoryPollInterval) {

@@ -64,7 +64,7 @@ struct Options {
 class Budget {
  public:
   Budget() = default;
-  Budget(std::optional<double> seconds, std::optional<uint64_t> megabytes);
+  Budget(std::optional<double> seconds, std::optional<uint64_t> megabytes, const Budget* parent = nullptr);
   explicit Budget(const Budget* parent) : parent_(parent) {}
 
   void cancel() { cancelled_ = true; }
