@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <queue>
 #include <unordered_map>
+#include <utility>
 
 namespace gpubmc::cli {
 namespace {
@@ -37,7 +38,7 @@ std::vector<Link> links_between(const Execution& execution, const Axioms& axioms
       links.push_back({from, to, atomic ? kBrokenHop : kPlainHop});
     }
   }
-  std::ranges::stable_sort(links, {}, &Link::from);
+  std::ranges::sort(links, {}, &Link::from);
   return links;
 }
 

@@ -4,6 +4,7 @@
 
 #include <charconv>
 #include <cmath>
+#include <utility>
 
 #include "cli/machine.hpp"
 #include "core/threads.hpp"
