@@ -11,6 +11,8 @@ endif()
 
 option(GPUBMC_WERROR "Treat compiler warnings as errors" OFF)
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers $<$<BOOL:${GPUBMC_WERROR}>:-Werror>)
+# libstdc++ 12's stable_sort calls a function that it deprecates itself, and clang blames the caller.
+add_compile_options($<$<CXX_COMPILER_ID:Clang>:-Wno-deprecated-declarations>)
 
 include(cmake/Component.cmake)
 include(CTest)

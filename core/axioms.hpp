@@ -42,10 +42,9 @@ class Axioms {
   void add_program_order();
   void add_communication();
   void add_synchronises_with();
-  std::vector<EventId> release_heads(EventId read) const;
-  bool atomicity() const;
   bool coherence(Space space) const;
   bool seq_cst() const;
+  bool is_interleaving() const;
   void add_psc(Relation& psc, const std::vector<EventId>& sc_events, Space space) const;
   EventSet scb(EventId access, Space space, Direction direction) const;
 
@@ -55,8 +54,7 @@ class Axioms {
   Relation causality_;
   std::array<Relation, 2> hb_;
   std::array<Communication, 2> communication_;
-  std::unordered_map<ThreadId, std::vector<EventId>> releases_;  // release writes and fences, in program order
-  std::unordered_map<ThreadId, std::vector<EventId>> acquire_fences_;
+  bool updates_are_adjacent_ = true;
 };
 
 }  // namespace gpubmc
