@@ -179,6 +179,25 @@ TEST_CASE_METHOD(Threads, "seq_cst: hb between locations counts only with a step
   CHECK(judge() == (own_flag ? "seq_cst" : "consistent"));
 }
 
+TEST_CASE_METHOD(Threads, "seq_cst: a last step within one location does not count either") {
+  write(a, kX, {SeqCst});
+  const EventId flag = write(a, kY, {Release});
+  read(b, kY, flag, {Acquire});
+  read(b, kY, flag, {SeqCst});
+  write(c, kY, {SeqCst});
+  read(c, kX, kInitialValue, {SeqCst});
+  CHECK(judge() == "consistent");
+}
+
+TEST_CASE("seq_cst: a fence orders only the spaces that it names") {
+  Graph g = store_buffering({Relaxed}, Mode{SeqCst});
+  Event& fence = g[EventId{1}];
+  fence.spaces = Spaces::Global;
+  CHECK(g.judge() == "seq_cst");
+  fence.spaces = Spaces::Local;
+  CHECK(g.judge() == "consistent");
+}
+
 TEST_CASE("the sc model allows only interleavings") {
   CHECK(store_buffering({Relaxed}).judge(Model::Sc) == "interleaving");
   CHECK(independent_reads({Relaxed}, {Relaxed}).judge(Model::Sc) == "interleaving");
