@@ -35,7 +35,7 @@ void add_option(CLI::App& app, const Option& option, Settings& settings) {
   if (option.value_name.empty()) {
     added->expected(0);
   } else {
-    added->option_text(option.value_name);
+    added->type_name(option.value_name);
   }
 }
 
@@ -44,7 +44,6 @@ void add_command(CLI::App& app, const Command& command, Settings& settings) {
   parser.add_option("FILE", "CUDA, OpenCL C, C or C++ source, or LLVM IR")
       ->expected(1, -1)
       ->allow_extra_args()
-      ->required()
       ->option_text("...")
       ->each([&settings](const std::string& file) { settings.request.files.push_back(file); });
   for (const Option& option : option_table()) {
@@ -59,8 +58,10 @@ ExitStatus parse_and_run(const std::vector<std::string>& arguments, const Consol
   app.require_subcommand(0, 1);
   Settings settings = default_settings();
   for (const Command& command : commands()) add_command(app, command, settings);
+  // CLI11 would hand what follows `--` back to the top level once a command has one file.
+  const auto separator = std::ranges::find(arguments, "--");
   try {
-    app.parse(std::vector(arguments.rbegin(), arguments.rend()));
+    app.parse(std::vector(std::reverse_iterator(separator), arguments.rend()));
   } catch (const CLI::Success& help_or_version) {
     app.exit(help_or_version, console.out, console.err);
     return ExitStatus::Verified;
@@ -68,8 +69,12 @@ ExitStatus parse_and_run(const std::vector<std::string>& arguments, const Consol
     const std::string command = app.get_subcommands().empty() ? "" : app.get_subcommands()[0]->get_name() + " ";
     throw InputError(error.what() + ("; see gpubmc " + command + "--help"));
   }
+  std::vector<std::string>& files = settings.request.files;
+  if (separator != arguments.end()) files.insert(files.end(), separator + 1, arguments.end());
   for (const Command& command : commands()) {
-    if (app.got_subcommand(command.name)) return command.run(settings, console);
+    if (!app.got_subcommand(command.name)) continue;
+    if (files.empty()) throw InputError("no FILE was given; see gpubmc " + command.name + " --help");
+    return command.run(settings, console);
   }
   throw InputError("no command was given; try gpubmc check FILE, or see gpubmc --help");
 }

@@ -10,7 +10,7 @@ namespace gpubmc::cli {
 namespace {
 
 constexpr size_t kMaxInputs = 10;
-constexpr size_t kMaxTrace = 12;
+constexpr size_t kMaxTrace = 11;  // a thread that stopped is one step more
 constexpr size_t kRecentBeforeAccess = 2;
 constexpr size_t kRecentBeforeStop = 4;
 
@@ -53,16 +53,18 @@ class TraceBuilder {
     chosen_.insert(narrator_.whole(id));
   }
 
-  // The ends of the hops that fail, then the fences and the other changes of thread.
+  // The ends of the hops that fail, then the fences and the hops that work.
   void add(const CausalPath& path) {
+    std::set<EventId> broken;
     for (const Hop& hop : path.broken) {
+      broken.insert(hop.events.begin(), hop.events.end());
       add(hop.events.front());
       add(hop.events.back());
     }
     for (size_t i = 1; i < path.events.size(); ++i) {
       const Event& event = execution_[path.events[i]];
       if (event.kind == EventKind::Fence) add(path.events[i]);
-      if (event.thread == execution_[path.events[i - 1]].thread) continue;
+      if (event.thread == execution_[path.events[i - 1]].thread || broken.contains(path.events[i])) continue;
       add(path.events[i - 1]);
       add(path.events[i]);
     }
