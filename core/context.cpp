@@ -45,6 +45,11 @@ std::optional<std::string> Budget::spent() const {
   return parent_ != nullptr ? parent_->spent() : std::nullopt;
 }
 
+std::optional<uint64_t> Budget::megabytes() const {
+  const std::optional<uint64_t> inherited = parent_ != nullptr ? parent_->megabytes() : std::nullopt;
+  return megabytes_ && (!inherited || *megabytes_ < *inherited) ? megabytes_ : inherited;
+}
+
 void Budget::check() const {
   if (const auto reason = spent()) throw LimitReached(*reason);
 }

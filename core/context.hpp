@@ -72,6 +72,8 @@ class Budget {
   std::optional<std::string> spent() const;
   // Throws LimitReached when spent.
   void check() const;
+  // The tightest limit on memory, its own or an ancestor's.
+  std::optional<uint64_t> megabytes() const;
 
  private:
   using Clock = std::chrono::steady_clock;

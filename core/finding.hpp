@@ -71,7 +71,7 @@ constexpr std::string_view name(Verdict verdict) {
 
 struct Result {
   Verdict verdict = Verdict::Inconclusive;
-  std::string reason;  // of Inconclusive and Error
+  std::string reason;  // of Inconclusive and Error; of a Violation, why a list of all findings may lack some
   std::vector<Finding> findings;
   std::vector<std::string> notes;  // what qualifies the verdict
   std::string engine;

@@ -108,6 +108,9 @@ void Interpreter::resume(Value result, bool succeeded) {
     case Op::Allocate: break;
     default: has_effect = true;
   }
+  if (instruction.op == Op::Update || (instruction.op == Op::CompareExchange && succeeded)) {
+    if (result.guessed || operand(instruction.operands.size() - 1).guessed) ++progress_.guessed_updates;
+  }
   if (has_effect) ++progress_.effects;
   if (is_access(instruction.op)) ++progress_.accesses;
   if (!instruction.results.empty()) write(instruction.results[0], result);
@@ -157,7 +160,7 @@ void Interpreter::begin(Iteration& iteration) {
 std::optional<Action> Interpreter::repeat(Iteration& iteration) {
   const Loop& loop = (*code_)[iteration.loop];
   bool idle = loop.can_idle && iteration.before.effects == progress_.effects && iteration.ambient == ambient_;
-  bool guessed = false;
+  bool guessed = iteration.before.guessed_updates != progress_.guessed_updates;
   for (size_t at = 0; idle && at < loop.state.size(); ++at) {
     const Value now = read(Operand::of(loop.state[at], 0));
     idle = now.bits == iteration.state[at].bits;
@@ -173,6 +176,7 @@ std::optional<Action> Interpreter::repeat(Iteration& iteration) {
                   .idle_by_chance = progress_.chances != iteration.before.chances};
   }
   iteration.last_was_idle = idle;
+  if (!idle) ++iteration.repeats;
   iteration.context = next_iteration(iteration.context);
   begin(iteration);
   return spin;

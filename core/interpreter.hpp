@@ -51,6 +51,9 @@ class Interpreter {
   bool in_call() const { return frames_.size() > 1; }
   // The sites of the calls under way, innermost first.
   std::vector<SiteId> call_sites() const;
+  // The loops under way, outermost first, each with how many of its iterations have ended without being idle.
+  size_t loop_depth() const { return loops_.size(); }
+  std::pair<LoopId, uint32_t> loop_at(size_t depth) const { return {loops_[depth].loop, loops_[depth].repeats}; }
   // Where a guessed value first decided a branch, an address, a barrier or a launch.
   std::optional<SiteId> first_guess() const { return first_guess_; }
 
@@ -67,6 +70,7 @@ class Interpreter {
     uint64_t effects = 0;
     uint64_t accesses = 0;
     uint64_t chances = 0;
+    uint64_t guessed_updates = 0;  // whether these have an effect rests on a guess
   };
   struct Iteration {
     LoopId loop{};
@@ -74,6 +78,7 @@ class Interpreter {
     Progress before;
     Scope ambient{};
     bool last_was_idle = false;
+    uint32_t repeats = 0;
     std::vector<Value> state;
   };
 

@@ -100,6 +100,9 @@ bool Machine::access(Thread& thread) {
     }
     rank = witness_.steps[cursor_].rank;
     next_step();
+  } else if (witness_.steps_first && !steps_.empty()) {
+    gated_.insert(thread.id);
+    return false;
   }
 
   thread.accesses.push_back(make_id<EventId>(execution_.events.size()));

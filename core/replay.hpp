@@ -20,6 +20,7 @@ struct Witness {
 
   std::shared_ptr<Registry> registry;
   std::vector<Step> steps;
+  bool steps_first = false;  // accesses that are not steps wait until the steps are used up
   // By the moment of their instruction: the result of an Unknown or of a Shuffle without a source; 1 for a weak
   // compare-exchange that fails spuriously; for the first member of an Elect, the winner's position. Those that are
   // missing are 0, or an Unknown's `low`.
