@@ -1,19 +1,62 @@
+// Binds the engines to the portfolio.
 #include "solver/solver.hpp"
 
+#include <algorithm>
+
 #include "solver/dpor/dpor.hpp"
+#include "solver/portfolio.hpp"
 #include "solver/smt/smt.hpp"
 
 namespace gpubmc::solver {
+namespace {
 
-Result check(const Code& code, Context& context, [[maybe_unused]] Engine engine) {
 #ifdef GPUBMC_HAS_SMT
-  if (engine != Engine::Dpor) return smt::check(code, context);
+Result smt_check(const Code& code, Context& context) { return smt::check(code, context); }
+#else
+Result smt_check(const Code&, Context&) { return {.reason = "this build has no SMT engine", .engine = "smt"}; }
 #endif
-  return dpor::check(code, context);
+Outcomes smt_outcomes(const Code&, Context&, const std::vector<Observed>&) {
+  return {.incomplete_reason = "this build has no SMT engine"};
 }
 
-Outcomes outcomes(const Code& code, Context& context, Engine, const std::vector<Observed>& observed) {
-  return dpor::outcomes(code, context, observed);
+// Beside SMT, DPOR is there for the small programs and the shallow bugs. Its vectors may briefly take twice their size.
+constexpr uint64_t kCompanionMegabytes = 192;
+constexpr uint64_t kCompanionShare = 8;
+
+dpor::Tuning as_companion(const Budget& budget) {
+  const uint64_t share = budget.megabytes().value_or(UINT64_MAX) / kCompanionShare;
+  return {.max_bytes = std::min(kCompanionMegabytes, share) << 20};
+}
+
+}  // namespace
+
+Result check(const Code& code, Context& context, Engine engine) {
+  if (engine == Engine::Smt) return smt_check(code, context);
+  if (engine == Engine::Dpor) return dpor::check(code, context);
+  const dpor::Tuning tuning = as_companion(context.budget);
+  return run_portfolio(
+      context, engine, [&](Context& own) { return smt_check(code, own); },
+      [&](Context& own, bool is_alone) { return dpor::check(code, own, is_alone ? dpor::Tuning{} : tuning); });
+}
+
+// The states of a litmus test are few, and only DPOR counts executions: it goes first.
+Outcomes outcomes(const Code& code, Context& context, Engine engine, const std::vector<Observed>& observed) {
+  if (engine == Engine::Smt) return smt_outcomes(code, context, observed);
+  Outcomes explored = dpor::outcomes(code, context, observed);
+  if (engine == Engine::Dpor || (engine == Engine::Auto && explored.incomplete_reason.empty())) return explored;
+  Outcomes solved = smt_outcomes(code, context, observed);
+  if (!solved.incomplete_reason.empty()) return explored;
+  if (!explored.incomplete_reason.empty()) return solved;
+  if (explored.states == solved.states && explored.kinds == solved.kinds) return explored;
+  const auto summary = [](const Outcomes& found, const char* name) {
+    Result result{.reason = std::to_string(found.states.size()) + " final states", .engine = name};
+    for (const FindingKind kind : kFindingKinds) {
+      if (found.kinds.has(kind)) result.reason += ", " + std::string(gpubmc::name(kind));
+    }
+    return result;
+  };
+  throw Disagreement("the engines disagree on the final states or the findings", summary(solved, "smt"),
+                     summary(explored, "dpor"));
 }
 
 }  // namespace gpubmc::solver

@@ -1,11 +1,164 @@
+// The passes of a check, and the verdict that they amount to.
 #include "solver/dpor/dpor.hpp"
 
+#include "solver/dpor/search.hpp"
+
 namespace gpubmc::dpor {
+namespace {
 
-Result check(const Code&, Context&) { return {.reason = "this build has no DPOR engine", .engine = "dpor"}; }
+constexpr uint32_t kMaxLength = 1 << 22;
+constexpr uint32_t kLengthFactor = 16;
+constexpr uint64_t kLeastWorkPerGuess = 1 << 20;
 
-Outcomes outcomes(const Code&, Context&, const std::vector<Observed>&) {
-  return {.incomplete_reason = "this build has no DPOR engine"};
+class Passes {
+ public:
+  Passes(const Code& code, Context& context, const Tuning& tuning, const std::vector<Observed>* observed)
+      : context_(context), setup_(code, context.options, context.budget) {
+    setup_.tuning = tuning;
+    setup_.observed = observed;
+    setup_.pass.bound = context.options.unroll.value_or(setup_.pass.bound);
+  }
+
+  void run() {
+    const PhaseTimer timer(context_.stats, "exploration");
+    try {
+      deepen();
+      if (tally_.guess && setup_.observed == nullptr) guess_again();
+      if (tally_.guess && tally_.guessed_narrow && !is_decided()) {
+        setup_.pass.enumerates = true;
+        deepen();
+      }
+    } catch (const TooLarge& limit) {
+      limit_ = limit.what();
+      context_.stats.counts[kGaveWay] = 1;
+    } catch (const LimitReached& limit) {
+      limit_ = limit.what();
+    } catch (const std::bad_alloc&) {
+      limit_ = "memory ran out; check a smaller launch";
+    } catch (const InputError& error) {
+      error_ = error.what();
+    }
+    keep_least(error_, tally_.error);
+    if (tally_.unconfirmed && !error_ && !limit_ && findings_.empty()) throw std::logic_error(*tally_.unconfirmed);
+    auto& counts = context_.stats.counts;
+    counts["executions"] = tally_.executions;
+    counts["blocked executions"] = tally_.blocked;
+    counts["revisits"] = tally_.revisits;
+    counts["longest execution"] = tally_.most_events;
+  }
+
+  const Tally& tally() const { return tally_; }
+  const Findings& findings() const { return findings_; }
+  const std::optional<std::string>& error() const { return error_; }
+
+  // Why the executions explored are not all that there are.
+  std::optional<std::string> gap() const {
+    const SourceMap& source = setup_.code.source;
+    const std::optional<SiteId> open = tally_.iterations_cut ? tally_.iterations_cut : deepened_;
+    if (limit_ && open && !context_.options.unroll) {
+      return source.where(*open) + ": the bound of this loop had been deepened to " +
+             std::to_string(setup_.pass.bound) + " when " + *limit_;
+    }
+    if (limit_) return limit_;
+    if (tally_.iterations_cut) {
+      return source.where(*tally_.iterations_cut) + ": this loop can go on beyond its bound of " +
+             std::to_string(setup_.pass.bound) + " iterations; raise --unroll";
+    }
+    if (tally_.length_cut) {
+      return source.where(*tally_.length_cut) + ": a thread runs on beyond the limit of " +
+             std::to_string(setup_.pass.length) + " steps; check a smaller input";
+    }
+    if (tally_.inexact) return tally_.inexact;
+    if (!tally_.guess) return std::nullopt;
+    return (*tally_.guess == kNone<SiteId> ? "a final value" : source.where(*tally_.guess) + ": what happens here") +
+           " depends on an unknown value, of which DPOR tries only a few; use --engine smt, or give values with --arg";
+  }
+
+ private:
+  bool has_violation() const { return setup_.observed == nullptr && !findings_.empty(); }
+  bool is_decided() const { return has_violation() && !context_.options.all_findings; }
+
+  // Repeats the pass until no limit that can be raised has cut it.
+  void deepen() {
+    for (Pass& pass = setup_.pass;;) {
+      tally_ = {};
+      pass.length_is_final = pass.length >= kMaxLength;
+      search(setup_, findings_, tally_);
+      keep_least(error_, tally_.error);
+      if (is_decided()) return;
+      const bool may_deepen = !context_.options.unroll && !has_violation() && !error_ && pass.bound < kMaxLength;
+      if (tally_.length_cut && !pass.length_is_final) {
+        pass.length *= kLengthFactor;
+      } else if (tally_.iterations_cut && may_deepen) {
+        deepened_ = tally_.iterations_cut;
+        pass.bound += pass.bound / 2;
+      } else if (tally_.pruned && tally_.pruning_is_doubtful) {
+        pass.prunes_waits = false;
+      } else {
+        deepened_.reset();
+        return;
+      }
+    }
+  }
+
+  // Other values for the unknowns may show a bug, and can prove nothing: each gets a few times the effort of the first.
+  void guess_again() {
+    Setup setup = setup_;
+    setup.pass.max_work = 4 * tally_.work + kLeastWorkPerGuess;
+    setup.pass.length_is_final = true;
+    for (setup.pass.guess = 1; setup.pass.guess < kGuesses && !is_decided(); ++setup.pass.guess) {
+      Tally tally;
+      search(setup, findings_, tally);
+      keep_least(error_, tally.error);
+      keep_least(tally_.unconfirmed, tally.unconfirmed);
+    }
+  }
+
+  Context& context_;
+  Setup setup_;
+  Findings findings_;
+  Tally tally_;
+  std::optional<SiteId> deepened_;
+  std::optional<std::string> limit_;
+  std::optional<std::string> error_;
+};
+
+}  // namespace
+
+Result check(const Code& code, Context& context, const Tuning& tuning) {
+  Passes passes(code, context, tuning, nullptr);
+  passes.run();
+  Result result{.findings = passes.findings().list(), .engine = "dpor"};
+  const std::optional<std::string> gap = passes.error() ? passes.error() : passes.gap();
+  if (!result.findings.empty()) {
+    result.verdict = Verdict::Violation;
+    if (gap && context.options.all_findings) {
+      result.reason = *gap;
+      result.notes.push_back("there may be more findings: " + *gap);
+    }
+  } else if (gap) {
+    result.verdict = passes.error() ? Verdict::Error : Verdict::Inconclusive;
+    result.reason = *gap;
+  } else if (!passes.tally().any_uncut) {
+    result.reason = "an assumption fails in every execution, so nothing was checked to its end";
+  } else {
+    result.verdict = Verdict::Verified;
+  }
+  for (const FindingKind kind : kFindingKinds) {
+    if (!passes.tally().stopped_by.has(kind)) continue;
+    result.notes.push_back("a thread can be stopped by " + std::string(name(kind)) +
+                           ", which was not checked for; what it would do next was not explored");
+  }
+  return result;
+}
+
+Outcomes outcomes(const Code& code, Context& context, const std::vector<Observed>& observed, const Tuning& tuning) {
+  Passes passes(code, context, tuning, &observed);
+  passes.run();
+  if (passes.error()) throw InputError(*passes.error());
+  Outcomes result{passes.tally().states, {}, passes.tally().executions, passes.gap().value_or("")};
+  for (const Finding& finding : passes.findings().list()) result.kinds.add(finding.kind);
+  return result;
 }
 
 }  // namespace gpubmc::dpor

@@ -7,11 +7,22 @@
 
 namespace gpubmc::dpor {
 
+// Only the maxima can change an answer, and only to an inconclusive one.
+struct Tuning {
+  size_t max_bytes = SIZE_MAX;     // of one task's graph
+  uint64_t max_work = UINT64_MAX;  // of one pass, in events added
+  size_t cached_steps = 1 << 15;   // beyond those of the current execution
+  size_t bytes_per_work = 16;  // a task splits once it has done one unit of work for so many bytes that it must copy
+};
+
+// A key of Stats::counts, present when `max_bytes` ended the exploration.
+inline constexpr const char* kGaveWay = "dpor gave way";
+
 // Limits end in an inconclusive result and unmodelled constructs in an error. A witness that fails replay, like any
 // other fault of our own, throws std::logic_error.
-Result check(const Code& code, Context& context);
+Result check(const Code& code, Context& context, const Tuning& tuning = {});
 
 // Limits end in Outcomes::incomplete_reason; an unmodelled construct throws InputError.
-Outcomes outcomes(const Code& code, Context& context, const std::vector<Observed>& observed);
+Outcomes outcomes(const Code& code, Context& context, const std::vector<Observed>& observed, const Tuning& tuning = {});
 
 }  // namespace gpubmc::dpor

@@ -1,0 +1,16 @@
+// The axioms that need a search for cycles. Coherence, atomicity and no-thin-air hold by construction.
+#pragma once
+
+#include "solver/dpor/graph.hpp"
+
+namespace gpubmc::dpor {
+
+// Whether the graph is consistent, given that it was before its newest access, both halves of an update counting as
+// one. An access that reads or becomes the last write in `co` needs no check.
+bool stays_consistent(Graph& graph);
+
+// For each access, its place in `eco` among those to its location: twice the position in `co` for a write, and one
+// more for the reads of that write.
+std::vector<uint32_t> eco_positions(const Graph& graph);
+
+}  // namespace gpubmc::dpor

@@ -1,0 +1,82 @@
+// Depth-first exploration of execution graphs, after TruSt. A read tries each write that it may see; a write tries each
+// place in `co`, then each earlier read that it may revisit. No graph is reached twice, so none is remembered.
+#pragma once
+
+#include "solver/dpor/judge.hpp"
+#include "solver/dpor/revisits.hpp"
+
+namespace gpubmc::dpor {
+
+class Explorer {
+ public:
+  Explorer(const Setup& setup, Findings& findings) : graph_(setup), judge_(findings) {}
+
+  // Explores for about so many units of work, a unit being an event added. False when nothing is left.
+  bool run(uint64_t work);
+  // Hands about half of the open choices to a copy. None if there are too few.
+  std::optional<Explorer> split();
+
+  bool is_done() const { return judge_.is_done(); }
+  uint64_t work() const { return work_; }
+  size_t bytes() const { return graph_.bytes() + choices_.size() * sizeof(Choice) + saved_.size() * sizeof(Move); }
+  Tally tally();
+
+ private:
+  // The options that remain at one point of the current graph's history.
+  struct Choice {
+    enum class Of : uint8_t {
+      Source,     // for a read, from `move.source` back
+      Placement,  // for a write, from after `move.source` back
+      Option,     // of an unknown or an election, from `next` up to `count`
+      Revisit,    // by a write, of the read `next` and those that `revisits` has yet to give
+      Restore,    // no choice: puts back what a revisit removed, which is in saved_ from `next` on
+    };
+    Of of = Of::Source;
+    bool is_innocent = false;  // Source
+    bool is_forced = false;    // Source: of a revisited read, which has just the one
+    bool has_reader = false;   // Placement: the write revisits `reader`
+    bool is_begun = false;     // Revisit: `next` is set
+    Index size = 0;            // of the graph
+    uint32_t next = 0;
+    uint32_t count = 0;
+    Move move;
+    Move reader;
+    Revisits revisits;
+  };
+
+  // These say whether the graph is now one to extend. If not, the next option of the newest choice is due.
+  bool extend();
+  bool perform(ThreadId thread);
+  bool perform(StepId id);
+  bool read(Move move, bool is_forced);
+  bool write(Move move);
+  bool depart(Index arrival);
+  bool end(Move move, Ending ending);
+  bool choose(const Move& move, uint32_t count);
+  bool take_option();
+  bool take_source();
+  bool take_placement();
+  bool take_value();
+  bool add_read(const Move& move, bool is_innocent);
+
+  void take_revisit();
+  void restore();
+  void place(const Move& write, const Move* reader);
+  ThreadId schedule();
+  bool is_enabled(ThreadId thread);
+  bool is_forged(const Step& step, Index creation);
+  bool only_waits(const Move& read) const;
+  Move new_move(StepId step, Kind kind) { return {.stamp = ++stamp_, .step = step, .kind = kind}; }
+  void trim_steps();
+
+  Graph graph_;
+  Judge judge_;
+  std::vector<Choice> choices_;
+  std::vector<Move> saved_;
+  std::vector<Index> moved_to_;
+  uint64_t stamp_ = 0;
+  uint64_t work_ = 0;
+  bool is_extending_ = true;
+};
+
+}  // namespace gpubmc::dpor

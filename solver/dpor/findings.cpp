@@ -1,0 +1,47 @@
+#include "solver/dpor/findings.hpp"
+
+#include <algorithm>
+
+#include "solver/dpor/witness.hpp"
+
+namespace gpubmc::dpor {
+
+bool Findings::confirm(const Graph& graph, const Suspicion& suspicion, std::span<const Index> events) {
+  const Setup& setup = graph.setup();
+  const SourceMap& source = setup.code.source;
+  const auto is_alike = [&](const Finding& finding) { return finding.kind == suspicion.kind; };
+  const std::scoped_lock lock(mutex_);
+  Options options = setup.options;
+  if (setup.observed != nullptr) {
+    // Final states come with the kinds of finding only.
+    if (std::ranges::any_of(found_, [&](const auto& entry) { return is_alike(entry.second); })) return true;
+    options.all_findings = false;
+    options.kinds = {};
+    options.kinds.add(suspicion.kind);
+  } else if (options.all_findings) {
+    if (found_.contains(finding_key(source, suspicion.kind, suspicion.first, suspicion.second))) return true;
+  } else if (!found_.empty()) {
+    return true;
+  }
+  const Replay replayed = replay(setup.code, options, *setup.budget, witness_of(graph, events));
+  for (const Finding& finding : replayed.findings) {
+    const FindingKey key = finding_key(source, finding);
+    if (found_.empty()) first_ = key;
+    found_.try_emplace(key, finding);
+  }
+  return options.all_findings ? std::ranges::any_of(replayed.findings, is_alike) : !replayed.findings.empty();
+}
+
+bool Findings::empty() const {
+  const std::scoped_lock lock(mutex_);
+  return found_.empty();
+}
+
+std::vector<Finding> Findings::list() const {
+  const std::scoped_lock lock(mutex_);
+  std::vector<Finding> findings;
+  for (const auto& [key, finding] : found_) findings.insert(key == first_ ? findings.begin() : findings.end(), finding);
+  return findings;
+}
+
+}  // namespace gpubmc::dpor

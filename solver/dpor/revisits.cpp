@@ -1,0 +1,55 @@
+#include "solver/dpor/revisits.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace gpubmc::dpor {
+
+Revisits::Revisits(const Graph& graph, const Move& write) : scanned_(graph.size()) {
+  const Step& step = graph.steps()[write.step];
+  writer_ = step.thread;
+  causal_ = graph.past_of(writer_).causal;
+  read_ = graph.history(step.location).last[static_cast<size_t>(Kind::Read)];
+  if (!write.is_update) return;
+  // Another update of the same source has to go.
+  const Index rival = graph.co_after(step.location, graph[graph.size() - 1].source);
+  if (rival != kNoEvent && graph[rival].is_update) before_ = graph[rival].stamp;
+  if (before_ != UINT64_MAX && leads_to_write(graph, rival)) read_ = kNoEvent;
+}
+
+bool Revisits::is_maximal(const Graph& graph, Index at) const {
+  const Node& node = graph[at];
+  if (node.deviates) return false;
+  if (!node.is_access()) return true;
+  const auto is_previous = [&](Index other) {
+    return graph[other].stamp <= node.stamp || leads_to_write(graph, other);
+  };
+  const Index write = node.kind == Kind::Write ? at : node.source;
+  if (write != kNoEvent && !is_previous(write)) return false;
+  for (Index later = graph.co_after(node.location, write); later != kNoEvent; later = graph[later].co_next) {
+    if (is_previous(later)) return false;
+  }
+  return true;
+}
+
+// The stack is in the order of the stamps, except that a revisited read lies just above its source. So whatever lies
+// below a maximal read is older than it or leads to its source, and is kept.
+Index Revisits::next(const Graph& graph) {
+  while (read_ != kNoEvent) {
+    const Index read = std::exchange(read_, graph[read_].earlier);
+    if (graph[read].stamp >= before_ || leads_to_write(graph, read)) continue;
+    while (scanned_ > read) {
+      const Node& node = graph[--scanned_];
+      if (leads_to_write(graph, scanned_) || is_maximal(graph, scanned_)) continue;
+      const bool was_revisited =
+          node.kind == Kind::Read && node.source != kNoEvent && graph[node.source].stamp > node.stamp;
+      if (!was_revisited) return read_ = kNoEvent;
+      // Even if it is kept, its source must be.
+      after_ = std::max(after_, leads_to_write(graph, node.source) ? node.stamp : graph[node.source].stamp);
+    }
+    if (graph[read].stamp > after_) return read;
+  }
+  return kNoEvent;
+}
+
+}  // namespace gpubmc::dpor

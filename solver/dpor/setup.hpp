@@ -1,0 +1,46 @@
+// What stays fixed during one pass over a program's executions.
+#pragma once
+
+#include "core/context.hpp"
+#include "core/threads.hpp"
+#include "solver/dpor/dpor.hpp"
+
+namespace gpubmc::dpor {
+
+// What changes from one pass to the next.
+struct Pass {
+  uint32_t bound = 2;         // on the iterations of an open loop that waits for other threads
+  uint32_t length = 1 << 14;  // on the steps of one thread
+  bool length_is_final = false;
+  bool enumerates = false;  // tries every value of a narrow unknown and every winner of an election
+  unsigned guess = 0;       // which values the other unknowns get
+  bool prunes_waits = true;
+  uint64_t max_work = UINT64_MAX;
+};
+
+inline constexpr unsigned kGuesses = 6;
+
+// The value of an Op::Unknown, as a distance from its lowest, and of a byte that nothing has written. Guess 0 gives 0.
+uint64_t guessed_distance(unsigned guess, Moment moment, uint64_t span);
+uint8_t guessed_byte(unsigned guess, ObjectId object, int64_t offset);
+
+// For each loop, whether it is *open*: no test that every iteration makes can end it without the help of memory, a
+// call or another thread.
+std::vector<bool> open_loops(const Code& code);
+
+struct Setup {
+  Setup(const Code& program, const Options& chosen, const Budget& limits);
+
+  const Code& code;
+  const Options& options;
+  const Budget* budget;
+  Tuning tuning;
+  std::shared_ptr<Registry> registry;
+  std::vector<bool> is_open;
+  bool splits_spaces = false;    // a fence or barrier names one address space only, so there are two `hb`
+  size_t interpreter_bytes = 0;  // roughly, of one thread
+  const std::vector<Observed>* observed = nullptr;  // set when final states are wanted
+  Pass pass;
+};
+
+}  // namespace gpubmc::dpor

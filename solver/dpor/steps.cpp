@@ -1,0 +1,275 @@
+#include "solver/dpor/steps.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace gpubmc::dpor {
+namespace {
+
+constexpr size_t kSnapshotBytes = size_t{8} << 20;
+constexpr int64_t kFuelPerPoll = 1 << 16;
+constexpr int64_t kFuelPerUnitOfLength = 64;
+// A loop that polls plain memory is nearly always a counted one, so it may go much further than one that polls atomics.
+constexpr uint32_t kLengthPerPlainIteration = 64;
+
+void end(Step& step, Ending ending, Cut cut = Cut::Iterations) {
+  step.kind = Kind::End;
+  step.ending = ending;
+  step.cut = cut;
+}
+
+Ending ending_of(const Terminator& stop) {
+  switch (stop.kind) {
+    case Terminator::Kind::Assertion: return Ending::Assertion;
+    case Terminator::Kind::Assume: return Ending::Assume;
+    case Terminator::Kind::Unsupported: return Ending::Unsupported;
+    default: return Ending::Exited;
+  }
+}
+
+Kind kind_of(Op op) {
+  switch (op) {
+    case Op::Store: return Kind::Write;
+    case Op::Fence: return Kind::Fence;
+    case Op::Barrier: return Kind::Arrive;
+    case Op::Spawn:
+    case Op::Launch: return Kind::Spawn;
+    case Op::Join: return Kind::Join;
+    case Op::Allocate: return Kind::Allocate;
+    case Op::Free: return Kind::Free;
+    case Op::Unknown: return Kind::Choose;
+    default: return Kind::Read;
+  }
+}
+
+}  // namespace
+
+Steps::Steps(const Setup& setup) : setup_(&setup), capacity_(setup.tuning.cached_steps) {
+  launches_[kNone<StepId>] = {host_thread(setup.code, setup.code.entry), {}, {kNone<StepId>}};
+}
+
+Steps::Runner Steps::begin(StepId spawn, ThreadId thread) const {
+  const Launch& launch = launches_.at(spawn);
+  return {Interpreter(setup_->code, launch.grid, thread, launch.arguments), kNone<StepId>, spawn};
+}
+
+StepId Steps::first(StepId spawn, ThreadId thread) {
+  Launch& launch = launches_.at(spawn);
+  StepId& known = launch.firsts[index(thread) - index(launch.grid.first)];
+  if (known == kNone<StepId>) {
+    Runner& runner = runners_.insert_or_assign(thread, begin(spawn, thread)).first->second;
+    known = add(runner, {.thread = thread, .parent = spawn});
+  }
+  return known;
+}
+
+StepId Steps::after(StepId step, const Answer& answer) {
+  if (const StepId known = known_after(step, answer); known != kNone<StepId>) return known;
+  Runner& runner = runner_at(step);
+  resume(runner, answer);
+  const Step& parent = (*this)[step];
+  const StepId added = add(
+      runner,
+      {.thread = parent.thread, .answer = answer, .parent = step, .sibling = parent.child, .depth = parent.depth + 1});
+  steps_[index(step)].child = added;
+  return added;
+}
+
+Steps::Runner& Steps::runner_at(StepId step) {
+  const ThreadId thread = (*this)[step].thread;
+  if (const auto live = runners_.find(thread); live != runners_.end() && live->second.at == step) return live->second;
+  std::vector<StepId> path;
+  StepId from = step;
+  for (; !snapshots_.contains(from) && (*this)[from].depth > 0; from = (*this)[from].parent) path.push_back(from);
+  const auto snapshot = snapshots_.find(from);
+  Runner runner = snapshot != snapshots_.end() ? snapshot->second : begin((*this)[from].parent, thread);
+  if (snapshot == snapshots_.end()) run(runner, thread);
+  runner.at = from;
+  for (auto next = path.rbegin(); next != path.rend(); ++next) {
+    resume(runner, (*this)[*next].answer);
+    run(runner, thread);
+    runner.at = *next;
+  }
+  if (snapshots_.size() * setup_->interpreter_bytes > kSnapshotBytes) snapshots_.clear();
+  snapshots_.try_emplace(step, runner);
+  return runners_.insert_or_assign(thread, std::move(runner)).first->second;
+}
+
+void Steps::resume(Runner& runner, const Answer& answer) const {
+  const Step& step = (*this)[runner.at];
+  Value result{answer.bits, answer.guessed};
+  if (step.kind == Kind::Spawn) result = {step.operands[0]};
+  if (step.kind == Kind::Allocate) result = {step.operands[1]};
+  runner.interpreter.resume(result, answer.succeeded);
+}
+
+bool Steps::answer_locally(Runner& runner, ThreadId thread, const Action& action) {
+  Interpreter& interpreter = runner.interpreter;
+  const Instruction& instruction = *action.instruction;
+  if (instruction.op == Op::Shared) {
+    const ThreadId block = grid(runner.spawn).first_in_block(thread);
+    const ObjectId object = setup_->registry->shared_object(block, instruction.slot);
+    shared_.try_emplace(object, block, instruction.slot);
+    interpreter.resume({index(object)});
+    return true;
+  }
+  if (instruction.op == Op::Free && interpreter.operand(0).bits == 0 && interpreter.operand(1).bits == 0) {
+    interpreter.resume();
+    return true;
+  }
+  if (instruction.op != Op::Unknown) return false;
+  const Value low = interpreter.operand(0);
+  const Value span = interpreter.operand(1);
+  const bool is_choice = span.bits > 0 && is_narrow(span.bits);
+  if (setup_->pass.guess != 0 || (is_choice && setup_->pass.enumerates)) return false;
+  guessed_narrow_ = guessed_narrow_ || is_choice;
+  interpreter.resume({low.bits, span.bits > 0 || low.guessed || span.guessed});
+  return true;
+}
+
+Action Steps::run(Runner& runner, ThreadId thread) {
+  for (int64_t left = setup_->pass.length * kFuelPerUnitOfLength; left > 0; left -= kFuelPerPoll) {
+    for (int64_t fuel = kFuelPerPoll; fuel > 0;) {
+      const Action action = runner.interpreter.run(fuel);
+      if (action.kind == Action::Kind::OutOfFuel) break;
+      if (action.kind != Action::Kind::Instruction || !answer_locally(runner, thread, action)) return action;
+    }
+    setup_->budget->check();
+  }
+  return {.kind = Action::Kind::OutOfFuel};
+}
+
+StepId Steps::add(Runner& runner, Step step) {
+  const Action action = run(runner, step.thread);
+  const StepId id = free_.empty() ? make_id<StepId>(steps_.size()) : free_.back();
+  step.instruction = action.instruction;
+  step.stop = action.stop;
+  step.instance = action.instance;
+  step.site = action.site;
+  step.place = runner.interpreter.place();
+  switch (action.kind) {
+    case Action::Kind::Instruction: describe(step, runner, id); break;
+    case Action::Kind::Idle:
+      end(step, Ending::Spinning);
+      step.operands[0] = action.idle_accesses;
+      step.idle_by_chance = action.idle_by_chance;
+      break;
+    case Action::Kind::Stop: end(step, ending_of(*action.stop)); break;
+    case Action::Kind::BadCall: end(step, Ending::Fault); break;
+    case Action::Kind::TooDeep: end(step, Ending::Bound, Cut::Depth); break;
+    case Action::Kind::OutOfFuel: end(step, Ending::Bound, Cut::Length); break;
+  }
+  if (step.kind != Kind::End || action.kind == Action::Kind::OutOfFuel) bound(step, runner.interpreter);
+  if (!first_guess_) first_guess_ = runner.interpreter.first_guess();
+  runner.at = id;
+  if (step.kind == Kind::End) runners_.erase(step.thread);
+  if (free_.empty()) {
+    steps_.push_back(step);
+  } else {
+    free_.pop_back();
+    steps_[index(id)] = step;
+  }
+  return id;
+}
+
+void Steps::bound(Step& step, const Interpreter& interpreter) const {
+  const Pass& pass = setup_->pass;
+  const bool too_long = step.kind == Kind::End || step.depth >= pass.length;
+  if (!too_long && step.kind != Kind::Read) return;
+  const bool polls = !too_long && (is_atomic(step.instruction->access.order) || step.instruction->access.is_volatile);
+  const uint32_t limit = polls ? pass.bound : pass.length / kLengthPerPlainIteration;
+  uint32_t most = 0;
+  for (size_t depth = 0; depth < interpreter.loop_depth(); ++depth) {
+    const auto [loop, repeats] = interpreter.loop_at(depth);
+    if (too_long ? repeats < most : repeats <= limit || !setup_->is_open[index(loop)]) continue;
+    most = repeats;
+    step.site = setup_->code[loop].site;
+  }
+  if (too_long || most > 0) end(step, Ending::Bound, polls ? Cut::Iterations : Cut::Length);
+}
+
+void Steps::describe(Step& step, const Runner& runner, StepId id) {
+  const Interpreter& interpreter = runner.interpreter;
+  const Instruction& instruction = *step.instruction;
+  step.kind = kind_of(instruction.op);
+  if (step.kind == Kind::Spawn) return describe_spawn(step, interpreter, id);
+  step.scope = setup_->options.effective(interpreter.scope_of(instruction));
+  const size_t skipped = is_access(instruction.op) ? 2 : 0;
+  for (size_t at = skipped; at < instruction.operands.size(); ++at) {
+    const Value operand = interpreter.operand(at);
+    step.operands[at - skipped] = operand.bits;
+    step.is_guessed = step.is_guessed || operand.guessed;
+  }
+  if (step.kind == Kind::Allocate) step.operands[1] = index(setup_->registry->allocation(step.moment()));
+  if (is_access(instruction.op)) describe_access(step, runner);
+}
+
+void Steps::describe_access(Step& step, const Runner& runner) {
+  const Instruction& access = *step.instruction;
+  const auto object = make_id<ObjectId>(runner.interpreter.operand(0).bits);
+  const auto offset = static_cast<int64_t>(runner.interpreter.operand(1).bits);
+  const unsigned size = (access.op == Op::Load ? access.results[0] : access.operands[2]).width / 8;
+  const Grid& own_grid = grid(runner.spawn);
+  std::optional<ObjectInfo> info;
+  if (index(object) < setup_->code.objects.size()) {
+    info = static_object_info(setup_->code.objects[index(object)]);
+  } else if (const auto shared = shared_.find(object); shared != shared_.end()) {
+    info = shared_object_info(setup_->code.shared[shared->second.second], own_grid, step.thread);
+    info->owner = shared->second.first;
+  }
+  step.in_allocation = !info;
+  if (info && (object_fault(object, &*info, access.op != Op::Load, own_grid, step.thread) != Fault::None ||
+               offset_fault(*info, offset, size, access.access.alignment) != Fault::None)) {
+    return end(step, Ending::Fault);
+  }
+  step.location = locations_.intern(object, offset, size, info ? space_of(info->storage) : Space::Global);
+  if (is_atomic(access.access.order)) locations_.note_atomic(step.location, step.scope, step.place);
+}
+
+void Steps::describe_spawn(Step& step, const Interpreter& interpreter, StepId id) {
+  const Instruction& start = *step.instruction;
+  const size_t leading = start.op == Op::Launch ? kLaunchOperands : 1;
+  std::vector<uint64_t> shape;
+  Launch launch;
+  for (size_t at = 0; at < start.operands.size(); ++at) {
+    const Value value = interpreter.operand(at);
+    at < leading ? shape.push_back(value.bits) : launch.arguments.push_back(value);
+  }
+  try {
+    launch.grid = requested_grid(setup_->code, start, shape);
+  } catch (const InputError&) {
+    // A shape that was only a guess says nothing against the input.
+    if (!interpreter.first_guess()) throw;
+    return end(step, Ending::Assume);
+  }
+  launch.grid.first = setup_->registry->first_thread(step.moment(), launch.grid.size());
+  launch.firsts.assign(launch.grid.size(), kNone<StepId>);
+  step.operands[0] = index(launch.grid.first);
+  launches_[id] = std::move(launch);
+}
+
+void Steps::keep_only(const std::vector<StepId>& used) {
+  std::vector<bool> kept(steps_.size());
+  for (const StepId id : used) kept[index(id)] = true;
+  const auto is_dropped = [&](StepId id) { return id != kNone<StepId> && !kept[index(id)]; };
+  std::erase_if(launches_, [&](const auto& entry) { return is_dropped(entry.first); });
+  std::erase_if(snapshots_, [&](const auto& entry) { return is_dropped(entry.first); });
+  std::erase_if(runners_, [&](const auto& entry) { return is_dropped(entry.second.at); });
+  for (auto& [spawn, launch] : launches_) std::ranges::replace_if(launch.firsts, is_dropped, kNone<StepId>);
+  free_.clear();
+  for (Step& step : steps_) step.child = kNone<StepId>;
+  for (size_t at = steps_.size(); at-- > 0;) {
+    Step& step = steps_[at];
+    const auto id = make_id<StepId>(at);
+    if (!kept[at]) free_.push_back(id);
+    if (kept[at] && step.depth > 0) step.sibling = std::exchange(steps_[index(step.parent)].child, id);
+  }
+  capacity_ = std::max(setup_->tuning.cached_steps, 2 * (steps_.size() - free_.size()));
+}
+
+size_t Steps::bytes() const {
+  return steps_.size() * sizeof(Step) + locations_.bytes() +
+         (runners_.size() + snapshots_.size()) * setup_->interpreter_bytes;
+}
+
+}  // namespace gpubmc::dpor

@@ -1,0 +1,29 @@
+#include "solver/dpor/tally.hpp"
+
+#include <algorithm>
+
+namespace gpubmc::dpor {
+
+void Tally::add(const Tally& other) {
+  executions += other.executions;
+  blocked += other.blocked;
+  revisits += other.revisits;
+  work += other.work;
+  most_events = std::max(most_events, other.most_events);
+  any_uncut = any_uncut || other.any_uncut;
+  pruned = pruned || other.pruned;
+  pruning_is_doubtful = pruning_is_doubtful || other.pruning_is_doubtful;
+  guessed_narrow = guessed_narrow || other.guessed_narrow;
+  for (const FindingKind kind : kFindingKinds) {
+    if (other.stopped_by.has(kind)) stopped_by.add(kind);
+  }
+  keep_least(guess, other.guess);
+  keep_least(iterations_cut, other.iterations_cut);
+  keep_least(length_cut, other.length_cut);
+  keep_least(error, other.error);
+  keep_least(inexact, other.inexact);
+  keep_least(unconfirmed, other.unconfirmed);
+  states.insert(other.states.begin(), other.states.end());
+}
+
+}  // namespace gpubmc::dpor

@@ -1,0 +1,12 @@
+// From a graph to the witness that makes core's replay build the same execution.
+#pragma once
+
+#include "core/replay.hpp"
+#include "solver/dpor/graph.hpp"
+
+namespace gpubmc::dpor {
+
+// Of what leads to these events, or of the whole graph if there are none.
+Witness witness_of(const Graph& graph, std::span<const Index> events);
+
+}  // namespace gpubmc::dpor
