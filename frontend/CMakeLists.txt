@@ -1,0 +1,41 @@
+find_program(GPUBMC_LLVM_CONFIG llvm-config-19 REQUIRED)
+find_program(GPUBMC_CLANG clang-19 REQUIRED)
+
+# LLVM is linked statically, which starts 20 ms sooner than its shared library does.
+function(gpubmc_llvm_config result)
+  execute_process(COMMAND ${GPUBMC_LLVM_CONFIG} --link-static ${ARGN} OUTPUT_VARIABLE text COMMAND_ERROR_IS_FATAL ANY)
+  separate_arguments(words UNIX_COMMAND "${text}")
+  set(${result} ${words} PARENT_SCOPE)
+endfunction()
+gpubmc_llvm_config(llvm_headers --includedir)
+gpubmc_llvm_config(llvm_libraries --libfiles irreader linker scalaropts transformutils)
+find_library(GPUBMC_ZLIB NAMES z libz.so.1 REQUIRED)
+find_library(GPUBMC_ZSTD NAMES zstd libzstd.so.1 REQUIRED)
+
+set(runtime ${CMAKE_CURRENT_BINARY_DIR}/runtime.bc)
+file(GLOB runtime_sources CONFIGURE_DEPENDS runtime/*)
+file(GLOB_RECURSE headers CONFIGURE_DEPENDS headers/*)
+add_custom_command(
+  OUTPUT ${runtime}
+  COMMAND ${GPUBMC_CLANG} -target x86_64-linux-gnu -ffreestanding -O1 -Xclang -disable-llvm-passes
+          -Xclang -disable-lifetime-markers -fno-strict-aliasing -fno-finite-loops -Wall -Werror -emit-llvm
+          -I ${CMAKE_CURRENT_SOURCE_DIR}/headers -c ${CMAKE_CURRENT_SOURCE_DIR}/runtime/runtime.c -o ${runtime}
+  DEPENDS ${runtime_sources} ${headers}
+  VERBATIM)
+set(embedded ${CMAKE_CURRENT_BINARY_DIR}/embedded.cpp)
+add_custom_command(
+  OUTPUT ${embedded}
+  COMMAND ${CMAKE_COMMAND} -DHEADERS=${CMAKE_CURRENT_SOURCE_DIR}/headers -DRUNTIME=${runtime} -DOUTPUT=${embedded}
+          -P ${CMAKE_CURRENT_SOURCE_DIR}/Embed.cmake
+  DEPENDS Embed.cmake ${runtime} ${headers}
+  VERBATIM)
+
+gpubmc_component(frontend PUBLIC gpubmc_core PRIVATE ${llvm_libraries} ${GPUBMC_ZLIB} ${GPUBMC_ZSTD})
+file(GLOB stages CONFIGURE_DEPENDS passes/*.cpp lower/*.cpp)
+target_sources(gpubmc_frontend PRIVATE ${stages} ${embedded})
+target_include_directories(gpubmc_frontend SYSTEM PRIVATE ${llvm_headers})
+set_source_files_properties(clang.cpp PROPERTIES COMPILE_DEFINITIONS GPUBMC_CLANG="${GPUBMC_CLANG}"
+                                                 SKIP_PRECOMPILE_HEADERS ON)
+target_precompile_headers(gpubmc_frontend PRIVATE <llvm/IR/IRBuilder.h> <llvm/IR/IntrinsicInst.h> <llvm/IR/Module.h>
+                          <llvm/IR/DebugInfo.h> <llvm/Analysis/LoopInfo.h> <llvm/IR/Dominators.h>)
+target_link_options(gpubmc_frontend INTERFACE LINKER:--gc-sections)

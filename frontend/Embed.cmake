@@ -1,0 +1,18 @@
+# Writes OUTPUT, the definitions for embedded.hpp, from the folder HEADERS and the bitcode file RUNTIME.
+function(literal_of path result)
+  file(READ ${path} hex HEX)
+  file(SIZE ${path} size)
+  string(REGEX REPLACE "(..)" "\\\\x\\1" escaped "${hex}")
+  set(${result} "std::string_view(\"${escaped}\", ${size})" PARENT_SCOPE)
+endfunction()
+
+set(text "#include \"frontend/embedded.hpp\"\nnamespace gpubmc::frontend {\n")
+string(APPEND text "std::vector<EmbeddedFile> replacement_headers() { return {\n")
+file(GLOB_RECURSE names RELATIVE ${HEADERS} ${HEADERS}/*)
+foreach(name ${names})
+  literal_of(${HEADERS}/${name} literal)
+  string(APPEND text "{\"${name}\", ${literal}},\n")
+endforeach()
+literal_of(${RUNTIME} literal)
+string(APPEND text "}; }\nstd::string_view runtime_bitcode() { return ${literal}; }\n}\n")
+file(WRITE ${OUTPUT} "${text}")

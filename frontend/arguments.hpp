@@ -1,0 +1,52 @@
+// The language of --arg NAME=VALUE.
+#pragma once
+
+#include <map>
+#include <set>
+
+#include "core/code.hpp"
+
+namespace gpubmc::frontend {
+
+// A scalar inside a type.
+struct Field {
+  std::string path;  // from the outer type: ".rows", "[2].x", or empty
+  uint64_t offset = 0;
+  TypeId type{};
+};
+// In the order of their offsets. A union counts as its first member.
+std::vector<Field> fields_of(const SourceMap& source, TypeId type);
+
+// Inclusive, as bit patterns.
+struct Range {
+  uint64_t low = 0;
+  uint64_t high = 0;
+};
+
+struct Buffer {
+  std::optional<uint64_t> count;  // of elements
+  bool is_unknown = true;
+  std::vector<uint8_t> contents;
+};
+
+// Everything here throws InputError, quoting the option.
+class Arguments {
+ public:
+  explicit Arguments(const std::vector<std::string>& options);
+
+  // None stands for any value. `width` is 1 for a bool.
+  std::optional<Range> scalar(const std::string& name, const Type& type, unsigned width);
+  Buffer buffer(const std::string& name, const SourceMap& source, TypeId element);
+  // The text after the equals sign, if the user gave one.
+  std::optional<std::string> text(const std::string& name) const;
+  void give(const std::string& name, const std::string& value) { values_.emplace(name, value); }
+  // Every option must have been asked for. `known` is what to offer instead.
+  void require_all_used(const std::string& kernel, const std::vector<std::string>& known) const;
+  void mark_used(const std::string& name) { used_.insert(name); }
+
+ private:
+  std::map<std::string, std::string> values_;
+  std::set<std::string> used_;
+};
+
+}  // namespace gpubmc::frontend

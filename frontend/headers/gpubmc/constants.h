@@ -1,0 +1,27 @@
+// The numbers that marker calls carry, shared by the replacement headers, the runtime and the lowering. Orders are
+// the compiler's __ATOMIC_* values. Scopes and address spaces are numbered as clang numbers OpenCL's.
+#pragma once
+
+enum { __GPUBMC_THREAD, __GPUBMC_BLOCK, __GPUBMC_DEVICE, __GPUBMC_SYSTEM, __GPUBMC_WARP, __GPUBMC_SCOPES };
+
+enum { __GPUBMC_LOCAL_SPACE = 1, __GPUBMC_GLOBAL_SPACE = 2, __GPUBMC_ALL_SPACES = 3 };
+
+enum { __GPUBMC_THREAD_INDEX, __GPUBMC_BLOCK_INDEX, __GPUBMC_BLOCK_SIZE, __GPUBMC_GRID_SIZE };
+
+// On a floating-point operand, ADD, SUB, MIN and MAX are the floating-point operations.
+enum {
+  __GPUBMC_EXCHANGE,
+  __GPUBMC_ADD,
+  __GPUBMC_SUB,
+  __GPUBMC_AND,
+  __GPUBMC_OR,
+  __GPUBMC_XOR,
+  __GPUBMC_NAND,
+  __GPUBMC_MIN,
+  __GPUBMC_MAX,
+  __GPUBMC_UNSIGNED_MIN,
+  __GPUBMC_UNSIGNED_MAX,
+  __GPUBMC_INC,
+  __GPUBMC_DEC,
+  __GPUBMC_UPDATES
+};

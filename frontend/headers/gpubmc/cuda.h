@@ -1,0 +1,56 @@
+// Included before every CUDA file, as nvcc includes its runtime header. It is parsed on every run, so it includes no
+// more of the host's libraries than clang's own wrappers need, unless the file has failed to compile without them.
+#pragma once
+#pragma clang system_header
+
+#define __CUDACC__ 1
+#define __CUDACC_VER_MAJOR__ 12
+#define __CUDACC_VER_MINOR__ 0
+#define CUDART_VERSION 12000
+#define CUDA_VERSION 12000
+
+#define __host__ __attribute__((host))
+#define __device__ __attribute__((device))
+#define __global__ __attribute__((global))
+#define __shared__ __attribute__((shared))
+#define __constant__ __attribute__((constant))
+#define __managed__ __attribute__((device))
+#define __grid_constant__
+#define __forceinline__ inline __attribute__((always_inline))
+#define __launch_bounds__(...)
+#define __align__(bytes) __attribute__((aligned(bytes)))
+#define __builtin_align__(bytes) __align__(bytes)
+#define CUDARTAPI
+#define CUDART_CB
+
+#define __GPUBMC_DEVICE_INLINE static __device__ inline
+#define __GPUBMC_INLINE __host__ __device__ inline
+
+#include <stddef.h>
+
+#include "common.h"
+#include "constants.h"
+#include "cuda_types.h"
+
+// These need the types above.
+#include "cuda_device.h"
+#include "cuda_host.h"
+#include "cuda_maths.h"
+#include "cuda_synchronisation.h"
+
+// The C library's declarations for the host must follow ours for the device.
+#include <assert.h>
+
+#ifdef __GPUBMC_HOST_LIBRARY
+#include <limits.h>
+#include <math.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+#include <new>
+#include <type_traits>
+#include <utility>
+#endif

@@ -1,0 +1,155 @@
+#include "frontend/inputs.hpp"
+
+#include "core/arithmetic.hpp"
+#include "frontend/lower/function.hpp"
+
+namespace gpubmc::frontend {
+namespace {
+
+// More than any device has, for local memory whose size the user leaves open.
+constexpr uint64_t kAmpleLocalBytes = uint64_t{1} << 20;
+constexpr uint64_t kMaxLinkedPointers = 4096;
+constexpr uint64_t kMaxInspectedBytes = 4096;
+
+std::string elements(uint64_t count) { return std::to_string(count) + (count == 1 ? " element" : " elements"); }
+
+std::vector<Field> pointers_in(const SourceMap& source, TypeId element) {
+  if (source[element].size > kMaxInspectedBytes) return {};
+  std::vector<Field> fields = fields_of(source, element);
+  std::erase_if(fields, [&](const Field& field) { return source[field.type].kind != Type::Kind::Pointer; });
+  return fields;
+}
+
+}  // namespace
+
+Inputs::Inputs(ProgramLowering& program, Emitter& entry)
+    : program_(program), source_(program.code.source), emit_(entry), arguments_(program.request.arguments) {}
+
+void Inputs::assume(const std::string& name, const std::string& what) {
+  program_.code.assumptions.push_back("`" + name + "` " + what);
+}
+
+void Inputs::distribute(const std::string& name, const std::vector<Input>& fields) {
+  arguments_.mark_used(name);
+  const std::string text = arguments_.text(name).value_or("any");
+  if (text == "any") {
+    const auto is_open = [&](const Input& field) {
+      return !field.passed_as->isPointerTy() && !arguments_.text(field.name);
+    };
+    if (llvm::any_of(fields, is_open)) assume(name, "has any value in each field that is not listed");
+    return;
+  }
+  llvm::SmallVector<llvm::StringRef> values;
+  llvm::StringRef(text).split(values, ',');
+  if (values.size() != fields.size()) {
+    throw InputError("--arg " + name + "=" + text + ": it has " + std::to_string(fields.size()) +
+                     " fields; give a value for each, or name one" +
+                     (fields.empty() ? "" : ", as in " + fields.front().name));
+  }
+  for (const auto [field, value] : llvm::zip(fields, values)) arguments_.give(field.name, value.trim().str());
+}
+
+Parts Inputs::make(const Input& input) {
+  names_.push_back(input.name);
+  return input.passed_as->isPointerTy() ? make_buffer(input.name, input.type, false) : make_scalar(input);
+}
+
+Operand Inputs::draw(const Input& input, Operand low, uint64_t span) {
+  Instruction& unknown = emit_.emit(Op::Unknown, {low, like(low, span)}, {low.width});
+  unknown.variable = program_.debug.add(Variable{input.name, input.type, emit_.site});
+  return unknown.results[0];
+}
+
+// The bit patterns of floats rise with their magnitude, on each side of zero.
+Operand Inputs::draw_float(const Input& input, Range range, unsigned width) {
+  const uint64_t sign = uint64_t{1} << (width - 1);
+  if ((range.low & sign) == (range.high & sign)) {
+    const auto [nearer, farther] = std::minmax(range.low, range.high);
+    return draw(input, Operand::constant(nearer, width), farther - nearer);
+  }
+  const auto [positive, negative] = std::minmax(range.low, range.high);
+  const Operand value = draw(input, Operand::constant(0, width), negative);
+  const Operand is_inside = emit_(Op::Or, emit_(Op::Ule, value, positive), emit_.is_negative(value));
+  const BlockId inside = emit_.new_block();
+  const BlockId outside = emit_.new_block();
+  emit_.end(Terminator::Kind::Branch, {is_inside}, {Edge{inside}, Edge{outside}});
+  emit_.block = outside;
+  emit_.end(Terminator::Kind::Assume);
+  emit_.block = inside;
+  return value;
+}
+
+Parts Inputs::make_scalar(const Input& input) {
+  const std::vector<unsigned> widths = widths_of(input.passed_as);
+  if (widths.empty()) return {};
+  const unsigned width = input.passed_as->getScalarSizeInBits();
+  const Type type = source_[input.type];
+  const std::optional<Range> range = arguments_.scalar(input.name, type, width);
+  if (!range) {
+    if (!input.is_field) assume(input.name, "has any value");
+    Parts parts;
+    for (const unsigned part : widths) parts.push_back(draw(input, Operand::constant(0, part), mask_of(part)));
+    return parts;
+  }
+  const Operand low = Operand::constant(range->low, width);
+  assume(input.name, (range->low == range->high ? "is " : "has any value in ") + *arguments_.text(input.name));
+  if (range->low == range->high) return {low};
+  return {type.kind == Type::Kind::Float ? draw_float(input, *range, width)
+                                         : draw(input, low, range->high - range->low)};
+}
+
+// A byte, where the type is void or incomplete.
+TypeId Inputs::element_of(TypeId pointer) {
+  const TypeId array = program_.debug.array_of(source_[pointer].element);
+  return source_[array].element;
+}
+
+Parts Inputs::make_buffer(const std::string& name, TypeId pointer, bool is_nested) {
+  const TypeId element = element_of(pointer);
+  Buffer buffer = arguments_.buffer(name, source_, element);
+  StaticObject object{.unknown_contents = buffer.is_unknown, .contents = std::move(buffer.contents)};
+  if (buffer.count) object.size = *buffer.count * source_[element].size;
+  object.variable =
+      program_.debug.add(Variable{name, program_.debug.array_of(element, object.size.value_or(0)), emit_.site});
+
+  const uint64_t pointers = buffer.is_unknown ? pointers_in(source_, element).size() : 0;
+  const bool links = pointers > 0 && !is_nested && buffer.count && *buffer.count <= kMaxLinkedPointers / pointers;
+  std::string what = buffer.is_unknown ? "any values" : object.contents.empty() ? "zeros" : "the given values";
+  what = buffer.count ? "a buffer of " + elements(*buffer.count) + " with " + what
+                      : "a buffer of " + what + ", whose bounds are not checked";
+  if (links) what += "; each pointer in it has a buffer of its own";
+  if (pointers > 0 && !links) what += "; the pointers in it may point anywhere (any:N gives each a buffer)";
+  if (!is_nested || arguments_.text(name)) assume(name, "is " + what);
+
+  const ObjectId id = program_.add(std::move(object));
+  if (links) link_pointers(name, id, element, *buffer.count);
+  return {Operand::of(id), Operand::constant(0, 64)};
+}
+
+void Inputs::link_pointers(const std::string& name, ObjectId object, TypeId element, uint64_t count) {
+  const std::vector<Field> pointers = pointers_in(source_, element);
+  for (uint64_t at = 0; at < count; ++at) {
+    for (const Field& field : pointers) {
+      const Parts target = make_buffer(name + "[" + std::to_string(at) + "]" + field.path, field.type, true);
+      const Operand offset = Operand::constant(at * source_[element].size + field.offset, 64);
+      emit_.emit(Op::Store, {Operand::of(object), offset, emit_.address(target)});
+    }
+  }
+}
+
+uint64_t Inputs::local_size(const Input& input) {
+  names_.push_back(input.name);
+  const TypeId element = element_of(input.type);
+  const Buffer buffer = arguments_.buffer(input.name, source_, element);
+  if (!buffer.contents.empty()) {
+    throw InputError("--arg " + input.name + ": local memory cannot be initialised; give its length as any:N");
+  }
+  const uint32_t shared_bytes = program_.request.shared_bytes;
+  const uint64_t bytes = buffer.count        ? *buffer.count * source_[element].size
+                         : shared_bytes != 0 ? shared_bytes
+                                             : kAmpleLocalBytes;
+  assume(input.name, "is " + std::to_string(bytes) + " bytes of local memory with any contents");
+  return bytes;
+}
+
+}  // namespace gpubmc::frontend

@@ -1,0 +1,19 @@
+// The kernels of a module, and the one that the user means.
+#pragma once
+
+#include <llvm/IR/Module.h>
+
+#include "frontend/frontend.hpp"
+
+namespace gpubmc::frontend {
+
+struct Kernel {
+  llvm::Function* function = nullptr;
+  std::string name;  // with namespaces and template arguments, and with parameter types if it is overloaded
+};
+
+std::vector<Kernel> kernels_of(llvm::Module& module);
+// Throws InputError, listing the kernels, unless exactly one fits the request.
+Kernel choose_kernel(const std::vector<Kernel>& kernels, const Request& request);
+
+}  // namespace gpubmc::frontend

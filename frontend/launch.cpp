@@ -1,0 +1,191 @@
+// A launch passes only scalars and pointers. A generated kernel takes those, builds the real one's structs, vectors and
+// local buffers of them, and calls it.
+#include "frontend/entry.hpp"
+#include "frontend/inputs.hpp"
+#include "frontend/markers.hpp"
+#include "frontend/passes/support.hpp"
+
+namespace gpubmc::frontend {
+namespace {
+
+constexpr Dim3 kDefaultSize{{2, 1, 1}};
+
+struct Parameter {
+  enum class Kind : uint8_t { Scalar, Compound, LocalBuffer };
+  Kind kind = Kind::Scalar;
+  llvm::Argument* argument = nullptr;
+  llvm::Type* type = nullptr;
+  Input whole;
+  std::vector<Leaf> leaves;  // of a Compound
+  uint64_t local_bytes = 0;
+};
+
+std::string name_of(const llvm::Argument& argument) {
+  const llvm::StringRef name = argument.getName().split('.').first;
+  return name.empty() ? "arg" + std::to_string(argument.getArgNo()) : name.str();
+}
+
+// Without debug info, the type that the kernel first accesses through the pointer, perhaps by way of a local.
+llvm::Type* accessed_type(llvm::Value& pointer, unsigned depth = 3) {
+  for (llvm::User* user : pointer.users()) {
+    auto* element = llvm::dyn_cast<llvm::GetElementPtrInst>(user);
+    if (element != nullptr) return element->getSourceElementType();
+    if (llvm::getLoadStorePointerOperand(user) == &pointer) return llvm::getLoadStoreType(user);
+    if (auto* update = llvm::dyn_cast<llvm::AtomicRMWInst>(user)) return update->getType();
+    llvm::SmallVector<llvm::User*> copies;
+    if (llvm::isa<llvm::CastInst>(user)) copies.push_back(user);
+    if (llvm::isa<llvm::StoreInst>(user))
+      llvm::copy_if(user->getOperand(1)->users(), std::back_inserter(copies), llvm::IsaPred<llvm::LoadInst>);
+    for (llvm::User* copy : copies) {
+      if (llvm::Type* type = depth > 0 ? accessed_type(*copy, depth - 1) : nullptr) return type;
+    }
+  }
+  return nullptr;
+}
+
+class Launch {
+ public:
+  Launch(ProgramLowering& program, const Kernel& kernel)
+      : program_(program), kernel_(kernel), inputs_(program, emit_) {}
+
+  FunctionId generate() {
+    const Request& request = program_.request;
+    const bool is_default = !request.grid && !request.block;
+    const Dim3 grid = request.grid.value_or(is_default ? kDefaultSize : Dim3{});
+    const Dim3 block = request.block.value_or(is_default ? kDefaultSize : Dim3{});
+    program_.code.assumptions.push_back("kernel `" + kernel_.name + "` runs as " + describe(grid, "block") + " of " +
+                                        describe(block, "thread") +
+                                        (is_default ? ", the default without --grid and --block" : ""));
+    emit_.function.name = "launch of " + kernel_.name;
+    emit_.site = program_.debug.site(kernel_.function->getSubprogram());
+
+    std::vector<Parameter> parameters;
+    for (llvm::Argument& argument : kernel_.function->args()) parameters.push_back(bind(argument));
+    inputs_.require_all_used(kernel_.name);
+
+    Parts operands{Operand::of(program_.object_of(adapter(parameters)))};
+    for (const Dim3& size : {grid, block}) {
+      for (const uint32_t extent : size.extent) operands.push_back(Operand::constant(extent, 32));
+    }
+    operands.push_back(Operand::constant(request.shared_bytes, 32));
+    operands.push_back(Operand::constant(0, 32));
+    llvm::append_range(operands, values_);
+    emit_.emit(Op::Launch, std::move(operands), {64});
+    emit_.end(Terminator::Kind::Return);
+    return program_.add(std::move(emit_.function));
+  }
+
+ private:
+  static std::string describe(const Dim3& size, const std::string& unit) {
+    if (llvm::is_contained(size.extent, 0U))
+      throw InputError("a launch needs at least one " + unit + " along each axis");
+    std::string text = std::to_string(size.extent[0]);
+    if (size.extent[1] > 1 || size.extent[2] > 1) text += "x" + std::to_string(size.extent[1]);
+    if (size.extent[2] > 1) text += "x" + std::to_string(size.extent[2]);
+    return text + " " + unit + (text == "1" ? "" : "s");
+  }
+
+  TypeId source_type(llvm::Argument& argument, llvm::Type* type) {
+    const llvm::DISubprogram* function = kernel_.function->getSubprogram();
+    const llvm::DITypeRefArray types = function != nullptr && function->getType() != nullptr
+                                           ? function->getType()->getTypeArray()
+                                           : llvm::DITypeRefArray();
+    TypeId id = types.size() == kernel_.function->arg_size() + 1 ? program_.debug.type(types[argument.getArgNo() + 1])
+                                                                 : kNone<TypeId>;
+    if (id != kNone<TypeId>) return id;
+    id = program_.debug.type(type, program_.layout);
+    if (type->isPointerTy()) {
+      const TypeId element = program_.debug.type(accessed_type(argument), program_.layout);
+      program_.code.source.types[index(id)].element = element;
+    }
+    return id;
+  }
+
+  void pass(const Input& input) {
+    llvm::append_range(values_, inputs_.make(input));
+    passed_.push_back(input.passed_as);
+  }
+
+  // Padding and the tails of unions have no field in the source: they are named by their offsets.
+  void pass_fields(const Parameter& parameter) {
+    const std::vector<Field> named = fields_of(program_.code.source, parameter.whole.type);
+    std::vector<Input> fields;
+    for (const Leaf& leaf : parameter.leaves) {
+      const auto field = llvm::find_if(named, [&](const Field& candidate) { return candidate.offset == leaf.offset; });
+      Input& input = fields.emplace_back(Input{parameter.whole.name, kNone<TypeId>, leaf.type, true});
+      input.name += field != named.end() ? field->path : "+" + std::to_string(leaf.offset);
+      input.type = field != named.end() ? field->type : program_.debug.type(leaf.type, program_.layout);
+    }
+    inputs_.distribute(parameter.whole.name, fields);
+    for (const Input& field : fields) pass(field);
+  }
+
+  Parameter bind(llvm::Argument& argument) {
+    llvm::Type* type = argument.hasByValAttr() ? argument.getParamByValType() : argument.getType();
+    Parameter parameter{
+        .argument = &argument, .type = type, .whole = {name_of(argument), source_type(argument, type), type}};
+    if (argument.hasByValAttr() || type->isAggregateType() || type->isVectorTy()) {
+      parameter.kind = Parameter::Kind::Compound;
+      parameter.leaves = leaves_of(type, program_.layout);
+      pass_fields(parameter);
+    } else if (type->isPointerTy() && type->getPointerAddressSpace() == kSharedAddressSpace) {
+      parameter.kind = Parameter::Kind::LocalBuffer;
+      parameter.local_bytes = inputs_.local_size(parameter.whole);
+    } else {
+      pass(parameter.whole);
+    }
+    return parameter;
+  }
+
+  llvm::Value* local_buffer(const Parameter& parameter) {
+    llvm::Type* type = llvm::ArrayType::get(llvm::Type::getInt8Ty(program_.module.getContext()), parameter.local_bytes);
+    auto* buffer = new llvm::GlobalVariable(program_.module, type, false, llvm::GlobalValue::InternalLinkage,
+                                            llvm::UndefValue::get(type), "gpubmc.local", nullptr,
+                                            llvm::GlobalValue::NotThreadLocal, kSharedAddressSpace);
+    const TypeId array =
+        program_.debug.array_of(program_.code.source[parameter.whole.type].element, parameter.local_bytes);
+    const uint32_t slot = program_.slot_of(*buffer);
+    program_.code.shared[slot].variable = program_.debug.add(Variable{parameter.whole.name, array, emit_.site});
+    return buffer;
+  }
+
+  llvm::Value* assemble(llvm::IRBuilder<>& builder, const Parameter& parameter, llvm::Argument*& next) {
+    if (parameter.kind == Parameter::Kind::Scalar) return next++;
+    if (parameter.kind == Parameter::Kind::LocalBuffer) return local_buffer(parameter);
+    llvm::Value* local = builder.CreateAlloca(parameter.type);
+    for (const Leaf& leaf : parameter.leaves)
+      store_to(builder, next++, byte_offset(builder, local, leaf.offset), llvm::Align(1));
+    if (parameter.argument->hasByValAttr()) return reinterpret(builder, local, parameter.argument->getType());
+    return builder.CreateLoad(parameter.type, local);
+  }
+
+  llvm::Function& adapter(const std::vector<Parameter>& parameters) {
+    llvm::LLVMContext& context = program_.module.getContext();
+    auto* type = llvm::FunctionType::get(llvm::Type::getVoidTy(context), passed_, false);
+    auto* adapter =
+        llvm::Function::Create(type, llvm::Function::InternalLinkage, "kernel " + kernel_.name, program_.module);
+    llvm::IRBuilder<> builder(llvm::BasicBlock::Create(context, "", adapter));
+    llvm::SmallVector<llvm::Value*> arguments;
+    llvm::Argument* next = adapter->arg_begin();
+    for (const Parameter& parameter : parameters) arguments.push_back(assemble(builder, parameter, next));
+    // A call without a location adds no frame to the sites that it inlines.
+    builder.CreateCall(kernel_.function, arguments);
+    llvm::Instruction* end = builder.CreateRetVoid();
+    for (const llvm::ReturnInst* original : instructions_of<llvm::ReturnInst>(*kernel_.function))
+      end->setDebugLoc(original->getDebugLoc());
+    return *adapter;
+  }
+
+  ProgramLowering& program_;
+  const Kernel& kernel_;
+  Emitter emit_;
+  Inputs inputs_;
+  Parts values_;
+  std::vector<llvm::Type*> passed_;
+};
+
+}  // namespace
+
+FunctionId launch_kernel(ProgramLowering& program, const Kernel& kernel) { return Launch(program, kernel).generate(); }
+
+}  // namespace gpubmc::frontend

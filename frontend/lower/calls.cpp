@@ -1,0 +1,165 @@
+// Calls: of functions that were not inlined, of integer intrinsics, and of markers.
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/InlineAsm.h>
+
+#include "frontend/lower/function.hpp"
+#include "frontend/lower/integers.hpp"
+
+namespace gpubmc::frontend {
+namespace {
+
+// Empty unless the argument is a literal.
+std::string text_at(const llvm::CallInst& call, unsigned position) {
+  llvm::StringRef text;
+  if (position >= call.arg_size() || !llvm::getConstantStringInfo(call.getArgOperand(position), text)) return {};
+  return text.str();
+}
+
+std::string describe_undefined(const llvm::Function& callee) {
+  if (callee.getName().starts_with("llvm.va_")) return "a function with variable arguments";
+  if (callee.getName().starts_with("llvm.threadlocal")) return "a thread-local variable";
+  return "a call of `" + readable_name(callee.getName()) + "`" +
+         (callee.isIntrinsic() ? "" : ", which has no definition");
+}
+
+}  // namespace
+
+Parts FunctionLowering::call(llvm::CallInst& call) {
+  if (call.isInlineAsm()) throw Unmodelled("inline assembly");
+  if (const std::optional<Marker> known = marker_of(call)) return marker(*known, call);
+  const llvm::Function* callee = callee_of(call);
+  if (callee != nullptr && callee->isIntrinsic()) return intrinsic(call);
+  if (callee != nullptr && callee->isDeclaration()) throw Unmodelled(describe_undefined(*callee));
+  Parts operands{parts(call.getCalledOperand())[0]};
+  llvm::append_range(operands, thread_record_);
+  for (llvm::Value* argument : call.args()) llvm::append_range(operands, parts(argument));
+  return emit_.emit(Op::Call, std::move(operands), widths_of(call.getType())).results;
+}
+
+Parts FunctionLowering::intrinsic(llvm::CallInst& call) {
+  const llvm::Intrinsic::ID id = call.getIntrinsicID();
+  const llvm::SmallVector<llvm::Value*> arguments(call.args());
+  const auto refuse = [&] { return Unmodelled(describe_undefined(*callee_of(call))); };
+  if (id == llvm::Intrinsic::ptrmask && !call.getType()->isVectorTy()) {
+    return emit_.pointer(emit_(Op::And, word(arguments[0]), scalar(arguments[1], 64)));
+  }
+  if (id == llvm::Intrinsic::fptosi_sat || id == llvm::Intrinsic::fptoui_sat) {
+    const unsigned opcode = id == llvm::Intrinsic::fptosi_sat ? llvm::Instruction::FPToSI : llvm::Instruction::FPToUI;
+    return lane_by_lane(arguments, [&](const std::vector<Parts>& in) {
+      return convert(opcode, arguments[0]->getType(), call.getType(), in[0]);
+    });
+  }
+  if (id == llvm::Intrinsic::is_fpclass)
+    return lane_by_lane(arguments, [&](const std::vector<Parts>& in) {
+      const FloatFormat format = format_of(arguments[0]->getType());
+      return Parts{is_in_class(emit_, in[0][0], format, in[1][0].bits)};
+    });
+  if (call.getType()->isStructTy() && !arguments.empty() && arguments[0]->getType()->isVectorTy()) throw refuse();
+  return lane_by_lane(arguments, [&](const std::vector<Parts>& in) {
+    Parts scalars;
+    for (const Parts& argument : in) {
+      if (argument.size() != 1) throw refuse();
+      scalars.push_back(argument[0]);
+    }
+    std::optional<Parts> result = integer_intrinsic(emit_, id, scalars);
+    if (!result) throw refuse();
+    return std::move(*result);
+  });
+}
+
+Parts FunctionLowering::marker(Marker marker, llvm::CallInst& call) {
+  for (const Selector& selector : selectors_of(marker)) {
+    if (selector.argument >= call.arg_size() || selected(call, selector.argument) >= selector.values) {
+      throw Unmodelled("a memory order or scope that does not exist");
+    }
+  }
+  const auto argument = [&](unsigned position) { return call.getArgOperand(position); };
+  switch (marker) {
+    case Marker::Load:
+    case Marker::Store:
+    case Marker::Update:
+    case Marker::CompareExchange:
+    case Marker::Fence: return marked_access(marker, call);
+    case Marker::BlockBarrier:
+    case Marker::BlockCount:
+    case Marker::CountedBarrier: return barrier(marker, call);
+    case Marker::Position: {
+      Instruction& position = emit_.emit(Op::Position, {}, {32});
+      position.position = static_cast<Position>(selected(call, 0));
+      position.axis = selected(call, 1);
+      return position.results;
+    }
+    case Marker::Unknown:
+      if (call.getType()->isPointerTy()) return emit_.pointer(emit_.unknown(64));
+      return parts(llvm::PoisonValue::get(call.getType()));
+    case Marker::Float: {
+      const FloatOperation operation{static_cast<FloatOp>(selected(call, 0)), format_of(call.getType())};
+      return lane_by_lane(llvm::SmallVector<llvm::Value*>(llvm::drop_begin(call.args())),
+                          [&](const std::vector<Parts>& in) {
+                            Parts operands;
+                            for (const Parts& operand : in) operands.push_back(operand[0]);
+                            return Parts{emit_.floating(operation, width_of(operation.format), std::move(operands))};
+                          });
+    }
+    case Marker::Never: return {Operand::constant(0, 1)};
+    case Marker::SetScope: emit_.emit(Op::SetScope, {}).access.scope = marked_scope(selected(call, 0)); return {};
+    case Marker::SetBlock:
+    case Marker::SetDevice:
+      if (!program_.is_harness) throw Unmodelled("an annotation that moves a kernel's thread");
+      return emit_.emit(marker == Marker::SetBlock ? Op::SetBlock : Op::SetDevice, {scalar(argument(0), 32)}).results;
+    case Marker::Allocate: {
+      Instruction& allocation = emit_.emit(Op::Allocate, {scalar(argument(0), 64)}, {kObjectWidth});
+      allocation.storage = Storage::Heap;
+      allocation.zeroed = selected(call, 1) != 0;
+      const auto* pointer = llvm::cast_or_null<llvm::DIVariable>(call.getMetadata(kVariableTag));
+      if (pointer != nullptr) allocation.variable = program_.debug.pointee(*pointer);
+      return {allocation.results[0], Operand::constant(0, 64)};
+    }
+    case Marker::Free: return emit_.emit(Op::Free, parts(argument(0))).results;
+    case Marker::Spawn: return spawn(call);
+    case Marker::Join: return emit_.emit(Op::Join, {scalar(argument(0), 64)}).results;
+    case Marker::ThreadRecord:
+      return thread_record_.empty() ? parts(llvm::Constant::getNullValue(call.getType())) : thread_record_;
+    case Marker::Exit: return stop(Terminator::Kind::Exit);
+    case Marker::Fail: {
+      const std::string assertion = text_at(call, 1);
+      return stop(Terminator::Kind::Assertion,
+                  assertion.empty() ? text_at(call, 0) : "assertion `" + assertion + "` fails");
+    }
+    case Marker::Cut: return stop(Terminator::Kind::Assume);
+    case Marker::Unsupported: break;
+  }
+  throw Unmodelled(text_at(call, 0));
+}
+
+Parts FunctionLowering::barrier(Marker marker, llvm::CallInst& call) {
+  const Operand unused = Operand::constant(0, 64);
+  Parts operands{unused, unused, unused, Operand::constant(0, 32), Operand::constant(0, 32)};
+  Exchange exchange = Exchange::None;
+  if (marker == Marker::CountedBarrier) {
+    const Parts name = parts(call.getArgOperand(0));
+    operands[0] = emit_.resize(name[0], 64);
+    operands[1] = name[1];
+    operands[2] = scalar(call.getArgOperand(1), 64);
+    if (!call.use_empty()) exchange = Exchange::Elect;
+  } else if (marker == Marker::BlockCount && !call.use_empty()) {
+    operands[3] = scalar(call.getArgOperand(0), 32);
+    exchange = Exchange::Count;
+  }
+  Instruction& barrier = emit_.emit(Op::Barrier, std::move(operands),
+                                    exchange == Exchange::None ? std::vector<unsigned>() : widths_of(call.getType()));
+  barrier.team = marker == Marker::CountedBarrier ? Team::Counted : Team::Block;
+  barrier.exchange = exchange;
+  if (marker == Marker::BlockBarrier) barrier.access.spaces = marked_spaces(selected(call, 0));
+  return barrier.results;
+}
+
+Parts FunctionLowering::spawn(llvm::CallInst& call) {
+  Parts operands{parts(call.getArgOperand(0))[0]};
+  for (llvm::Value* argument : llvm::drop_begin(call.args(), thread_record_.empty() ? 2 : 1)) {
+    llvm::append_range(operands, parts(argument));
+  }
+  return emit_.emit(Op::Spawn, std::move(operands), {64}).results;
+}
+
+}  // namespace gpubmc::frontend

@@ -1,0 +1,45 @@
+// Fills the SourceMap from LLVM's debug info, with just what Code refers to.
+#pragma once
+
+#include <llvm/ADT/DenseMap.h>
+#include <llvm/IR/DebugInfoMetadata.h>
+
+#include "core/source.hpp"
+
+namespace gpubmc::frontend {
+
+class DebugInfo {
+ public:
+  explicit DebugInfo(SourceMap& source) : source_(source) {}
+
+  // Each gives kNone for null.
+  SiteId site(const llvm::DILocation* location);
+  SiteId site(const llvm::DISubprogram* function);
+  TypeId type(const llvm::DIType* type);
+
+  // What a type looks like without debug info: integers count as signed, and fields are numbered.
+  TypeId type(llvm::Type* type, const llvm::DataLayout& layout);
+  TypeId array_of(TypeId element, uint64_t bytes = 0);
+
+  VariableId variable(const llvm::DIVariable& variable);
+  // The memory that a pointer variable is set to.
+  VariableId pointee(const llvm::DIVariable& pointer);
+  VariableId add(Variable variable);
+
+ private:
+  SiteId add_site(const llvm::DIFile* file, Site site);
+  TypeId add(Type type);
+  TypeId array(const llvm::DICompositeType& array);
+  TypeId record(const llvm::DICompositeType& record);
+
+  SourceMap& source_;
+  llvm::DenseMap<const llvm::MDNode*, SiteId> sites_;
+  llvm::DenseMap<const llvm::DIFile*, std::string> paths_;
+  llvm::DenseMap<const llvm::DIType*, TypeId> types_;
+  llvm::DenseMap<const llvm::DIVariable*, VariableId> variables_;
+};
+
+// As written in the source, with template arguments but without namespaces.
+std::string source_name(const llvm::DISubprogram& function);
+
+}  // namespace gpubmc::frontend

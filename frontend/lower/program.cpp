@@ -1,0 +1,203 @@
+#include "frontend/lower/program.hpp"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/TargetParser/Triple.h>
+
+#include <fstream>
+
+#include "core/arithmetic.hpp"
+#include "frontend/lower/function.hpp"
+#include "frontend/lower/tidy.hpp"
+
+namespace gpubmc::frontend {
+namespace {
+
+constexpr unsigned kCudaConstantAddressSpace = 4;
+
+bool is_gpu(const llvm::Triple& target) { return target.isNVPTX() || target.isSPIR() || target.isAMDGPU(); }
+
+// Libraries' objects that are only ever passed to calls that ignore them: streams, and type information.
+bool is_token(llvm::StringRef name) {
+  return llvm::is_contained({"stdout", "stderr", "_ZSt4cout", "_ZSt4cerr", "_ZSt4clog", "__dso_handle"}, name) ||
+         name.starts_with("_ZTVN10__cxxabiv1") || name.starts_with("_ZTI");
+}
+
+// IR has the same zeros for `= 0` as for no initialiser, so only the declaration's text tells them apart.
+bool is_written_with_initialiser(const SourceMap& source, const Variable& variable) {
+  if (variable.site == kNone<SiteId>) return false;
+  const Site& site = source[variable.site];
+  std::ifstream file(site.file);
+  std::string line;
+  for (uint32_t at = 0; at < site.line; ++at) std::getline(file, line);
+  const auto is_word = [](char c) { return llvm::isAlnum(c) || c == '_'; };
+  for (llvm::StringRef rest = line; !rest.empty();) {
+    const llvm::StringRef word = rest.take_while(is_word);
+    rest = rest.drop_front(std::max<size_t>(word.size(), 1));
+    if (word != variable.name) continue;
+    while (rest.ltrim().starts_with("[")) rest = rest.split(']').second;
+    return rest.ltrim().starts_with("=") || rest.ltrim().starts_with("{");
+  }
+  return false;
+}
+
+// A function that calls an undefined one, so that a pointer to that does what a direct call does.
+llvm::Function& wrap(llvm::Function& undefined) {
+  auto* wrapper = llvm::Function::Create(undefined.getFunctionType(), llvm::Function::InternalLinkage, "gpubmc.wrapper",
+                                         undefined.getParent());
+  llvm::IRBuilder<> builder(llvm::BasicBlock::Create(undefined.getContext(), "", wrapper));
+  const llvm::SmallVector<llvm::Value*> arguments(llvm::make_pointer_range(wrapper->args()));
+  llvm::Value* result = builder.CreateCall(&undefined, arguments);
+  builder.CreateRet(result->getType()->isVoidTy() ? nullptr : result);
+  return *wrapper;
+}
+
+}  // namespace
+
+ProgramLowering::ProgramLowering(llvm::Module& module, const Request& request, const Budget& budget)
+    : module(module),
+      layout(module.getDataLayout()),
+      request(request),
+      is_harness(!is_gpu(llvm::Triple(module.getTargetTriple()))),
+      budget_(budget),
+      preparer_(budget) {
+  code.warp_size = request.warp_size.value_or(code.warp_size);
+  if (is_harness) code.host_device = 0;
+}
+
+ObjectId ProgramLowering::add(StaticObject object) {
+  code.objects.push_back(std::move(object));
+  return make_id<ObjectId>(code.objects.size() - 1);
+}
+
+FunctionId ProgramLowering::add(Function function) {
+  code.functions.push_back(std::move(function));
+  return make_id<FunctionId>(code.functions.size() - 1);
+}
+
+ObjectId ProgramLowering::object_of(llvm::GlobalValue& global) {
+  if (const auto known = objects_.find(&global); known != objects_.end()) return known->second;
+  llvm::GlobalObject* target = global.getAliaseeObject();
+  if (target != nullptr && target != &global) return object_of(*target);
+  if (auto* function = llvm::dyn_cast<llvm::Function>(&global)) return add_function(*function);
+  if (auto* variable = llvm::dyn_cast<llvm::GlobalVariable>(&global)) return add_variable(*variable);
+  throw Unmodelled("the symbol `" + readable_name(global.getName()) + "`, which is resolved at run time");
+}
+
+ObjectId ProgramLowering::add_function(llvm::Function& function) {
+  const FunctionId id = add(Function{});
+  pending_.emplace_back(function.isDeclaration() ? &wrap(function) : &function, id);
+  return objects_[&function] = add(StaticObject{.storage = Storage::Function, .size = 0, .function = id});
+}
+
+VariableId ProgramLowering::variable_of(const llvm::GlobalVariable& global) {
+  llvm::SmallVector<llvm::DIGlobalVariableExpression*> records;
+  global.getDebugInfo(records);
+  if (!records.empty()) return debug.variable(*records.front()->getVariable());
+  return debug.add(Variable{readable_name(global.getName()), debug.type(global.getValueType(), layout)});
+}
+
+ObjectId ProgramLowering::add_variable(llvm::GlobalVariable& global) {
+  const std::string name = readable_name(global.getName());
+  if (global.isThreadLocal()) throw Unmodelled("the thread-local variable `" + name + "`");
+  if (global.getAddressSpace() == kSharedAddressSpace)
+    throw Unmodelled("a static pointer to the shared `" + name + "`");
+  if (global.isDeclaration()) {
+    if (!is_token(global.getName())) throw Unmodelled("the undefined variable `" + name + "`");
+    return objects_[&global] = add(StaticObject{.size = 8, .variable = variable_of(global)});
+  }
+  StaticObject object{.storage = global.isConstant() ? Storage::Constant : Storage::Global,
+                      .size = layout.getTypeAllocSize(global.getValueType()),
+                      .variable = variable_of(global)};
+  const bool is_set_by_host = global.getAddressSpace() == kCudaConstantAddressSpace && !global.isConstant() &&
+                              global.getInitializer()->isNullValue() &&
+                              !is_written_with_initialiser(code.source, code.source[object.variable]);
+  object.unknown_contents = is_set_by_host;
+  if (is_set_by_host) code.assumptions.push_back("`" + name + "`, a __constant__ that the host sets, holds any values");
+  // The initialiser may point to the variable itself.
+  const ObjectId id = objects_[&global] = add(std::move(object));
+  try {
+    std::vector<uint8_t> bytes;
+    write(*global.getInitializer(), 0, bytes);
+    code.objects[index(id)].contents = std::move(bytes);
+  } catch (const Unmodelled& problem) {
+    // Other initialisers may already point here, so no later use can be refused in its stead.
+    throw InputError(code.source.where(code.source[code.objects[index(id)].variable].site) + ": the initialiser of `" +
+                     name + "` is not modelled: " + problem.what());
+  }
+  return id;
+}
+
+uint32_t ProgramLowering::slot_of(llvm::GlobalVariable& shared) {
+  if (const auto known = slots_.find(&shared); known != slots_.end()) return known->second;
+  if (shared.isDeclaration() && dynamic_slot_) return *dynamic_slot_;
+  const auto slot = static_cast<uint32_t>(code.shared.size());
+  SharedVariable variable{.variable = variable_of(shared)};
+  if (shared.isDeclaration()) {
+    dynamic_slot_ = slot;
+    code.assumptions.push_back("dynamic shared memory has " + std::to_string(request.shared_bytes) +
+                               " bytes (--shared-bytes)");
+  } else {
+    variable.size = layout.getTypeAllocSize(shared.getValueType());
+  }
+  code.shared.push_back(variable);
+  return slots_[&shared] = slot;
+}
+
+llvm::APInt ProgramLowering::bits_of(llvm::Constant& scalar) {
+  const unsigned width = layout.getTypeSizeInBits(scalar.getType());
+  if (scalar.isNullValue()) return {width, 0};
+  if (const auto* integer = llvm::dyn_cast<llvm::ConstantInt>(&scalar)) return integer->getValue();
+  if (const auto* real = llvm::dyn_cast<llvm::ConstantFP>(&scalar)) return real->getValue().bitcastToAPInt();
+  if (auto* global = llvm::dyn_cast<llvm::GlobalValue>(&scalar))
+    return {width, address_of(index(object_of(*global)), 0)};
+  if (llvm::isa<llvm::BlockAddress>(scalar)) return {width, 0};  // the jump to it is refused
+  auto* expression = llvm::dyn_cast<llvm::ConstantExpr>(&scalar);
+  if (expression == nullptr) throw Unmodelled("a constant of this kind");
+  llvm::APInt value = bits_of(*expression->getOperand(0)).zextOrTrunc(width);
+  if (expression->isCast()) return value;
+  if (expression->getOpcode() == llvm::Instruction::Add) return value + bits_of(*expression->getOperand(1));
+  if (expression->getOpcode() == llvm::Instruction::Sub) return value - bits_of(*expression->getOperand(1));
+  const auto* element = llvm::dyn_cast<llvm::GEPOperator>(expression);
+  llvm::APInt offset(layout.getIndexTypeSizeInBits(scalar.getType()), 0);
+  if (element == nullptr || !element->accumulateConstantOffset(layout, offset))
+    throw Unmodelled("a constant of this kind");
+  return value + offset.sextOrTrunc(width);
+}
+
+void ProgramLowering::write(llvm::Constant& value, uint64_t offset, std::vector<uint8_t>& bytes) {
+  if (value.isNullValue() || llvm::isa<llvm::UndefValue>(value)) return;
+  llvm::Type* type = value.getType();
+  if (const auto* data = llvm::dyn_cast<llvm::ConstantDataSequential>(&value)) {
+    bytes.resize(offset);
+    llvm::append_range(bytes, data->getRawDataValues());
+  } else if (llvm::isa<llvm::ConstantAggregate>(value)) {
+    auto* record = llvm::dyn_cast<llvm::StructType>(type);
+    for (unsigned at = 0; at < value.getNumOperands(); ++at) {
+      llvm::Constant& element = *value.getAggregateElement(at);
+      const uint64_t inner = record != nullptr ? layout.getStructLayout(record)->getElementOffset(at)
+                                               : at * layout.getTypeAllocSize(element.getType());
+      write(element, offset + inner, bytes);
+    }
+  } else {
+    const unsigned size = layout.getTypeStoreSize(type);
+    const llvm::APInt bits = bits_of(value).zext(size * 8);
+    bytes.resize(offset);
+    for (unsigned at = 0; at < size; ++at) bytes.push_back(bits.extractBitsAsZExtValue(8, at * 8));
+  }
+}
+
+Code ProgramLowering::finish(FunctionId entry) {
+  code.entry = entry;
+  for (; !pending_.empty(); pending_.pop_front()) {
+    budget_.check();
+    const auto [function, id] = pending_.front();
+    preparer_.prepare(*function);
+    Function lowered = FunctionLowering(*this, *function).lower();
+    tidy(lowered);
+    code.functions[index(id)] = std::move(lowered);
+  }
+  gpubmc::finish(code);
+  return std::move(code);
+}
+
+}  // namespace gpubmc::frontend

@@ -1,0 +1,52 @@
+// Lowers a module on demand: a function or a variable enters Code when lowered code first refers to it.
+#pragma once
+
+#include <llvm/IR/Module.h>
+
+#include <deque>
+
+#include "frontend/frontend.hpp"
+#include "frontend/lower/debug_info.hpp"
+#include "frontend/lower/emitter.hpp"
+#include "frontend/passes/prepare.hpp"
+
+namespace gpubmc::frontend {
+
+inline constexpr unsigned kSharedAddressSpace = 3;
+
+class ProgramLowering {
+ public:
+  ProgramLowering(llvm::Module& module, const Request& request, const Budget& budget);
+
+  llvm::Module& module;
+  const llvm::DataLayout& layout;
+  const Request& request;
+  const bool is_harness;  // host code whose threads play the GPU's
+  Code code;
+  DebugInfo debug{code.source};
+
+  // These throw Unmodelled.
+  ObjectId object_of(llvm::GlobalValue& global);
+  uint32_t slot_of(llvm::GlobalVariable& shared);
+
+  ObjectId add(StaticObject object);
+  FunctionId add(Function function);
+  // Lowers every function that has been referred to, and finishes the code.
+  Code finish(FunctionId entry);
+
+ private:
+  ObjectId add_function(llvm::Function& function);
+  ObjectId add_variable(llvm::GlobalVariable& global);
+  VariableId variable_of(const llvm::GlobalVariable& global);
+  void write(llvm::Constant& value, uint64_t offset, std::vector<uint8_t>& bytes);
+  llvm::APInt bits_of(llvm::Constant& scalar);
+
+  const Budget& budget_;
+  Preparer preparer_;
+  llvm::DenseMap<const llvm::GlobalValue*, ObjectId> objects_;
+  llvm::DenseMap<const llvm::GlobalValue*, uint32_t> slots_;
+  std::optional<uint32_t> dynamic_slot_;
+  std::deque<std::pair<llvm::Function*, FunctionId>> pending_;
+};
+
+}  // namespace gpubmc::frontend

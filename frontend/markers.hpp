@@ -1,0 +1,72 @@
+// Markers are undefined functions, named __gpubmc_NAME, that stand for what LLVM IR cannot say. The replacement headers
+// and the runtime call them, the passes rewrite every language's builtins to them, and the lowering knows no others.
+// A marker may be overloaded or a template: only its unqualified name counts.
+#pragma once
+
+#include <llvm/IR/IRBuilder.h>
+
+#include <optional>
+
+#include "frontend/headers/gpubmc/constants.h"
+
+namespace gpubmc::frontend {
+
+// Each comment lists the arguments, then the result after the arrow.
+enum class Marker : uint8_t {
+  Load,             // pointer order scope -> value
+  Store,            // pointer value order scope
+  Update,           // pointer operand update order scope -> old value
+  CompareExchange,  // pointer expected desired weak order failure-order scope -> {old value, succeeded}
+  Fence,            // order scope spaces
+  BlockBarrier,     // spaces
+  BlockCount,       // predicate -> how many threads of the block passed one that holds; a barrier
+  CountedBarrier,   // pointer count -> whether this thread was elected
+  Position,         // position axis -> 32 bits
+  Unknown,          // -> any value
+  Float,            // FloatOp operands... -> value, lane by lane
+  Never,            // -> false, which no pass may know
+  SetScope,         // scope
+  SetBlock,         // number
+  SetDevice,        // number
+  Allocate,         // size zeroed -> pointer
+  Free,             // pointer
+  Spawn,            // function record arguments... -> handle
+  Join,             // handle
+  ThreadRecord,     // -> the `record` that this thread was spawned with; null in the first thread
+  Exit,
+  Fail,         // message, and optionally the text of the assertion
+  Cut,          // an assumption failed
+  Unsupported,  // message
+};
+
+// An argument that must be a constant below `values` by the time of the lowering.
+struct Selector {
+  unsigned argument = 0;
+  unsigned values = 0;
+};
+
+// The function that is called directly, even with another type than its own; else null.
+llvm::Function* callee_of(const llvm::CallBase& call);
+// Without mangling, template arguments or a suffix after a dot. A name in a namespace stays mangled.
+llvm::StringRef base_name(const llvm::Function& function);
+// The demangled name without parameters, for messages.
+std::string readable_name(llvm::StringRef symbol);
+
+std::optional<Marker> marker_of(const llvm::Function& function);
+std::optional<Marker> marker_of(const llvm::Instruction& instruction);
+llvm::SmallVector<Selector, 4> selectors_of(Marker marker);
+
+llvm::CallInst* call_marker(llvm::IRBuilder<>& builder, Marker marker, llvm::Type* result,
+                            llvm::ArrayRef<llvm::Value*> arguments = {});
+// Calls Fail or Unsupported.
+llvm::CallInst* call_marker(llvm::IRBuilder<>& builder, Marker marker, llvm::StringRef message);
+
+// Metadata that the passes leave for the lowering. Every load is made volatile in LLVM's eyes, so that no utility
+// drops it; the accesses that the user made volatile have kVolatileTag.
+inline constexpr const char* kVolatileTag = "gpubmc.volatile";
+// On an alloca, its DIVariable; on an allocation, that of the pointer it is assigned to.
+inline constexpr const char* kVariableTag = "gpubmc.variable";
+// On the module, if some thread's identity or result is asked for. Every function then passes the record along.
+inline constexpr const char* kThreadRecordsTag = "gpubmc.thread_records";
+
+}  // namespace gpubmc::frontend

@@ -1,0 +1,132 @@
+// The functions of the C and C++ libraries that the runtime cannot hold: their arguments must vanish, or reach a
+// marker as constants, or they name a variable.
+#include <llvm/IR/DebugInfoMetadata.h>
+#include <llvm/IR/Module.h>
+
+#include "frontend/passes/builtins.hpp"
+
+namespace gpubmc::frontend {
+using namespace llvm;
+namespace {
+
+// They have no effect that is modelled, and return zero.
+constexpr std::array kIgnored{"printf",
+                              "vprintf",
+                              "fprintf",
+                              "puts",
+                              "fputs",
+                              "putchar",
+                              "putc",
+                              "fputc",
+                              "fflush",
+                              "perror",
+                              "usleep",
+                              "sleep",
+                              "nanosleep",
+                              "sched_yield",
+                              "pthread_yield",
+                              "thrd_yield",
+                              "__nanosleep",
+                              "__cxa_atexit",
+                              "_ZNSt8ios_base4InitC1Ev"};
+
+// The members and operators of std::ostream that write, and return the stream.
+constexpr std::array kStreamWriters{"_ZNSolsE",
+                                    "_ZNSo3putE",
+                                    "_ZNSo5flushE",
+                                    "_ZNSo5writeE",
+                                    "_ZStlsISt11char_traitsIcEE",
+                                    "_ZStlsIcSt11char_traitsIcE",
+                                    "_ZSt4endlIc",
+                                    "_ZSt5flushIc",
+                                    "_ZSt16__ostream_insertIc"};
+
+// The pointer variable that the result is assigned to.
+MDNode* destination_of(CallInst& call) {
+  for (User* user : call.users()) {
+    auto* store = dyn_cast<StoreInst>(user);
+    if (store == nullptr || store->getValueOperand() != &call) continue;
+    Value* target = store->getPointerOperand()->stripPointerCasts();
+    if (auto* local = dyn_cast<AllocaInst>(target)) return local->getMetadata(kVariableTag);
+    SmallVector<DIGlobalVariableExpression*> records;
+    if (auto* global = dyn_cast<GlobalVariable>(target)) global->getDebugInfo(records);
+    if (!records.empty()) return records.front()->getVariable();
+  }
+  return nullptr;
+}
+
+Value* allocate(Builtin& builtin, Value* size, bool zeroed) {
+  IRBuilder<>& builder = builtin.builder;
+  CallInst* allocation = call_marker(builder, Marker::Allocate, builder.getPtrTy(), {size, builder.getInt1(zeroed)});
+  allocation->setMetadata(kVariableTag, destination_of(builtin.call));
+  return allocation;
+}
+
+Expansion expand_memory(Builtin& builtin) {
+  IRBuilder<>& builder = builtin.builder;
+  const StringRef name = builtin.name;
+  const auto size = [&](unsigned position) { return reinterpret(builder, builtin[position], builder.getInt64Ty()); };
+  const auto is_pointer = [&](unsigned position) { return builtin[position]->getType()->isPointerTy(); };
+  if (builtin.count() == 0) return std::nullopt;
+  if (name == "malloc" || name.starts_with("_Znwm") || name.starts_with("_Znam"))
+    return allocate(builtin, size(0), false);
+  if (is_pointer(0) && (name == "free" || name.starts_with("_ZdlPv") || name.starts_with("_ZdaPv"))) {
+    emit_if(builder, builder.CreateIsNotNull(builtin[0]), [&] { builtin.mark(Marker::Free, {builtin[0]}); });
+    return nullptr;
+  }
+  if (builtin.count() == 2 && name == "calloc") return allocate(builtin, builder.CreateMul(size(0), size(1)), true);
+  if (builtin.count() == 2 && name == "aligned_alloc") return allocate(builtin, size(1), false);
+  if (builtin.count() != 3 || !is_pointer(0)) return std::nullopt;
+  if (name == "memset") {
+    builder.CreateMemSet(builtin[0], reinterpret(builder, builtin[1], builder.getInt8Ty()), size(2), Align(1));
+  } else if (name == "memcpy" && is_pointer(1)) {
+    builder.CreateMemCpy(builtin[0], Align(1), builtin[1], Align(1), size(2));
+  } else if (name == "memmove" && is_pointer(1)) {
+    builder.CreateMemMove(builtin[0], Align(1), builtin[1], Align(1), size(2));
+  } else {
+    return std::nullopt;
+  }
+  return builtin[0];
+}
+
+Expansion expand_ending(Builtin& builtin) {
+  const StringRef name = builtin.name;
+  IRBuilder<>& builder = builtin.builder;
+  if (name == "exit" || name == "_exit" || name == "_Exit" || name == "quick_exit") return builtin.mark(Marker::Exit);
+  if (name == "abort") return call_marker(builder, Marker::Fail, "`abort` is called");
+  if (name == "_ZSt9terminatev") return call_marker(builder, Marker::Fail, "`std::terminate` is called");
+  if (name == "__cxa_pure_virtual") return call_marker(builder, Marker::Fail, "a pure virtual function is called");
+  if (name == "__cxa_allocate_exception" || name.contains("__throw_")) {
+    return call_marker(builder, Marker::Unsupported, "throwing an exception");
+  }
+  if ((name == "__assert_fail" || name == "__assertfail") && builtin.count() > 0) {
+    return builtin.mark(Marker::Fail, {builder.CreateGlobalString("an assertion fails"), builtin[0]});
+  }
+  return std::nullopt;
+}
+
+// What the replacement headers and the runtime ask of the passes.
+Expansion expand_request(Builtin& builtin) {
+  if (builtin.name == "__gpubmc_compare_exchange" && builtin.count() == 7) {
+    return builtin.compare_exchange(builtin[0], builtin[1], builtin[2],
+                                    {builtin[3], builtin[4], builtin[5], builtin[6]});
+  }
+  if (builtin.name == "__gpubmc_compare_and_swap" && builtin.count() == 4) return builtin.compare_and_swap(builtin[3]);
+  if (builtin.name == "__gpubmc_has_thread_records") {
+    return builtin.builder.getInt1(builtin.call.getModule()->getNamedMetadata(kThreadRecordsTag) != nullptr);
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+Expansion expand_library(Builtin& builtin) {
+  if (is_contained(kIgnored, builtin.name)) return nullptr;
+  const bool writes = any_of(kStreamWriters, [&](StringRef prefix) { return builtin.name.starts_with(prefix); });
+  if (writes && builtin.count() > 0) return builtin[0];
+  if (const Expansion expansion = expand_memory(builtin)) return expansion;
+  if (const Expansion expansion = expand_ending(builtin)) return expansion;
+  return expand_request(builtin);
+}
+
+}  // namespace gpubmc::frontend

@@ -1,0 +1,188 @@
+// OpenCL's integer, relational and geometric functions, its conversions, and vload and vstore.
+#include <llvm/ADT/StringSwitch.h>
+
+#include "core/floating.hpp"
+#include "frontend/passes/builtins.hpp"
+
+namespace gpubmc::frontend {
+using namespace llvm;
+namespace {
+
+Value* apply(IRBuilder<>& builder, FloatOp op, Value* operand) {
+  return call_marker(builder, Marker::Float, operand->getType(),
+                     {builder.getInt32(static_cast<unsigned>(op)), operand});
+}
+
+Value* reduce(IRBuilder<>& builder, Instruction::BinaryOps op, Value* value) {
+  auto* vector = dyn_cast<FixedVectorType>(value->getType());
+  if (vector == nullptr) return value;
+  Value* total = builder.CreateExtractElement(value, uint64_t{0});
+  for (unsigned lane = 1; lane < vector->getNumElements(); ++lane) {
+    total = builder.CreateBinOp(op, total, builder.CreateExtractElement(value, lane));
+  }
+  return total;
+}
+
+Expansion expand_integer(Builtin& builtin) {
+  IRBuilder<>& builder = builtin.builder;
+  const StringRef name = builtin.name;
+  const bool is_signed = !builtin.is_unsigned();
+  Type* type = builtin.type();
+  const unsigned width = type->getScalarSizeInBits();
+  const auto x = [&](unsigned position) { return builtin.spread(position); };
+  const auto either = [&](Intrinsic::ID with_sign, Intrinsic::ID without, Value* a, Value* b) {
+    return builder.CreateBinaryIntrinsic(is_signed ? with_sign : without, a, b);
+  };
+  const auto min = [&](Value* a, Value* b) { return either(Intrinsic::smin, Intrinsic::umin, a, b); };
+  const auto max = [&](Value* a, Value* b) { return either(Intrinsic::smax, Intrinsic::umax, a, b); };
+  const auto wide = [&](unsigned position) {
+    return builder.CreateIntCast(x(position), type->getWithNewBitWidth(2 * width), is_signed);
+  };
+  const auto shifted = [&](Value* value, unsigned by) {
+    return builder.CreateTrunc(builder.CreateLShr(value, by), type);
+  };
+
+  if (name == "min") return min(x(0), x(1));
+  if (name == "max") return max(x(0), x(1));
+  if (name == "clamp") return min(max(x(0), x(1)), x(2));
+  if (name == "abs") return is_signed ? builder.CreateBinaryIntrinsic(Intrinsic::abs, x(0), builder.getFalse()) : x(0);
+  if (name == "abs_diff") return builder.CreateSub(max(x(0), x(1)), min(x(0), x(1)));
+  if (name == "add_sat") return either(Intrinsic::sadd_sat, Intrinsic::uadd_sat, x(0), x(1));
+  if (name == "sub_sat") return either(Intrinsic::ssub_sat, Intrinsic::usub_sat, x(0), x(1));
+  if (name == "hadd") return shifted(builder.CreateAdd(wide(0), wide(1)), 1);
+  if (name == "rhadd") return shifted(builder.CreateSub(wide(0), builder.CreateNot(wide(1))), 1);
+  if (name == "mul24") return builder.CreateMul(x(0), x(1));
+  if (name == "mad24") return builder.CreateAdd(builder.CreateMul(x(0), x(1)), x(2));
+  if (name == "mul_hi") return shifted(builder.CreateMul(wide(0), wide(1)), width);
+  if (name == "mad_hi") return builder.CreateAdd(shifted(builder.CreateMul(wide(0), wide(1)), width), x(2));
+  if (name == "popcount") return builder.CreateUnaryIntrinsic(Intrinsic::ctpop, x(0));
+  if (name == "clz") return builder.CreateBinaryIntrinsic(Intrinsic::ctlz, x(0), builder.getFalse());
+  if (name == "ctz") return builder.CreateBinaryIntrinsic(Intrinsic::cttz, x(0), builder.getFalse());
+  if (name == "rotate") return builder.CreateIntrinsic(Intrinsic::fshl, {type}, {x(0), x(0), x(1)});
+  if (name == "upsample") {
+    return builder.CreateOr(builder.CreateShl(builder.CreateZExt(x(0), type), width / 2),
+                            builder.CreateZExt(x(1), type));
+  }
+  if (name == "any") return reduce(builder, Instruction::Or, builder.CreateIsNeg(builtin[0]));
+  if (name == "all") return reduce(builder, Instruction::And, builder.CreateIsNeg(builtin[0]));
+  return std::nullopt;
+}
+
+Expansion expand_floating(Builtin& builtin) {
+  IRBuilder<>& builder = builtin.builder;
+  StringRef name = builtin.name;
+  name.consume_front("fast_");
+  const auto dot = [&](Value* a, Value* b) { return reduce(builder, Instruction::FAdd, builder.CreateFMul(a, b)); };
+  const auto length = [&](Value* a) { return apply(builder, FloatOp::Sqrt, dot(a, a)); };
+  if (name == "dot") return dot(builtin[0], builtin[1]);
+  if (name == "length") return length(builtin[0]);
+  if (name == "distance") return length(builder.CreateFSub(builtin[0], builtin[1]));
+  if (name == "normalize") {
+    Value* size = length(builtin[0]);
+    Value* is_zero = builder.CreateFCmpOEQ(size, ConstantFP::getZero(size->getType()));
+    if (auto* vector = dyn_cast<VectorType>(builtin.type()))
+      size = builder.CreateVectorSplat(vector->getElementCount(), size);
+    return builder.CreateSelect(is_zero, builtin[0], builder.CreateFDiv(builtin[0], size));
+  }
+  const auto predicate = StringSwitch<CmpInst::Predicate>(name)
+                             .Case("isequal", CmpInst::FCMP_OEQ)
+                             .Case("isnotequal", CmpInst::FCMP_UNE)
+                             .Case("isgreater", CmpInst::FCMP_OGT)
+                             .Case("isgreaterequal", CmpInst::FCMP_OGE)
+                             .Case("isless", CmpInst::FCMP_OLT)
+                             .Case("islessequal", CmpInst::FCMP_OLE)
+                             .Case("islessgreater", CmpInst::FCMP_ONE)
+                             .Case("isordered", CmpInst::FCMP_ORD)
+                             .Case("isunordered", CmpInst::FCMP_UNO)
+                             .Default(CmpInst::FCMP_FALSE);
+  if (predicate == CmpInst::FCMP_FALSE) return std::nullopt;
+  return builder.CreateIntCast(builder.CreateFCmp(predicate, builtin[0], builtin[1]), builtin.type(),
+                               builtin.type()->isVectorTy());
+}
+
+Value* saturate(IRBuilder<>& builder, Value* value, bool from_signed, unsigned width, bool to_signed) {
+  Type* type = value->getType();
+  const unsigned from = type->getScalarSizeInBits();
+  if (from_signed && (!to_signed || width < from)) {
+    const APInt low = to_signed ? APInt::getSignedMinValue(width).sext(from) : APInt(from, 0);
+    value = builder.CreateBinaryIntrinsic(Intrinsic::smax, value, ConstantInt::get(type, low));
+  }
+  const unsigned magnitude = width - (to_signed ? 1 : 0);
+  if (magnitude >= from - (from_signed ? 1 : 0)) return value;
+  Value* high = ConstantInt::get(type, APInt::getLowBitsSet(from, magnitude));
+  return builder.CreateBinaryIntrinsic(from_signed ? Intrinsic::smin : Intrinsic::umin, value, high);
+}
+
+// `target` is the rest of convert_TYPE[_sat][_ROUNDING].
+Expansion expand_conversion(Builtin& builtin, StringRef target) {
+  IRBuilder<>& builder = builtin.builder;
+  Value* value = builtin[0];
+  Type* type = builtin.type();
+  const bool from_signed = !builtin.is_unsigned();
+  const bool to_signed = !target.starts_with("u");
+  if (type->isFPOrFPVectorTy()) {
+    if (target.contains("_rt") && !target.ends_with("_rte")) return std::nullopt;
+    if (value->getType()->isFPOrFPVectorTy()) return builder.CreateFPCast(value, type);
+    return from_signed ? builder.CreateSIToFP(value, type) : builder.CreateUIToFP(value, type);
+  }
+  if (value->getType()->isFPOrFPVectorTy()) {
+    const FloatOp rounding = StringSwitch<FloatOp>(target)
+                                 .EndsWith("_rte", FloatOp::Rint)
+                                 .EndsWith("_rtp", FloatOp::Ceil)
+                                 .EndsWith("_rtn", FloatOp::Floor)
+                                 .Default(FloatOp::Trunc);
+    if (rounding != FloatOp::Trunc) value = apply(builder, rounding, value);
+    return builder.CreateIntrinsic(to_signed ? Intrinsic::fptosi_sat : Intrinsic::fptoui_sat, {type, value->getType()},
+                                   {value});
+  }
+  if (target.contains("_sat")) value = saturate(builder, value, from_signed, type->getScalarSizeInBits(), to_signed);
+  return builder.CreateIntCast(value, type, from_signed);
+}
+
+// `shape` is the rest of vloadN, vstoreN or their _half forms.
+Expansion expand_vector_access(Builtin& builtin, StringRef shape, bool stores) {
+  IRBuilder<>& builder = builtin.builder;
+  const bool is_half = shape.consume_front("_half");
+  unsigned lanes = 1;
+  if (!shape.empty() && shape.getAsInteger(10, lanes)) return std::nullopt;
+  Type* type = stores ? builtin[0]->getType() : builtin.type();
+  Type* stored = is_half ? type->getWithNewType(builder.getHalfTy()) : type;
+  const unsigned first = stores ? 1 : 0;
+  Value* address = builder.CreateGEP(stored->getScalarType(), builtin[first + 1],
+                                     builder.CreateMul(builtin[first], builder.getInt64(lanes)));
+  const Align alignment(stored->getScalarSizeInBits() / 8);
+  if (stores)
+    return store_to(builder, is_half ? builder.CreateFPCast(builtin[0], stored) : builtin[0], address, alignment);
+  Value* value = load_from(builder, stored, address, alignment);
+  // The freeze hides the load from a swizzle of its result, which would narrow it.
+  return builder.CreateFreeze(is_half ? builder.CreateFPCast(value, type) : value);
+}
+
+Value* select_bits(Builtin& builtin) {
+  IRBuilder<>& builder = builtin.builder;
+  Type* type = builtin.type()->getWithNewType(builder.getIntNTy(builtin.type()->getScalarSizeInBits()));
+  const auto bits = [&](unsigned position) { return builder.CreateBitCast(builtin[position], type); };
+  Value* changes = builder.CreateAnd(builder.CreateXor(bits(0), bits(1)), bits(2));
+  return builder.CreateBitCast(builder.CreateXor(bits(0), changes), builtin.type());
+}
+
+}  // namespace
+
+Expansion expand_opencl_data(Builtin& builtin) {
+  IRBuilder<>& builder = builtin.builder;
+  StringRef name = builtin.name;
+  if (builtin.count() == 0) return std::nullopt;
+  if (name.consume_front("convert_")) return expand_conversion(builtin, name);
+  if (name.consume_front("vload")) return expand_vector_access(builtin, name, false);
+  if (name.consume_front("vstore")) return expand_vector_access(builtin, name, true);
+  if (name == "bitselect") return select_bits(builtin);
+  if (name == "select") {
+    Value* second =
+        builtin.type()->isVectorTy() ? builder.CreateIsNeg(builtin[2]) : builder.CreateIsNotNull(builtin[2]);
+    return builder.CreateSelect(second, builtin[1], builtin[0]);
+  }
+  if (builtin[0]->getType()->isFPOrFPVectorTy()) return expand_floating(builtin);
+  return builtin[0]->getType()->isIntOrIntVectorTy() ? expand_integer(builtin) : std::nullopt;
+}
+
+}  // namespace gpubmc::frontend

@@ -1,0 +1,39 @@
+// The steps that take a function from clang's output to IR that the lowering can translate one to one. None of them
+// adds, drops, merges or moves an access to memory that another thread could see. prepare.cpp lists their order.
+#pragma once
+
+#include <llvm/IR/Function.h>
+
+namespace gpubmc::frontend {
+
+// Strips every promise that would let LLVM exploit undefined behaviour, gives each instruction a location, and makes
+// arguments passed by value explicit copies.
+void normalise(llvm::Function& function);
+// Makes direct calls agree with the type of the function that they call, as old C need not.
+void adapt_calls(llvm::Function& function);
+// Rewrites calls of builtins and library functions to markers and plain instructions.
+void expand_builtins(llvm::Function& function);
+// Splits loads and stores of vectors and aggregates into those of their scalars.
+void split_accesses(llvm::Function& function);
+
+// Copies are best cut at the fields of a type, which inlining may yet reveal.
+enum class Copies : uint8_t { Typed, All };
+// Expands memcpy, memmove and memset. Returns whether anything changed, as the next three do.
+bool expand_copies(llvm::Function& function, Copies which);
+// Moves the locals that are only accessed at constant offsets into registers.
+bool promote_locals(llvm::Function& function);
+// Folds constants and constant branches, and removes unused pure instructions.
+bool fold(llvm::Function& function);
+// Folds the tests that hold whether or not a barrier elected the thread.
+bool fold_elections(llvm::Function& function);
+// Removes the pure code, branches and counting loops that nothing observable depends on.
+void remove_dead_code(llvm::Function& function);
+
+// Keeps each instruction that `is_barrier` in all the loops that are written round it.
+void hold_barriers_in_loops(llvm::Function& function, llvm::function_ref<bool(const llvm::Instruction&)> is_barrier);
+// Replaces a marker whose order or scope is not constant with a choice among those whose are.
+void specialise_markers(llvm::Function& function);
+// Leaves only two-way branches and natural loops.
+void structure_control_flow(llvm::Function& function);
+
+}  // namespace gpubmc::frontend

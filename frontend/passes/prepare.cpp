@@ -1,0 +1,108 @@
+#include "frontend/passes/prepare.hpp"
+
+#include <llvm/Transforms/Utils/Cloning.h>
+
+#include "frontend/markers.hpp"
+#include "frontend/passes/passes.hpp"
+#include "frontend/passes/support.hpp"
+
+namespace gpubmc::frontend {
+using namespace llvm;
+namespace {
+
+// In instructions. Beyond the first size only small functions are inlined, and beyond the second none.
+constexpr size_t kLargeCaller = 20'000;
+constexpr size_t kHugeCaller = 200'000;
+constexpr size_t kSmallCallee = 60;
+
+Function* defined_callee(const CallInst& call) {
+  Function* callee = callee_of(call);
+  return callee != nullptr && !callee->isDeclaration() ? callee : nullptr;
+}
+
+// Each step can expose work for the others: a promoted pointer may be the address of another local.
+void simplify(Function& function, Copies copies) {
+  for (bool changed = true; changed;) {
+    changed = expand_copies(function, copies);
+    changed |= promote_locals(function);
+    changed |= fold(function);
+  }
+}
+
+}  // namespace
+
+void Preparer::prepare(Function& function) {
+  flatten(function);
+  simplify(function, Copies::All);
+  while (fold_elections(function)) fold(function);
+  remove_dead_code(function);
+  specialise_markers(function);
+  structure_control_flow(function);
+}
+
+void Preparer::flatten(Function& function) {
+  if (const auto [known, is_new] = summaries_.try_emplace(&function); !is_new) {
+    if (!known->second.done) known->second.recursive = true;
+    return;
+  }
+  budget_.check();
+  normalise(function);
+  expand_builtins(function);
+  split_accesses(function);
+  flatten_callees(function);
+  hold_barriers_in_loops(function, [&](const Instruction& instruction) { return may_wait(instruction); });
+  do {
+    simplify(function, Copies::Typed);
+    // Calls through pointers may have become direct.
+    expand_builtins(function);
+    adapt_calls(function);
+    flatten_callees(function);
+  } while (inline_calls(function));
+
+  const bool waits =
+      any_of(instructions(function), [&](const Instruction& instruction) { return may_wait(instruction); });
+  Summary& summary = summaries_[&function];
+  summary.done = true;
+  summary.may_wait = waits;
+  summary.size = function.getInstructionCount();
+}
+
+void Preparer::flatten_callees(Function& function) {
+  for (const CallInst* call : instructions_of<CallInst>(function)) {
+    if (Function* callee = defined_callee(*call)) flatten(*callee);
+  }
+}
+
+bool Preparer::inline_calls(Function& function) {
+  size_t size = function.getInstructionCount();
+  bool changed = false;
+  // From the end, so that splitting a block at a call moves few instructions.
+  const std::vector<CallInst*> calls = instructions_of<CallInst>(function);
+  for (CallInst* call : reverse(calls)) {
+    const Function* callee = defined_callee(*call);
+    if (callee == nullptr) continue;
+    const Summary summary = summaries_.lookup(callee);
+    if (!summary.done || summary.recursive) continue;
+    if (size > (summary.size <= kSmallCallee ? kHugeCaller : kLargeCaller)) continue;
+    budget_.check();
+    InlineFunctionInfo info;
+    if (!InlineFunction(*call, info, false, nullptr, /*InsertLifetime=*/false).isSuccess()) continue;
+    size += summary.size;
+    changed = true;
+  }
+  return changed;
+}
+
+bool Preparer::may_wait(const Instruction& instruction) const {
+  const auto* call = dyn_cast<CallInst>(&instruction);
+  if (call == nullptr || call->isInlineAsm()) return false;
+  if (const std::optional<Marker> marker = marker_of(instruction)) {
+    return marker == Marker::BlockBarrier || marker == Marker::BlockCount;
+  }
+  const Function* callee = callee_of(*call);
+  if (callee == nullptr) return true;
+  const Summary summary = summaries_.lookup(callee);
+  return !callee->isDeclaration() && (summary.may_wait || !summary.done);
+}
+
+}  // namespace gpubmc::frontend

@@ -1,0 +1,35 @@
+// Runs the passes, callees first, on just the functions that are asked for.
+#pragma once
+
+#include <llvm/ADT/DenseMap.h>
+#include <llvm/IR/Function.h>
+
+#include "core/context.hpp"
+
+namespace gpubmc::frontend {
+
+class Preparer {
+ public:
+  explicit Preparer(const Budget& budget) : budget_(budget) {}
+
+  // Makes a defined function ready for the lowering.
+  void prepare(llvm::Function& function);
+
+ private:
+  struct Summary {
+    bool done = false;
+    bool recursive = false;
+    bool may_wait = false;  // at a barrier of its block
+    size_t size = 0;
+  };
+
+  void flatten(llvm::Function& function);
+  void flatten_callees(llvm::Function& function);
+  bool inline_calls(llvm::Function& function);
+  bool may_wait(const llvm::Instruction& instruction) const;
+
+  const Budget& budget_;
+  llvm::DenseMap<const llvm::Function*, Summary> summaries_;
+};
+
+}  // namespace gpubmc::frontend

@@ -1,0 +1,108 @@
+#include "frontend/process.hpp"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <array>
+#include <csignal>
+#include <system_error>
+
+namespace gpubmc::frontend {
+namespace {
+
+class Pipe {
+ public:
+  Pipe() {
+    if (pipe2(ends_.data(), O_CLOEXEC) != 0) throw std::system_error(errno, std::generic_category(), "pipe");
+  }
+  Pipe(const Pipe&) = delete;
+  Pipe& operator=(const Pipe&) = delete;
+  ~Pipe() {
+    close(ends_[0]);
+    close_writer();
+  }
+  int reader() const { return ends_[0]; }
+  int writer() const { return ends_[1]; }
+  void close_writer() {
+    if (ends_[1] >= 0) close(ends_[1]);
+    ends_[1] = -1;
+  }
+
+ private:
+  std::array<int, 2> ends_{};
+};
+
+class Child {
+ public:
+  Child(std::vector<std::string>& arguments, const Pipe& output, const Pipe& errors) {
+    std::vector<char*> vector;
+    vector.reserve(arguments.size() + 1);
+    for (std::string& argument : arguments) vector.push_back(argument.data());
+    vector.push_back(nullptr);
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    posix_spawn_file_actions_adddup2(&actions, output.writer(), STDOUT_FILENO);
+    posix_spawn_file_actions_adddup2(&actions, errors.writer(), STDERR_FILENO);
+    posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+    const int error = posix_spawnp(&id_, vector[0], &actions, nullptr, vector.data(), environ);
+    posix_spawn_file_actions_destroy(&actions);
+    if (error != 0) throw InputError("cannot run " + arguments[0] + ": " + std::generic_category().message(error));
+  }
+  Child(const Child&) = delete;
+  Child& operator=(const Child&) = delete;
+  ~Child() {
+    if (id_ == 0) return;
+    kill(id_, SIGKILL);
+    wait();
+  }
+
+  bool wait() {
+    int status = 0;
+    while (waitpid(id_, &status, 0) < 0 && errno == EINTR) {
+    }
+    id_ = 0;
+    return WIFEXITED(status) && WEXITSTATUS(status) == 0;
+  }
+
+ private:
+  pid_t id_ = 0;
+};
+
+// At the end of the stream the descriptor becomes negative, which poll() skips.
+void drain(pollfd& stream, std::string& text) {
+  if (stream.fd < 0 || stream.revents == 0) return;
+  std::array<char, 65536> buffer;
+  const ssize_t count = read(stream.fd, buffer.data(), buffer.size());
+  if (count > 0) {
+    text.append(buffer.data(), static_cast<size_t>(count));
+  } else if (count == 0 || errno != EINTR) {
+    stream.fd = -1;
+  }
+}
+
+}  // namespace
+
+ProcessResult run_process(std::vector<std::string> arguments, const Budget& budget) {
+  constexpr int kPollMilliseconds = 20;
+  Pipe output;
+  Pipe errors;
+  Child child(arguments, output, errors);
+  output.close_writer();
+  errors.close_writer();
+
+  ProcessResult result;
+  std::array<pollfd, 2> streams{pollfd{output.reader(), POLLIN, 0}, pollfd{errors.reader(), POLLIN, 0}};
+  while (streams[0].fd >= 0 || streams[1].fd >= 0) {
+    budget.check();
+    if (poll(streams.data(), streams.size(), kPollMilliseconds) <= 0) continue;
+    drain(streams[0], result.output);
+    drain(streams[1], result.errors);
+  }
+  result.succeeded = child.wait();
+  return result;
+}
+
+}  // namespace gpubmc::frontend

@@ -1,0 +1,20 @@
+// Runs another program, without a shell, for as long as the budget lasts.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "core/context.hpp"
+
+namespace gpubmc::frontend {
+
+struct ProcessResult {
+  bool succeeded = false;
+  std::string output;
+  std::string errors;
+};
+
+// Throws InputError if the program cannot be started, and LimitReached, having killed it, once the budget is spent.
+ProcessResult run_process(std::vector<std::string> arguments, const Budget& budget);
+
+}  // namespace gpubmc::frontend
