@@ -10,6 +10,7 @@ namespace {
 
 // Up to this many events it is cheaper to look for revisits at once than to come back for them.
 constexpr Index kSmallGraph = 1024;
+constexpr unsigned kMostPassedOver = 1024;
 
 }  // namespace
 
@@ -49,15 +50,37 @@ bool Explorer::is_enabled(ThreadId thread) {
   return joined == nullptr || joined->exited == joined->size;
 }
 
-// A thread runs until it must wait, and then the lowest goes on. So a grid runs block by block.
-ThreadId Explorer::schedule() {
-  if (graph_.size() > 0) {
-    const ThreadId current = graph_[graph_.size() - 1].thread;
-    if (graph_.is_awake(current) && is_enabled(current)) return current;
+// Whether the thread is about to read the last write and, for that alone, to spin.
+bool Explorer::would_spin(ThreadId thread) {
+  const Index last = graph_.last_of(thread);
+  if (last != kNoEvent && graph_[last].kind == Kind::Arrive) return false;
+  const StepId id = graph_.next_step(thread);
+  const Step& step = graph_.steps()[id];
+  if (step.kind != Kind::Read || !is_atomic(step.instruction->access.order) || step.instruction->op == Op::Update) {
+    return false;
   }
-  ThreadId thread = graph_.next_awake(0);
-  while (thread != kNone<ThreadId> && !is_enabled(thread)) thread = graph_.next_awake(index(thread) + 1);
-  return thread;
+  if (!graph_.location(step.location).overlaps.empty() || faults(step)) return false;
+  Move read{.source = graph_.history(step.location).co_last};
+  graph_.read_value(step.location, read);
+  if (step.instruction->op == Op::CompareExchange && read.value == step.operands[0]) return false;
+  const StepId next = graph_.steps().after(id, {read.value, read.is_guessed});
+  return graph_.steps()[next].ending == Ending::Spinning;
+}
+
+// Any order is right. A thread runs until it must wait, and then the lowest goes on, so a grid runs block by block.
+// Those that would only spin come last: each write that they wait for would otherwise have to revisit them.
+ThreadId Explorer::schedule() {
+  const ThreadId current = graph_.size() > 0 ? graph_[graph_.size() - 1].thread : ThreadId{};
+  if (graph_.is_awake(current) && is_enabled(current) && !would_spin(current)) return current;
+  ThreadId spinner = kNone<ThreadId>;
+  unsigned passed = 0;
+  for (ThreadId thread = graph_.next_awake(0); thread != kNone<ThreadId> && passed < kMostPassedOver;
+       thread = graph_.next_awake(index(thread) + 1)) {
+    if (!is_enabled(thread)) continue;
+    if (!would_spin(thread)) return thread;
+    if (passed++ == 0) spinner = thread;
+  }
+  return spinner;
 }
 
 bool Explorer::extend() {
@@ -93,22 +116,27 @@ bool Explorer::is_forged(const Step& step, Index creation) {
   return true;
 }
 
+// What an allocation is may differ between executions, so a step cannot know it.
+bool Explorer::faults(const Step& access) const {
+  if (!access.in_allocation) return false;
+  const Location& location = graph_.location(access.location);
+  const Allocation* allocation = graph_.allocation(index(location.object));
+  if (allocation == nullptr) return true;
+  const Instruction& instruction = *access.instruction;
+  const Grid& grid = graph_.started_of(access.thread).grid;
+  return object_fault(location.object, &allocation->info, instruction.op != Op::Load, grid, access.thread) !=
+             Fault::None ||
+         offset_fault(allocation->info, location.offset, location.size, instruction.access.alignment) != Fault::None;
+}
+
 bool Explorer::perform(StepId id) {
   const Step& step = graph_.steps()[id];
   Move move = new_move(id, step.kind);
   if (step.kind == Kind::End) return end(move, step.ending);
-  if (step.in_allocation) {
-    const Location& location = graph_.location(step.location);
-    const Allocation* allocation = graph_.allocation(index(location.object));
-    if (allocation == nullptr) return end(move, Ending::Fault);
-    if (is_forged(step, allocation->allocated)) return false;
-    const Grid& grid = graph_.started_of(step.thread).grid;
-    if (object_fault(location.object, &allocation->info, step.instruction->op != Op::Load, grid, step.thread) !=
-            Fault::None ||
-        offset_fault(allocation->info, location.offset, location.size, step.instruction->access.alignment) !=
-            Fault::None) {
-      return end(move, Ending::Fault);
-    }
+  if (faults(step)) return end(move, Ending::Fault);
+  if (step.in_allocation &&
+      is_forged(step, graph_.allocation(index(graph_.location(step.location).object))->allocated)) {
+    return false;
   }
   switch (step.kind) {
     case Kind::Read: move.source = graph_.history(step.location).co_last; return read(move, false);

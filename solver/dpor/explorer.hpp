@@ -64,6 +64,8 @@ class Explorer {
   void place(const Move& write, const Move* reader);
   ThreadId schedule();
   bool is_enabled(ThreadId thread);
+  bool would_spin(ThreadId thread);
+  bool faults(const Step& access) const;
   bool is_forged(const Step& step, Index creation);
   bool only_waits(const Move& read) const;
   Move new_move(StepId step, Kind kind) { return {.stamp = ++stamp_, .step = step, .kind = kind}; }

@@ -97,13 +97,12 @@ void Graph::link_read(Node& read, Index at) {
   link(read, at);
   if (read.source == kNoEvent) {
     read.reader = std::exchange(histories_[index(read.location)].initial_reader, at);
-    read.absorbs = true;
     return;
   }
   Node& write = nodes_[read.source];
   read.reader = std::exchange(write.reader, at);
   const bool agreed = read.past.causal == read.past.hb[0] && write.past.causal == write.past.hb[0];
-  if (acquires(read.order)) read.absorbs = acquire(read, at);
+  if (acquires(read.order)) acquire(read, at);
   if (precedes(write, read.thread, read.past.causal)) return;
   // While all communication has been synchronisation the two relations are one, and share a clock.
   if (agreed && write.last_release == read.source && holds(read.past.hb[0], write)) {
@@ -119,6 +118,7 @@ void Graph::link_read(Node& read, Index at) {
 void Graph::link_write(Node& write, Index at) {
   const Clock clock = write.past.hb[space_of(write.location)];
   write.seals = for_each_unordered(write.location, write.thread, clock, true, false, [](Index) { return false; });
+  if (write.is_update) inherit(write);
   link(write, at);
   History& history = histories_[index(write.location)];
   write.co_previous = write.source;

@@ -37,6 +37,14 @@ struct Past {
   Clock causal;             // no-thin-air's relation, and the exits that let a barrier complete
 };
 
+// What an update passes on from the release sequence that it continues. It stands for the heads when all of them are
+// inclusive with whoever acquires.
+struct Inheritance {
+  std::array<Clock, 2> hb;
+  Scope narrowest = Scope::System;  // of the heads' scopes
+  Scope spread = Scope::Warp;       // how far they are from the update
+};
+
 struct Node : Move {
   ThreadId thread{};
   uint32_t serial = 0;
@@ -49,8 +57,8 @@ struct Node : Move {
   Order order = Order::Plain;
   Scope scope = Scope::System;
   Spaces spaces = Spaces::All;
-  bool seals = false;    // Write: every earlier access to its location happens before it
-  bool absorbs = false;  // Read: it has acquired from every head of its source's release sequence
+  bool seals = false;     // Write: every earlier access to its location happens before it
+  Inheritance inherited;  // the Write of an update
   // The last access of the same kind to its location, and the last plain one.
   Index earlier = kNoEvent;
   Index earlier_plain = kNoEvent;
@@ -194,8 +202,12 @@ class Graph {
 
   // Joins the pasts of some events, and the events themselves, into `past`.
   void gather(Past& past, std::span<const Index> events, Spaces spaces);
-  bool acquire(Node& tail, Index read);
-  bool acquire_from_heads(Node& tail, const Node& member);
+  const Node* inclusive_source(const Node& read) const;
+  Index latest_head(const Node& member, Index from, unsigned space) const;
+  Clock with(Clock clock, const Node& head, unsigned space);
+  void inherit(Node& update);
+  void acquire(Node& tail, Index read);
+  void acquire_from_heads(Node& tail, const Node& member, unsigned space);
   void acquire_by_fence(Node& fence);
 
   void set_awake(ThreadId thread, bool awake);

@@ -3,7 +3,10 @@
 //   rs = [W]; (po ∩ loc)?; [W atomic]; ((rf ∩ incl); rmw)*
 //   sw = [⊒rel]; ([F]; po)?; rs; (rf ∩ incl); [R atomic]; (po; [F])?; [⊒acq]
 //
-// Only sw ∩ incl is in `hb`, so what a write releases depends on who acquires it: the heads are visited one by one.
+// Only sw ∩ incl is in `hb`, so what a write releases depends on who acquires it. Where scopes may matter, the
+// heads are visited one by one.
+#include <algorithm>
+
 #include "solver/dpor/graph.hpp"
 
 namespace gpubmc::dpor {
@@ -25,45 +28,72 @@ void Graph::gather(Past& past, std::span<const Index> events, Spaces spaces) {
   }
 }
 
-// Says whether every head now happens before the tail.
-bool Graph::acquire_from_heads(Node& tail, const Node& member) {
-  bool all = true;
-  for (unsigned space = 0; space < space_count(); ++space) {
-    if (!names(tail.spaces, kSpaces[space])) continue;
-    Clock& clock = tail.past.hb[space];
-    for (Index at = member.last_release; at != kNoEvent;) {
-      const Node& head = nodes_[at];
-      if (precedes(head, tail.thread, clock)) break;
-      if ((head.kind == Kind::Fence || head.location == member.location) && names(head.spaces, kSpaces[space])) {
-        if (inclusive(head, tail)) {
-          Clocks::Sum sum(clocks_, clock);
-          sum.add(head.past.hb[space]);
-          sum.add(head.thread, head.serial);
-          clock = sum.clock();
-          break;
-        }
-        all = false;
-      }
-      at = head.po == kNoEvent ? kNoEvent : nodes_[head.po].last_release;
-    }
-  }
-  return all;
+const Node* Graph::inclusive_source(const Node& read) const {
+  if (read.source == kNoEvent || read.is_composite || !inclusive(nodes_[read.source], read)) return nullptr;
+  return &nodes_[read.source];
 }
 
-bool Graph::acquire(Node& tail, Index read) {
-  if (step_of(read).instruction->access.is_reduction) return false;
-  const auto is_known = [&](const Node& node) {
-    return precedes(node, tail.thread, tail.past.hb[0]) && precedes(node, tail.thread, tail.past.hb[space_count() - 1]);
+// Among `from` and the releases before it in its thread.
+Index Graph::latest_head(const Node& member, Index from, unsigned space) const {
+  for (; from != kNoEvent; from = nodes_[from].po) {
+    from = nodes_[from].last_release;
+    if (from == kNoEvent) break;
+    const Node& head = nodes_[from];
+    if ((head.kind == Kind::Fence || head.location == member.location) && names(head.spaces, kSpaces[space])) break;
+  }
+  return from;
+}
+
+Clock Graph::with(Clock clock, const Node& head, unsigned space) {
+  Clocks::Sum sum(clocks_, clock);
+  sum.add(head.past.hb[space]);
+  sum.add(head.thread, head.serial);
+  return sum.clock();
+}
+
+void Graph::inherit(Node& update) {
+  const Node* source = inclusive_source(nodes_[update.po]);
+  if (source == nullptr) return;
+  Inheritance& inherited = update.inherited = source->inherited;
+  const auto widen = [&](const Place& place) {
+    inherited.spread = std::max(inherited.spread, distance(place, update.place));
   };
-  bool all = true;
-  for (;;) {
-    const Node& reader = nodes_[read];
-    if (reader.source == kNoEvent || reader.is_composite) return all;
-    const Node& member = nodes_[reader.source];
-    if (!inclusive(member, reader)) return all;
-    all = acquire_from_heads(tail, member) && all;
-    if (!member.is_update || (nodes_[member.po].absorbs && is_known(nodes_[member.po]))) return all;
-    read = member.po;
+  if (inherited.hb != std::array<Clock, 2>{}) widen(source->place);
+  for (unsigned space = 0; space < space_count(); ++space) {
+    const Index head = latest_head(*source, source->last_release, space);
+    if (head == kNoEvent) continue;
+    inherited.hb[space] = with(inherited.hb[space], nodes_[head], space);
+    inherited.narrowest = std::min(inherited.narrowest, nodes_[head].scope);
+    widen(nodes_[head].place);
+  }
+}
+
+// A head stands for those before it in its thread.
+void Graph::acquire_from_heads(Node& tail, const Node& member, unsigned space) {
+  Clock& clock = tail.past.hb[space];
+  Index head = latest_head(member, member.last_release, space);
+  for (; head != kNoEvent && !precedes(nodes_[head], tail.thread, clock);
+       head = latest_head(member, nodes_[head].po, space)) {
+    if (inclusive(nodes_[head], tail)) clock = with(clock, nodes_[head], space);
+  }
+}
+
+void Graph::acquire(Node& tail, Index read) {
+  if (step_of(read).instruction->access.is_reduction) return;
+  for (const Node* member = inclusive_source(nodes_[read]); member != nullptr;) {
+    const Inheritance& inherited = member->inherited;
+    const Scope needed = std::max(inherited.spread, distance(member->place, tail.place));
+    const bool takes_all = std::min(inherited.narrowest, tail.scope) >= needed;
+    for (unsigned space = 0; space < space_count(); ++space) {
+      if (!names(tail.spaces, kSpaces[space])) continue;
+      acquire_from_heads(tail, *member, space);
+      if (!takes_all || inherited.hb[space] == Clock{}) continue;
+      Clocks::Sum sum(clocks_, tail.past.hb[space]);
+      sum.add(inherited.hb[space]);
+      tail.past.hb[space] = sum.clock();
+    }
+    if (takes_all || inherited.hb == std::array<Clock, 2>{}) return;
+    member = inclusive_source(nodes_[member->po]);
   }
 }
 
@@ -71,7 +101,7 @@ void Graph::acquire_by_fence(Node& fence) {
   if (!acquires(fence.order)) return;
   for (Index at = fence.po; at != kNoEvent; at = nodes_[at].po) {
     const Node& earlier = nodes_[at];
-    if (earlier.kind == Kind::Read && is_atomic(earlier.order) && !earlier.absorbs) acquire(fence, at);
+    if (earlier.kind == Kind::Read && is_atomic(earlier.order)) acquire(fence, at);
     const bool covers = earlier.kind == Kind::Fence && acquires(earlier.order) && earlier.scope >= fence.scope &&
                         (earlier.spaces & fence.spaces) == fence.spaces && earlier.place == fence.place;
     if (covers) return;
