@@ -223,6 +223,11 @@ std::vector<uint32_t> eco_positions(const Graph& graph) {
   return positions;
 }
 
+uint64_t checking_work(const Graph& graph) {
+  const uint64_t passes = graph.setup().options.model == Model::Sc ? 1 : graph.seq_cst_events();
+  return passes * graph.size() / 64;
+}
+
 bool stays_consistent(Graph& graph) {
   if (graph.setup().options.model == Model::Sc) return stays_an_interleaving(graph);
   // Any other access is in `psc` only on the way from a fence.

@@ -8,6 +8,8 @@ namespace gpubmc::dpor {
 // Whether the graph is consistent, given that it was before its newest access, both halves of an update counting as
 // one. An access that reads or becomes the last write in `co` needs no check.
 bool stays_consistent(Graph& graph);
+// Roughly what that costs, counted in events added.
+uint64_t checking_work(const Graph& graph);
 
 // For each access, its place in `eco` among those to its location: twice the position in `co` for a write, and one
 // more for the reads of that write.

@@ -17,6 +17,7 @@ class Passes {
     setup_.tuning = tuning;
     setup_.observed = observed;
     setup_.pass.bound = context.options.unroll.value_or(setup_.pass.bound);
+    if (observed == nullptr) sampler_.emplace(setup_, findings_);
   }
 
   void run() {
@@ -43,6 +44,7 @@ class Passes {
     auto& counts = context_.stats.counts;
     counts["executions"] = tally_.executions;
     counts["blocked executions"] = tally_.blocked;
+    if (sampler_) counts["sampled executions"] = sampler_->count();
     counts["revisits"] = tally_.revisits;
     counts["longest execution"] = tally_.most_events;
   }
@@ -83,7 +85,7 @@ class Passes {
     for (Pass& pass = setup_.pass;;) {
       tally_ = {};
       pass.length_is_final = pass.length >= kMaxLength;
-      search(setup_, findings_, tally_);
+      search(setup_, findings_, tally_, sampler_ ? &*sampler_ : nullptr);
       keep_least(error_, tally_.error);
       if (is_decided()) return;
       const bool may_deepen = !context_.options.unroll && !has_violation() && !error_ && pass.bound < kMaxLength;
@@ -117,6 +119,7 @@ class Passes {
   Context& context_;
   Setup setup_;
   Findings findings_;
+  std::optional<Sampler> sampler_;
   Tally tally_;
   std::optional<SiteId> deepened_;
   std::optional<std::string> limit_;

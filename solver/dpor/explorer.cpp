@@ -1,4 +1,4 @@
-// Going forward: which thread moves next, and which choices its step opens.
+// Going forward: the next step of a thread, and the choices that it opens.
 #include "solver/dpor/explorer.hpp"
 
 #include <algorithm>
@@ -10,7 +10,6 @@ namespace {
 
 // Up to this many events it is cheaper to look for revisits at once than to come back for them.
 constexpr Index kSmallGraph = 1024;
-constexpr unsigned kMostPassedOver = 1024;
 
 }  // namespace
 
@@ -35,52 +34,6 @@ Tally Explorer::tally() {
   keep_least(tally.guess, graph_.steps().first_guess());
   tally.guessed_narrow = tally.guessed_narrow || graph_.steps().guessed_narrow();
   return tally;
-}
-
-bool Explorer::is_enabled(ThreadId thread) {
-  const Index last = graph_.last_of(thread);
-  if (last != kNoEvent && graph_[last].kind == Kind::Arrive) {
-    const Meeting& meeting = graph_.meeting(graph_[last].meeting);
-    const Index first = graph_.arrivals(meeting)[0];
-    return graph_.step_of(first).instruction->exchange != Exchange::Elect || first == last ||
-           meeting.election != kNoEvent;
-  }
-  const Step& step = graph_.steps()[graph_.next_step(thread)];
-  const Started* joined = step.kind == Kind::Join ? graph_.started_by(step.operands[0]) : nullptr;
-  return joined == nullptr || joined->exited == joined->size;
-}
-
-// Whether the thread is about to read the last write and, for that alone, to spin.
-bool Explorer::would_spin(ThreadId thread) {
-  const Index last = graph_.last_of(thread);
-  if (last != kNoEvent && graph_[last].kind == Kind::Arrive) return false;
-  const StepId id = graph_.next_step(thread);
-  const Step& step = graph_.steps()[id];
-  if (step.kind != Kind::Read || !is_atomic(step.instruction->access.order) || step.instruction->op == Op::Update) {
-    return false;
-  }
-  if (!graph_.location(step.location).overlaps.empty() || faults(step)) return false;
-  Move read{.source = graph_.history(step.location).co_last};
-  graph_.read_value(step.location, read);
-  if (step.instruction->op == Op::CompareExchange && read.value == step.operands[0]) return false;
-  const StepId next = graph_.steps().after(id, {read.value, read.is_guessed});
-  return graph_.steps()[next].ending == Ending::Spinning;
-}
-
-// Any order is right. A thread runs until it must wait, and then the lowest goes on, so a grid runs block by block.
-// Those that would only spin come last: each write that they wait for would otherwise have to revisit them.
-ThreadId Explorer::schedule() {
-  const ThreadId current = graph_.size() > 0 ? graph_[graph_.size() - 1].thread : ThreadId{};
-  if (graph_.is_awake(current) && is_enabled(current) && !would_spin(current)) return current;
-  ThreadId spinner = kNone<ThreadId>;
-  unsigned passed = 0;
-  for (ThreadId thread = graph_.next_awake(0); thread != kNone<ThreadId> && passed < kMostPassedOver;
-       thread = graph_.next_awake(index(thread) + 1)) {
-    if (!is_enabled(thread)) continue;
-    if (!would_spin(thread)) return thread;
-    if (passed++ == 0) spinner = thread;
-  }
-  return spinner;
 }
 
 bool Explorer::extend() {
@@ -180,6 +133,7 @@ bool Explorer::end(Move move, Ending ending) {
 bool Explorer::read(Move move, bool is_forced) {
   const Step& step = graph_.steps()[move.step];
   const bool is_innocent = judge_.is_innocent(graph_, step);
+  if (style_) return read_stale(move, is_innocent) || add_read(move, is_innocent);
   if (step.may_fail_spuriously() || !(is_forced || graph_.has_observed(step.thread, move.source))) {
     choices_.push_back({.is_innocent = is_innocent, .is_forced = is_forced, .size = graph_.size(), .move = move});
     return false;
@@ -191,7 +145,7 @@ bool Explorer::write(Move move) {
   const LocationId location = graph_.steps()[move.step].location;
   const ThreadId thread = graph_.steps()[move.step].thread;
   const Clock clock = graph_.past_of(thread).hb[graph_.space_of(location)];
-  if (graph_.for_each_unordered(location, thread, clock, true, false, [](Index) { return false; })) {
+  if (style_ || graph_.for_each_unordered(location, thread, clock, true, false, [](Index) { return false; })) {
     move.source = graph_.history(location).co_last;
     graph_.push(move);
     return judge_.access(graph_);

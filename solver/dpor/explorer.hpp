@@ -7,9 +7,22 @@
 
 namespace gpubmc::dpor {
 
+// How a sample makes its choices.
+struct Style {
+  // InTurn and Random change threads between atomic accesses; the others only when one must wait.
+  enum class Schedule : uint8_t { Forward, Backward, InTurn, Random };
+  Schedule schedule = Schedule::Forward;
+  unsigned stale_percent = 0;  // of the loads, which take an older write than the last: at 100, the oldest
+  uint64_t random = 0;
+
+  uint32_t below(uint64_t count) { return static_cast<uint32_t>((random = mix(random, 0)) % count); }
+};
+
 class Explorer {
  public:
-  Explorer(const Setup& setup, Findings& findings) : graph_(setup), judge_(findings) {}
+  // With a style it makes one execution only.
+  Explorer(const Setup& setup, Findings& findings, std::optional<Style> style = std::nullopt)
+      : graph_(setup), judge_(findings), style_(style) {}
 
   // Explores for about so many units of work, a unit being an event added. False when nothing is left.
   bool run(uint64_t work);
@@ -18,6 +31,7 @@ class Explorer {
 
   bool is_done() const { return judge_.is_done(); }
   uint64_t work() const { return work_; }
+  uint64_t events() const { return graph_.size(); }
   size_t bytes() const { return graph_.bytes() + choices_.size() * sizeof(Choice) + saved_.size() * sizeof(Move); }
   Tally tally();
 
@@ -49,6 +63,7 @@ class Explorer {
   bool perform(ThreadId thread);
   bool perform(StepId id);
   bool read(Move move, bool is_forced);
+  bool read_stale(Move move, bool is_innocent);
   bool write(Move move);
   bool depart(Index arrival);
   bool end(Move move, Ending ending);
@@ -63,6 +78,8 @@ class Explorer {
   void restore();
   void place(const Move& write, const Move* reader);
   ThreadId schedule();
+  ThreadId first_ready(uint32_t first);
+  StepId next_atomic(ThreadId thread);
   bool is_enabled(ThreadId thread);
   bool would_spin(ThreadId thread);
   bool faults(const Step& access) const;
@@ -73,6 +90,7 @@ class Explorer {
 
   Graph graph_;
   Judge judge_;
+  std::optional<Style> style_;
   std::vector<Choice> choices_;
   std::vector<Move> saved_;
   std::vector<Index> moved_to_;

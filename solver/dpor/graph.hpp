@@ -173,6 +173,8 @@ class Graph {
   bool all_exited() const { return running_ == 0; }
   // The first from `thread` on that has not ended and does not wait at a barrier, or kNone.
   ThreadId next_awake(uint32_t thread) const;
+  // The last such, or 0.
+  ThreadId last_awake() const;
   bool is_awake(ThreadId thread) const { return (awake_[index(thread) / 64] >> index(thread) % 64 & 1) != 0; }
   // The step of a thread that is not in the middle of one.
   StepId next_step(ThreadId thread);

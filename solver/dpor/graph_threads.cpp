@@ -22,6 +22,13 @@ ThreadId Graph::next_awake(uint32_t thread) const {
   return kNone<ThreadId>;
 }
 
+ThreadId Graph::last_awake() const {
+  for (size_t word = awake_.size(); word-- > 0;) {
+    if (awake_[word] != 0) return make_id<ThreadId>(64 * word + std::bit_width(awake_[word]) - 1);
+  }
+  return ThreadId{};
+}
+
 StepId Graph::next_step(ThreadId thread) {
   const Index last = last_of(thread);
   if (last == kNoEvent) return steps_.first(started_of(thread).step, thread);

@@ -16,8 +16,8 @@ constexpr size_t kSmallGraphBytes = size_t{8} << 20;
 
 class Search {
  public:
-  Search(Setup setup, Findings& findings, Tally& tally)
-      : budget_(setup.budget), setup_(std::move(setup)), findings_(findings), tally_(tally) {
+  Search(Setup setup, Findings& findings, Tally& tally, Sampler* sampler)
+      : budget_(setup.budget), setup_(std::move(setup)), findings_(findings), tally_(tally), sampler_(sampler) {
     setup_.budget = &budget_;
   }
 
@@ -66,6 +66,7 @@ class Search {
       }
       const uint64_t slice = std::min(work_per_split, bytes > kSmallGraphBytes ? kLeastWorkPerPoll : kMostWorkPerPoll);
       if (!explorer.run(slice)) return !explorer.is_done();
+      if (sampler_ != nullptr && !sampler_->keep_up(slice, explorer.events(), budget_)) return false;
       if ((work_ += slice) > setup_.pass.max_work) return false;
       if (work_ > setup_.tuning.max_work) throw LimitReached("the program has too many executions");
     }
@@ -82,6 +83,7 @@ class Search {
   Setup setup_;
   Findings& findings_;
   Tally& tally_;
+  Sampler* sampler_;
   std::atomic<unsigned> busy_ = 1;
   std::atomic<uint64_t> work_ = 0;
   std::mutex mutex_;
@@ -91,6 +93,8 @@ class Search {
 
 }  // namespace
 
-void search(Setup setup, Findings& findings, Tally& tally) { Search(std::move(setup), findings, tally).run(); }
+void search(Setup setup, Findings& findings, Tally& tally, Sampler* sampler) {
+  Search(std::move(setup), findings, tally, sampler).run();
+}
 
 }  // namespace gpubmc::dpor

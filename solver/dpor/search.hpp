@@ -1,7 +1,7 @@
 // One pass over all executions, with subtrees as tasks.
 #pragma once
 
-#include "solver/dpor/findings.hpp"
+#include "solver/dpor/sampler.hpp"
 #include "solver/dpor/tally.hpp"
 
 namespace gpubmc::dpor {
@@ -11,6 +11,6 @@ struct TooLarge : LimitReached {
 };
 
 // Adds to `tally` even when it throws.
-void search(Setup setup, Findings& findings, Tally& tally);
+void search(Setup setup, Findings& findings, Tally& tally, Sampler* sampler = nullptr);
 
 }  // namespace gpubmc::dpor

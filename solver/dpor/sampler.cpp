@@ -1,0 +1,58 @@
+#include "solver/dpor/sampler.hpp"
+
+#include <algorithm>
+
+namespace gpubmc::dpor {
+namespace {
+
+// The first few samples are worth much, and get as much work as the search; later ones get a small share.
+constexpr uint64_t kEarlySamples = 24;
+constexpr uint64_t kLateShare = 128;
+constexpr uint64_t kWorkPerPoll = 64;
+constexpr uint32_t kBound = 256;
+constexpr uint32_t kLength = 1 << 18;
+
+using Schedule = Style::Schedule;
+constexpr std::array kStyles{
+    Style{Schedule::Forward, 100},  Style{Schedule::Backward, 0}, Style{Schedule::InTurn, 0},
+    Style{Schedule::Random, 0},     Style{Schedule::InTurn, 100}, Style{Schedule::Random, 30},
+    Style{Schedule::Backward, 100},
+};
+static_assert(kStyles.size() % 2 != 0 && kStyles.size() % 3 != 0, "each style must meet each of the six guesses");
+
+}  // namespace
+
+void Sampler::begin() {
+  // Every other round keeps to zeros, the values that a program is likeliest to run far on.
+  const uint64_t round = count_ / kStyles.size();
+  setup_.pass = {.bound = setup_.options.unroll.value_or(kBound),
+                 .length = kLength,
+                 .length_is_final = true,
+                 .guess = round % 2 == 0 ? 0 : static_cast<unsigned>(count_ % kGuesses)};
+  Style style = kStyles[count_ % kStyles.size()];
+  style.random = ++count_;
+  sample_.emplace(setup_, findings_, style);
+}
+
+bool Sampler::keep_up(uint64_t work, uint64_t events, const Budget& budget) {
+  const std::unique_lock lock(mutex_, std::try_to_lock);
+  if (!lock) return true;
+  setup_.budget = &budget;
+  searched_ += work;
+  // A search that has hardly had to go back may be about to end.
+  const uint64_t head_start = setup_.tuning.work_before_sampling * (1 + events / 1024);
+  if (searched_ <= head_start) return true;
+  const uint64_t share = std::min(searched_ - head_start, kEarlySamples * events) + searched_ / kLateShare;
+  while (sampled_ < share) {
+    budget.check();
+    if (!sample_) begin();
+    const uint64_t before = sample_->work();
+    const bool goes_on = sample_->run(kWorkPerPoll);
+    sampled_ += sample_->work() - before + 1;
+    if (sample_->is_done()) return false;
+    if (!goes_on || sample_->bytes() > setup_.tuning.max_bytes) sample_.reset();
+  }
+  return true;
+}
+
+}  // namespace gpubmc::dpor
