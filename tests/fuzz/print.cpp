@@ -150,6 +150,7 @@ __device__ u64 flags[{0}], data[{0}], out[{1}];
 
 __global__ void kernel() {{
   u32 self = blockIdx.x * blockDim.x + threadIdx.x, r0 = 0, r1 = 0, r2 = 0;
+  if (blockDim.x == 0) out[0] = flags[0] + data[0];  // keeps the variables in the program
 )",
                      kCells, kMaxThreads);
   if (uses(p, Region::Shared)) out += fmt::format("  __shared__ u64 tile[{}];\n", kCells);
