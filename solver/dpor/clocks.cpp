@@ -4,6 +4,13 @@
 
 namespace gpubmc::dpor {
 
+uint32_t Clocks::deep_at(Clock clock, uint32_t id) const {
+  if (id >> (kBits * (clock.height + 1)) != 0) return 0;
+  uint32_t node = clock.root;
+  for (unsigned level = clock.height; level > 0; --level) node = nodes_[node][digit(id, level)];
+  return nodes_[node][digit(id, 0)];
+}
+
 uint32_t Clocks::Sum::own(uint32_t node) {
   if (node >= first_own_) return node;
   clocks_.nodes_.push_back(clocks_.nodes_[node]);

@@ -40,10 +40,8 @@ class Clocks {
 
   uint32_t at(Clock clock, ThreadId thread) const {
     const uint32_t id = index(thread);
-    if (id >> (kBits * (clock.height + 1)) != 0) return 0;
-    uint32_t node = clock.root;
-    for (unsigned level = clock.height; level > 0; --level) node = nodes_[node][digit(id, level)];
-    return nodes_[node][digit(id, 0)];
+    if (clock.height == 0) return id < kFanOut ? nodes_[clock.root][id] : 0;
+    return deep_at(clock, id);
   }
 
   uint32_t size() const { return static_cast<uint32_t>(nodes_.size()); }
@@ -56,6 +54,8 @@ class Clocks {
   using Node = std::array<uint32_t, kFanOut>;  // serials in a leaf, else children
 
   static constexpr unsigned digit(uint32_t id, unsigned level) { return id >> (kBits * level) & (kFanOut - 1); }
+
+  uint32_t deep_at(Clock clock, uint32_t id) const;
 
   std::vector<Node> nodes_{Node{}};  // the first is the empty tree of any height
 };

@@ -11,6 +11,13 @@ namespace {
 // Up to this many events it is cheaper to look for revisits at once than to come back for them.
 constexpr Index kSmallGraph = 1024;
 
+// Whether the newest event, the read of an update, has a source that another update has taken.
+bool has_rival(const Graph& graph) {
+  const Node& read = graph[graph.size() - 1];
+  const Index next = graph.co_after(read.location, read.source);
+  return next != kNoEvent && graph[next].is_update;
+}
+
 }  // namespace
 
 bool Explorer::run(uint64_t work) {
@@ -49,15 +56,10 @@ bool Explorer::extend() {
       return write(move);
     }
   }
-  const ThreadId thread = schedule();
-  if (thread != kNone<ThreadId>) return perform(thread);
+  if (const Turn turn = schedule())
+    return turn.step == kNone<StepId> ? depart(graph_.last_of(turn.thread)) : perform(turn.step);
   judge_.execution(graph_);
   return false;
-}
-
-bool Explorer::perform(ThreadId thread) {
-  const Index last = graph_.last_of(thread);
-  return last != kNoEvent && graph_[last].kind == Kind::Arrive ? depart(last) : perform(graph_.next_step(thread));
 }
 
 // A pointer or handle made up from an integer may name what another thread has only by chance created already.
@@ -161,7 +163,7 @@ bool Explorer::write(Move move) {
                         .move = move,
                         .revisits = revisits});
   }
-  place(move, nullptr);
+  if (!move.is_update || !has_rival(graph_)) place(move, nullptr);
   return false;
 }
 

@@ -58,9 +58,16 @@ class Explorer {
     Revisits revisits;
   };
 
+  // A thread that can move, with its step. It has none when it is to depart from a barrier.
+  struct Turn {
+    ThreadId thread = kNone<ThreadId>;
+    StepId step = kNone<StepId>;
+
+    explicit operator bool() const { return thread != kNone<ThreadId>; }
+  };
+
   // These say whether the graph is now one to extend. If not, the next option of the newest choice is due.
   bool extend();
-  bool perform(ThreadId thread);
   bool perform(StepId id);
   bool read(Move move, bool is_forced);
   bool read_stale(Move move, bool is_innocent);
@@ -77,11 +84,11 @@ class Explorer {
   void take_revisit();
   void restore();
   void place(const Move& write, const Move* reader);
-  ThreadId schedule();
-  ThreadId first_ready(uint32_t first);
-  StepId next_atomic(ThreadId thread);
-  bool is_enabled(ThreadId thread);
-  bool would_spin(ThreadId thread);
+  Turn schedule();
+  Turn first_ready(uint32_t first);
+  Turn turn_of(ThreadId thread);
+  bool is_atomic_access(const Turn& turn) const;
+  bool would_spin(const Turn& turn);
   bool faults(const Step& access) const;
   bool is_forged(const Step& step, Index creation);
   bool only_waits(const Move& read) const;

@@ -57,11 +57,14 @@ struct Node : Move {
   Order order = Order::Plain;
   Scope scope = Scope::System;
   Spaces spaces = Spaces::All;
-  bool seals = false;     // Write: every earlier access to its location happens before it
-  Inheritance inherited;  // the Write of an update
+  bool follows_writes = false;  // Write: every earlier write to its location happens before it
+  bool seals = false;           // Write: so does every earlier read
+  bool is_chained = false;      // Write: it was added last in `co`, and its predecessor there leads to it
+  Inheritance inherited;        // the Write of an update
   // The last access of the same kind to its location, and the last plain one.
   Index earlier = kNoEvent;
   Index earlier_plain = kNoEvent;
+  Index last_seal = 0;  // Write: of its location, itself included
   Index co_previous = kNoEvent;
   Index co_next = kNoEvent;
   Index reader = kNoEvent;      // Write: its newest reader. Read: the next older reader of its source
@@ -75,6 +78,7 @@ struct History {
   Index co_first = kNoEvent;
   Index co_last = kNoEvent;
   Index initial_reader = kNoEvent;
+  uint32_t unchained = 0;  // writes
 };
 
 // A barrier instance that has completed.
@@ -158,8 +162,8 @@ class Graph {
     return object < allocations_.size() && allocations_[object].allocated != kNoEvent ? &allocations_[object] : nullptr;
   }
   bool has_unknown_contents(ObjectId object) const;
-  // Calls `visit` on each write to the location, and with `reads_too` each read, that does not precede the thread's
-  // clock, for as long as it returns true. Says whether it always did.
+  // Calls `visit` on each write to the location, and then with `reads_too` each read, that does not precede the
+  // thread's clock, for as long as it returns true. Says whether it always did.
   template <class Visit>
   bool for_each_unordered(LocationId id, ThreadId thread, Clock clock, bool reads_too, bool plain_only,
                           Visit visit) const;
@@ -250,6 +254,15 @@ inline bool inclusive(const Node& a, const Node& b) {
   return is_atomic(a.order) && is_atomic(b.order) && gpubmc::inclusive(a.scope, a.place, b.scope, b.place);
 }
 
+inline StepId Graph::next_step(ThreadId thread) {
+  const Index last = last_of(thread);
+  if (last == kNoEvent) return steps_.first(started_of(thread).step, thread);
+  const Node& node = nodes_[last];
+  if (node.kind != Kind::Write) return steps_.after(node.step, {node.value, node.is_guessed});
+  if (!node.is_update) return steps_.after(node.step, {});
+  return steps_.after(node.step, {nodes_[node.po].value, nodes_[node.po].is_guessed, true});
+}
+
 template <class Visit>
 bool Graph::for_each_unordered(LocationId id, ThreadId thread, Clock clock, bool reads_too, bool plain_only,
                                Visit visit) const {
@@ -259,8 +272,8 @@ bool Graph::for_each_unordered(LocationId id, ThreadId thread, Clock clock, bool
   for (Index at = last[static_cast<size_t>(Kind::Write)]; at != kNoEvent; at = nodes_[at].*earlier) {
     if (!precedes(nodes_[at], thread, clock)) {
       if (!visit(at)) return false;
-    } else if (nodes_[at].seals) {
-      sealed = at;
+    } else if (nodes_[at].follows_writes) {
+      sealed = nodes_[at].last_seal;
       break;
     }
   }

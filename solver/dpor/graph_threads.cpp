@@ -29,15 +29,6 @@ ThreadId Graph::last_awake() const {
   return ThreadId{};
 }
 
-StepId Graph::next_step(ThreadId thread) {
-  const Index last = last_of(thread);
-  if (last == kNoEvent) return steps_.first(started_of(thread).step, thread);
-  const Node& node = nodes_[last];
-  if (node.kind != Kind::Write) return steps_.after(node.step, {node.value, node.is_guessed});
-  if (!node.is_update) return steps_.after(node.step, {});
-  return steps_.after(node.step, {nodes_[node.po].value, nodes_[node.po].is_guessed, true});
-}
-
 void Graph::start(StepId step, Index spawn) {
   Started started{steps_.grid(step), spawn, step};
   started.size = static_cast<uint32_t>(started.grid.size());

@@ -17,10 +17,9 @@ Revisits::Revisits(const Graph& graph, const Move& write) : scanned_(graph.size(
   if (before_ != UINT64_MAX && leads_to_write(graph, rival)) read_ = kNoEvent;
 }
 
-bool Revisits::is_maximal(const Graph& graph, Index at) const {
+inline bool Revisits::is_maximal(const Graph& graph, Index at) const {
   const Node& node = graph[at];
   if (node.deviates) return false;
-  if (!node.is_access()) return true;
   const auto is_previous = [&](Index other) {
     return graph[other].stamp <= node.stamp || leads_to_write(graph, other);
   };
@@ -28,6 +27,8 @@ bool Revisits::is_maximal(const Graph& graph, Index at) const {
   if (write != kNoEvent && !is_previous(write)) return false;
   for (Index later = graph.co_after(node.location, write); later != kNoEvent; later = graph[later].co_next) {
     if (is_previous(later)) return false;
+    // What leads to a previous write is previous too.
+    if (graph.history(node.location).unchained == 0) break;
   }
   return true;
 }
@@ -40,12 +41,14 @@ Index Revisits::next(const Graph& graph) {
     if (graph[read].stamp >= before_ || leads_to_write(graph, read)) continue;
     while (scanned_ > read) {
       const Node& node = graph[--scanned_];
-      if (leads_to_write(graph, scanned_) || is_maximal(graph, scanned_)) continue;
+      if ((!node.is_access() && !node.deviates) || leads_to_write(graph, scanned_) || is_maximal(graph, scanned_))
+        continue;
       const bool was_revisited =
           node.kind == Kind::Read && node.source != kNoEvent && graph[node.source].stamp > node.stamp;
       if (!was_revisited) return read_ = kNoEvent;
       // Even if it is kept, its source must be.
       after_ = std::max(after_, leads_to_write(graph, node.source) ? node.stamp : graph[node.source].stamp);
+      if (after_ >= before_) return read_ = kNoEvent;
     }
     if (graph[read].stamp > after_) return read;
   }

@@ -7,7 +7,7 @@ namespace {
 
 // The first few samples are worth much, and get as much work as the search; later ones get a small share.
 constexpr uint64_t kEarlySamples = 24;
-constexpr uint64_t kLateShare = 128;
+constexpr uint64_t kLateShare = 256;
 constexpr uint64_t kWorkPerPoll = 64;
 constexpr uint32_t kBound = 256;
 constexpr uint32_t kLength = 1 << 18;

@@ -63,8 +63,7 @@ StepId Steps::first(StepId spawn, ThreadId thread) {
   return known;
 }
 
-StepId Steps::after(StepId step, const Answer& answer) {
-  if (const StepId known = known_after(step, answer); known != kNone<StepId>) return known;
+StepId Steps::discover(StepId step, const Answer& answer) {
   Runner& runner = runner_at(step);
   resume(runner, answer);
   const Step& parent = (*this)[step];

@@ -68,7 +68,10 @@ class Steps {
   const Step& operator[](StepId id) const { return steps_[index(id)]; }
   // Thread 0 has the spawn kNone.
   StepId first(StepId spawn, ThreadId thread);
-  StepId after(StepId step, const Answer& answer);
+  StepId after(StepId step, const Answer& answer) {
+    const StepId known = known_after(step, answer);
+    return known != kNone<StepId> ? known : discover(step, answer);
+  }
   // The same if it is at hand, else kNone.
   StepId known_after(StepId step, const Answer& answer) const {
     StepId next = (*this)[step].child;
@@ -100,6 +103,7 @@ class Steps {
     StepId spawn;
   };
 
+  StepId discover(StepId step, const Answer& answer);
   Runner begin(StepId spawn, ThreadId thread) const;
   Runner& runner_at(StepId step);
   void resume(Runner& runner, const Answer& answer) const;
