@@ -17,7 +17,7 @@ add_compile_options($<$<CXX_COMPILER_ID:Clang>:-Wno-deprecated-declarations>)
 include(cmake/Component.cmake)
 include(CTest)
 
-foreach(folder core frontend encoder solver cli)
+foreach(folder core frontend frontend/litmus encoder solver repair cli)
   if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
     add_subdirectory(${folder})
   endif()

@@ -1,16 +1,17 @@
-if(NOT TARGET gpubmc_frontend OR NOT TARGET gpubmc_solver)
-  return()
-endif()
-
 find_package(CLI11 2.1 REQUIRED)
 find_package(fmt 9 REQUIRED)
 find_package(nlohmann_json 3.11 REQUIRED)
 find_package(Threads REQUIRED)
 
 gpubmc_component(cli
-  PUBLIC gpubmc_core gpubmc_frontend gpubmc_solver
+  PUBLIC gpubmc_core gpubmc_frontend gpubmc_litmus gpubmc_solver
   PRIVATE CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
-set_source_files_properties(command_line.cpp PROPERTIES COMPILE_DEFINITIONS GPUBMC_VERSION="${PROJECT_VERSION}")
+
+find_program(GPUBMC_LLVM_CONFIG llvm-config-19 REQUIRED)
+execute_process(COMMAND ${GPUBMC_LLVM_CONFIG} --version OUTPUT_VARIABLE llvm_version OUTPUT_STRIP_TRAILING_WHITESPACE)
+configure_file(version.cpp.in version.cpp @ONLY)
+target_sources(gpubmc_cli PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/version.cpp)
+target_link_libraries(gpubmc_cli PRIVATE ${CMAKE_DL_LIBS})
 
 add_executable(gpubmc main.cpp)
 target_link_libraries(gpubmc PRIVATE gpubmc_cli Threads::Threads)

@@ -1,15 +1,14 @@
-// Binds the option table to CLI11, runs the chosen command, and sees that whatever happens ends in a report.
+// Binds the commands and their options to CLI11, runs the chosen one, and sees that whatever happens ends in a report.
 #include <CLI/CLI.hpp>
 #include <algorithm>
 #include <ostream>
 
 #include "cli/commands.hpp"
-#include "cli/render.hpp"
+#include "cli/option_values.hpp"
+#include "core/spelling.hpp"
 
 namespace gpubmc::cli {
 namespace {
-
-std::vector<Command> commands() { return {check_command()}; }
 
 // A usage error stops the parser, perhaps before --format, and must still come in the format that was asked for.
 Format requested_format(const std::vector<std::string>& arguments) {
@@ -18,15 +17,22 @@ Format requested_format(const std::vector<std::string>& arguments) {
     if (arguments[i] == "--format" && i + 1 < arguments.size()) format = arguments[i + 1];
     if (arguments[i].starts_with("--format=")) format = std::string_view(arguments[i]).substr(sizeof "--format");
   }
-  return format == "json" ? Format::Json : Format::Text;
+  if (format == name(Format::Sarif)) return Format::Sarif;
+  return format == name(Format::Json) ? Format::Json : Format::Text;
 }
 
 void add_option(CLI::App& app, const Option& option, Settings& settings) {
   const auto apply = [option, &settings](const CLI::results_t& values) {
-    try {
-      for (const std::string& value : values) option.apply(settings, value);
-    } catch (const InputError& error) {
-      throw InputError(option.names + ": " + error.what());
+    const std::string spelling(split(option.names, ',').back());
+    for (const std::string& value : values) {
+      try {
+        option.apply(settings, value);
+      } catch (const InputError& error) {
+        throw InputError(option.names + ": " + error.what());
+      }
+      if (option.group < OptionGroup::Output) {
+        settings.given.push_back(spelling + (spelling.starts_with("--") ? "=" : "") + value);
+      }
     }
     return true;
   };
@@ -41,23 +47,38 @@ void add_option(CLI::App& app, const Option& option, Settings& settings) {
 
 void add_command(CLI::App& app, const Command& command, Settings& settings) {
   CLI::App& parser = *app.add_subcommand(command.name, command.summary);
-  parser.add_option("FILE", "CUDA, OpenCL C, C or C++ source, or LLVM IR")
+  parser.add_option(command.operand, command.operand_help)
       ->expected(1, -1)
       ->allow_extra_args()
       ->option_text("...")
       ->each([&settings](const std::string& file) { settings.request.files.push_back(file); });
-  for (const Option& option : option_table()) {
-    if (std::ranges::count(command.groups, option.group) != 0) add_option(parser, option, settings);
+  for (const Option& option : options_of(command)) add_option(parser, option, settings);
+}
+
+std::string unknown_word(CLI::App& app, const std::vector<Command>& all) {
+  const std::string word = app.remaining(true).at(0);
+  const auto command = std::ranges::find_if(all, [&](const Command& c) { return app.got_subcommand(c.name); });
+  std::vector<std::string> known;
+  if (command == all.end()) {
+    for (const Command& other : all) known.push_back(other.name);
+    const std::string hint = did_you_mean(word, known);
+    return "'" + word + "' is not a command" + (hint.empty() ? "; begin with one of " + joined(known, ", ") : hint);
   }
+  for (const Option& option : options_of(*command)) known.emplace_back(split(option.names, ',').back());
+  const std::string option(split(word, '=')[0]);
+  const std::string hint = did_you_mean(option, known);
+  return command->name + " has no option '" + option + "'" +
+         (hint.empty() ? "; see gpubmc " + command->name + " --help" : hint);
 }
 
 ExitStatus parse_and_run(const std::vector<std::string>& arguments, const Console& console) {
   CLI::App app("A bounded model checker for GPU kernels under the scoped-RC11 memory model", "gpubmc");
-  app.set_version_flag("--version", "gpubmc " GPUBMC_VERSION);
+  app.set_version_flag("--version", version);
   app.footer("Exit status: 0 verified, 1 violation, 2 bad or unsupported input, 3 inconclusive, 4 internal error");
   app.require_subcommand(0, 1);
   Settings settings = default_settings();
-  for (const Command& command : commands()) add_command(app, command, settings);
+  const std::vector<Command> all = commands();
+  for (const Command& command : all) add_command(app, command, settings);
   // CLI11 would hand what follows `--` back to the top level once a command has one file.
   const auto separator = std::ranges::find(arguments, "--");
   try {
@@ -65,42 +86,23 @@ ExitStatus parse_and_run(const std::vector<std::string>& arguments, const Consol
   } catch (const CLI::Success& help_or_version) {
     app.exit(help_or_version, console.out, console.err);
     return ExitStatus::Verified;
+  } catch (const CLI::ExtrasError&) {
+    throw InputError(unknown_word(app, all));
   } catch (const CLI::ParseError& error) {
     const std::string command = app.get_subcommands().empty() ? "" : app.get_subcommands()[0]->get_name() + " ";
     throw InputError(error.what() + ("; see gpubmc " + command + "--help"));
   }
   std::vector<std::string>& files = settings.request.files;
   if (separator != arguments.end()) files.insert(files.end(), separator + 1, arguments.end());
-  for (const Command& command : commands()) {
+  for (const Command& command : all) {
     if (!app.got_subcommand(command.name)) continue;
-    if (files.empty()) throw InputError("no FILE was given; see gpubmc " + command.name + " --help");
+    if (files.empty()) throw InputError("no " + command.operand + " was given; see gpubmc " + command.name + " --help");
     return command.run(settings, console);
   }
   throw InputError("no command was given; try gpubmc check FILE, or see gpubmc --help");
 }
 
-ExitStatus status_of(const Report& report) {
-  switch (report.verdict) {
-    case Verdict::Verified: return ExitStatus::Verified;
-    case Verdict::Violation: return ExitStatus::Violation;
-    case Verdict::Inconclusive: return ExitStatus::Inconclusive;
-    case Verdict::Error: break;
-  }
-  return report.internal ? ExitStatus::InternalError : ExitStatus::BadInput;
-}
-
 }  // namespace
-
-ExitStatus deliver(const Report& report, const Settings& settings, const Console& console) {
-  if (settings.format == Format::Json) {
-    console.out << render_json(report);
-  } else if (report.verdict == Verdict::Error) {
-    console.err << render_text(report, {console.colour_err, settings.show_stats});
-  } else {
-    console.out << render_text(report, {console.colour_out, settings.show_stats});
-  }
-  return status_of(report);
-}
 
 ExitStatus run(const std::vector<std::string>& arguments, const Console& console) {
   ExitStatus status{};

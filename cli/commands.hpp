@@ -1,4 +1,4 @@
-// The subcommands. Each is one file, and one row of the list in command_line.cpp.
+// The subcommands. Each is one file, and one entry of the list in commands.cpp.
 #pragma once
 
 #include "cli/cli.hpp"
@@ -10,11 +10,29 @@ namespace gpubmc::cli {
 struct Command {
   std::string name;
   std::string summary;
-  std::vector<OptionGroup> groups;
-  ExitStatus (*run)(const Settings&, const Console&) = nullptr;
+  std::vector<OptionGroup> groups;  // of option_table()
+  // May throw: what report_failure() makes of the exception is then the command's report.
+  std::function<ExitStatus(const Settings&, const Console&)> run;
+  // Options of this command alone. They can fill in a struct that they share with `run` through a shared_ptr.
+  std::vector<Option> own_options;
+  std::vector<Format> formats{Format::Text, Format::Json};
+  std::string operand = "FILE";
+  std::string operand_help = "CUDA, HIP, OpenCL C, C or C++ source, or LLVM IR";
 };
 
 Command check_command();
+Command litmus_command();
+
+std::vector<Command> commands();
+// Its own, those of its groups, and --format.
+std::vector<Option> options_of(const Command& command);
+
+// With the versions of LLVM and Z3.
+std::string version();
+std::string_view version_number();
+
+// Source files or a litmus test, by their extension.
+Code load_input(const frontend::Request& request, Context& context);
 
 // Writes the report in the chosen format, and gives the status that goes with it.
 ExitStatus deliver(const Report& report, const Settings& settings, const Console& console);

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "core/arithmetic.hpp"
+#include "frontend/litmus/litmus.hpp"
 
 namespace gpubmc::cli {
 namespace {
@@ -17,6 +18,12 @@ std::string coordinates(const std::array<uint32_t, 3>& at, const Dim3& shape) {
 std::string mode(const Event& event, Order order) {
   if (!is_atomic(order)) return event.is_volatile ? "volatile, not atomic" : "not atomic";
   return fmt::format("{}, {} scope", name(order), name(event.scope));
+}
+
+// Each thread of a litmus test is a function of its own, P0, P1 and so on.
+bool is_litmus_thread(const Code& code, const Grid& grid) {
+  const SiteId site = code[grid.function].blocks[0].end.site;
+  return site != kNone<SiteId> && litmus::is_litmus_file(code.source[site].file);
 }
 
 }  // namespace
@@ -59,6 +66,8 @@ ThreadName Narrator::thread(ThreadId id, const Place& place) const {
     if (is_harness()) name.group = place.block;
     if (number == 0) {
       name.text = "the main thread";
+    } else if (is_litmus_thread(code_, grid)) {
+      name.text = fmt::format("{} of group {}", code_[grid.function].name, place.block);
     } else {
       name.text = is_harness() ? fmt::format("thread {} of group {}", number, place.block)
                                : fmt::format("host thread {}", number);

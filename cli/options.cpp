@@ -2,54 +2,19 @@
 
 #include <fmt/format.h>
 
-#include <charconv>
-#include <cmath>
 #include <utility>
 
 #include "cli/machine.hpp"
+#include "cli/option_values.hpp"
 #include "core/threads.hpp"
 
 namespace gpubmc::cli {
 namespace {
 
 using Text = const std::string&;
-template <class T>
-using Choices = std::vector<std::pair<std::string_view, T>>;
-
-[[noreturn]] void expected(std::string_view what, std::string_view got) {
-  throw InputError(fmt::format("expected {}, not '{}'", what, got));
-}
-
-std::vector<std::string_view> split_commas(std::string_view text) {
-  std::vector<std::string_view> parts;
-  for (size_t comma = 0; (comma = text.find(',')) != std::string_view::npos; text.remove_prefix(comma + 1)) {
-    parts.push_back(text.substr(0, comma));
-  }
-  parts.push_back(text);
-  return parts;
-}
-
-template <class T>
-std::optional<T> number(std::string_view text) {
-  T value{};
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
-  return error == std::errc{} && end == text.end() ? std::optional(value) : std::nullopt;
-}
-
-uint32_t integer(std::string_view text, uint32_t low, uint32_t high = UINT32_MAX) {
-  const auto value = number<uint32_t>(text);
-  if (!value || *value < low || *value > high) expected(fmt::format("a whole number from {} to {}", low, high), text);
-  return *value;
-}
-
-double seconds(Text text) {
-  const auto value = number<double>(text);
-  if (!value || !std::isfinite(*value) || *value <= 0) expected("a positive number of seconds", text);
-  return *value;
-}
 
 Dim3 dimensions(Text text) {
-  const auto parts = split_commas(text);
+  const auto parts = split(text, ',');
   if (parts.size() > 3) expected("at most three sizes", text);
   Dim3 result;
   uint64_t volume = 1;
@@ -66,41 +31,13 @@ uint32_t warp_size(Text text) {
   return lanes;
 }
 
-template <class T>
-std::string list(const Choices<T>& choices, std::string_view separator) {
-  std::vector<std::string_view> words;
-  for (const auto& choice : choices) words.push_back(choice.first);
-  return fmt::to_string(fmt::join(words, separator));
-}
-
-template <class T>
-T choose(const Choices<T>& choices, std::string_view text) {
-  for (const auto& [word, value] : choices) {
-    if (word == text) return value;
-  }
-  expected("one of " + list(choices, ", "), text);
-}
-
-template <class T, class Field>
-Option choice(OptionGroup group, Text names, const Choices<T>& choices, Text help, Field field) {
-  return {group, names, list(choices, "|"), help, [=](Settings& s, Text text) { field(s) = choose(choices, text); }};
-}
-
-template <class Field>
-Option flag(OptionGroup group, Text names, Text help, Field field) {
-  return {group, names, "", help, [=](Settings& s, Text text) {
-            if (text != kBareFlag) expected("no value", text);
-            field(s) = true;
-          }};
-}
-
 Option kinds_option() {
   Choices<FindingKind> kinds;
   for (const FindingKind kind : kFindingKinds) kinds.emplace_back(name(kind), kind);
-  return {OptionGroup::Search, "--check", "KIND,...", "Look only for these of: " + list(kinds, ", "),
+  return {OptionGroup::Findings, "--check", "KIND,...", "Look only for these of: " + joined(words_of(kinds), ", "),
           [kinds, first = true](Settings& s, Text text) mutable {
             if (std::exchange(first, false)) s.options.kinds = {};
-            for (const std::string_view word : split_commas(text)) s.options.kinds.add(choose(kinds, word));
+            for (const std::string_view word : split(text, ',')) s.options.kinds.add(choose(kinds, word));
           }};
 }
 
@@ -116,7 +53,7 @@ Option reductions_option() {
               s.options.disabled.set();
               return;
             }
-            for (const std::string_view word : split_commas(text)) s.options.disable(choose(reductions, word));
+            for (const std::string_view word : split(text, ',')) s.options.disable(choose(reductions, word));
           }};
 }
 
@@ -166,20 +103,21 @@ std::vector<Option> option_table() {
       flag(Semantics, "--allow-early-exit", "A block's barrier completes without threads that have exited",
            [](Settings& s) -> auto& { return s.options.allow_early_exit; }),
 
+      kinds_option(),
+      flag(Findings, "--all", "Go on after the first finding",
+           [](Settings& s) -> auto& { return s.options.all_findings; }),
+
       choice<Engine>(Search, "--engine",
                      {{"auto", Engine::Auto}, {"smt", Engine::Smt}, {"dpor", Engine::Dpor}, {"both", Engine::Both}},
                      "auto (default) takes the first conclusive answer; both requires agreement",
                      [](Settings& s) -> auto& { return s.engine; }),
-      kinds_option(),
-      flag(Search, "--all", "Go on after the first finding",
-           [](Settings& s) -> auto& { return s.options.all_findings; }),
-      {Search, "--unroll", "N", "Bound on the iterations of loops that depend on unknowns. Default: deepen",
-       [](Settings& s, Text text) { s.options.unroll = integer(text, 0); }},
       choice<Encoding>(Search, "--encoding", {{"lazy", Encoding::Lazy}, {"eager", Encoding::Eager}},
                        "Give the SMT solver axioms as they are needed (default), or all at once",
                        [](Settings& s) -> auto& { return s.options.encoding; }),
       reductions_option(),
 
+      {Limits, "--unroll", "N", "Bound on the iterations of loops that depend on unknowns. Default: deepen",
+       [](Settings& s, Text text) { s.options.unroll = integer(text, 0); }},
       {Limits, "--timeout", "SECONDS", "Default: 300",
        [](Settings& s, Text text) { s.timeout_seconds = seconds(text); }},
       {Limits, "--memory-limit", "MB", "Default: four fifths of the free memory",
@@ -187,8 +125,6 @@ std::vector<Option> option_table() {
       {Limits, "-j,--jobs", "N", "Threads to use. Default: every core",
        [](Settings& s, Text text) { s.options.jobs = integer(text, 1, 4096); }},
 
-      choice<Format>(Output, "--format", {{"text", Format::Text}, {"json", Format::Json}}, "Default: text",
-                     [](Settings& s) -> auto& { return s.format; }),
       flag(Output, "--stats", "Add counters and the time of each phase to a text report",
            [](Settings& s) -> auto& { return s.show_stats; }),
   };

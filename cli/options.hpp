@@ -8,7 +8,11 @@
 
 namespace gpubmc::cli {
 
-enum class Format : uint8_t { Text, Json };
+enum class Format : uint8_t { Text, Json, Sarif, Csv, Junit };
+
+constexpr std::string_view name(Format format) {
+  return std::array{"text", "json", "sarif", "csv", "junit"}[static_cast<size_t>(format)];
+}
 
 struct Settings {
   frontend::Request request;
@@ -18,16 +22,20 @@ struct Settings {
   std::optional<uint64_t> memory_megabytes;
   Format format = Format::Text;
   bool show_stats = false;
+  // The options of the table as they were given, less those of Output, for a command that runs other commands.
+  std::vector<std::string> given;
 };
 
 // With the limits that suit this machine.
 Settings default_settings();
 
-// A command takes the options of the groups that it names.
-enum class OptionGroup : uint8_t { Launch, Compilation, Semantics, Search, Limits, Output };
+// A command takes the options of the groups that it names. Own is for those that it brings itself.
+enum class OptionGroup : uint8_t { Launch, Compilation, Semantics, Findings, Search, Limits, Output, Own };
 
 constexpr std::string_view name(OptionGroup group) {
-  return std::array{"Launch", "Compilation", "Semantics", "Search", "Limits", "Output"}[static_cast<size_t>(group)];
+  return std::array{
+      "Launch", "Compilation", "Semantics", "Findings", "Search", "Limits", "Output", "Options"}[static_cast<size_t>(
+      group)];
 }
 
 struct Option {

@@ -1,12 +1,9 @@
 // The report for programs. Fields may be added under schema 1, but none removed or changed in meaning.
-#include <nlohmann/json.hpp>
-
+#include "cli/json.hpp"
 #include "cli/render.hpp"
 
 namespace gpubmc::cli {
 namespace {
-
-using Json = nlohmann::ordered_json;
 
 template <class T>
 Json encode(const std::vector<T>& items);
@@ -69,7 +66,7 @@ Json encode(const Report& report) {
             {"assumptions", report.assumptions},
             {"notes", report.notes},
             {"engine", report.engine.empty() ? Json() : Json(report.engine)},
-            {"stats", {{"counts", report.stats.counts}, {"seconds", report.stats.seconds}}}};
+            {"stats", json_of(report.stats)}};
   if (!report.answers.empty()) json["answers"] = encode(report.answers);
   return json;
 }
@@ -83,8 +80,12 @@ Json encode(const std::vector<T>& items) {
 
 }  // namespace
 
-std::string render_json(const Report& report) {
-  return encode(report).dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
-}
+Json json_of(const Report& report) { return encode(report); }
+
+Json json_of(const Stats& stats) { return {{"counts", stats.counts}, {"seconds", stats.seconds}}; }
+
+std::string text_of(const Json& json) { return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n"; }
+
+std::string render_json(const Report& report) { return text_of(encode(report)); }
 
 }  // namespace gpubmc::cli

@@ -41,6 +41,11 @@ class TextWriter {
     return std::move(out_);
   }
 
+  std::string render(const Stats& stats) {
+    write(stats);
+    return std::move(out_);
+  }
+
  private:
   void paint(std::string_view colour, std::string_view text) {
     out_ += style_.colour ? fmt::format("\x1b[{}m{}\x1b[0m", colour, printable(text)) : printable(text);
@@ -137,5 +142,7 @@ class TextWriter {
 }  // namespace
 
 std::string render_text(const Report& report, TextStyle style) { return TextWriter(style).render(report); }
+
+std::string render_text(const Stats& stats, TextStyle style) { return TextWriter(style).render(stats); }
 
 }  // namespace gpubmc::cli

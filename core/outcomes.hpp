@@ -1,6 +1,7 @@
 // What an engine answers when asked for every final state of a program, as a litmus test asks.
 #pragma once
 
+#include <map>
 #include <optional>
 #include <set>
 #include <string>
@@ -23,6 +24,7 @@ struct Outcomes {
   FindingKinds kinds;                  // those found in any execution, complete or not
   std::optional<uint64_t> executions;  // complete ones, if the engine counts them
   std::string incomplete_reason;       // if not empty, why the rest is only a part of the answer
+  std::map<std::vector<uint64_t>, uint64_t> executions_by_state;  // if the engine counts them
 };
 
 }  // namespace gpubmc

@@ -114,6 +114,15 @@ TEST_CASE_METHOD(Check, "bad input is an error that names its cause") {
   CHECK_THAT(error(of("__device__ void f();\n__global__ void k() { f(); }\n", {})), Contains("k.cu:2"));
 }
 
+TEST_CASE_METHOD(Check, "a misspelt word gets the nearest ones") {
+  CHECK_THAT(invoke({"chek", clean}).err, Contains("did you mean `check`?"));
+  CHECK_THAT(invoke({"check", clean, "--gird=2"}).err, Contains("no option '--gird'; did you mean `--grid`?"));
+  CHECK_THAT(invoke({"check", clean, "--mem", "2"}).err, Contains("did you mean `--memory-limit`?"));
+  CHECK_THAT(invoke({"check", clean, "--check", "DATA_RACE"}).err, Contains("did you mean `data-race`?"));
+  CHECK_THAT(invoke({"check", clean, "--model", "rc12"}).err, Contains("did you mean `rc11`?"));
+  CHECK_THAT(invoke({"check", clean, "--frobnicate"}).err, Contains("--help") && !Contains("did you mean"));
+}
+
 TEST_CASE_METHOD(Check, "a file's name is only text") {
   const std::string file = folder.write("[a b,\"$x\"\xe9\x1b].cu", "__global__ void k(int* out) { *out = 1; }\n");
   const Outcome text = invoke({"check", file});
@@ -140,7 +149,7 @@ TEST_CASE_METHOD(Check, "an interrupted check still gives a whole report") {
 }
 
 TEST_CASE("help and version") {
-  CHECK_THAT(invoke({"--version"}).out, Catch::Matches(R"(gpubmc \d+\.\d+\.\d+\n)"));
+  CHECK_THAT(invoke({"--version"}).out, Catch::Matches(R"(gpubmc \d+\.\d+\.\d+\nLLVM 19\.\d+\.\d+\n(Z3 .*\d.*\n)?)"));
   const Outcome help = invoke({"check", "--help"});
   CHECK(help.status == 0);
   for (const ReductionInfo& reduction : kReductions) CHECK_THAT(help.out, Contains(std::string(reduction.name) + ": "));

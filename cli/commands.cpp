@@ -1,0 +1,67 @@
+#include "cli/commands.hpp"
+
+#include <algorithm>
+#include <ostream>
+
+#include "cli/option_values.hpp"
+#include "cli/render.hpp"
+#include "frontend/litmus/litmus.hpp"
+
+namespace gpubmc::cli {
+namespace {
+
+ExitStatus status_of(const Report& report) {
+  switch (report.verdict) {
+    case Verdict::Verified: return ExitStatus::Verified;
+    case Verdict::Violation: return ExitStatus::Violation;
+    case Verdict::Inconclusive: return ExitStatus::Inconclusive;
+    case Verdict::Error: break;
+  }
+  return report.internal ? ExitStatus::InternalError : ExitStatus::BadInput;
+}
+
+}  // namespace
+
+std::vector<Command> commands() {
+  return {
+      check_command(),
+      litmus_command(),
+  };
+}
+
+std::vector<Option> options_of(const Command& command) {
+  std::vector<Option> options = command.own_options;
+  for (Option& option : option_table()) {
+    if (std::ranges::count(command.groups, option.group) != 0) options.push_back(std::move(option));
+  }
+  Choices<Format> formats;
+  for (const Format format : command.formats) formats.emplace_back(name(format), format);
+  options.push_back(choice(OptionGroup::Output, "--format", formats, "Default: text",
+                           [](Settings& settings) -> auto& { return settings.format; }));
+  std::ranges::stable_sort(options, {}, &Option::group);
+  return options;
+}
+
+Code load_input(const frontend::Request& request, Context& context) {
+  const auto test = std::ranges::find_if(request.files, litmus::is_litmus_file);
+  if (test == request.files.end()) return frontend::load(request, context);
+  if (request.files.size() > 1) throw InputError(*test + " is a litmus test, which is checked alone; give one file");
+  if (request.kernel || request.grid || request.block || !request.arguments.empty()) {
+    throw InputError(*test + " is a litmus test, which names its own threads; --kernel, --grid, --block and --arg " +
+                     "are for kernels");
+  }
+  return litmus::load(*test).code;
+}
+
+ExitStatus deliver(const Report& report, const Settings& settings, const Console& console) {
+  if (settings.format == Format::Json) {
+    console.out << render_json(report);
+  } else if (report.verdict == Verdict::Error) {
+    console.err << render_text(report, {console.colour_err, settings.show_stats});
+  } else {
+    console.out << render_text(report, {console.colour_out, settings.show_stats});
+  }
+  return status_of(report);
+}
+
+}  // namespace gpubmc::cli

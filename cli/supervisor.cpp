@@ -1,0 +1,44 @@
+#include "cli/supervisor.hpp"
+
+#include <cstdlib>
+#include <ostream>
+
+#include "cli/commands.hpp"
+
+namespace gpubmc::cli {
+namespace {
+
+constexpr std::chrono::milliseconds kWatchInterval{25};
+// Time for an engine to stop by itself, which gives a fuller report, and for clang to be stopped and cleaned up after.
+constexpr std::chrono::milliseconds kGrace{600};
+
+}  // namespace
+
+Supervisor::Supervisor(const Settings& settings, const Console& console)
+    : budget_(settings.timeout_seconds, settings.memory_megabytes, console.interrupt) {
+  if (console.owns_process) watcher_ = std::thread([this, &settings, &console] { watch(settings, console); });
+}
+
+Supervisor::~Supervisor() {
+  {
+    const std::lock_guard lock(mutex_);
+    is_done_ = true;
+  }
+  changed_.notify_one();
+  if (watcher_.joinable()) watcher_.join();
+}
+
+// The lock stays held while the report is written, so the command cannot begin a second one.
+void Supervisor::watch(const Settings& settings, const Console& console) {
+  std::unique_lock lock(mutex_);
+  const auto is_done = [&] { return is_done_; };
+  std::optional<std::string> reason;
+  while (!(reason = budget_.spent())) {
+    if (changed_.wait_for(lock, kWatchInterval, is_done)) return;
+  }
+  if (changed_.wait_for(lock, kGrace, is_done)) return;
+  const ExitStatus status = deliver({.verdict = Verdict::Inconclusive, .reason = *reason}, settings, console);
+  std::_Exit(static_cast<int>(console.out.flush() ? status : ExitStatus::BadInput));
+}
+
+}  // namespace gpubmc::cli

@@ -1,0 +1,1 @@
+gpubmc_component(litmus PUBLIC gpubmc_core)
