@@ -129,9 +129,6 @@ void Graph::link_write(Node& write, Index at) {
   write.co_previous = write.source;
   write.co_next = std::exchange(write.source == kNoEvent ? history.co_first : nodes_[write.source].co_next, at);
   (write.co_next == kNoEvent ? history.co_last : nodes_[write.co_next].co_previous) = at;
-  write.is_chained = write.co_next == kNoEvent &&
-                     (write.source == kNoEvent || precedes(nodes_[write.source], write.thread, write.past.causal));
-  history.unchained += write.is_chained ? 0 : 1;
 }
 
 void Graph::unlink(const Node& node) {
@@ -142,7 +139,6 @@ void Graph::unlink(const Node& node) {
     (node.source == kNoEvent ? history.initial_reader : nodes_[node.source].reader) = node.reader;
     return;
   }
-  history.unchained -= node.is_chained ? 0 : 1;
   (node.co_previous == kNoEvent ? history.co_first : nodes_[node.co_previous].co_next) = node.co_next;
   (node.co_next == kNoEvent ? history.co_last : nodes_[node.co_next].co_previous) = node.co_previous;
 }

@@ -59,7 +59,6 @@ struct Node : Move {
   Spaces spaces = Spaces::All;
   bool follows_writes = false;  // Write: every earlier write to its location happens before it
   bool seals = false;           // Write: so does every earlier read
-  bool is_chained = false;      // Write: it was added last in `co`, and its predecessor there leads to it
   Inheritance inherited;        // the Write of an update
   // The last access of the same kind to its location, and the last plain one.
   Index earlier = kNoEvent;
@@ -78,7 +77,6 @@ struct History {
   Index co_first = kNoEvent;
   Index co_last = kNoEvent;
   Index initial_reader = kNoEvent;
-  uint32_t unchained = 0;  // writes
 };
 
 // A barrier instance that has completed.

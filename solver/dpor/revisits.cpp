@@ -25,12 +25,9 @@ inline bool Revisits::is_maximal(const Graph& graph, Index at) const {
   };
   const Index write = node.kind == Kind::Write ? at : node.source;
   if (write != kNoEvent && !is_previous(write)) return false;
-  for (Index later = graph.co_after(node.location, write); later != kNoEvent; later = graph[later].co_next) {
-    if (is_previous(later)) return false;
-    // What leads to a previous write is previous too.
-    if (graph.history(node.location).unchained == 0) break;
-  }
-  return true;
+  // Should a write further on in `co` be previous, the one before it is not maximal, and the scan has met that.
+  const Index next = graph.co_after(node.location, write);
+  return next == kNoEvent || !is_previous(next);
 }
 
 // The stack is in the order of the stamps, except that a revisited read lies just above its source. So whatever lies

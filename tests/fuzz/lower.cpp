@@ -251,7 +251,7 @@ std::vector<Observed> observed_in(const Code& code, const Program& program) {
     const auto object = make_id<ObjectId>(found - code.objects.begin());
     for (unsigned cell = 0; cell < cells; ++cell) observed.push_back({object, int64_t{cell} * kCellBytes, size});
   };
-  if (uses(program, Region::Flags)) add("flags", 2, has_wide ? 8 : 4);
+  if (uses(program, Region::Flags)) add("flags", kCells, has_wide ? 8 : 4);
   if (uses(program, Region::Data) && !program.has_input) add("data", kCells, has_wide ? 8 : 4);
   if (program.records) add("out", program.thread_count(), 4);
   return observed;

@@ -1,4 +1,4 @@
-// The differential fuzzer. Program number N is the same on every machine, so `--seed N --count 1` repeats a failure.
+// The differential fuzzer. Program number N is the same in every run, so `--seed N --count 1` repeats a failure.
 #include <fmt/format.h>
 
 #include <CLI/CLI.hpp>
