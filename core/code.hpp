@@ -169,6 +169,9 @@ struct Block {
   // Set by finish().
   LoopId loop = kNone<LoopId>;  // the innermost one
   std::vector<Reg> carried;     // the live registers whose values can depend on the path taken to this block
+
+  // As the failing side of an assertion does. An edge to such a block is no way out of a loop.
+  bool only_stops() const { return body.empty() && end.kind >= Terminator::Kind::Assertion; }
 };
 
 // The blocks from `header` up to but excluding `end`. An iteration is *idle* when it leaves `state` as it was and

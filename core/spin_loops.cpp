@@ -35,7 +35,7 @@ class LoopShape {
       blocks_.push_back(here);
       for (const Edge& edge : function[here].end.edges) {
         if (edge.target == loop.header) latches_.push_back(here);
-        if (!loop.contains(edge.target) && !only_stops(function[edge.target])) exits_.push_back(here);
+        if (!loop.contains(edge.target) && !function[edge.target].only_stops()) exits_.push_back(here);
       }
       if (std::ranges::any_of(function[here].body, always_has_effect)) with_effect_.push_back(here);
       if (std::ranges::any_of(function[here].body, may_have_effect)) may_have_effect_.push_back(here);
@@ -71,10 +71,6 @@ class LoopShape {
   }
 
  private:
-  static bool only_stops(const Block& block) {
-    return block.body.empty() && block.end.kind >= Terminator::Kind::Assertion;
-  }
-
   bool dominates_all(BlockId above, const std::vector<BlockId>& blocks) const {
     return std::ranges::all_of(blocks, [&](BlockId below) { return dominators_.dominates(above, below); });
   }

@@ -1,10 +1,5 @@
 find_package(Threads REQUIRED)
 
 add_subdirectory(dpor)
-gpubmc_component(solver PUBLIC gpubmc_core PRIVATE gpubmc_dpor Threads::Threads)
-file(GLOB smt_list CONFIGURE_DEPENDS smt/CMakeLists.txt)
-if(smt_list)
-  add_subdirectory(smt)
-  target_link_libraries(gpubmc_solver PRIVATE gpubmc_smt)
-  target_compile_definitions(gpubmc_solver PRIVATE GPUBMC_HAS_SMT)
-endif()
+add_subdirectory(smt)
+gpubmc_component(solver PUBLIC gpubmc_core PRIVATE gpubmc_dpor gpubmc_smt Threads::Threads)

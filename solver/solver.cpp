@@ -10,15 +10,6 @@
 namespace gpubmc::solver {
 namespace {
 
-#ifdef GPUBMC_HAS_SMT
-Result smt_check(const Code& code, Context& context) { return smt::check(code, context); }
-#else
-Result smt_check(const Code&, Context&) { return {.reason = "this build has no SMT engine", .engine = "smt"}; }
-#endif
-Outcomes smt_outcomes(const Code&, Context&, const std::vector<Observed>&) {
-  return {.incomplete_reason = "this build has no SMT engine"};
-}
-
 // Beside SMT, DPOR is there for the small programs and the shallow bugs. Its vectors may briefly take twice their size.
 constexpr uint64_t kCompanionMegabytes = 192;
 constexpr uint64_t kCompanionShare = 8;
@@ -31,20 +22,20 @@ dpor::Tuning as_companion(const Budget& budget) {
 }  // namespace
 
 Result check(const Code& code, Context& context, Engine engine) {
-  if (engine == Engine::Smt) return smt_check(code, context);
+  if (engine == Engine::Smt) return smt::check(code, context);
   if (engine == Engine::Dpor) return dpor::check(code, context);
   const dpor::Tuning tuning = as_companion(context.budget);
   return run_portfolio(
-      context, engine, [&](Context& own) { return smt_check(code, own); },
+      context, engine, [&](Context& own) { return smt::check(code, own); },
       [&](Context& own, bool is_alone) { return dpor::check(code, own, is_alone ? dpor::Tuning{} : tuning); });
 }
 
 // The states of a litmus test are few, and only DPOR counts executions: it goes first.
 Outcomes outcomes(const Code& code, Context& context, Engine engine, const std::vector<Observed>& observed) {
-  if (engine == Engine::Smt) return smt_outcomes(code, context, observed);
+  if (engine == Engine::Smt) return smt::outcomes(code, context, observed);
   Outcomes explored = dpor::outcomes(code, context, observed);
   if (engine == Engine::Dpor || (engine == Engine::Auto && explored.incomplete_reason.empty())) return explored;
-  Outcomes solved = smt_outcomes(code, context, observed);
+  Outcomes solved = smt::outcomes(code, context, observed);
   if (!solved.incomplete_reason.empty()) return explored;
   if (!explored.incomplete_reason.empty()) return solved;
   if (explored.states == solved.states && explored.kinds == solved.kinds) return explored;

@@ -3,11 +3,15 @@
 
 #include "core/code.hpp"
 #include "core/context.hpp"
+#include "core/outcomes.hpp"
 
 namespace gpubmc::smt {
 
 // Limits end in an inconclusive result and unmodelled constructs in an error. A witness that fails replay, like any
 // other fault of our own, throws std::logic_error.
 Result check(const Code& code, Context& context);
+
+// Limits end in Outcomes::incomplete_reason; an unmodelled construct throws InputError.
+Outcomes outcomes(const Code& code, Context& context, const std::vector<Observed>& observed);
 
 }  // namespace gpubmc::smt

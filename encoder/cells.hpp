@@ -1,0 +1,62 @@
+// A sparse array over the bytes of one object. Its cells are as large as the accesses so far allow, and split when a
+// smaller or misaligned access comes.
+#pragma once
+
+#include <array>
+#include <bit>
+#include <cstdint>
+#include <memory>
+#include <unordered_map>
+
+namespace gpubmc::encoder {
+
+template <class Cell>
+class Cells {
+ public:
+  unsigned granule() const { return 1U << shift_; }
+
+  // `part(cell, from, size)` gives the cell for those bytes of a larger one.
+  template <class Part>
+  void fit(unsigned granule, Part part) {
+    if (granule >= this->granule()) return;
+    const unsigned old_granule = this->granule();
+    Cells finer;
+    finer.shift_ = static_cast<unsigned>(std::countr_zero(granule));
+    for_each([&](int64_t offset, const Cell& cell) {
+      for (unsigned from = 0; from < old_granule; from += granule) finer[offset + from] = part(cell, from, granule);
+    });
+    *this = std::move(finer);
+  }
+
+  Cell& operator[](int64_t offset) {
+    const int64_t number = offset >> shift_;
+    if (recent_ == nullptr || number >> kPageBits != recent_number_) {
+      recent_number_ = number >> kPageBits;
+      std::unique_ptr<Page>& page = pages_[recent_number_];
+      if (!page) page = std::make_unique<Page>();
+      recent_ = page.get();
+    }
+    return (*recent_)[number & (kPageSize - 1)];
+  }
+
+  template <class Visit>
+  void for_each(Visit visit) const {
+    for (const auto& [number, page] : pages_) {
+      for (int64_t at = 0; at < kPageSize; ++at) {
+        if (!(*page)[at].empty()) visit((number * kPageSize + at) * granule(), (*page)[at]);
+      }
+    }
+  }
+
+ private:
+  static constexpr int kPageBits = 4;
+  static constexpr int64_t kPageSize = 1 << kPageBits;
+  using Page = std::array<Cell, kPageSize>;
+
+  unsigned shift_ = 3;
+  std::unordered_map<int64_t, std::unique_ptr<Page>> pages_;
+  int64_t recent_number_ = 0;
+  Page* recent_ = nullptr;
+};
+
+}  // namespace gpubmc::encoder

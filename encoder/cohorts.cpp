@@ -1,0 +1,110 @@
+#include "encoder/cohorts.hpp"
+
+#include <algorithm>
+
+namespace gpubmc::encoder {
+namespace {
+
+constexpr int64_t kMaxAccessSize = 8;
+constexpr int64_t kMaxPosition = int64_t{1} << 62;  // nothing wraps round below it
+constexpr uint64_t kMaxStride = uint64_t{1} << 24;
+
+struct Shape {
+  Term base;
+  Op extension = Op::Move;
+  uint64_t stride = 0;
+  auto operator<=>(const Shape&) const = default;
+};
+
+// An offset is `base + position`, or a field of the element `extend(base + k)` of an array. There the sum may wrap, so
+// the distance between two elements is not known; but if k differs, so do they.
+std::pair<Shape, int64_t> shape_of(const Terms& terms, const Extent& extent, bool is_affine) {
+  const Term offset = extent.offset;
+  const auto addend = static_cast<int64_t>(offset.addend);
+  if (offset.is_constant()) return {{}, addend};
+  if (!is_affine || addend <= -kMaxPosition || addend >= kMaxPosition) return {{offset, Op::Add}, 0};
+  Term element = offset.base();
+  uint64_t stride = 1;
+  if (const TermNode& node = terms[element]; node.is(Op::Mul) && node.arguments[1].is_constant()) {
+    element = node.arguments[0];
+    stride = node.arguments[1].addend;
+  }
+  const TermNode& node = terms[element];
+  const Term narrow = node.arguments[0];
+  const bool is_field = stride <= kMaxStride && offset.addend < stride && offset.addend + extent.size <= stride;
+  if (element.addend == 0 && (node.is(Op::ZExt) || node.is(Op::SExt)) && narrow.width <= 32 && is_field)
+    return {{narrow.base(), node.op, stride}, static_cast<int64_t>(narrow.addend * stride) + addend};
+  return {{offset.base()}, addend};
+}
+
+}  // namespace
+
+Cohorts::Cohorts(const Program& program, const Options& options) : cohort_of_(program.nodes.size()) {
+  struct Entry {
+    ObjectId object;
+    Shape shape;
+    int64_t position;
+    uint8_t size;
+    NodeId access;
+    auto operator<=>(const Entry&) const = default;
+  };
+  std::vector<Entry> entries;
+  for (size_t at = 0; at < program.nodes.size(); ++at) {
+    const Node& node = program.nodes[at];
+    if (node.kind != Node::Kind::Access || node.guard == kFalse) continue;
+    const auto [shape, position] = shape_of(*program.terms, node.extent, options.uses(Reduction::Affine));
+    entries.push_back({node.object, shape, position, node.extent.size, make_id<NodeId>(at)});
+  }
+  std::ranges::sort(entries);
+  for (const Entry* last = nullptr; const Entry& entry : entries) {
+    const Extent& extent = program[entry.access].extent;
+    const bool is_new_family = last == nullptr || last->object != entry.object || last->shape != entry.shape;
+    if (is_new_family) {
+      const auto number = static_cast<uint32_t>(families_.size());
+      families_of_.try_emplace(entry.object, number, number).first->second.second = number + 1;
+      families_.push_back({.begin = static_cast<CohortId>(size()), .is_concrete = extent.offset.is_constant()});
+    }
+    if (is_new_family || last->position != entry.position || last->size != entry.size)
+      cohorts_.push_back({entry.object, extent, {}, static_cast<uint32_t>(families_.size() - 1), entry.position});
+    Cohort& cohort = cohorts_.back();
+    cohort.accesses.push_back(entry.access);
+    cohort.extent.hull.include(extent.hull);
+    cohort.extent.alignment = std::min(cohort.extent.alignment, extent.alignment);
+    cohort_of_[index(entry.access)] = static_cast<CohortId>(size() - 1);
+    families_.back().end = static_cast<CohortId>(size());
+    families_.back().hull.include(extent.hull);
+    last = &entry;
+  }
+}
+
+std::vector<CohortId> Cohorts::neighbours(CohortId id) const {
+  const Cohort& own = cohorts_[id];
+  std::vector<CohortId> found{id};
+  const auto search = [&](const Family& family, Hull positions) {
+    const int64_t lowest = std::max(positions.first, INT64_MIN + kMaxAccessSize) - kMaxAccessSize;
+    auto other = std::ranges::lower_bound(cohorts_.begin() + family.begin, cohorts_.begin() + family.end, lowest, {},
+                                          &Cohort::position);
+    for (; other != cohorts_.begin() + family.end && other->position <= positions.last; ++other) {
+      const bool ends_before =
+          other->position < positions.first &&
+          static_cast<uint64_t>(positions.first) - static_cast<uint64_t>(other->position) >= other->extent.size;
+      if (&*other != &own && !ends_before) found.push_back(static_cast<CohortId>(other - cohorts_.begin()));
+    }
+  };
+  const auto [first, last] = families_of_.at(own.object);
+  for (uint32_t number = first; number < last; ++number) {
+    const Family& family = families_[number];
+    if (number == own.family) {
+      search(family, {own.position, std::min(own.position, INT64_MAX - kMaxAccessSize) + (own.extent.size - 1)});
+    } else if (family.is_concrete) {
+      search(family, own.extent.hull);
+    } else if (family.hull.meets(own.extent.hull)) {
+      for (CohortId other = family.begin; other < family.end; ++other) {
+        if (cohorts_[other].extent.hull.meets(own.extent.hull)) found.push_back(other);
+      }
+    }
+  }
+  return found;
+}
+
+}  // namespace gpubmc::encoder

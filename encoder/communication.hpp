@@ -1,0 +1,88 @@
+// `rf` and `co`. The accesses to a byte, reads included, are in one total order: its writes are `co`, and a read takes
+// its value from the last write before it. A read-modify-write has one place in it, which is atomicity.
+//
+// The reduction `footprints`: memory that no access observes needs no order, since any will do.
+//
+// That the order is transitive, and that no write lies between a read and its source, takes a cubic number of clauses.
+// Small locations get them all at once. Large ones get those that a model breaks.
+#pragma once
+
+#include "encoder/acyclic.hpp"
+#include "encoder/cohorts.hpp"
+
+namespace gpubmc::encoder {
+
+// Cohorts that are connected by overlapping.
+struct Location {
+  std::vector<CohortId> cohorts;
+  std::vector<NodeId> accesses;
+  bool is_spelt_out = false;
+  uint64_t lemmas = 0;
+};
+
+struct Source {
+  NodeId write = kNone<NodeId>;  // none: the initial value
+  Term chosen;
+};
+
+// Bytes of a read that every write covers wholly or not at all.
+struct Piece {
+  Extent extent;
+  std::vector<Source> sources;
+};
+
+class Communication {
+ public:
+  Communication(const Program& program, const Options& options, const Cohorts& cohorts, StaticOrder& static_order,
+                Formula& formula);
+
+  const std::vector<Location>& locations() const { return locations_; }
+  bool is_ordered(NodeId access) const { return !neighbours_[cohorts_.of(access)].empty(); }
+  // The other accesses that may overlap one that is ordered.
+  std::vector<NodeId> rivals(NodeId access) const;
+  const std::vector<Piece>& pieces(NodeId read) const;
+  // The writes that a read can take whole, with the same extent.
+  std::vector<Source> whole_sources(NodeId read);
+
+  // Meaningful when both are executed and overlap.
+  Term before(NodeId a, NodeId b);
+  Term overlap(NodeId a, NodeId b);
+  Term same_extent(NodeId a, NodeId b);
+  // When `hb` between the two must agree with their order. Two reads of different extents are free.
+  Term are_bound(NodeId a, NodeId b);
+  // A step of `rf`, `co` or `rb`, or of their compositions on one byte.
+  std::array<Term, 5> communicates(NodeId a, NodeId b);
+  // The value left when all accesses are over.
+  Term final_value(const InitialContents& initial, const Extent& extent);
+
+  // The executed accesses of a model, in chains that overlap, each in its order. If the model breaks a clause that was
+  // held back, those are added instead and there is no answer.
+  std::optional<std::vector<std::vector<NodeId>>> histories(Valuation& model);
+
+ private:
+  void add_location(CohortId seed);
+  std::optional<bool> known_order(NodeId a, NodeId b);
+  std::vector<NodeId> candidates(NodeId read, bool& can_be_initial);
+  void choose_sources(NodeId read);
+  void keep_updates_apart(const Location& location);
+  Term covers(NodeId write, const Extent& piece);
+  void spell_out(Location& location);
+  void forbid_cycle(std::span<const NodeId> cycle);
+  void forbid_between(NodeId read, const Piece& piece, const Source& source, NodeId other);
+  std::optional<bool> modelled_order(Valuation& model, NodeId a, NodeId b);
+  bool sort_history(Valuation& model, std::vector<NodeId>& history);
+  void check_sources(Valuation& model, const std::vector<NodeId>& history);
+
+  const Program& program_;
+  const Options& options_;
+  const Cohorts& cohorts_;
+  StaticOrder& static_order_;
+  Formula& formula_;
+  Terms& terms_;
+  std::vector<Location> locations_;
+  std::vector<std::vector<CohortId>> neighbours_;  // by cohort; empty unless it is ordered
+  std::unordered_map<uint64_t, Term> inversions_;  // by pair: the later node comes first
+  std::unordered_map<NodeId, std::vector<Piece>> pieces_;
+};
+
+}  // namespace gpubmc::encoder

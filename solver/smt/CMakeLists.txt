@@ -1,0 +1,1 @@
+gpubmc_component(smt PUBLIC gpubmc_core PRIVATE gpubmc_encoder)

@@ -1,0 +1,43 @@
+// Questions about one unrolled program, answered by executions that have passed replay.
+#pragma once
+
+#include "encoder/problem.hpp"
+
+namespace gpubmc::smt {
+
+// A model did not replay, and a reduction that admits more executions than there are may be why.
+struct TooCoarse : std::logic_error {
+  using std::logic_error::logic_error;
+};
+
+struct Answer {
+  encoder::Candidate candidate;
+  Replay replay;                // no execution where there was nothing to check
+  bool is_approximate = false;  // it rests on wrong floating-point results
+  bool is_cut_short = false;    // replay ran into its limit of events
+};
+
+class Inquiry {
+ public:
+  Inquiry(const Code& code, const encoder::Program& program, Context& context, std::shared_ptr<Registry> registry);
+
+  encoder::Relations& relations() { return problem_.relations(); }
+  encoder::Formula& formula() { return problem_.formula(); }
+
+  // An execution in which one of the goals holds, replayed whole.
+  std::optional<Answer> witness(std::span<const encoder::Goal> goals);
+  // One in which a condition holds, replayed as far as it takes to trust it.
+  std::optional<Answer> reach(std::span<const encoder::Term> conditions);
+
+ private:
+  std::optional<Answer> find(encoder::Term assumption, std::span<const encoder::Goal> goals);
+
+  const Code& code_;
+  const encoder::Program& program_;
+  Context& context_;
+  std::shared_ptr<Registry> registry_;
+  encoder::Problem problem_;
+  unsigned float_rounds_ = 0;
+};
+
+}  // namespace gpubmc::smt

@@ -1,0 +1,197 @@
+#include "solver/smt/search.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "encoder/unroll.hpp"
+
+namespace gpubmc::smt {
+namespace {
+
+using encoder::Goal;
+using encoder::Program;
+using encoder::Stop;
+using encoder::Term;
+
+constexpr uint64_t kProbeEvents = 1'000'000;
+// Once the verdict is known, loops are deepened only this far in search of more findings.
+constexpr uint64_t kCourtesyBound = 4;
+
+template <class Predicate>
+std::optional<std::vector<const Stop*>> reached_stops(Inquiry& inquiry, Predicate wanted) {
+  std::vector<const Stop*> stops;
+  std::vector<Term> guards;
+  for (const Stop& stop : inquiry.relations().program.stops) {
+    if (!wanted(stop)) continue;
+    stops.push_back(&stop);
+    guards.push_back(stop.guard);
+  }
+  std::optional<Answer> answer = inquiry.reach(guards);
+  if (!answer) return std::nullopt;
+  std::erase_if(stops, [&](const Stop* stop) { return !answer->candidate.model.holds(stop->guard); });
+  return stops;
+}
+
+}  // namespace
+
+void Search::survey(const std::vector<Observed>& observed) {
+  is_survey_ = true;
+  for (const Observed& bytes : observed)
+    lessons_.contended[bytes.object].add({bytes.offset, bytes.offset + bytes.size - 1});
+}
+
+void Search::run(const Finish& finish) {
+  try {
+    for (;;) {
+      try {
+        if (!round(finish)) return;
+      } catch (const TooCoarse&) {
+        if (!context_.options.uses(Reduction::Footprints)) throw;
+        context_.options.disable(Reduction::Footprints);
+        context_.stats.counts["rounds without footprints"] = 1;
+      }
+    }
+  } catch (const LimitReached& limit) {
+    gap = limit.what();
+    if (deepened_ && deepened_->bound != encoder::kStepBound && !context_.options.unroll) {
+      gap = code_.source.where(deepened_->site) + ": the bound here had been deepened to " +
+            std::to_string(bounds_[deepened_->bound]) + " when " + *gap;
+    }
+  } catch (const std::bad_alloc&) {
+    gap = "memory ran out; check a smaller launch";
+  } catch (const InputError& refusal) {
+    error = refusal.what();
+  }
+}
+
+// Says whether another round is needed.
+bool Search::round(const Finish& finish) {
+  gap.reset();
+  const std::optional<Program> program = unroll();
+  if (!program) return false;
+  Inquiry inquiry(code_, *program, context_, registry_);
+  const FindingKinds& kinds = context_.options.kinds;
+  if (kinds.has(FindingKind::DataRace) || kinds.has(FindingKind::ScopeRace)) {
+    encoder::Races races(inquiry.relations());
+    while (!is_decided()) {
+      std::vector<Goal> batch = races.next_batch();
+      if (batch.empty()) break;
+      look_for(inquiry, std::move(batch));
+    }
+  }
+  for (const FindingKind kind : kFindingKinds) {
+    if (!is_race(kind) && kinds.has(kind) && !is_decided()) look_for(inquiry, goals_of(inquiry.relations(), kind));
+  }
+  if (is_decided()) return false;
+  look_for_unsupported(inquiry);
+  if (deepen(inquiry)) return true;
+  deepened_.reset();
+  if (!error) finish(inquiry);
+  return false;
+}
+
+// No program if the probe has decided.
+std::optional<Program> Search::unroll() {
+  while (!is_decided()) {
+    std::optional<Program> program;
+    {
+      const PhaseTimer timer(context_.stats, "unroll");
+      program = encoder::unroll(code_, context_.options, context_.budget, *registry_, lessons_);
+    }
+    auto& counts = context_.stats.counts;
+    ++counts["unrollings"];
+    if (!program) {
+      probe();
+      continue;
+    }
+    counts["events"] = program->accesses;
+    counts["reduced events"] = std::ranges::count(program->nodes, encoder::Node::Kind::Access, &encoder::Node::kind);
+    return program;
+  }
+  return std::nullopt;
+}
+
+// The reduction `probe`: two threads that conflict usually race in the plainest of schedules.
+void Search::probe() {
+  if (lessons_.suspects.empty() || !context_.options.uses(Reduction::Probe) || std::exchange(has_probed_, true)) return;
+  const PhaseTimer timer(context_.stats, "replay");
+  const Witness witness{.registry = registry_, .focus = lessons_.suspects, .max_events = kProbeEvents};
+  keep(replay(code_, context_.options, context_.budget, witness).findings);
+}
+
+void Search::keep(const std::vector<Finding>& found) {
+  for (const Finding& finding : found) {
+    if (keys_.insert(finding_key(code_.source, finding)).second) findings.push_back(finding);
+  }
+}
+
+bool Search::is_known(const Goal& goal) const {
+  if (std::ranges::find(findings, goal.kind, &Finding::kind) == findings.end()) return false;
+  return is_survey_ || keys_.contains(finding_key(code_.source, goal.kind, goal.sites[0], goal.sites[1]));
+}
+
+void Search::look_for(Inquiry& inquiry, std::vector<Goal> goals) {
+  while (!is_decided()) {
+    std::erase_if(goals, [&](const Goal& goal) { return is_known(goal); });
+    std::optional<Answer> answer = inquiry.witness(goals);
+    if (!answer) return;
+    const std::vector<Finding>& found = answer->replay.findings;
+    keep(found);
+    if (is_decided()) return;
+    const auto is_met = [&](const Goal& goal) { return answer->candidate.model.holds(goal.holds); };
+    const Goal claimed = *std::ranges::find_if(goals, is_met);
+    const std::string claim = code_.source.where(claimed.sites[0]) + ": a possible " + std::string(name(claimed.kind));
+    if (std::ranges::find(found, claimed.kind, &Finding::kind) == found.end()) {
+      if (answer->is_approximate) {
+        gap =
+            claim +
+            " rests on floating-point results, which are not computed for unknown operands; give the inputs with --arg";
+      } else if (answer->is_cut_short) {
+        gap = claim + " lies in an execution too long to replay; check a smaller launch";
+      } else {
+        throw TooCoarse(claim + " is not there on replay");
+      }
+    }
+    // Replay names a hang or a divergence by one of its threads, so the sites of the others stay unknown.
+    std::erase_if(goals, [&](const Goal& goal) { return goal.kind == claimed.kind && goal.sites == claimed.sites; });
+  }
+}
+
+void Search::look_for_unsupported(Inquiry& inquiry) {
+  if (error) return;
+  const auto reached = reached_stops(inquiry, [](const Stop& stop) { return stop.ending == Ending::Unsupported; });
+  if (reached)
+    error = code_.source.where((*reached)[0]->site) + ": " + std::string((*reached)[0]->message) + " is not supported";
+}
+
+// Says whether a bound was raised. If none can be and one is reached, that is the gap.
+bool Search::deepen(Inquiry& inquiry) {
+  const bool is_settled = error || (!findings.empty() && !is_survey_);
+  std::set<encoder::BoundId> raised;
+  const auto may_rise = [&](const Stop& stop) {
+    if (stop.ending != Ending::Bound || !bounds_.can_deepen(stop.bound) || raised.contains(stop.bound)) return false;
+    return !is_settled || context_.options.unroll || bounds_[stop.bound] < kCourtesyBound;
+  };
+  while (const auto reached = reached_stops(inquiry, may_rise)) {
+    for (const Stop* stop : *reached) raised.insert(stop->bound);
+    deepened_ = *reached->front();
+  }
+  for (const encoder::BoundId bound : raised) bounds_.deepen(bound);
+  if (!raised.empty()) return true;
+  if (const auto reached = reached_stops(inquiry, [](const Stop& stop) { return stop.ending == Ending::Bound; }))
+    gap = explain_bound(*reached->front());
+  return false;
+}
+
+std::string Search::explain_bound(const Stop& stop) const {
+  const std::string where = code_.source.where(stop.site);
+  const std::string bound = std::to_string(bounds_[stop.bound]);
+  if (stop.bound == encoder::kStepBound)
+    return where + ": a thread runs on beyond the limit of " + bound + " steps; check a smaller input";
+  if (stop.bound == encoder::kDepthBound) return where + ": calls are nested too deeply here; check a smaller input";
+  if (index(stop.bound) >= code_.loops.size())
+    return where + ": this recursion can go on beyond its bound of " + bound + " calls; raise --unroll";
+  return where + ": this loop can go on beyond its bound of " + bound + " iterations; raise --unroll";
+}
+
+}  // namespace gpubmc::smt
