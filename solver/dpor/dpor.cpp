@@ -159,7 +159,8 @@ Outcomes outcomes(const Code& code, Context& context, const std::vector<Observed
   Passes passes(code, context, tuning, &observed);
   passes.run();
   if (passes.error()) throw InputError(*passes.error());
-  Outcomes result{passes.tally().states, {}, passes.tally().executions, passes.gap().value_or("")};
+  Outcomes result{{}, {}, passes.tally().executions, passes.gap().value_or(""), passes.tally().states};
+  for (const auto& [state, count] : result.executions_by_state) result.states.insert(result.states.end(), state);
   for (const Finding& finding : passes.findings().list()) result.kinds.add(finding.kind);
   return result;
 }

@@ -212,7 +212,7 @@ void Judge::record_state(Graph& graph) {
     if (read.is_guessed) keep_least(tally_.guess, {kNone<SiteId>});
     state.push_back(read.value);
   }
-  tally_.states.insert(std::move(state));
+  ++tally_.states[std::move(state)];
 }
 
 void Judge::waiting_threads(Graph& graph) {

@@ -1,6 +1,8 @@
 // Looks at each new event and at each finished execution, for findings and for what limits the verdict.
 #pragma once
 
+#include <set>
+
 #include "solver/dpor/findings.hpp"
 #include "solver/dpor/tally.hpp"
 

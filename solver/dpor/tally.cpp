@@ -23,7 +23,7 @@ void Tally::add(const Tally& other) {
   keep_least(error, other.error);
   keep_least(inexact, other.inexact);
   keep_least(unconfirmed, other.unconfirmed);
-  states.insert(other.states.begin(), other.states.end());
+  for (const auto& [state, count] : other.states) states[state] += count;
 }
 
 }  // namespace gpubmc::dpor

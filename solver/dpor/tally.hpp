@@ -1,8 +1,8 @@
 // What a pass has seen, apart from findings. Tallies of subtrees add up to the same in any order.
 #pragma once
 
+#include <map>
 #include <optional>
-#include <set>
 #include <string>
 #include <vector>
 
@@ -26,9 +26,9 @@ struct Tally {
   std::optional<SiteId> iterations_cut;
   std::optional<SiteId> length_cut;
   std::optional<std::string> error;
-  std::optional<std::string> inexact;      // why some executions were left out
-  std::optional<std::string> unconfirmed;  // a fault of our own, unless `error` explains it
-  std::set<std::vector<uint64_t>> states;
+  std::optional<std::string> inexact;                // why some executions were left out
+  std::optional<std::string> unconfirmed;            // a fault of our own, unless `error` explains it
+  std::map<std::vector<uint64_t>, uint64_t> states;  // with how many executions end in each
 
   void add(const Tally& other);
 };

@@ -374,7 +374,6 @@ class Enumeration {
     };
     truth_.any_uncut = truth_.any_uncut || (count(Ending::Assume) == 0 && unstuck_threads(execution).empty());
     if (count(Ending::Exited) < std::ssize(execution.threads)) return;
-    complete_.insert(signature(execution));
     std::vector<uint64_t> values;
     for (const Observed& observed : observed_) {
       Event read{.size = static_cast<uint8_t>(observed.size), .object = observed.object, .offset = observed.offset};
@@ -382,6 +381,7 @@ class Enumeration {
       values.push_back(read.value);
     }
     truth_.outcomes.states.insert(values);
+    if (complete_.insert(signature(execution)).second) ++truth_.outcomes.executions_by_state[values];
   }
 
   // A hash of the accesses, `rf` and `co` that does not depend on the order of events.

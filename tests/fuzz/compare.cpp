@@ -221,6 +221,7 @@ class Comparison {
     require(got.kinds == expected.kinds, "missed finding", describe);
     require(got.states == expected.states, "missed state", describe);
     require(!counts || got.executions == expected.executions, "executions", describe);
+    require(!counts || got.executions_by_state == expected.executions_by_state, "executions by state", describe);
   }
 
   // The engines and the oracle share the rule by which a loop spins. Really repeating it must show nothing new.
