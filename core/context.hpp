@@ -25,7 +25,7 @@ struct LimitReached : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-enum class Reduction : uint8_t { Slice, Phases, Footprints, Segments, Affine, Probe };
+enum class Reduction : uint8_t { Slice, Phases, Footprints, Segments, Affine, Probe, Symmetry, Counters };
 
 struct ReductionInfo {
   Reduction reduction;
@@ -40,6 +40,8 @@ inline constexpr std::array kReductions{
     ReductionInfo{Reduction::Segments, "segments", "ask happens-before of segments, not of single accesses"},
     ReductionInfo{Reduction::Affine, "affine", "separate addresses that differ by a constant without the solver"},
     ReductionInfo{Reduction::Probe, "probe", "try one concrete schedule on a suspected race before the solver"},
+    ReductionInfo{Reduction::Symmetry, "symmetry", "let interchangeable threads take their turns in one order only"},
+    ReductionInfo{Reduction::Counters, "counters", "know what a counter returns from the place of each update"},
 };
 
 // Eager gives the solver every axiom at once; Lazy adds an axiom when a candidate execution breaks it.
