@@ -83,7 +83,8 @@ enum class Update : uint8_t {
 };
 // clang-format on
 
-enum class Position : uint8_t { ThreadIndex, BlockIndex, BlockSize, GridSize };
+// A grid's number says only that it is no other grid.
+enum class Position : uint8_t { ThreadIndex, BlockIndex, BlockSize, GridSize, GridNumber };
 
 // Who meets at a barrier. It takes five operands: three that name the team (64 bits each, 0 where unused), then
 // `value` and `lane` for the exchange.
@@ -215,6 +216,7 @@ struct StaticObject {
 struct SharedVariable {
   std::optional<uint64_t> size;  // none: the launch's dynamic shared memory
   VariableId variable = kNone<VariableId>;
+  bool zeroed = false;  // state of the frontend's own; a program's variables start with unknown contents
 };
 
 struct Dim3 {
@@ -236,6 +238,7 @@ struct Code {
   uint32_t warp_size = 32;
   SourceMap source;
   std::vector<std::string> assumptions;  // what the frontend was told or chose, a line each, for the report
+  std::string incomplete_reason;         // if not empty, why the code lacks some executions of its source
 
   // Set by finish().
   std::vector<Loop> loops;

@@ -32,7 +32,7 @@ constexpr std::array kOps{"add",       "sub",
 static_assert(kOps.size() == static_cast<size_t>(Op::Join) + 1);
 constexpr std::array kUpdates{"exchange", "add",  "sub",  "and",  "or",  "xor", "nand",
                               "smin",     "smax", "umin", "umax", "inc", "dec", "float"};
-constexpr std::array kPositions{"thread", "block", "block_size", "grid_size"};
+constexpr std::array kPositions{"thread", "block", "block_size", "grid_size", "grid"};
 constexpr std::array kTeams{"block", "warp", "counted"};
 constexpr std::array kExchanges{"", " count", " ballot", " shuffle", " elect"};
 constexpr std::array kSpaceSets{" no-spaces", " global", " local", ""};

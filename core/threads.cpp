@@ -10,6 +10,7 @@ uint32_t Grid::position(ThreadId thread, Position which, unsigned axis) const {
     case Position::ThreadIndex: return threads.coordinate(rank_in_block(thread), axis);
     case Position::BlockIndex: return blocks.coordinate(block_number(thread), axis);
     case Position::BlockSize: return threads.extent[axis];
+    case Position::GridNumber: return index(first);
     case Position::GridSize: break;
   }
   return blocks.extent[axis];
@@ -70,7 +71,7 @@ ObjectInfo static_object_info(const StaticObject& object) {
 ObjectInfo shared_object_info(const SharedVariable& variable, const Grid& grid, ThreadId thread) {
   return {.storage = Storage::Shared,
           .size = variable.size.value_or(grid.shared_bytes),
-          .unknown_contents = true,
+          .unknown_contents = !variable.zeroed,
           .variable = variable.variable,
           .owner = grid.first_in_block(thread)};
 }

@@ -19,15 +19,24 @@ dpor::Tuning as_companion(const Budget& budget) {
   return {.max_bytes = std::min(kCompanionMegabytes, share) << 20};
 }
 
-}  // namespace
-
-Result check(const Code& code, Context& context, Engine engine) {
+Result run_engine(const Code& code, Context& context, Engine engine) {
   if (engine == Engine::Smt) return smt::check(code, context);
   if (engine == Engine::Dpor) return dpor::check(code, context);
   const dpor::Tuning tuning = as_companion(context.budget);
   return run_portfolio(
       context, engine, [&](Context& own) { return smt::check(code, own); },
       [&](Context& own, bool is_alone) { return dpor::check(code, own, is_alone ? dpor::Tuning{} : tuning); });
+}
+
+}  // namespace
+
+Result check(const Code& code, Context& context, Engine engine) {
+  Result result = run_engine(code, context, engine);
+  if (result.verdict == Verdict::Verified && !code.incomplete_reason.empty()) {
+    result.verdict = Verdict::Inconclusive;
+    result.reason = code.incomplete_reason;
+  }
+  return result;
 }
 
 // The states of a litmus test are few, and only DPOR counts executions: it goes first.
