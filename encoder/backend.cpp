@@ -122,7 +122,7 @@ class Backend::Session {
   }
 
   z3::expr leaf(Term term, unsigned width) {
-    const z3::symbol name = context_.int_symbol(static_cast<int>(leaves_.size()));
+    const z3::symbol name = context_.int_symbol(++symbols_);
     z3::expr value = context_.constant(name, term.width == 1 ? context_.bool_sort() : context_.bv_sort(width));
     leaves_.emplace_back(term, value.decl());
     return value;
@@ -136,6 +136,19 @@ class Backend::Session {
     return used == term.width ? value : z3::zext(value, term.width - used);
   }
 
+  static z3::expr negation(const z3::expr& literal) { return literal.is_not() ? literal.arg(0) : !literal; }
+
+  // Guards are long chains that share their beginnings, and Z3's simplifier would flatten a copy of each.
+  z3::expr conjunction(const z3::expr& a, const z3::expr& b) {
+    z3::expr both = context_.constant(context_.int_symbol(++symbols_), context_.bool_sort());
+    solver_.add(!both || a);
+    solver_.add(!both || b);
+    z3::expr_vector any(context_);
+    for (const z3::expr& literal : {both, negation(a), negation(b)}) any.push_back(literal);
+    solver_.add(z3::mk_or(any));
+    return both;
+  }
+
   z3::expr build(Term term) {
     const TermNode& node = terms_[term];
     const auto [a, b, c] = node.arguments;
@@ -145,11 +158,11 @@ class Backend::Session {
       applications.push_back(term);
       return leaf(term, term.width);
     }
+    if (node.width == 1 && node.is(Op::And)) return conjunction(known(a), known(b));
     if (node.is(Op::Select)) return z3::ite(known(a), known(b), known(c));
     if (node.is(Op::Eq)) return known(a) == known(b);
     if (node.is(Op::Ult)) return z3::ult(bits(a), bits(b));
     if (node.is(Op::Slt)) return bits(a) < bits(b);
-    if (node.width == 1 && node.is(Op::And)) return known(a) && known(b);
     if (node.width == 1 && node.is(Op::Xor)) return !(known(a) == known(b));
     const z3::expr value = arithmetic(node);
     return node.width == 1 ? value == context_.bv_val(1, 1) : value;
@@ -190,6 +203,7 @@ class Backend::Session {
   z3::solver solver_{context_, "QF_BV"};
   std::vector<z3::expr> translated_;  // by node
   std::vector<std::pair<Term, z3::func_decl>> leaves_;
+  int symbols_ = 0;
   uint64_t work_ = 0;
 };
 

@@ -13,12 +13,28 @@ struct Shape {
   Term base;
   Op extension = Op::Move;
   uint64_t stride = 0;
+  std::pair<uint64_t, int64_t> skew;  // of tickets: what is added to them before and after extension
   auto operator<=>(const Shape&) const = default;
 };
 
+using Tickets = std::unordered_map<TermId, std::pair<Term, int64_t>>;  // to the counter's first, and their own number
+
+Tickets tickets_of(const Program& program) {
+  Tickets tickets;
+  for (const Counter& counter : program.counters) {
+    for (int64_t number = 0; const NodeId update : counter.updates) {
+      const Term ticket = program[update].loaded;
+      if (!ticket.is_constant()) tickets[ticket.node] = {program[counter.updates[0]].loaded.base(), number++};
+    }
+  }
+  return tickets;
+}
+
 // An offset is `base + position`, or a field of the element `extend(base + k)` of an array. There the sum may wrap, so
 // the distance between two elements is not known; but if k differs, so do they.
-std::pair<Shape, int64_t> shape_of(const Terms& terms, const Extent& extent, bool is_affine) {
+//
+// Likewise if the elements are chosen by the tickets of one counter.
+std::pair<Shape, int64_t> shape_of(const Terms& terms, const Extent& extent, bool is_affine, const Tickets& tickets) {
   const Term offset = extent.offset;
   const auto addend = static_cast<int64_t>(offset.addend);
   if (offset.is_constant()) return {{}, addend};
@@ -31,9 +47,16 @@ std::pair<Shape, int64_t> shape_of(const Terms& terms, const Extent& extent, boo
   }
   const TermNode& node = terms[element];
   const Term narrow = node.arguments[0];
-  const bool is_field = stride <= kMaxStride && offset.addend < stride && offset.addend + extent.size <= stride;
-  if (element.addend == 0 && (node.is(Op::ZExt) || node.is(Op::SExt)) && narrow.width <= 32 && is_field)
-    return {{narrow.base(), node.op, stride}, static_cast<int64_t>(narrow.addend * stride) + addend};
+  const bool is_extended = node.is(Op::ZExt) || node.is(Op::SExt);
+  if (element.addend != 0 || !is_extended || narrow.width > 32 || stride > kMaxStride) return {{offset.base()}, addend};
+  const auto length = static_cast<int64_t>(stride);
+  const int64_t field = (addend % length + length) % length;
+  if (const auto ticket = tickets.find(narrow.node); ticket != tickets.end() && field + extent.size <= length) {
+    const auto [counter, number] = ticket->second;
+    return {{counter, node.op, stride, {narrow.addend + 1, addend - field}}, number * length + field};
+  }
+  if (addend == field && field + extent.size <= length)
+    return {{narrow.base(), node.op, stride}, static_cast<int64_t>(narrow.addend) * length + field};
   return {{offset.base()}, addend};
 }
 
@@ -48,11 +71,12 @@ Cohorts::Cohorts(const Program& program, const Options& options) : cohort_of_(pr
     NodeId access;
     auto operator<=>(const Entry&) const = default;
   };
+  const Tickets tickets = tickets_of(program);
   std::vector<Entry> entries;
   for (size_t at = 0; at < program.nodes.size(); ++at) {
     const Node& node = program.nodes[at];
     if (node.kind != Node::Kind::Access || node.guard == kFalse) continue;
-    const auto [shape, position] = shape_of(*program.terms, node.extent, options.uses(Reduction::Affine));
+    const auto [shape, position] = shape_of(*program.terms, node.extent, options.uses(Reduction::Affine), tickets);
     entries.push_back({node.object, shape, position, node.extent.size, make_id<NodeId>(at)});
   }
   std::ranges::sort(entries);

@@ -38,6 +38,9 @@ Communication::Communication(const Program& program, const Options& options, con
   for (CohortId id = 0; id < cohorts.size(); ++id) {
     if (neighbours_[id].empty() && std::ranges::any_of(cohorts[id].accesses, needs_order)) add_location(id);
   }
+  take_turns();
+  note_tickets();
+  count_tickets();
   for (Location& location : locations_) {
     for (const NodeId access : location.accesses) {
       if (program[access].reads()) choose_sources(access);
@@ -78,7 +81,7 @@ const std::vector<Piece>& Communication::pieces(NodeId read) const {
 
 std::optional<bool> Communication::known_order(NodeId a, NodeId b) {
   if (static_order_.either_way(a, b, program_[a].space)) return a < b;
-  return std::nullopt;
+  return order_by_turns(a, b);
 }
 
 Term Communication::before(NodeId a, NodeId b) {
@@ -162,7 +165,8 @@ void Communication::choose_sources(NodeId read) {
     const bool has_choice = writes.size() + (can_be_initial ? 1 : 0) > 1;
     std::vector<Term> some{!reader.guard};
     const auto offer = [&](NodeId write, Term value) {
-      const Term fits = loaded.exists() && value.exists() ? terms_.equal(loaded, value) : kTrue;
+      Term fits = follows_in_count(write, read);
+      if (!fits.exists()) fits = loaded.exists() && value.exists() ? terms_.equal(loaded, value) : kTrue;
       if (fits == kFalse) return kFalse;
       const Term chosen = has_choice ? formula_.fresh() : reader.guard;
       formula_.add({!chosen, fits});

@@ -41,8 +41,9 @@ class Communication {
   // The other accesses that may overlap one that is ordered.
   std::vector<NodeId> rivals(NodeId access) const;
   const std::vector<Piece>& pieces(NodeId read) const;
-  // The writes that a read can take whole, with the same extent.
-  std::vector<Source> whole_sources(NodeId read);
+  // The writes whose release sequences reach a read if they are inclusive with it: those that it can take whole, or
+  // for an update of a counter all that come before.
+  std::vector<Source> heard_from(NodeId read);
 
   // Meaningful when both are executed and overlap.
   Term before(NodeId a, NodeId b);
@@ -60,12 +61,35 @@ class Communication {
   std::optional<std::vector<std::vector<NodeId>>> histories(Valuation& model);
 
  private:
+  struct Turn {
+    uint32_t turns = 0;
+    uint32_t rank = 0;
+    bool is_by_then = false;
+    bool is_from_then = false;
+  };
+  struct Ticket {
+    const Counter* counter = nullptr;
+    Term position;
+    bool all_inclusive = false;
+  };
+
+  // communication.cpp
   void add_location(CohortId seed);
+  std::vector<Source> whole_sources(NodeId read);
   std::optional<bool> known_order(NodeId a, NodeId b);
   std::vector<NodeId> candidates(NodeId read, bool& can_be_initial);
   void choose_sources(NodeId read);
   void keep_updates_apart(const Location& location);
   Term covers(NodeId write, const Extent& piece);
+
+  // communication_shortcuts.cpp
+  void take_turns();
+  std::optional<bool> order_by_turns(NodeId a, NodeId b) const;
+  void note_tickets();
+  Term follows_in_count(NodeId write, NodeId read);
+  void count_tickets();
+
+  // communication_order.cpp
   void spell_out(Location& location);
   void forbid_cycle(std::span<const NodeId> cycle);
   void forbid_between(NodeId read, const Piece& piece, const Source& source, NodeId other);
@@ -83,6 +107,8 @@ class Communication {
   std::vector<std::vector<CohortId>> neighbours_;  // by cohort; empty unless it is ordered
   std::unordered_map<uint64_t, Term> inversions_;  // by pair: the later node comes first
   std::unordered_map<NodeId, std::vector<Piece>> pieces_;
+  std::unordered_map<NodeId, Turn> turn_of_;
+  std::unordered_map<NodeId, Ticket> tickets_;
 };
 
 }  // namespace gpubmc::encoder

@@ -89,6 +89,7 @@ std::vector<Goal> Races::next_batch() {
   for (; next_cohort_ < cohorts.size(); ++next_cohort_, next_party_ = 0) {
     if (std::ranges::all_of(cohorts[next_cohort_].accesses, [&](NodeId access) { return is_calm(access); })) continue;
     const std::vector<CohortId> neighbours = cohorts.neighbours(next_cohort_);
+    if (neighbours.size() == 1 && cohorts[next_cohort_].accesses.size() == 1) continue;
     for (const std::vector<Party>& own = parties(next_cohort_); next_party_ < own.size(); ++next_party_) {
       if (batch.size() >= batch_size_) {
         batch_size_ = std::min(4 * batch_size_, kLargestBatch);

@@ -39,6 +39,7 @@ struct Lessons {
   std::map<BoundId, uint64_t> bounds;
   // Two threads that were seen to conflict, by plain accesses if any were.
   std::vector<ThreadId> suspects;
+  bool hurries_suspects = false;  // a round ends at the first conflict of a plain access
 
   void add_contended(const std::map<ObjectId, ByteSet>& found);
 };

@@ -128,12 +128,27 @@ struct Choice {
   Term value;
 };
 
+// One write of each of some interchangeable threads, which may be taken to be in this order in `co`.
+struct Turns {
+  std::vector<NodeId> writes;
+  bool absent_go_last = false;  // if one is made, so are those before it
+};
+
+// Updates that add the same amount, in the order of their ids, and the place of each among them in `co`.
+struct Counter {
+  std::vector<NodeId> updates;
+  std::vector<Term> positions;
+};
+
 struct Program {
   std::unique_ptr<Terms> terms = std::make_unique<Terms>();
   std::vector<Node> nodes;
   std::vector<Link> links;
   std::vector<Stop> stops;
   std::vector<Choice> choices;
+  std::vector<std::pair<TermId, ThreadId>> owners;  // of the variables, in the order made
+  std::vector<Turns> turns;
+  std::vector<Counter> counters;
   std::map<ObjectId, InitialContents> initial;  // of the objects of the nodes
   uint64_t accesses = 0;                        // before any reduction
   bool joins_can_cycle = false;                 // some join was tried before its thread had ended on every path

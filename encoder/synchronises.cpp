@@ -88,7 +88,7 @@ class Builder {
       if (!node.is_atomic()) continue;
       budget_.check();
       if (node.reads() && (node.may_write() || !tails_[access].empty())) {
-        for (const Source& source : communication_.whole_sources(access)) {
+        for (const Source& source : communication_.heard_from(access)) {
           if (inclusive(program_[source.write], node)) readers_[source.write].push_back({access, source.chosen});
         }
       }

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "encoder/counters.hpp"
+#include "encoder/symmetry.hpp"
 #include "encoder/unroll.hpp"
 
 namespace gpubmc::encoder {
@@ -13,7 +15,10 @@ constexpr int64_t kMaxPinnedValues = 16;
 
 std::optional<Program> unroll(const Code& code, const Options& options, const Budget& budget, Registry& registry,
                               Lessons& lessons) {
-  return Unroller(code, options, budget, registry, lessons).run();
+  std::optional<Program> program = Unroller(code, options, budget, registry, lessons).run();
+  if (program && options.uses(Reduction::Symmetry)) program->turns = find_turns(*program, options, budget);
+  if (program && options.uses(Reduction::Counters)) find_counters(*program, options, budget);
+  return program;
 }
 
 Unroller::Unroller(const Code& code, const Options& options, const Budget& budget, Registry& registry, Lessons& lessons)
@@ -30,12 +35,12 @@ Unroller::Unroller(const Code& code, const Options& options, const Budget& budge
 std::optional<Program> Unroller::run() {
   add_agent({.grid = host_thread(code_, code_.entry), .start = add_node({})});
   const auto meets_partly = [&](ThreadBlock& block) { return meet_in_block(block, false); };
-  while (!misses_value_ && (begin_block() || try_joins(true) || meet_by_count(true) ||
+  while (!is_abandoned_ && (begin_block() || try_joins(true) || meet_by_count(true) ||
                             std::ranges::any_of(blocks_, meets_partly) || meet_by_count(false) || try_joins(false))) {
     run_released();
   }
-  if (!misses_value_) give_up_waiting();
-  if (memory_.conclude() || misses_value_) return std::nullopt;
+  if (!is_abandoned_) give_up_waiting();
+  if (memory_.conclude() || is_abandoned_) return std::nullopt;
   return std::move(program_);
 }
 
@@ -86,16 +91,16 @@ bool Unroller::begin_block() {
 // Runs the blocks of the runnable strands as far as they get by themselves.
 void Unroller::run_released() {
   std::vector<ThreadBlock*> touched;
-  while (!misses_value_ && (!runnable_.empty() || !touched.empty())) {
+  while (!is_abandoned_ && (!runnable_.empty() || !touched.empty())) {
     setting_.budget.check();
-    while (!misses_value_ && !runnable_.empty()) {
+    while (!is_abandoned_ && !runnable_.empty()) {
       StrandPtr strand = std::move(runnable_.front());
       runnable_.pop_front();
       ThreadBlock* block = thread_of(*strand).home;
       if (!std::exchange(block->is_touched, true)) touched.push_back(block);
       run_strand(std::move(strand));
     }
-    if (misses_value_) return;
+    if (is_abandoned_) return;
     ThreadBlock& block = *touched.back();
     if (meet_in_block(block, true)) continue;
     block.is_touched = false;
@@ -135,7 +140,7 @@ void Unroller::run_strand(StrandPtr strand) {
     } else if (perform(*strand, *instruction) && strand->guard() != kFalse) {
       strand->advance();
     }
-    if (misses_value_) return;
+    if (is_abandoned_) return;
   }
   --strand->trail().strands;
 }
@@ -241,11 +246,17 @@ void Unroller::call(Strand& strand, const Instruction& instruction) {
   }
 }
 
+Term Unroller::variable(const Strand& strand, unsigned width, uint64_t at_most) {
+  const Term made = terms_.variable(width, at_most);
+  if (!made.is_constant()) program_.owners.emplace_back(made.node, strand.trail().id);
+  return made;
+}
+
 void Unroller::choose(Strand& strand, const Instruction& unknown) {
   strand.note_chance(strand.guard());
   if (!slice_.needs_result(unknown)) return;
   const Term span = strand.value(unknown.operands[1]);
-  Term step = terms_.variable(span.width, span.is_constant() ? span.addend : UINT64_MAX);
+  Term step = variable(strand, span.width, span.is_constant() ? span.addend : UINT64_MAX);
   if (!span.is_constant()) step = terms_.select(terms_.apply(Op::Ule, step, span), step, span);
   const Term value = terms_.apply(Op::Add, strand.value(unknown.operands[0]), step);
   program_.choices.push_back({{strand.trail().id, strand.instance()}, strand.guard(), value});

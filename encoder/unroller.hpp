@@ -91,6 +91,7 @@ class Unroller {
   bool pin(Strand& strand, size_t operands);
   bool pin_scope(Strand& strand);
   void refuse(Strand& strand, Term condition, std::string_view what);
+  Term variable(const Strand& strand, unsigned width, uint64_t at_most = UINT64_MAX);
   void choose(Strand& strand, const Instruction& unknown);
   void call(Strand& strand, const Instruction& instruction);
   bool move_thread(Strand& strand, const Instruction& instruction);
@@ -158,7 +159,7 @@ class Unroller {
   std::deque<StrandPtr> runnable_;
   std::map<uint64_t, CountedBarrier> counted_;
   std::map<std::tuple<Place, Scope, uint8_t, int>, BlindKey> blind_keys_;
-  bool misses_value_ = false;
+  bool is_abandoned_ = false;
   bool suspects_are_plain_ = false;
 };
 

@@ -154,9 +154,9 @@ void Unroller::exchange(const std::vector<StrandPtr>& party) {
   for (const StrandPtr& strand : party) {
     if (kind == Exchange::Elect || slice_.keeps_value(strand->current())) continue;
     lessons_.needed_values.insert(strand->current().id);
-    misses_value_ = true;
+    is_abandoned_ = true;
   }
-  if (misses_value_) return;
+  if (is_abandoned_) return;
   if (kind == Exchange::Elect) return elect(party);
 
   const auto lane_of = [](const Strand& strand) { return index(strand.trail().id) - strand.place.warp; };
@@ -179,7 +179,7 @@ void Unroller::exchange(const std::vector<StrandPtr>& party) {
     const Strand& strand = *party[at];
     const unsigned width = strand.current().results[0].width;
     const Term lane = terms_.resize(strand.value(strand.current().operands[4]), 64);
-    Term value = terms_.variable(width);
+    Term value = variable(strand, width);
     const Term unknown = value;
     for (const StrandPtr& source : party) {
       const Term is_source = terms_.both(terms_.equal(lane, Term::constant(lane_of(*source), 64)), is_there(*source));

@@ -148,16 +148,16 @@ void Unroller::access(Strand& strand, const Instruction& instruction) {
 
   Term spurious = kFalse;
   if (instruction.op == Op::CompareExchange && instruction.access.weak) {
-    spurious = terms_.variable(1);
+    spurious = variable(strand, 1);
     program_.choices.push_back({{strand.trail().id, strand.instance()}, strand.guard(), spurious});
   }
   Outcome result = touch(strand, several.empty() ? only : several[0], offset, size, spurious);
-  for (size_t at = 1; at < several.size() && !misses_value_; ++at) {
+  for (size_t at = 1; at < several.size() && !is_abandoned_; ++at) {
     const Term old = touch(strand, several[at], offset, size, spurious).old;
     if (old.exists() && result.old.exists())
       result = outcome(strand, terms_.select(several[at].condition, old, result.old), spurious);
   }
-  if (misses_value_) return;
+  if (is_abandoned_) return;
   if (slice_.needs_result(instruction) && instruction.op != Op::Store) strand.set(instruction.results[0], result.old);
   if (instruction.op == Op::Load) return;
   const bool is_compared = instruction.op != Op::Store && result.old.exists() && result.written.exists();
@@ -210,7 +210,7 @@ Unroller::Outcome Unroller::touch(Strand& strand, const Target& target, Term off
     old = object.contents.read(terms_, extent);
     if (!old.exists()) {
       memory_.learn_values(object);
-      misses_value_ = true;
+      is_abandoned_ = true;
       return {};
     }
     old = terms_.under(guard, old);
@@ -232,7 +232,7 @@ Unroller::Outcome Unroller::touch_contended(Strand& strand, Object& object, cons
   if (!object.contended->covers(extent.hull)) memory_.learn_contended(object, extent.hull);
   object.footprints.note(phases_, thread_of(strand).view);
   const Outcome result =
-      outcome(strand, needs_old_value(instruction) ? terms_.variable(8 * extent.size) : Term{}, spurious);
+      outcome(strand, needs_old_value(instruction) ? variable(strand, 8 * extent.size) : Term{}, spurious);
   const bool is_needed = instruction.op != Op::Store && slice_.needs_result(instruction);
   object.has_needed_node |= is_needed;
   object.has_dropped_node |= instruction.op != Op::Load && !result.written.exists();
@@ -278,6 +278,7 @@ void Unroller::check_footprint(Strand& strand, Object& object, const Extent& ext
   if (lessons_.suspects.empty() || (is_plain && !suspects_are_plain_)) {
     lessons_.suspects = {rival, thread.id};
     suspects_are_plain_ = is_plain;
+    is_abandoned_ = is_plain && lessons_.hurries_suspects;
   }
 }
 

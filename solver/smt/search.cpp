@@ -41,6 +41,7 @@ void Search::survey(const std::vector<Observed>& observed) {
 }
 
 void Search::run(const Finish& finish) {
+  lessons_.hurries_suspects = context_.options.uses(Reduction::Probe);
   try {
     for (;;) {
       try {
@@ -113,7 +114,7 @@ std::optional<Program> Search::unroll() {
 
 // The reduction `probe`: two threads that conflict usually race in the plainest of schedules.
 void Search::probe() {
-  if (lessons_.suspects.empty() || !context_.options.uses(Reduction::Probe) || std::exchange(has_probed_, true)) return;
+  if (lessons_.suspects.empty() || !std::exchange(lessons_.hurries_suspects, false)) return;
   const PhaseTimer timer(context_.stats, "replay");
   const Witness witness{.registry = registry_, .focus = lessons_.suspects, .max_events = kProbeEvents};
   keep(replay(code_, context_.options, context_.budget, witness).findings);

@@ -41,7 +41,6 @@ class Search {
   encoder::Bounds bounds_{code_, context_.options, lessons_};
   std::set<FindingKey> keys_;
   bool is_survey_ = false;
-  bool has_probed_ = false;
   std::optional<encoder::Stop> deepened_;
 };
 

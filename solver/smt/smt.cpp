@@ -97,6 +97,7 @@ Outcomes outcomes(const Code& code, Context& context, const std::vector<Observed
   // Every write may be the last, whether or not a thread looks at it.
   context.options.disable(Reduction::Slice);
   context.options.disable(Reduction::Footprints);
+  context.options.disable(Reduction::Symmetry);
   context.options.all_findings = true;
   Outcomes found;
   Search search(code, context);

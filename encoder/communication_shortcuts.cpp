@@ -1,0 +1,108 @@
+// What symmetry and counters say about the order of a location.
+#include <algorithm>
+#include <bit>
+
+#include "encoder/communication.hpp"
+
+namespace gpubmc::encoder {
+namespace {
+
+constexpr size_t kMaxCompared = 32;
+
+}  // namespace
+
+// With the writes, the accesses of the same threads that surely come before or after them are in order too.
+void Communication::take_turns() {
+  for (uint32_t number = 0; number < program_.turns.size(); ++number) {
+    const Turns& turns = program_.turns[number];
+    const auto is_made = [&](NodeId write) { return program_[write].guard != kFalse; };
+    if (!std::ranges::all_of(turns.writes, is_made) || !is_ordered(turns.writes[0])) continue;
+    std::unordered_map<ThreadId, uint32_t> ranks;
+    for (uint32_t rank = 0; rank < turns.writes.size(); ++rank) {
+      ranks[program_[turns.writes[rank]].thread] = rank;
+      if (rank > 0 && turns.absent_go_last)
+        formula_.add({!program_[turns.writes[rank]].guard, program_[turns.writes[rank - 1]].guard});
+    }
+    for (const NodeId access : cohorts_[cohorts_.of(turns.writes[0])].accesses) {
+      const auto rank = ranks.find(program_[access].thread);
+      if (rank == ranks.end()) continue;
+      const NodeId write = turns.writes[rank->second];
+      turn_of_[access] = {number, rank->second, access <= write, access >= write};
+    }
+  }
+}
+
+std::optional<bool> Communication::order_by_turns(NodeId a, NodeId b) const {
+  const auto first = turn_of_.find(a);
+  const auto second = turn_of_.find(b);
+  if (first == turn_of_.end() || second == turn_of_.end() || first->second.turns != second->second.turns)
+    return std::nullopt;
+  const auto precedes = [](const Turn& x, const Turn& y) { return x.is_by_then && y.is_from_then && x.rank < y.rank; };
+  if (precedes(first->second, second->second)) return true;
+  if (precedes(second->second, first->second)) return false;
+  return std::nullopt;
+}
+
+void Communication::note_tickets() {
+  for (const Counter& counter : program_.counters) {
+    const unsigned width = std::min<unsigned>(std::bit_width(counter.updates.size()), counter.positions[0].width);
+    const auto is_inclusive = [&](NodeId update) {
+      return std::ranges::all_of(counter.updates,
+                                 [&](NodeId other) { return inclusive(program_[update], program_[other]); });
+    };
+    const bool all_inclusive = std::ranges::all_of(counter.updates, is_inclusive);
+    for (size_t at = 0; at < counter.updates.size(); ++at)
+      tickets_[counter.updates[at]] = {&counter, terms_.extract(counter.positions[at], 0, width), all_inclusive};
+  }
+}
+
+// No term unless the read draws a ticket.
+Term Communication::follows_in_count(NodeId write, NodeId read) {
+  const auto own = tickets_.find(read);
+  if (own == tickets_.end()) return {};
+  const Term position = own->second.position;
+  const auto other = tickets_.find(write);
+  if (other == tickets_.end() || other->second.counter != own->second.counter)
+    return terms_.equal(position, Term::constant(0, position.width));
+  return terms_.equal(position, other->second.position.plus(1));
+}
+
+// The pigeonhole facts, which a SAT solver takes exponential time to find.
+void Communication::count_tickets() {
+  for (const Counter& counter : program_.counters) {
+    const size_t count = counter.updates.size();
+    if (counter.positions[0].is_constant()) continue;
+    for (const NodeId update : counter.updates) {
+      const Term guard = program_[update].guard;
+      const Term position = tickets_.at(update).position;
+      const Term is_first = terms_.equal(position, Term::constant(0, position.width));
+      const Term is_last = terms_.equal(position, Term::constant(count - 1, position.width));
+      for (const NodeId other : counter.updates) {
+        if (other == update) continue;
+        const Term is_made = program_[other].guard;
+        formula_.add({!guard, !is_last, is_made});
+        formula_.add({!guard, !is_last, before(other, update)});
+        formula_.add({!guard, !is_first, !is_made, before(update, other)});
+        if (count > kMaxCompared) continue;
+        formula_.add(
+            {!guard, !is_made, !before(other, update), terms_.apply(Op::Ult, tickets_.at(other).position, position)});
+      }
+    }
+  }
+}
+
+std::vector<Source> Communication::heard_from(NodeId read) {
+  std::vector<Source> found = whole_sources(read);
+  const auto own = tickets_.find(read);
+  if (own == tickets_.end() || !own->second.all_inclusive || own->second.position.is_constant()) return found;
+  const std::vector<NodeId>& updates = own->second.counter->updates;
+  std::erase_if(found, [&](const Source& source) { return std::ranges::binary_search(updates, source.write); });
+  for (const NodeId other : updates) {
+    if (other != read)
+      found.push_back(
+          {other, terms_.both(terms_.both(program_[other].guard, program_[read].guard), before(other, read))});
+  }
+  return found;
+}
+
+}  // namespace gpubmc::encoder

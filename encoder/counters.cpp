@@ -1,0 +1,109 @@
+#include "encoder/counters.hpp"
+
+#include <algorithm>
+#include <bit>
+
+#include "encoder/cohorts.hpp"
+#include "encoder/segments.hpp"
+#include "encoder/substitution.hpp"
+
+namespace gpubmc::encoder {
+namespace {
+
+class Finder {
+ public:
+  Finder(Program& program, const Budget& budget)
+      : program_(program), terms_(*program.terms), budget_(budget), order_(program) {}
+
+  // Stores must be ordered with all updates. They split those into groups, each of which may be a counter.
+  void examine(const Cohort& cohort) {
+    std::vector<NodeId> resets;
+    std::vector<NodeId> updates;
+    for (const NodeId access : cohort.accesses) {
+      const Node& node = program_[access];
+      if (!node.may_write()) continue;
+      const bool counts = node.instruction->op == Op::Update && node.loaded.exists() && node.stored.exists();
+      (counts ? updates : resets).push_back(access);
+    }
+    const Space space = program_[cohort.accesses[0]].space;
+    std::map<NodeId, std::vector<NodeId>> after_reset;
+    for (const NodeId update : updates) {
+      budget_.check();
+      NodeId last = kNone<NodeId>;
+      for (const NodeId reset : resets) {
+        if (!order_.either_way(reset, update, space)) return;
+        if (reset < update) last = reset;
+      }
+      after_reset[last].push_back(update);
+    }
+    for (auto& [reset, group] : after_reset) {
+      const Term first = first_value(cohort, resets, reset, group);
+      if (first.exists() && group.size() > 1) add(first, std::move(group));
+    }
+  }
+
+  std::vector<std::pair<Term, Term>> replacements;
+
+ private:
+  Term first_value(const Cohort& cohort, const std::vector<NodeId>& resets, NodeId reset,
+                   const std::vector<NodeId>& group) {
+    if (reset == kNone<NodeId>) return program_.initial.at(cohort.object).read(terms_, cohort.extent);
+    const Node& write = program_[reset];
+    const auto is_earlier = [&](NodeId other) { return other >= reset || order_.before(other, reset, write.space); };
+    const auto follows = [&](NodeId update) { return terms_.implies(program_[update].guard, write.writes); };
+    const bool is_sure = std::ranges::all_of(resets, is_earlier) && std::ranges::all_of(group, follows);
+    return is_sure && write.stored.is_constant() ? write.stored : Term{};
+  }
+
+  Term written_over(NodeId update, Term old) {
+    return Substitution(terms_, {{program_[update].loaded, old}})(program_[update].stored);
+  }
+
+  // What the last one writes does not matter, which lets CUDA's wrapping atomicInc count.
+  void add(Term first, std::vector<NodeId> updates) {
+    const unsigned width = first.width;
+    const Term step = terms_.apply(Op::Sub, written_over(updates[0], first), first);
+    if (!step.is_constant() || step.addend == 0) return;
+    // No two positions give one value.
+    if (updates.size() - 1 > mask_of(width) >> std::countr_zero(step.addend)) return;
+    const auto value_at = [&](Term position) {
+      return terms_.apply(Op::Add, first, terms_.apply(Op::Mul, position, step));
+    };
+    const Term any = value_at(terms_.variable(width, updates.size() - 2));
+    const auto adds_step = [&](NodeId update) { return written_over(update, any) == any.plus(step.addend); };
+    if (!std::ranges::all_of(updates, adds_step)) return;
+    const bool take_turns = std::ranges::any_of(
+        program_.turns, [&](const Turns& turns) { return turns.absent_go_last && turns.writes == updates; });
+    Counter& counter = program_.counters.emplace_back(Counter{std::move(updates)});
+    for (const NodeId update : counter.updates) {
+      counter.positions.push_back(take_turns ? Term::constant(counter.positions.size(), width)
+                                             : terms_.variable(width, counter.updates.size() - 1));
+      replacements.emplace_back(program_[update].loaded, value_at(counter.positions.back()));
+    }
+  }
+
+  Program& program_;
+  Terms& terms_;
+  const Budget& budget_;
+  StaticOrder order_;
+};
+
+}  // namespace
+
+void find_counters(Program& program, const Options& options, const Budget& budget) {
+  const auto draws = [](const Node& node) { return node.observed && node.instruction->op == Op::Update; };
+  if (std::ranges::none_of(program.nodes, draws)) return;
+  const Cohorts cohorts(program, options);
+  Finder finder(program, budget);
+  for (CohortId id = 0; id < cohorts.size(); ++id) {
+    const Cohort& cohort = cohorts[id];
+    if (cohort.extent.offset.is_constant() &&
+        std::ranges::any_of(cohort.accesses, [&](NodeId access) { return draws(program[access]); }) &&
+        cohorts.neighbours(id).size() == 1) {
+      finder.examine(cohort);
+    }
+  }
+  if (!finder.replacements.empty()) Substitution(*program.terms, finder.replacements).apply_to(program);
+}
+
+}  // namespace gpubmc::encoder
