@@ -36,12 +36,13 @@ ExitStatus check(const Settings& settings, const Console& console) {
 
 Command check_command() {
   using enum OptionGroup;
-  return {.name = "check",
-          .summary =
-              "Find races, divergent barriers, failed assertions, hangs and invalid accesses, or prove there are none",
-          .groups = {Launch, Compilation, Semantics, Findings, Search, Limits, Output},
-          .run = check,
-          .operand_help = "CUDA, HIP, OpenCL C, C or C++ source, LLVM IR, or a litmus test"};
+  return {
+      .name = "check",
+      .summary =
+          "Find races, divergent barriers, failed assertions, hangs and invalid accesses, or prove there are none",
+      .groups = {Launch, Compilation, Semantics, Findings, Search, Limits, Output},
+      .run = check,
+      .operand_help = "CUDA, HIP, OpenCL C, C or C++ source, LLVM IR, or a litmus test; what follows -- is for `main`"};
 }
 
 }  // namespace gpubmc::cli

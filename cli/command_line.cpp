@@ -93,7 +93,9 @@ ExitStatus parse_and_run(const std::vector<std::string>& arguments, const Consol
     throw InputError(error.what() + ("; see gpubmc " + command + "--help"));
   }
   std::vector<std::string>& files = settings.request.files;
-  if (separator != arguments.end()) files.insert(files.end(), separator + 1, arguments.end());
+  // It is for the program's `main`, unless the files are still to come.
+  std::vector<std::string>& rest = files.empty() ? files : settings.request.program_arguments;
+  if (separator != arguments.end()) rest.assign(separator + 1, arguments.end());
   for (const Command& command : all) {
     if (!app.got_subcommand(command.name)) continue;
     if (files.empty()) throw InputError("no " + command.operand + " was given; see gpubmc " + command.name + " --help");

@@ -25,6 +25,7 @@ ExitStatus status_of(const Report& report) {
 std::vector<Command> commands() {
   return {
       check_command(),
+      kernels_command(),
       litmus_command(),
   };
 }

@@ -21,6 +21,7 @@ struct Command {
 };
 
 Command check_command();
+Command kernels_command();
 Command litmus_command();
 
 std::vector<Command> commands();

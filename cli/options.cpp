@@ -83,6 +83,8 @@ std::vector<Option> option_table() {
        [](Settings& s, Text text) { s.request.shared_bytes = integer(text, 0); }},
       {Launch, "--warp-size", "N", "Lanes in a warp",
        [](Settings& s, Text text) { s.request.warp_size = warp_size(text); }},
+      {Launch, "--stdin", "FILE", "What `main` reads from standard input",
+       [](Settings& s, Text text) { s.request.standard_input = text; }},
 
       {Compilation, "-D", "NAME[=VALUE]", "Define a macro",
        [](Settings& s, Text text) { s.request.defines.push_back(text); }},
@@ -90,6 +92,11 @@ std::vector<Option> option_table() {
        [](Settings& s, Text text) { s.request.include_paths.push_back(text); }},
       {Compilation, "--std", "STANDARD", "The language standard, such as c++20 or CL1.2",
        [](Settings& s, Text text) { s.request.standard = text; }},
+      {Compilation, "--arch", "NAME",
+       "The GPU that the code is told it runs on, such as sm_80 or gfx90a. Default: sm_70",
+       [](Settings& s, Text text) { s.request.architecture = text; }},
+      {Compilation, "-p", "PATH", "Take each file's options from this compile_commands.json, or the one in this folder",
+       [](Settings& s, Text text) { s.request.compile_commands = text; }},
 
       choice<Model>(Semantics, "--model",
                     {{name(Model::ScopedRc11), Model::ScopedRc11},

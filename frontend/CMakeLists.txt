@@ -9,6 +9,7 @@ function(gpubmc_llvm_config result)
 endfunction()
 gpubmc_llvm_config(llvm_headers --includedir)
 gpubmc_llvm_config(llvm_libraries --libfiles irreader linker scalaropts transformutils)
+find_package(Threads REQUIRED)
 find_library(GPUBMC_ZLIB NAMES z libz.so.1 REQUIRED)
 find_library(GPUBMC_ZSTD NAMES zstd libzstd.so.1 REQUIRED)
 
@@ -30,8 +31,8 @@ add_custom_command(
   DEPENDS Embed.cmake ${runtime} ${headers}
   VERBATIM)
 
-gpubmc_component(frontend PUBLIC gpubmc_core PRIVATE ${llvm_libraries} ${GPUBMC_ZLIB} ${GPUBMC_ZSTD})
-file(GLOB stages CONFIGURE_DEPENDS passes/*.cpp lower/*.cpp)
+gpubmc_component(frontend PUBLIC gpubmc_core PRIVATE ${llvm_libraries} ${GPUBMC_ZLIB} ${GPUBMC_ZSTD} Threads::Threads)
+file(GLOB stages CONFIGURE_DEPENDS host/*.cpp passes/*.cpp lower/*.cpp)
 target_sources(gpubmc_frontend PRIVATE ${stages} ${embedded})
 target_include_directories(gpubmc_frontend SYSTEM PRIVATE ${llvm_headers})
 set_source_files_properties(clang.cpp PROPERTIES COMPILE_DEFINITIONS GPUBMC_CLANG="${GPUBMC_CLANG}"

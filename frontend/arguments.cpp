@@ -6,6 +6,7 @@
 
 #include "core/arithmetic.hpp"
 #include "core/context.hpp"
+#include "core/spelling.hpp"
 
 namespace gpubmc::frontend {
 namespace {
@@ -179,7 +180,8 @@ void Arguments::require_all_used(const std::string& kernel, const std::vector<st
   for (const auto& [name, value] : values_) {
     if (used_.contains(name)) continue;
     throw InputError(llvm::join_items("", "--arg ", name, "=", value, ": `", kernel, "` has no argument `", name,
-                                      "`; it has ", known.empty() ? "none" : llvm::join(known, ", ")));
+                                      "`; it has ", known.empty() ? "none" : llvm::join(known, ", "),
+                                      did_you_mean(name, known)));
   }
 }
 

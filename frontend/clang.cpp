@@ -3,9 +3,11 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <filesystem>
 #include <fstream>
 
 #include "frontend/embedded.hpp"
+#include "frontend/outline.hpp"
 #include "frontend/process.hpp"
 
 namespace gpubmc::frontend {
@@ -13,10 +15,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::string lower_case(std::string text) {
-  std::ranges::transform(text, text.begin(), [](unsigned char c) { return std::tolower(c); });
-  return text;
-}
+constexpr unsigned kMaxSalvageRounds = 24;
 
 void append(std::vector<std::string>& flags, const std::vector<std::string>& more) {
   flags.insert(flags.end(), more.begin(), more.end());
@@ -29,27 +28,47 @@ std::string replace_all(std::string text, std::string_view from, std::string_vie
   return text;
 }
 
-// Clang would take a leading dash for an option and a leading @ for a file of options.
-std::string as_operand(const std::string& path) {
-  return path.starts_with('-') || path.starts_with('@') ? "./" + path : path;
-}
-
 std::string opencl_standard(const std::string& standard) {
   return !standard.empty() && std::isdigit(static_cast<unsigned char>(standard[0])) != 0 ? "CL" + standard : standard;
 }
 
+void write_file(const fs::path& path, std::string_view contents) {
+  std::error_code ignored;
+  fs::create_directories(path.parent_path(), ignored);
+  std::ofstream stream(path, std::ios::binary);
+  if (!(stream << contents << std::flush)) throw InputError("cannot write " + path.string() + "; set TMPDIR");
+}
+
+std::vector<std::string> hip_macros(const Unit& unit, Side side) {
+  const std::string lanes = std::to_string(unit.warp_size);
+  std::vector<std::string> flags{"-D__HIP__",
+                                 "-D__HIPCC__",
+                                 "-D__HIP_PLATFORM_AMD__",
+                                 "-D__HIP_PLATFORM_HCC__",
+                                 "-D__AMDGCN_WAVEFRONT_SIZE=" + lanes,
+                                 "-D__AMDGCN_WAVEFRONT_SIZE__=" + lanes};
+  if (side == Side::Host) return flags;
+  const bool is_named = unit.architecture && !unit.architecture->amd_name.empty();
+  append(flags, {"-D__HIP_DEVICE_COMPILE__", "-D__" + (is_named ? unit.architecture->amd_name : "gfx90a") + "__"});
+  return flags;
+}
+
+bool includes_large_header(const Unit& unit) {
+  return std::ranges::any_of(std::array{"<iostream>", "<string>", "<vector>", "<algorithm>", "<cmath>", "<math.h>"},
+                             [&](const char* header) { return unit.text.find(header) != std::string::npos; });
+}
+
+bool predates_cpp17(const std::string& standard) {
+  return std::ranges::any_of(std::array{"++98", "++03", "++11", "++14"},
+                             [&](const char* year) { return standard.ends_with(year); });
+}
+
 }  // namespace
 
-Language language_of(const std::string& file) {
-  const std::string extension = lower_case(fs::path(file).extension().string());
-  if (extension == ".cu" || extension == ".cuh") return Language::Cuda;
-  if (extension == ".cl") return Language::OpenCl;
-  if (extension == ".c") return Language::C;
-  if (extension == ".cpp" || extension == ".cc" || extension == ".cxx") return Language::Cpp;
-  if (extension == ".ll") return Language::Assembly;
-  if (extension == ".bc") return Language::Bitcode;
-  throw InputError(file +
-                   ": unknown kind of input; the extension must be .cu, .cuh, .cl, .c, .cpp, .cc, .cxx, .ll or .bc");
+bool mentions_main(const Unit& unit) {
+  if (unit.text.find("main") == std::string::npos) return false;
+  const std::vector<std::string_view> tokens = tokens_of(unit.text);
+  return std::ranges::adjacent_find(tokens, [](auto a, auto b) { return a == "main" && b == "("; }) != tokens.end();
 }
 
 Clang::~Clang() {
@@ -67,12 +86,8 @@ void Clang::unpack_headers() {
                      std::generic_category().message(errno) + "; set TMPDIR");
   }
   headers_ = folder;
-  for (const EmbeddedFile& header : replacement_headers()) {
-    const fs::path path = fs::path(headers_) / header.path;
-    fs::create_directories(path.parent_path(), error);
-    std::ofstream stream(path, std::ios::binary);
-    if (!(stream << header.contents << std::flush)) throw InputError("cannot write " + path.string() + "; set TMPDIR");
-  }
+  for (const EmbeddedFile& header : replacement_headers())
+    write_file(fs::path(headers_) / header.path, header.contents);
 }
 
 Clang::Flags Clang::common_flags() const {
@@ -80,77 +95,139 @@ Clang::Flags Clang::common_flags() const {
   // operation with an order that it cannot have is an error, because clang would drop the access.
   Flags flags{access(GPUBMC_CLANG, X_OK) == 0 ? GPUBMC_CLANG : "clang-19"};
   append(flags, {"-O1", "-Xclang", "-disable-llvm-passes", "-Xclang", "-disable-lifetime-markers"});
-  append(flags, {"-fno-strict-aliasing", "-fno-finite-loops", "-ffp-contract=off", "-D__NO_INLINE__", "-D__GPUBMC__"});
+  append(flags, {"-fno-strict-aliasing", "-fno-finite-loops", "-ffp-contract=off", "-D__NO_INLINE__", "-D__NO_CTYPE",
+                 "-D__GPUBMC__"});
   append(flags, {"-g", "-fstandalone-debug", "-fno-discard-value-names", "-fdebug-compilation-dir=."});
   append(flags, {"-Wno-everything", "-Werror=atomic-memory-ordering", "-fno-color-diagnostics"});
   append(flags, {"-fno-crash-diagnostics", "-emit-llvm", "-c", "-o", "-", "-I" + headers_});
   flags.push_back("-fdebug-prefix-map=" + headers_ + "=" + std::string(kHeaderFolderName));
-  for (const std::string& define : request_.defines) {
-    if (define.empty()) throw InputError("-D needs the name of a macro");
-    flags.push_back("-D" + define);
-  }
-  for (const std::string& path : request_.include_paths)
-    flags.push_back("-I" + (path.empty() ? "." : as_operand(path)));
   return flags;
 }
 
-Clang::Flags Clang::language_flags(Language language, Side side) const {
-  const auto standard = [&](const char* fallback) { return "-std=" + request_.standard.value_or(fallback); };
-  const std::string prelude = headers_ + "/gpubmc/";
-  if (language == Language::C) return {"-x", "c", standard("gnu17"), "-include", prelude + "harness.h"};
-  if (language == Language::Cpp) {
-    return {"-x", "c++", standard("gnu++20"), "-fignore-exceptions", "-include", prelude + "harness.h"};
-  }
-  if (language == Language::OpenCl) {
-    return {"-x",
-            "cl",
-            "-target",
-            "spir64",
-            "-Xclang",
-            "-fpreserve-vec3-type",
-            "-I" + headers_ + "/opencl",
-            "-include",
-            prelude + "opencl.h"};
-  }
-  Flags flags{"-x", "cuda", standard("gnu++17"), "-nocudainc", "-nocudalib", "--cuda-path=/nonexistent"};
-  append(flags, {"--cuda-gpu-arch=sm_70", "-fignore-exceptions", "-include", prelude + "cuda.h"});
-  flags.push_back("-D__GPUBMC_WARP_SIZE=" + std::to_string(request_.warp_size.value_or(32)));
+// HIP is compiled as CUDA, and for one GPU that has every feature: only the macros tell which was asked for.
+Clang::Flags Clang::cuda_flags(const Unit& unit, Side side, const std::string& standard) const {
+  Flags flags{"-x", "cuda", "-std=" + standard, "-nocudainc", "-nocudalib", "--cuda-path=/nonexistent"};
+  append(flags,
+         {"--cuda-gpu-arch=sm_90", "-fignore-exceptions", "-U__CUDA_ARCH__", "-include", headers_ + "/gpubmc/cuda.h"});
+  flags.push_back("-D__GPUBMC_WARP_SIZE=" + std::to_string(unit.warp_size));
+  append(flags, {"-Xclang", "-target-sdk-version=12.0"});  // which decides what <<<...>>> calls
   if (side == Side::Host) {
-    flags.emplace_back("--cuda-host-only");
+    // Given a binary for the GPU, clang registers kernels and variables.
+    append(flags, {"--cuda-host-only", "-Xclang", "-fcuda-include-gpubinary", "-Xclang", "/dev/null"});
   } else {
-    append(flags, {"--cuda-device-only", "--cuda-feature=+ptx70", "--cuda-noopt-device-debug"});
+    append(flags, {"--cuda-device-only", "--cuda-feature=+ptx80", "--cuda-noopt-device-debug"});
+  }
+  if (unit.language == Language::Hip) append(flags, hip_macros(unit, side));
+  if (unit.language == Language::Cuda) flags.emplace_back("-D__CUDACC__");
+  if (unit.language == Language::Cuda && side == Side::Device) {
+    flags.push_back("-D__CUDA_ARCH__=" + std::to_string(unit.architecture.value_or(Architecture{}).capability * 10));
   }
   return flags;
 }
 
-// Extra flags to try in turn, until the file compiles.
-std::vector<Clang::Flags> Clang::attempts(Language language) const {
-  if (language == Language::OpenCl) {
-    if (request_.standard) return {Flags{"-cl-std=" + opencl_standard(*request_.standard)}};
-    return {Flags{"-cl-std=CL3.0"}, Flags{"-cl-std=CL2.0"}, Flags{"-cl-std=CL1.2"}};
+// The flags to try in turn, until the file compiles.
+std::vector<Clang::Flags> Clang::dialects(const Unit& unit, Side side) const {
+  const std::string prelude = headers_ + "/gpubmc/";
+  const auto with = [](Flags flags, const std::string& more) { return flags.push_back(more), flags; };
+  // One --std may be meant for the C files of a program, or for its C++ files.
+  const auto standard = [&](bool is_cpp, const char* fallback) {
+    const bool is_for_cpp = unit.standard && unit.standard->find("++") != std::string::npos;
+    return unit.standard && (is_cpp || !is_for_cpp) ? *unit.standard : fallback;
+  };
+  if (unit.language == Language::C)
+    return {{"-x", "c", "-std=" + standard(false, "gnu17"), "-include", prelude + "harness.h"}};
+  if (unit.language == Language::OpenCl) {
+    Flags flags{"-x", "cl", "-target", "spir64", "-Xclang", "-fpreserve-vec3-type", "-I" + headers_ + "/opencl"};
+    append(flags, {"-include", prelude + "opencl.h"});
+    if (unit.standard) return {with(flags, "-cl-std=" + opencl_standard(*unit.standard))};
+    return {with(flags, "-cl-std=CL3.0"), with(flags, "-cl-std=CL2.0"), with(flags, "-cl-std=CL1.2")};
+  }
+  const std::string cpp = standard(true, unit.has_two_sides() || side == Side::Host ? "gnu++17" : "gnu++20");
+  std::vector<Flags> all;
+  if (unit.language == Language::Cpp) {
+    all.push_back({"-x", "c++", "-std=" + cpp, "-fignore-exceptions", "-include", prelude + "harness.h"});
+    if (side == Side::Device) return all;
   }
   // nvcc includes much of the C library unasked. That takes longer to parse than most kernels take to check.
-  if (language == Language::Cuda) return {Flags{}, Flags{"-D__GPUBMC_HOST_LIBRARY"}};
-  return {Flags{}};
+  if (unit.has_two_sides() && !includes_large_header(unit)) all.push_back(cuda_flags(unit, side, cpp));
+  all.push_back(with(cuda_flags(unit, side, cpp), "-D__GPUBMC_HOST_LIBRARY"));
+  if (predates_cpp17(cpp)) all.push_back(with(cuda_flags(unit, side, "gnu++17"), "-D__GPUBMC_HOST_LIBRARY"));
+  if (!unit.standard) all.push_back(with(cuda_flags(unit, side, "gnu++20"), "-D__GPUBMC_HOST_LIBRARY"));
+  return all;
 }
 
-std::string Clang::compile(const std::string& file, Side side) {
-  if (headers_.empty()) unpack_headers();
-  const Language language = language_of(file);
-  std::string errors;
-  for (const Flags& attempt : attempts(language)) {
-    Flags flags = common_flags();
-    append(flags, language_flags(language, side));
-    append(flags, attempt);
-    flags.push_back(as_operand(file));
-    ProcessResult result = run_process(std::move(flags), budget_);
-    if (result.succeeded) return std::move(result.output);
-    // The attempt that accepts most explains best: OpenCL's first, CUDA's last.
-    if (errors.empty() || language == Language::Cuda) errors = std::move(result.errors);
+Clang::Flags Clang::overlay(const Salvage& salvage) {
+  const fs::path folder = fs::path(headers_) / ("overlay-" + std::to_string(overlays_++));
+  Flags flags;
+  for (const std::string& header : salvage.empty_headers) write_file(folder / "include" / header, "");
+  if (!salvage.empty_headers.empty()) append(flags, {"-idirafter", (folder / "include").string()});
+  for (const auto& [path, text] : salvage.texts) {
+    const fs::path copy = folder / std::to_string(flags.size());
+    write_file(copy, text);
+    append(flags, {"-Xclang", "-remap-file", "-Xclang", path + ";" + copy.string()});
   }
-  while (errors.ends_with('\n')) errors.pop_back();
-  if (errors.empty()) errors = "clang ended without a message";
-  throw InputError(file + " does not compile:\n" + replace_all(errors, headers_, kHeaderFolderName));
+  return flags;
+}
+
+Clang::Attempt Clang::run(const Unit& unit, const Flags& dialect, const Salvage& salvage) {
+  Flags flags = common_flags();
+  append(flags, dialect);
+  append(flags, unit.flags);
+  append(flags, overlay(salvage));
+  if (!salvage.omissions.empty()) flags.emplace_back("-ferror-limit=0");
+  flags.push_back(as_operand(unit.file));
+  ProcessResult result = run_process(std::move(flags), budget_);
+  if (result.succeeded) return {.bitcode = std::move(result.output)};
+  while (result.errors.ends_with('\n')) result.errors.pop_back();
+  return {.errors = result.errors.empty() ? "clang ended without a message"
+                                          : replace_all(result.errors, headers_, kHeaderFolderName)};
+}
+
+Compiled Clang::compile(const Unit& unit, Side side, Salvage salvage) {
+  const std::vector<Flags> all = dialects(unit, side);
+  // The dialect with the fewest errors is the likeliest to be the one that was meant.
+  const auto count = [](const std::string& errors) {
+    return errors.size() - replace_all(errors, "error: ", "error:").size();
+  };
+  const Flags* best = nullptr;
+  std::string errors;
+  for (const Flags& dialect : all) {
+    Attempt attempt = run(unit, dialect, salvage);
+    if (attempt.bitcode) return {.bitcode = std::move(*attempt.bitcode)};
+    const bool adds_library =
+        best != nullptr && dialect.back() == "-D__GPUBMC_HOST_LIBRARY" && best->back() != dialect.back();
+    if (best != nullptr && !adds_library && count(attempt.errors) >= count(errors)) continue;
+    best = &dialect;
+    errors = std::move(attempt.errors);
+  }
+  std::string diagnostics = unit.file + " does not compile:\n" + errors;
+  const bool can_salvage = unit.has_two_sides() || (side == Side::Host && unit.language == Language::Cpp);
+  for (unsigned round = 0; can_salvage && round < kMaxSalvageRounds && salvage.respond_to(errors); ++round) {
+    Attempt attempt = run(unit, *best, salvage);
+    if (attempt.bitcode) {
+      for (const std::string& header : salvage.empty_headers) salvage.omissions.push_back("<" + header + ">");
+      return {std::move(*attempt.bitcode), std::move(diagnostics), std::move(salvage.omissions)};
+    }
+    errors = std::move(attempt.errors);
+    if (salvage.omissions.empty()) diagnostics += "\nand without that header:\n" + errors;
+  }
+  throw InputError(diagnostics);
+}
+
+Compiled Clang::compile(const Unit& unit, Side side, const std::optional<std::string>& instance) {
+  std::call_once(unpacked_, [&] { unpack_headers(); });
+  if (!instance || !unit.has_two_sides()) return compile(unit, side, Salvage{});
+  Salvage extended;
+  extended.texts[fs::canonical(unit.file)] =
+      unit.text + "\n\n__attribute__((weak)) __device__ auto " + kWantedKernel + " = &" + *instance + ";\n";
+  try {
+    return compile(unit, side, std::move(extended));
+  } catch (const InputError& error) {
+    // The name may still fit an instance that the file makes itself.
+    Compiled plain = compile(unit, side, Salvage{});
+    plain.diagnostics = error.what();
+    return plain;
+  }
 }
 
 }  // namespace gpubmc::frontend

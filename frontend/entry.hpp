@@ -3,12 +3,13 @@
 
 #include "frontend/kernels.hpp"
 #include "frontend/lower/program.hpp"
+#include "frontend/units.hpp"
 
 namespace gpubmc::frontend {
 
 // Launches the kernel as the command line says.
 FunctionId launch_kernel(ProgramLowering& program, const Kernel& kernel);
-// Runs the global constructors, then `main`.
-FunctionId run_main(ProgramLowering& program, llvm::Function& main);
+// Runs the global constructors, then `main`. The runtime's settings are those of `unit`.
+FunctionId run_main(ProgramLowering& program, llvm::Function& main, const Unit& unit);
 
 }  // namespace gpubmc::frontend

@@ -1,48 +1,90 @@
 #include "frontend/frontend.hpp"
 
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Analysis/ValueTracking.h>
+
 #include "frontend/entry.hpp"
+#include "frontend/markers.hpp"
 #include "frontend/modules.hpp"
+#include "frontend/passes/passes.hpp"
+#include "frontend/passes/support.hpp"
+#include "frontend/salvage.hpp"
 
 namespace gpubmc::frontend {
 namespace {
 
-FunctionId start_harness(ProgramLowering& program) {
-  const Request& request = program.request;
-  const std::string& file = request.files.front();
-  if (request.kernel || request.grid || request.block || !request.arguments.empty()) {
-    throw InputError(file +
-                     " is host code, which runs from `main`; --kernel, --grid, --block and --arg are for kernels");
-  }
-  llvm::Function* main = program.module.getFunction("main");
-  if (main == nullptr || main->isDeclaration()) throw InputError(file + " defines no `main`");
-  return run_main(program, *main);
+constexpr size_t kListedOmissions = 3;
+
+bool was_left_out(llvm::Function& function) {
+  return llvm::any_of(instructions_of<llvm::CallInst>(function), [](const llvm::CallInst* call) {
+    llvm::StringRef message;
+    return marker_of(*call) == Marker::Unsupported && llvm::getConstantStringInfo(call->getArgOperand(0), message) &&
+           message.starts_with(kUncompiledPrefix);
+  });
 }
 
-FunctionId start_kernel(ProgramLowering& program, Clang& clang) {
-  const Request& request = program.request;
-  if (!request.grid && !request.block) {
-    if (const std::optional<std::string> file = file_with_host_main(request, clang, program.module.getContext())) {
-      throw InputError(*file +
-                       ": running the `main` of a CUDA program is not supported; pass --grid and --block to launch a "
-                       "kernel directly");
-    }
+const Unit& leading_unit(const Program& program) {
+  const auto found = llvm::find_if(program.units, std::mem_fn(&Unit::has_two_sides));
+  return found != program.units.end() ? *found : program.units.front();
+}
+
+FunctionId start_main(ProgramLowering& lowering, const Program& program) {
+  const Request& request = lowering.request;
+  const std::string& file = request.files.front();
+  if (request.kernel || request.grid || request.block || !request.arguments.empty()) {
+    throw InputError(
+        file + (program.has_host_side
+                    ? " runs from its `main`; add --grid or --block to launch a kernel with --kernel and --arg"
+                    : " is host code, which runs from `main`; --kernel, --grid, --block and --arg are for kernels"));
   }
-  return launch_kernel(program, choose_kernel(kernels_of(program.module), request));
+  llvm::Function* main = lowering.module.getFunction("main");
+  if (main == nullptr || main->isDeclaration()) throw InputError(file + " defines no `main`");
+  if (was_left_out(*main))
+    throw InputError(program.diagnostics + "\npass --grid and --block to launch a kernel without `main`");
+  return run_main(lowering, *main, leading_unit(program));
+}
+
+FunctionId start_kernel(ProgramLowering& lowering, const Program& program) {
+  const Request& request = lowering.request;
+  if (!request.program_arguments.empty() || request.standard_input) {
+    throw InputError("--stdin and the arguments after -- are for `main`, but a kernel is launched directly");
+  }
+  Kernel kernel;
+  try {
+    kernel = choose_kernel(lowering.module, request);
+  } catch (const InputError& error) {
+    if (program.diagnostics.empty()) throw;
+    throw InputError(error.what() + ("\n" + program.diagnostics));
+  }
+  if (was_left_out(*kernel.function)) throw InputError(program.diagnostics);
+  return launch_kernel(lowering, kernel);
+}
+
+std::string describe_omissions(llvm::ArrayRef<std::string> omissions) {
+  const size_t unlisted = omissions.size() - std::min(omissions.size(), kListedOmissions);
+  return "left out, since it does not compile here, and an error if reached: " +
+         llvm::join(omissions.drop_back(unlisted), ", ") +
+         (unlisted > 0 ? " and " + std::to_string(unlisted) + " more" : "");
 }
 
 }  // namespace
 
 Code load(const Request& request, Context& context) {
   llvm::LLVMContext llvm_context;
-  Clang clang(request, context.budget);
-  std::unique_ptr<llvm::Module> module;
+  Program program;
   {
     const PhaseTimer timer(context.stats, "compile");
-    module = read_program(request, clang, llvm_context);
+    program =
+        read_program(request, request.grid || request.block ? Want::Kernels : Want::Program, context, llvm_context);
   }
   const PhaseTimer timer(context.stats, "lower");
-  ProgramLowering program(*module, request, context.budget);
-  Code code = program.finish(program.is_harness ? start_harness(program) : start_kernel(program, clang));
+  expand_variadics(*program.module);
+  ProgramLowering lowering(*program.module, request, context.budget, program.has_host_side);
+  lowering.code.warp_size = leading_unit(program).warp_size;
+  const FunctionId entry =
+      lowering.is_harness || program.has_host_side ? start_main(lowering, program) : start_kernel(lowering, program);
+  Code code = lowering.finish(entry);
+  if (!program.omissions.empty()) code.assumptions.push_back(describe_omissions(program.omissions));
   context.stats.counts["instructions"] = code.instruction_count;
   return code;
 }

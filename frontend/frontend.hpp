@@ -22,9 +22,29 @@ struct Request {
   std::vector<std::string> include_paths;
   std::optional<std::string> standard;
   bool volatile_is_relaxed = false;
+  std::optional<std::string> architecture;      // sm_80, gfx90a
+  std::optional<std::string> compile_commands;  // the file, or its folder
+  std::vector<std::string> program_arguments;   // for `main`
+  std::optional<std::string> standard_input;    // a file
 };
 
 // The result is finished. Throws InputError, with clang's message for a compile error, or LimitReached.
 Code load(const Request& request, Context& context);
+
+struct KernelSummary {
+  struct Parameter {
+    std::string name;
+    std::string type;
+    std::vector<std::string> fields;  // of a struct or vector, as --arg names them
+  };
+  std::string name;  // as --kernel takes it
+  std::string file;
+  uint32_t line = 0;
+  std::vector<Parameter> parameters;
+  std::optional<std::string> declaration;  // of a template, in place of the parameters
+};
+
+// The kernels that the files define or instantiate, then the templates that they hold. Throws as load() does.
+std::vector<KernelSummary> list_kernels(const Request& request, Context& context);
 
 }  // namespace gpubmc::frontend

@@ -3,7 +3,10 @@
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Demangle/Demangle.h>
 #include <llvm/IR/Constants.h>
+#include <llvm/Transforms/Utils/ModuleUtils.h>
 
+#include "core/spelling.hpp"
+#include "frontend/clang.hpp"
 #include "frontend/lower/debug_info.hpp"
 #include "frontend/markers.hpp"
 
@@ -33,7 +36,7 @@ std::string qualified_name(const llvm::Function& function) {
 }
 
 std::string signature(const llvm::Function& function) {
-  std::string text = without(llvm::demangle(function.getName()), "(anonymous namespace)::");
+  std::string text = without(llvm::demangle(function.getName().split('.').first), "(anonymous namespace)::");
   return text.starts_with("void ") ? text.substr(5) : text;
 }
 
@@ -88,9 +91,22 @@ std::vector<Kernel> kernels_of(llvm::Module& module) {
   return kernels;
 }
 
-Kernel choose_kernel(const std::vector<Kernel>& kernels, const Request& request) {
+void keep_kernels(llvm::Module& module) {
+  llvm::SmallVector<llvm::GlobalValue*> functions;
+  for (const Kernel& kernel : kernels_of(module)) functions.push_back(kernel.function);
+  llvm::appendToCompilerUsed(module, functions);
+}
+
+Kernel choose_kernel(llvm::Module& module, const Request& request) {
+  const std::vector<Kernel> kernels = kernels_of(module);
+  if (const llvm::GlobalVariable* wanted = module.getNamedGlobal(kWantedKernel)) {
+    const auto found =
+        llvm::find_if(kernels, [&](const Kernel& kernel) { return kernel.function == wanted->getInitializer(); });
+    if (found != kernels.end()) return *found;
+  }
   const std::string& file = request.files.front();
-  if (kernels.empty()) throw InputError(file + " defines no kernel; a template counts only where it is instantiated");
+  if (kernels.empty())
+    throw InputError(file + " defines no kernel; name a template with its arguments, as in --kernel 'name<float>'");
   if (!request.kernel) {
     if (kernels.size() == 1) return kernels.front();
     throw InputError(file + " has several kernels; choose one with --kernel: " + list(kernels));
@@ -106,7 +122,10 @@ Kernel choose_kernel(const std::vector<Kernel>& kernels, const Request& request)
     if (!matches.empty())
       throw InputError("--kernel " + *request.kernel + " fits several kernels of " + file + ": " + list(matches));
   }
-  throw InputError(file + " has no kernel `" + *request.kernel + "`; it has " + list(kernels));
+  std::vector<std::string> names;
+  for (const Kernel& kernel : kernels) names.push_back(kernel.name);
+  throw InputError(file + " has no kernel `" + *request.kernel + "`; it has " + list(kernels) +
+                   did_you_mean(*request.kernel, names));
 }
 
 }  // namespace gpubmc::frontend

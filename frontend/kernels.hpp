@@ -13,7 +13,9 @@ struct Kernel {
 };
 
 std::vector<Kernel> kernels_of(llvm::Module& module);
+// Makes the linker keep every kernel, even one that nothing refers to.
+void keep_kernels(llvm::Module& module);
 // Throws InputError, listing the kernels, unless exactly one fits the request.
-Kernel choose_kernel(const std::vector<Kernel>& kernels, const Request& request);
+Kernel choose_kernel(llvm::Module& module, const Request& request);
 
 }  // namespace gpubmc::frontend

@@ -1,5 +1,5 @@
-// A launch passes only scalars and pointers. A generated kernel takes those, builds the real one's structs, vectors and
-// local buffers of them, and calls it.
+// A launch from the command line.
+#include "frontend/adapter.hpp"
 #include "frontend/entry.hpp"
 #include "frontend/inputs.hpp"
 #include "frontend/markers.hpp"
@@ -9,21 +9,6 @@ namespace gpubmc::frontend {
 namespace {
 
 constexpr Dim3 kDefaultSize{{2, 1, 1}};
-
-struct Parameter {
-  enum class Kind : uint8_t { Scalar, Compound, LocalBuffer };
-  Kind kind = Kind::Scalar;
-  llvm::Argument* argument = nullptr;
-  llvm::Type* type = nullptr;
-  Input whole;
-  std::vector<Leaf> leaves;  // of a Compound
-  uint64_t local_bytes = 0;
-};
-
-std::string name_of(const llvm::Argument& argument) {
-  const llvm::StringRef name = argument.getName().split('.').first;
-  return name.empty() ? "arg" + std::to_string(argument.getArgNo()) : name.str();
-}
 
 // Without debug info, the type that the kernel first accesses through the pointer, perhaps by way of a local.
 llvm::Type* accessed_type(llvm::Value& pointer, unsigned depth = 3) {
@@ -59,11 +44,11 @@ class Launch {
     emit_.function.name = "launch of " + kernel_.name;
     emit_.site = program_.debug.site(kernel_.function->getSubprogram());
 
-    std::vector<Parameter> parameters;
-    for (llvm::Argument& argument : kernel_.function->args()) parameters.push_back(bind(argument));
+    std::vector<Parameter> parameters = parameters_of(*kernel_.function);
+    for (Parameter& parameter : parameters) bind(parameter);
     inputs_.require_all_used(kernel_.name);
 
-    Parts operands{Operand::of(program_.object_of(adapter(parameters)))};
+    Parts operands{Operand::of(program_.object_of(adapt_kernel(kernel_, parameters)))};
     for (const Dim3& size : {grid, block}) {
       for (const uint32_t extent : size.extent) operands.push_back(Operand::constant(extent, 32));
     }
@@ -101,79 +86,43 @@ class Launch {
     return id;
   }
 
-  void pass(const Input& input) {
-    llvm::append_range(values_, inputs_.make(input));
-    passed_.push_back(input.passed_as);
-  }
+  void pass(const Input& input) { llvm::append_range(values_, inputs_.make(input)); }
 
   // Padding and the tails of unions have no field in the source: they are named by their offsets.
-  void pass_fields(const Parameter& parameter) {
-    const std::vector<Field> named = fields_of(program_.code.source, parameter.whole.type);
+  void pass_fields(const Parameter& parameter, const Input& whole) {
+    const std::vector<Field> named = fields_of(program_.code.source, whole.type);
     std::vector<Input> fields;
     for (const Leaf& leaf : parameter.leaves) {
       const auto field = llvm::find_if(named, [&](const Field& candidate) { return candidate.offset == leaf.offset; });
-      Input& input = fields.emplace_back(Input{parameter.whole.name, kNone<TypeId>, leaf.type, true});
+      Input& input = fields.emplace_back(Input{whole.name, kNone<TypeId>, leaf.type, true});
       input.name += field != named.end() ? field->path : "+" + std::to_string(leaf.offset);
       input.type = field != named.end() ? field->type : program_.debug.type(leaf.type, program_.layout);
     }
-    inputs_.distribute(parameter.whole.name, fields);
+    inputs_.distribute(whole.name, fields);
     for (const Input& field : fields) pass(field);
   }
 
-  Parameter bind(llvm::Argument& argument) {
-    llvm::Type* type = argument.hasByValAttr() ? argument.getParamByValType() : argument.getType();
-    Parameter parameter{
-        .argument = &argument, .type = type, .whole = {name_of(argument), source_type(argument, type), type}};
-    if (argument.hasByValAttr() || type->isAggregateType() || type->isVectorTy()) {
-      parameter.kind = Parameter::Kind::Compound;
-      parameter.leaves = leaves_of(type, program_.layout);
-      pass_fields(parameter);
+  void bind(Parameter& parameter) {
+    llvm::Type* type = parameter.type;
+    const Input whole{name_of(*parameter.argument), source_type(*parameter.argument, type), type};
+    if (parameter.is_compound) {
+      pass_fields(parameter, whole);
     } else if (type->isPointerTy() && type->getPointerAddressSpace() == kSharedAddressSpace) {
-      parameter.kind = Parameter::Kind::LocalBuffer;
-      parameter.local_bytes = inputs_.local_size(parameter.whole);
+      parameter.fixed = local_buffer(whole, inputs_.local_size(whole));
     } else {
-      pass(parameter.whole);
+      pass(whole);
     }
-    return parameter;
   }
 
-  llvm::Value* local_buffer(const Parameter& parameter) {
-    llvm::Type* type = llvm::ArrayType::get(llvm::Type::getInt8Ty(program_.module.getContext()), parameter.local_bytes);
+  llvm::Constant* local_buffer(const Input& whole, uint64_t bytes) {
+    llvm::Type* type = llvm::ArrayType::get(llvm::Type::getInt8Ty(program_.module.getContext()), bytes);
     auto* buffer = new llvm::GlobalVariable(program_.module, type, false, llvm::GlobalValue::InternalLinkage,
                                             llvm::UndefValue::get(type), "gpubmc.local", nullptr,
                                             llvm::GlobalValue::NotThreadLocal, kSharedAddressSpace);
-    const TypeId array =
-        program_.debug.array_of(program_.code.source[parameter.whole.type].element, parameter.local_bytes);
+    const TypeId array = program_.debug.array_of(program_.code.source[whole.type].element, bytes);
     const uint32_t slot = program_.slot_of(*buffer);
-    program_.code.shared[slot].variable = program_.debug.add(Variable{parameter.whole.name, array, emit_.site});
+    program_.code.shared[slot].variable = program_.debug.add(Variable{whole.name, array, emit_.site});
     return buffer;
-  }
-
-  llvm::Value* assemble(llvm::IRBuilder<>& builder, const Parameter& parameter, llvm::Argument*& next) {
-    if (parameter.kind == Parameter::Kind::Scalar) return next++;
-    if (parameter.kind == Parameter::Kind::LocalBuffer) return local_buffer(parameter);
-    llvm::Value* local = builder.CreateAlloca(parameter.type);
-    for (const Leaf& leaf : parameter.leaves)
-      store_to(builder, next++, byte_offset(builder, local, leaf.offset), llvm::Align(1));
-    if (parameter.argument->hasByValAttr()) return reinterpret(builder, local, parameter.argument->getType());
-    return builder.CreateLoad(parameter.type, local);
-  }
-
-  llvm::Function& adapter(const std::vector<Parameter>& parameters) {
-    llvm::LLVMContext& context = program_.module.getContext();
-    auto* type = llvm::FunctionType::get(llvm::Type::getVoidTy(context), passed_, false);
-    auto* adapter =
-        llvm::Function::Create(type, llvm::Function::InternalLinkage, "kernel " + kernel_.name, program_.module);
-    llvm::IRBuilder<> builder(llvm::BasicBlock::Create(context, "", adapter));
-    llvm::SmallVector<llvm::Value*> arguments;
-    llvm::Argument* next = adapter->arg_begin();
-    for (const Parameter& parameter : parameters) arguments.push_back(assemble(builder, parameter, next));
-    // A call without a location adds no frame to the sites that it inlines.
-    builder.CreateCall(kernel_.function, arguments);
-    llvm::Instruction* end = builder.CreateRetVoid();
-    for (const llvm::ReturnInst* original : instructions_of<llvm::ReturnInst>(*kernel_.function))
-      end->setDebugLoc(original->getDebugLoc());
-    return *adapter;
   }
 
   ProgramLowering& program_;
@@ -181,7 +130,6 @@ class Launch {
   Emitter emit_;
   Inputs inputs_;
   Parts values_;
-  std::vector<llvm::Type*> passed_;
 };
 
 }  // namespace

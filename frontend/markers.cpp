@@ -9,10 +9,11 @@ namespace {
 constexpr llvm::StringLiteral kPrefix = "__gpubmc_";
 
 // In the order of Marker.
-constexpr std::array kNames{"load",        "store",           "update",     "cas",      "fence", "block_barrier",
-                            "block_count", "counted_barrier", "position",   "unknown",  "float", "never",
-                            "set_scope",   "set_block",       "set_device", "allocate", "free",  "spawn",
-                            "join",        "thread_record",   "exit",       "fail",     "cut",   "unsupported"};
+constexpr std::array kNames{"load",        "store",           "update",    "cas",           "fence",    "block_barrier",
+                            "block_count", "counted_barrier", "position",  "unknown",       "float",    "never",
+                            "is_constant", "set_scope",       "set_block", "set_device",    "allocate", "free",
+                            "spawn",       "launch",          "join",      "thread_record", "exit",     "fail",
+                            "cut",         "unsupported"};
 static_assert(kNames.size() == static_cast<size_t>(Marker::Unsupported) + 1);
 
 bool is_removable(Marker marker) {
@@ -36,6 +37,7 @@ llvm::StringRef base_name(const llvm::Function& function) {
 }
 
 std::string readable_name(llvm::StringRef symbol) {
+  if (!symbol.starts_with("llvm.") && !symbol.starts_with(".")) symbol = symbol.split('.').first;
   std::string text = symbol.str();
   llvm::ItaniumPartialDemangler demangler;
   if (!symbol.starts_with("_Z") || demangler.partialDemangle(text.c_str())) return text;

@@ -25,12 +25,14 @@ enum class Marker : uint8_t {
   Unknown,          // -> any value
   Float,            // FloatOp operands... -> value, lane by lane
   Never,            // -> false, which no pass may know
+  IsConstant,       // value -> whether it is a constant once all is inlined
   SetScope,         // scope
   SetBlock,         // number
   SetDevice,        // number
   Allocate,         // size zeroed -> pointer
   Free,             // pointer
   Spawn,            // function record arguments... -> handle
+  Launch,           // kernel, the rest of Op::Launch's operands, arguments... -> handle
   Join,             // handle
   ThreadRecord,     // -> the `record` that this thread was spawned with; null in the first thread
   Exit,
@@ -64,7 +66,7 @@ llvm::CallInst* call_marker(llvm::IRBuilder<>& builder, Marker marker, llvm::Str
 // Metadata that the passes leave for the lowering. Every load is made volatile in LLVM's eyes, so that no utility
 // drops it; the accesses that the user made volatile have kVolatileTag.
 inline constexpr const char* kVolatileTag = "gpubmc.volatile";
-// On an alloca, its DIVariable; on an allocation, that of the pointer it is assigned to.
+// On an alloca, its DIVariable; on a call that allocates, that of the pointer it is assigned to.
 inline constexpr const char* kVariableTag = "gpubmc.variable";
 // On the module, if some thread's identity or result is asked for. Every function then passes the record along.
 inline constexpr const char* kThreadRecordsTag = "gpubmc.thread_records";

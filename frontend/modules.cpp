@@ -10,7 +10,12 @@
 #include <llvm/Support/SourceMgr.h>
 #include <llvm/TargetParser/Triple.h>
 
+#include <future>
+
+#include "frontend/clang.hpp"
 #include "frontend/embedded.hpp"
+#include "frontend/host/sides.hpp"
+#include "frontend/kernels.hpp"
 
 namespace gpubmc::frontend {
 namespace {
@@ -29,16 +34,6 @@ struct Diagnostics : llvm::DiagnosticHandler {
     return true;
   }
 };
-
-std::string read_file(const std::string& file) {
-  std::error_code error;
-  const std::filesystem::file_status status = std::filesystem::status(file, error);
-  if (error) throw InputError("cannot read " + file + ": " + error.message());
-  if (!is_regular_file(status)) throw InputError("cannot read " + file + ": it is not a regular file");
-  auto buffer = llvm::MemoryBuffer::getFile(file);
-  if (!buffer) throw InputError("cannot read " + file + ": " + buffer.getError().message());
-  return (*buffer)->getBuffer().str();
-}
 
 ModulePointer parse_bitcode(const std::string& file, llvm::StringRef bytes, llvm::LLVMContext& context) {
   auto module = llvm::parseBitcodeFile({bytes, file}, context);
@@ -72,28 +67,7 @@ void validate(llvm::Module& module, const std::string& file) {
   if (broken_debug_info) llvm::StripDebugInfo(module);
 }
 
-ModulePointer read_module(const std::string& file, Clang& clang, llvm::LLVMContext& context) {
-  const std::string contents = read_file(file);
-  const Language language = language_of(file);
-  ModulePointer module;
-  if (language == Language::Assembly || language == Language::Bitcode) {
-    const bool is_text = language == Language::Assembly;
-    module = is_text ? parse_assembly(file, contents, context) : parse_bitcode(file, contents, context);
-    validate(*module, file);
-    if (module->debug_compile_units().empty()) locate_in_text(*module, file, is_text ? contents : llvm::StringRef());
-  } else {
-    module = parse_bitcode(file, clang.compile(file), context);
-  }
-  const llvm::DataLayout& layout = module->getDataLayout();
-  if (layout.isBigEndian() || layout.getPointerSizeInBits() != 64) {
-    throw InputError(file + " is for " + module->getTargetTriple() +
-                     "; only 64-bit little-endian targets are modelled");
-  }
-  module->setIsNewDbgInfoFormat(true);
-  return module;
-}
-
-void link(llvm::Module& program, ModulePointer part, unsigned flags) {
+void link(llvm::Module& program, ModulePointer part, unsigned flags = llvm::Linker::None) {
   auto diagnostics = std::make_unique<Diagnostics>();
   const std::string& errors = diagnostics->errors;
   program.getContext().setDiagnosticHandler(std::move(diagnostics));
@@ -102,44 +76,191 @@ void link(llvm::Module& program, ModulePointer part, unsigned flags) {
     throw InputError("cannot link " + name + ": " + errors);
 }
 
+// For a part that was compiled for another target, with which the program agrees on the layout of all types.
+void link_across_targets(llvm::Module& program, ModulePointer part, unsigned flags = llvm::Linker::None) {
+  part->setTargetTriple(program.getTargetTriple());
+  part->setDataLayout(program.getDataLayout());
+  if (llvm::NamedMDNode* module_flags = part->getModuleFlagsMetadata()) part->eraseNamedMetadata(module_flags);
+  link(program, std::move(part), flags);
+}
+
+void add_part(ModulePointer& program, ModulePointer part) {
+  if (program == nullptr) {
+    program = std::move(part);
+  } else if (llvm::Triple(part->getTargetTriple()).getArch() != llvm::Triple(program->getTargetTriple()).getArch()) {
+    throw InputError("cannot link " + part->getModuleIdentifier() + " with " + program->getModuleIdentifier() +
+                     ": their languages differ");
+  } else {
+    link(*program, std::move(part));
+  }
+}
+
+bool is_stream_member(llvm::StringRef name) {
+  if (!name.consume_front("_ZN") || !(name = name.ltrim("KRO")).consume_front("S")) return false;
+  return name.starts_with("o") || name.starts_with("i") || name.starts_with("d") || name.contains("fstreamIc") ||
+         name.contains("stringstreamIc") || name.starts_with("t9basic_iosIc");
+}
+
+// glibc renames some functions by the standard in use. The bodies that libstdc++ shows of its streams' functions would
+// misread the runtime's objects.
+void defer_to_runtime(llvm::Module& program, const llvm::Module& runtime) {
+  for (llvm::Function& function : llvm::make_early_inc_range(program)) {
+    llvm::StringRef name = function.getName();
+    if (function.isDiscardableIfUnused() && name.starts_with("_Z") &&
+        (is_stream_member(name) || runtime.getFunction(name) != nullptr)) {
+      function.deleteBody();
+      function.setComdat(nullptr);
+    } else if (function.isDeclaration() && (name.consume_front("__isoc99_") || name.consume_front("__isoc23_"))) {
+      function.replaceAllUsesWith(program.getOrInsertFunction(name, function.getFunctionType()).getCallee());
+      function.eraseFromParent();
+    }
+  }
+}
+
 void link_runtime(llvm::Module& program) {
   ModulePointer runtime =
       cantFail(llvm::getLazyBitcodeModule({runtime_bitcode(), "the runtime"}, program.getContext()));
-  runtime->setTargetTriple(program.getTargetTriple());
-  runtime->setDataLayout(program.getDataLayout());
   cantFail(runtime->materializeMetadata());
-  if (llvm::NamedMDNode* flags = runtime->getModuleFlagsMetadata()) runtime->eraseNamedMetadata(flags);
-  link(program, std::move(runtime), llvm::Linker::LinkOnlyNeeded);
+  defer_to_runtime(program, *runtime);
+  link_across_targets(program, std::move(runtime), llvm::Linker::LinkOnlyNeeded);
 }
+
+bool is_ir(const Unit& unit) { return unit.language == Language::Assembly || unit.language == Language::Bitcode; }
+
+class Reader {
+ public:
+  Reader(const Request& request, Context& context, llvm::LLVMContext& llvm_context)
+      : request_(request), jobs_(context.options.jobs), context_(llvm_context), clang_(context.budget) {}
+
+  Program read(Want want) {
+    context_.setDiagnosticHandler(std::make_unique<Diagnostics>());
+    program_.units = units_of(request_);
+    const bool has_sides = llvm::any_of(program_.units, std::mem_fn(&Unit::has_two_sides));
+    const bool names_main = llvm::any_of(program_.units, mentions_main);
+    // The host's side is spared when neither the files nor a header of the user's can define `main`.
+    const auto has_own_header = [](const Unit& unit) { return unit.text.find("include \"") != std::string::npos; };
+    const bool tries_host =
+        has_sides && want == Want::Program && (names_main || llvm::any_of(program_.units, has_own_header));
+    for (const Unit& unit : program_.units) {
+      const bool is_host_only = has_sides && (unit.language == Language::C || unit.language == Language::Cpp);
+      if (!is_host_only) parts_.push_back({&unit, Side::Device});
+      if (tries_host && (is_host_only || unit.has_two_sides())) parts_.push_back({&unit, Side::Host});
+    }
+    compile_all();
+    for (Part& part : parts_) {
+      if (part.failure && (part.side == Side::Device || names_main)) std::rethrow_exception(part.failure);
+      if (!part.failure) part.module = parse(part);
+    }
+    if (tries_host) settle_main();
+    link_all();
+    return std::move(program_);
+  }
+
+ private:
+  struct Part {
+    const Unit* unit = nullptr;
+    Side side = Side::Device;
+    Compiled compiled;
+    std::exception_ptr failure;
+    ModulePointer module;
+  };
+
+  void compile_all() {
+    const std::optional<std::string>& kernel = request_.kernel;
+    const bool names_instance = kernel && kernel->ends_with('>') && kernel->find_first_of(";#\n") == std::string::npos;
+    std::atomic<size_t> next = 0;
+    const auto work = [&] {
+      for (size_t at = 0; (at = next++) < parts_.size();) {
+        Part& part = parts_[at];
+        try {
+          if (!is_ir(*part.unit))
+            part.compiled = clang_.compile(*part.unit, part.side,
+                                           names_instance && part.side == Side::Device ? kernel : std::nullopt);
+        } catch (const InputError&) {
+          part.failure = std::current_exception();
+        }
+      }
+    };
+    std::vector<std::future<void>> helpers;
+    while (helpers.size() + 1 < std::min<size_t>(jobs_, parts_.size()))
+      helpers.push_back(std::async(std::launch::async, work));
+    work();
+    for (std::future<void>& helper : helpers) helper.get();
+  }
+
+  ModulePointer parse(const Part& part) {
+    const Unit& unit = *part.unit;
+    const bool is_text = unit.language == Language::Assembly;
+    ModulePointer module = is_text
+                               ? parse_assembly(unit.file, unit.text, context_)
+                               : parse_bitcode(unit.file, is_ir(unit) ? unit.text : part.compiled.bitcode, context_);
+    if (is_ir(unit)) {
+      validate(*module, unit.file);
+      if (module->debug_compile_units().empty())
+        locate_in_text(*module, unit.file, is_text ? unit.text : llvm::StringRef());
+    }
+    const llvm::DataLayout& layout = module->getDataLayout();
+    if (layout.isBigEndian() || layout.getPointerSizeInBits() != 64) {
+      throw InputError(unit.file + " is for " + module->getTargetTriple() +
+                       "; only 64-bit little-endian targets are modelled");
+    }
+    module->setIsNewDbgInfoFormat(true);
+    return module;
+  }
+
+  // Without a `main`, the host's side is not needed.
+  void settle_main() {
+    program_.has_host_side = llvm::any_of(parts_, [](const Part& part) {
+      const llvm::Function* main =
+          part.side == Side::Host && part.module != nullptr ? part.module->getFunction("main") : nullptr;
+      return main != nullptr && !main->isDeclaration();
+    });
+    for (const Part& part : parts_) {
+      if (part.side == Side::Device) continue;
+      if (program_.has_host_side && part.failure) std::rethrow_exception(part.failure);
+      const bool lost_main = !program_.has_host_side && !part.compiled.omissions.empty() && mentions_main(*part.unit);
+      if (lost_main) throw InputError(part.compiled.diagnostics);
+    }
+    if (!program_.has_host_side) std::erase_if(parts_, [](const Part& part) { return part.side == Side::Host; });
+  }
+
+  void link_all() {
+    for (size_t at = 0; at < parts_.size(); ++at) {
+      Part& part = parts_[at];
+      if (part.side == Side::Host && part.unit->has_two_sides()) pair_sides(*part.module, *parts_[at - 1].module, at);
+      if (program_.diagnostics.empty()) program_.diagnostics = part.compiled.diagnostics;
+      for (const std::string& omission : part.compiled.omissions) {
+        if (!llvm::is_contained(program_.omissions, omission)) program_.omissions.push_back(omission);
+      }
+    }
+    ModulePointer host;
+    for (Part& part : parts_) {
+      if (part.side == Side::Device) keep_kernels(*part.module);
+      add_part(part.side == Side::Host ? host : program_.module, std::move(part.module));
+    }
+    if (host != nullptr) {
+      if (llvm::Triple(host->getTargetTriple()).getArch() != llvm::Triple::x86_64) {
+        throw InputError("running `main` needs an x86-64 machine; pass --grid and --block to launch a kernel directly");
+      }
+      separate_names(*host, *program_.module);
+      link_across_targets(*program_.module, std::move(host));
+      generate_launchers(*program_.module);
+    }
+    link_runtime(*program_.module);
+  }
+
+  const Request& request_;
+  unsigned jobs_;
+  llvm::LLVMContext& context_;
+  Clang clang_;
+  Program program_;
+  std::vector<Part> parts_;
+};
 
 }  // namespace
 
-ModulePointer read_program(const Request& request, Clang& clang, llvm::LLVMContext& context) {
-  if (request.files.empty()) throw InputError("no input file");
-  context.setDiagnosticHandler(std::make_unique<Diagnostics>());
-  ModulePointer program = read_module(request.files.front(), clang, context);
-  for (const std::string& file : llvm::drop_begin(request.files)) {
-    ModulePointer part = read_module(file, clang, context);
-    if (llvm::Triple(part->getTargetTriple()).getArch() != llvm::Triple(program->getTargetTriple()).getArch()) {
-      throw InputError("cannot link " + file + " with " + request.files.front() + ": their languages differ");
-    }
-    link(*program, std::move(part), llvm::Linker::None);
-  }
-  link_runtime(*program);
-  return program;
-}
-
-std::optional<std::string> file_with_host_main(const Request& request, Clang& clang, llvm::LLVMContext& context) {
-  for (const std::string& file : request.files) {
-    if (language_of(file) != Language::Cuda) continue;
-    // The second compilation is spared when neither the file nor a header of the user's can define it.
-    const std::string text = read_file(file);
-    if (text.find("main") == std::string::npos && text.find("include \"") == std::string::npos) continue;
-    const ModulePointer host = parse_bitcode(file, clang.compile(file, Side::Host), context);
-    const llvm::Function* main = host->getFunction("main");
-    if (main != nullptr && !main->isDeclaration()) return file;
-  }
-  return std::nullopt;
+Program read_program(const Request& request, Want want, Context& context, llvm::LLVMContext& llvm_context) {
+  return Reader(request, context, llvm_context).read(want);
 }
 
 }  // namespace gpubmc::frontend

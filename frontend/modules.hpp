@@ -3,14 +3,22 @@
 
 #include <llvm/IR/Module.h>
 
-#include "frontend/clang.hpp"
+#include "frontend/units.hpp"
 
 namespace gpubmc::frontend {
 
-std::unique_ptr<llvm::Module> read_program(const Request& request, Clang& clang, llvm::LLVMContext& context);
+enum class Want : uint8_t { Kernels, Program };
 
-// The first CUDA file whose host code defines `main`.
-std::optional<std::string> file_with_host_main(const Request& request, Clang& clang, llvm::LLVMContext& context);
+struct Program {
+  std::vector<Unit> units;
+  std::unique_ptr<llvm::Module> module;
+  bool has_host_side = false;  // of CUDA or HIP, with its `main`
+  // As in Compiled.
+  std::string diagnostics;
+  std::vector<std::string> omissions;
+};
+
+Program read_program(const Request& request, Want want, Context& context, llvm::LLVMContext& llvm_context);
 
 // Gives IR without debug info the locations of its own text, or the first line of `file` if `text` is empty.
 void locate_in_text(llvm::Module& module, const std::string& file, llvm::StringRef text);

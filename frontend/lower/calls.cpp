@@ -101,6 +101,7 @@ Parts FunctionLowering::marker(Marker marker, llvm::CallInst& call) {
                             return Parts{emit_.floating(operation, width_of(operation.format), std::move(operands))};
                           });
     }
+    case Marker::IsConstant:
     case Marker::Never: return {Operand::constant(0, 1)};
     case Marker::SetScope: emit_.emit(Op::SetScope, {}).access.scope = marked_scope(selected(call, 0)); return {};
     case Marker::SetBlock:
@@ -117,6 +118,7 @@ Parts FunctionLowering::marker(Marker marker, llvm::CallInst& call) {
     }
     case Marker::Free: return emit_.emit(Op::Free, parts(argument(0))).results;
     case Marker::Spawn: return spawn(call);
+    case Marker::Launch: return launch(call);
     case Marker::Join: return emit_.emit(Op::Join, {scalar(argument(0), 64)}).results;
     case Marker::ThreadRecord:
       return thread_record_.empty() ? parts(llvm::Constant::getNullValue(call.getType())) : thread_record_;
@@ -155,11 +157,23 @@ Parts FunctionLowering::barrier(Marker marker, llvm::CallInst& call) {
 }
 
 Parts FunctionLowering::spawn(llvm::CallInst& call) {
-  Parts operands{parts(call.getArgOperand(0))[0]};
+  // A thread of the runtime's has no source but the call that starts it.
+  auto* body = llvm::dyn_cast<llvm::Function>(call.getArgOperand(0));
+  const bool is_sourceless = body != nullptr && !body->isDeclaration() && body->getSubprogram() == nullptr;
+  Parts operands{is_sourceless ? Operand::of(program_.copy_at(*body, emit_.site)) : parts(call.getArgOperand(0))[0]};
   for (llvm::Value* argument : llvm::drop_begin(call.args(), thread_record_.empty() ? 2 : 1)) {
     llvm::append_range(operands, parts(argument));
   }
   return emit_.emit(Op::Spawn, std::move(operands), {64}).results;
+}
+
+Parts FunctionLowering::launch(llvm::CallInst& call) {
+  Parts operands{parts(call.getArgOperand(0))[0]};
+  for (unsigned at = 1; at < kLaunchOperands; ++at) operands.push_back(scalar(call.getArgOperand(at), 32));
+  for (const Operand& part : thread_record_) operands.push_back(like(part, 0));
+  for (llvm::Value* argument : llvm::drop_begin(call.args(), kLaunchOperands))
+    llvm::append_range(operands, parts(argument));
+  return emit_.emit(Op::Launch, std::move(operands), {64}).results;
 }
 
 }  // namespace gpubmc::frontend

@@ -4,18 +4,15 @@
 #include <llvm/IR/Constants.h>
 #include <llvm/IR/DataLayout.h>
 
-#include "frontend/clang.hpp"
+#include <filesystem>
+
 #include "frontend/markers.hpp"
+#include "frontend/salvage.hpp"
 
 namespace gpubmc::frontend {
 namespace {
 
 namespace dwarf = llvm::dwarf;
-
-bool is_library(llvm::StringRef path) {
-  return path.starts_with(kHeaderFolderName) || path.starts_with("/usr/include/") || path.contains("/include/c++/") ||
-         path.contains("/lib/clang/") || path.ends_with("<built-in>");
-}
 
 // IR that was compiled elsewhere names its files relative to that folder.
 std::string path_of(const llvm::DIFile& file) {
@@ -52,7 +49,7 @@ SiteId DebugInfo::add_site(const llvm::DIFile* file, Site site) {
     if (is_new) known->second = path_of(*file);
     site.file = known->second;
   }
-  site.is_user = file != nullptr && site.line != 0 && !is_library(site.file);
+  site.is_user = file != nullptr && site.line != 0 && !is_library_file(site.file);
   source_.sites.push_back(std::move(site));
   return make_id<SiteId>(source_.sites.size() - 1);
 }
@@ -104,7 +101,7 @@ TypeId DebugInfo::record(const llvm::DICompositeType& record) {
   // It is known before its fields are, which may point back to it.
   const TypeId id = add(Type{.kind = Type::Kind::Struct, .size = record.getSizeInBits() / 8});
   types_[&record] = id;
-  const bool is_opaque = record.getName().contains("atomic") && is_library(record.getFilename());
+  const bool is_opaque = record.getName().contains("atomic") && is_library_file(record.getFilename());
   for (const llvm::DINode* node : record.getElements()) {
     const auto* member = llvm::dyn_cast<llvm::DIDerivedType>(node);
     if (member == nullptr || member->isStaticMember() || member->isVirtual()) continue;

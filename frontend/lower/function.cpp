@@ -49,8 +49,8 @@ FloatFormat format_of(llvm::Type* type) {
   }
 }
 
-FunctionLowering::FunctionLowering(ProgramLowering& program, llvm::Function& function)
-    : program_(program), function_(function) {}
+FunctionLowering::FunctionLowering(ProgramLowering& program, llvm::Function& function, SiteId site)
+    : program_(program), function_(function), fallback_site_(site) {}
 
 Function FunctionLowering::lower() {
   const llvm::DISubprogram* source = function_.getSubprogram();
@@ -75,7 +75,7 @@ void FunctionLowering::lower(llvm::BasicBlock& block) {
   emit_.block = blocks_[&block];
   has_stopped_ = false;
   for (llvm::Instruction& instruction : llvm::make_range(block.getFirstNonPHIIt(), block.end())) {
-    emit_.site = program_.debug.site(instruction.getDebugLoc().get());
+    emit_.site = instruction.getDebugLoc() ? program_.debug.site(instruction.getDebugLoc().get()) : fallback_site_;
     try {
       if (instruction.isTerminator()) {
         terminate(instruction);

@@ -15,7 +15,8 @@ FloatFormat format_of(llvm::Type* type);
 
 class FunctionLowering {
  public:
-  FunctionLowering(ProgramLowering& program, llvm::Function& function);
+  // `site` is for the instructions that have none.
+  FunctionLowering(ProgramLowering& program, llvm::Function& function, SiteId site);
   Function lower();
 
  private:
@@ -57,10 +58,12 @@ class FunctionLowering {
   Parts marker(Marker marker, llvm::CallInst& call);
   Parts barrier(Marker marker, llvm::CallInst& call);
   Parts spawn(llvm::CallInst& call);
+  Parts launch(llvm::CallInst& call);
   Parts stop(Terminator::Kind kind, std::string message = {});
 
   ProgramLowering& program_;
   llvm::Function& function_;
+  SiteId fallback_site_;
   Emitter emit_;
   llvm::DenseMap<const llvm::Value*, Parts> values_;
   llvm::DenseMap<const llvm::BasicBlock*, BlockId> blocks_;

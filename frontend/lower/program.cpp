@@ -16,10 +16,9 @@ constexpr unsigned kCudaConstantAddressSpace = 4;
 
 bool is_gpu(const llvm::Triple& target) { return target.isNVPTX() || target.isSPIR() || target.isAMDGPU(); }
 
-// Libraries' objects that are only ever passed to calls that ignore them: streams, and type information.
+// Libraries' objects whose addresses are taken but which nothing that is modelled reads.
 bool is_token(llvm::StringRef name) {
-  return llvm::is_contained({"stdout", "stderr", "_ZSt4cout", "_ZSt4cerr", "_ZSt4clog", "__dso_handle"}, name) ||
-         name.starts_with("_ZTVN10__cxxabiv1") || name.starts_with("_ZTI");
+  return name == "__dso_handle" || name.starts_with("_ZTVN10__cxxabiv1") || name.starts_with("_ZTI");
 }
 
 // IR has the same zeros for `= 0` as for no initialiser, so only the declaration's text tells them apart.
@@ -53,14 +52,14 @@ llvm::Function& wrap(llvm::Function& undefined) {
 
 }  // namespace
 
-ProgramLowering::ProgramLowering(llvm::Module& module, const Request& request, const Budget& budget)
+ProgramLowering::ProgramLowering(llvm::Module& module, const Request& request, const Budget& budget, bool has_host_side)
     : module(module),
       layout(module.getDataLayout()),
       request(request),
       is_harness(!is_gpu(llvm::Triple(module.getTargetTriple()))),
+      has_host_side(has_host_side),
       budget_(budget),
       preparer_(budget) {
-  code.warp_size = request.warp_size.value_or(code.warp_size);
   if (is_harness) code.host_device = 0;
 }
 
@@ -78,15 +77,21 @@ ObjectId ProgramLowering::object_of(llvm::GlobalValue& global) {
   if (const auto known = objects_.find(&global); known != objects_.end()) return known->second;
   llvm::GlobalObject* target = global.getAliaseeObject();
   if (target != nullptr && target != &global) return object_of(*target);
-  if (auto* function = llvm::dyn_cast<llvm::Function>(&global)) return add_function(*function);
+  if (auto* function = llvm::dyn_cast<llvm::Function>(&global)) return objects_[function] = add_function(*function);
   if (auto* variable = llvm::dyn_cast<llvm::GlobalVariable>(&global)) return add_variable(*variable);
   throw Unmodelled("the symbol `" + readable_name(global.getName()) + "`, which is resolved at run time");
 }
 
-ObjectId ProgramLowering::add_function(llvm::Function& function) {
+ObjectId ProgramLowering::add_function(llvm::Function& function, SiteId site) {
   const FunctionId id = add(Function{});
-  pending_.emplace_back(function.isDeclaration() ? &wrap(function) : &function, id);
-  return objects_[&function] = add(StaticObject{.storage = Storage::Function, .size = 0, .function = id});
+  pending_.push_back({function.isDeclaration() ? &wrap(function) : &function, id, site});
+  return add(StaticObject{.storage = Storage::Function, .size = 0, .function = id});
+}
+
+ObjectId ProgramLowering::copy_at(llvm::Function& function, SiteId site) {
+  const auto [known, is_new] = copies_.try_emplace({&function, site});
+  if (is_new) known->second = add_function(function, site);
+  return known->second;
 }
 
 VariableId ProgramLowering::variable_of(const llvm::GlobalVariable& global) {
@@ -108,8 +113,8 @@ ObjectId ProgramLowering::add_variable(llvm::GlobalVariable& global) {
   StaticObject object{.storage = global.isConstant() ? Storage::Constant : Storage::Global,
                       .size = layout.getTypeAllocSize(global.getValueType()),
                       .variable = variable_of(global)};
-  const bool is_set_by_host = global.getAddressSpace() == kCudaConstantAddressSpace && !global.isConstant() &&
-                              global.getInitializer()->isNullValue() &&
+  const bool is_set_by_host = !has_host_side && global.getAddressSpace() == kCudaConstantAddressSpace &&
+                              !global.isConstant() && global.getInitializer()->isNullValue() &&
                               !is_written_with_initialiser(code.source, code.source[object.variable]);
   object.unknown_contents = is_set_by_host;
   if (is_set_by_host) code.assumptions.push_back("`" + name + "`, a __constant__ that the host sets, holds any values");
@@ -134,8 +139,9 @@ uint32_t ProgramLowering::slot_of(llvm::GlobalVariable& shared) {
   SharedVariable variable{.variable = variable_of(shared)};
   if (shared.isDeclaration()) {
     dynamic_slot_ = slot;
-    code.assumptions.push_back("dynamic shared memory has " + std::to_string(request.shared_bytes) +
-                               " bytes (--shared-bytes)");
+    if (!has_host_side)
+      code.assumptions.push_back("dynamic shared memory has " + std::to_string(request.shared_bytes) +
+                                 " bytes (--shared-bytes)");
   } else {
     variable.size = layout.getTypeAllocSize(shared.getValueType());
   }
@@ -190,9 +196,9 @@ Code ProgramLowering::finish(FunctionId entry) {
   code.entry = entry;
   for (; !pending_.empty(); pending_.pop_front()) {
     budget_.check();
-    const auto [function, id] = pending_.front();
+    const auto [function, id, site] = pending_.front();
     preparer_.prepare(*function);
-    Function lowered = FunctionLowering(*this, *function).lower();
+    Function lowered = FunctionLowering(*this, *function, site).lower();
     tidy(lowered);
     code.functions[index(id)] = std::move(lowered);
   }

@@ -4,6 +4,7 @@
 #include <llvm/IR/Module.h>
 
 #include <deque>
+#include <map>
 
 #include "frontend/frontend.hpp"
 #include "frontend/lower/debug_info.hpp"
@@ -16,12 +17,13 @@ inline constexpr unsigned kSharedAddressSpace = 3;
 
 class ProgramLowering {
  public:
-  ProgramLowering(llvm::Module& module, const Request& request, const Budget& budget);
+  ProgramLowering(llvm::Module& module, const Request& request, const Budget& budget, bool has_host_side);
 
   llvm::Module& module;
   const llvm::DataLayout& layout;
   const Request& request;
-  const bool is_harness;  // host code whose threads play the GPU's
+  const bool is_harness;     // host code whose threads play the GPU's
+  const bool has_host_side;  // which sets the device's variables and shapes its launches
   Code code;
   DebugInfo debug{code.source};
 
@@ -29,13 +31,21 @@ class ProgramLowering {
   ObjectId object_of(llvm::GlobalValue& global);
   uint32_t slot_of(llvm::GlobalVariable& shared);
 
+  // A copy of a function without debug info, whose instructions all have this site.
+  ObjectId copy_at(llvm::Function& function, SiteId site);
   ObjectId add(StaticObject object);
   FunctionId add(Function function);
   // Lowers every function that has been referred to, and finishes the code.
   Code finish(FunctionId entry);
 
  private:
-  ObjectId add_function(llvm::Function& function);
+  struct Pending {
+    llvm::Function* function = nullptr;
+    FunctionId id{};
+    SiteId site = kNone<SiteId>;
+  };
+
+  ObjectId add_function(llvm::Function& function, SiteId site = kNone<SiteId>);
   ObjectId add_variable(llvm::GlobalVariable& global);
   VariableId variable_of(const llvm::GlobalVariable& global);
   void write(llvm::Constant& value, uint64_t offset, std::vector<uint8_t>& bytes);
@@ -46,7 +56,8 @@ class ProgramLowering {
   llvm::DenseMap<const llvm::GlobalValue*, ObjectId> objects_;
   llvm::DenseMap<const llvm::GlobalValue*, uint32_t> slots_;
   std::optional<uint32_t> dynamic_slot_;
-  std::deque<std::pair<llvm::Function*, FunctionId>> pending_;
+  std::map<std::pair<const llvm::Function*, SiteId>, ObjectId> copies_;
+  std::deque<Pending> pending_;
 };
 
 }  // namespace gpubmc::frontend

@@ -72,6 +72,7 @@ Expansion expand(CallInst& call) {
   Builtin builtin(call, base_name(*callee));
   // A program may define the annotations as stubs, to run natively.
   if (builtin.name.starts_with("__VERIFIER_")) return expand_annotation(builtin);
+  if (const Expansion expansion = expand_console_output(builtin)) return expansion;
   if (!callee->isDeclarationForLinker() || marker_of(*callee)) return std::nullopt;
   if (callee->isIntrinsic()) return expand_intrinsic(builtin);
   if (Triple(call.getModule()->getTargetTriple()).isSPIR() && callee->getName().starts_with("_Z")) {

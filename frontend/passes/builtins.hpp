@@ -38,10 +38,11 @@ struct Builtin {
 // What replaces the call, with null for zero or nothing. None, with nothing emitted, if the table lacks the function.
 using Expansion = std::optional<llvm::Value*>;
 
-Expansion expand_annotation(Builtin& builtin);  // __VERIFIER_*
-Expansion expand_library(Builtin& builtin);     // C and C++
-Expansion expand_intrinsic(Builtin& builtin);   // llvm.*
-Expansion expand_maths(Builtin& builtin);       // floating point, in every language
+Expansion expand_annotation(Builtin& builtin);      // __VERIFIER_*
+Expansion expand_library(Builtin& builtin);         // C and C++
+Expansion expand_console_output(Builtin& builtin);  // drops what is plainly written to std::cout, defined or not
+Expansion expand_intrinsic(Builtin& builtin);       // llvm.*
+Expansion expand_maths(Builtin& builtin);           // floating point, in every language
 Expansion expand_opencl_concurrency(Builtin& builtin);
 Expansion expand_opencl_data(Builtin& builtin);
 

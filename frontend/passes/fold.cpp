@@ -29,6 +29,9 @@ Value* constant_read(LoadInst& load) {
 
 Value* simplified(Instruction& instruction) {
   if (auto* load = dyn_cast<LoadInst>(&instruction)) return constant_read(*load);
+  if (marker_of(instruction) == Marker::IsConstant && isa<ConstantInt>(instruction.getOperand(0))) {
+    return ConstantInt::getTrue(instruction.getType());
+  }
   if (instruction.mayHaveSideEffects() || instruction.getType()->isVoidTy()) return nullptr;
   Value* value = simplifyInstruction(&instruction, SimplifyQuery(instruction.getDataLayout()).getWithoutUndef());
   // Division by zero and over-long shifts keep the meaning that Code gives them.

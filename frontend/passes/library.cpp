@@ -1,6 +1,6 @@
 // The functions of the C and C++ libraries that the runtime cannot hold: their arguments must vanish, or reach a
 // marker as constants, or they name a variable.
-#include <llvm/IR/DebugInfoMetadata.h>
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/Module.h>
 
 #include "frontend/passes/builtins.hpp"
@@ -28,37 +28,33 @@ constexpr std::array kIgnored{"printf",
                               "thrd_yield",
                               "__nanosleep",
                               "__cxa_atexit",
+                              "atexit",
+                              "vfprintf",
+                              "setbuf",
+                              "setvbuf",
+                              "_ZNSt8ios_base4InitD1Ev",
                               "_ZNSt8ios_base4InitC1Ev"};
 
 // The members and operators of std::ostream that write, and return the stream.
 constexpr std::array kStreamWriters{"_ZNSolsE",
                                     "_ZNSo3putE",
                                     "_ZNSo5flushE",
-                                    "_ZNSo5writeE",
+
                                     "_ZStlsISt11char_traitsIcEE",
                                     "_ZStlsIcSt11char_traitsIcE",
                                     "_ZSt4endlIc",
                                     "_ZSt5flushIc",
                                     "_ZSt16__ostream_insertIc"};
 
-// The pointer variable that the result is assigned to.
-MDNode* destination_of(CallInst& call) {
-  for (User* user : call.users()) {
-    auto* store = dyn_cast<StoreInst>(user);
-    if (store == nullptr || store->getValueOperand() != &call) continue;
-    Value* target = store->getPointerOperand()->stripPointerCasts();
-    if (auto* local = dyn_cast<AllocaInst>(target)) return local->getMetadata(kVariableTag);
-    SmallVector<DIGlobalVariableExpression*> records;
-    if (auto* global = dyn_cast<GlobalVariable>(target)) global->getDebugInfo(records);
-    if (!records.empty()) return records.front()->getVariable();
-  }
-  return nullptr;
-}
-
 Value* allocate(Builtin& builtin, Value* size, bool zeroed) {
   IRBuilder<>& builder = builtin.builder;
   CallInst* allocation = call_marker(builder, Marker::Allocate, builder.getPtrTy(), {size, builder.getInt1(zeroed)});
-  allocation->setMetadata(kVariableTag, destination_of(builtin.call));
+  allocation->setMetadata(kVariableTag, builtin.call.getMetadata(kVariableTag));
+  // The runtime's realloc asks this table for the size.
+  if (GlobalVariable* sizes = builtin.call.getModule()->getNamedGlobal("__gpubmc_sizes")) {
+    Value* object = builder.CreateLShr(builder.CreatePtrToInt(allocation, builder.getInt64Ty()), __GPUBMC_OFFSET_BITS);
+    store_to(builder, size, builder.CreateGEP(builder.getInt64Ty(), sizes, object), Align(1));
+  }
   return allocation;
 }
 
@@ -112,6 +108,9 @@ Expansion expand_request(Builtin& builtin) {
                                     {builtin[3], builtin[4], builtin[5], builtin[6]});
   }
   if (builtin.name == "__gpubmc_compare_and_swap" && builtin.count() == 4) return builtin.compare_and_swap(builtin[3]);
+  if (StringRef name; builtin.name == "__gpubmc_refers_to" && getConstantStringInfo(builtin[0], name)) {
+    return builtin.builder.getInt1(builtin.call.getModule()->getFunction(name) != nullptr);
+  }
   if (builtin.name == "__gpubmc_has_thread_records") {
     return builtin.builder.getInt1(builtin.call.getModule()->getNamedMetadata(kThreadRecordsTag) != nullptr);
   }
@@ -120,10 +119,16 @@ Expansion expand_request(Builtin& builtin) {
 
 }  // namespace
 
+Expansion expand_console_output(Builtin& builtin) {
+  const StringRef symbol = callee_of(builtin.call)->getName();
+  if (builtin.count() == 0 || !isa<GlobalVariable>(builtin[0])) return std::nullopt;
+  if (!is_contained({"_ZSt4cout", "_ZSt4cerr", "_ZSt4clog"}, builtin[0]->getName())) return std::nullopt;
+  const bool writes = any_of(kStreamWriters, [&](StringRef prefix) { return symbol.starts_with(prefix); });
+  return writes ? Expansion(builtin[0]) : std::nullopt;
+}
+
 Expansion expand_library(Builtin& builtin) {
   if (is_contained(kIgnored, builtin.name)) return nullptr;
-  const bool writes = any_of(kStreamWriters, [&](StringRef prefix) { return builtin.name.starts_with(prefix); });
-  if (writes && builtin.count() > 0) return builtin[0];
   if (const Expansion expansion = expand_memory(builtin)) return expansion;
   if (const Expansion expansion = expand_ending(builtin)) return expansion;
   return expand_request(builtin);

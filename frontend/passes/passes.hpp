@@ -6,11 +6,16 @@
 
 namespace gpubmc::frontend {
 
+// Makes the functions with variable arguments that are only ever called directly take those in memory.
+void expand_variadics(llvm::Module& module);
+
 // Strips every promise that would let LLVM exploit undefined behaviour, gives each instruction a location, and makes
 // arguments passed by value explicit copies.
 void normalise(llvm::Function& function);
 // Makes direct calls agree with the type of the function that they call, as old C need not.
 void adapt_calls(llvm::Function& function);
+// Tags each call that allocates with the variable that it sets, for the report.
+void name_allocations(llvm::Function& function);
 // Rewrites calls of builtins and library functions to markers and plain instructions.
 void expand_builtins(llvm::Function& function);
 // Splits loads and stores of vectors and aggregates into those of their scalars.

@@ -33,6 +33,7 @@ void simplify(Function& function, Copies copies) {
 
 void Preparer::prepare(Function& function) {
   flatten(function);
+  if (std::exchange(summaries_[&function].is_prepared, true)) return;
   simplify(function, Copies::All);
   while (fold_elections(function)) fold(function);
   remove_dead_code(function);
@@ -46,7 +47,11 @@ void Preparer::flatten(Function& function) {
     return;
   }
   budget_.check();
+  const bool is_library = function.getSubprogram() == nullptr;
+  summaries_[&function].is_library = is_library;
+  summaries_[&function].stays_out_of_line = is_library && function.hasFnAttribute(Attribute::NoInline);
   normalise(function);
+  name_allocations(function);
   expand_builtins(function);
   split_accesses(function);
   flatten_callees(function);
@@ -82,11 +87,15 @@ bool Preparer::inline_calls(Function& function) {
     const Function* callee = defined_callee(*call);
     if (callee == nullptr) continue;
     const Summary summary = summaries_.lookup(callee);
-    if (!summary.done || summary.recursive) continue;
-    if (size > (summary.size <= kSmallCallee ? kHugeCaller : kLargeCaller)) continue;
+    if (!summary.done || summary.recursive || summary.stays_out_of_line) continue;
+    if (size > (summary.size <= kSmallCallee || summary.is_library ? kHugeCaller : kLargeCaller)) continue;
     budget_.check();
+    MDNode* variable = call->getMetadata(kVariableTag);
     InlineFunctionInfo info;
     if (!InlineFunction(*call, info, false, nullptr, /*InsertLifetime=*/false).isSuccess()) continue;
+    for (CallBase* inner : info.InlinedCallSites) {
+      if (variable != nullptr && marker_of(*inner) == Marker::Allocate) inner->setMetadata(kVariableTag, variable);
+    }
     size += summary.size;
     changed = true;
   }

@@ -19,8 +19,11 @@ class Preparer {
   struct Summary {
     bool done = false;
     bool recursive = false;
-    bool may_wait = false;  // at a barrier of its block
+    bool may_wait = false;           // at a barrier of its block
+    bool stays_out_of_line = false;  // the runtime asks for it
+    bool is_library = false;         // it has no source, so only inlining gives it a site
     size_t size = 0;
+    bool is_prepared = false;
   };
 
   void flatten(llvm::Function& function);

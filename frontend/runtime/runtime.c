@@ -1,4 +1,15 @@
 // The library functions that are modelled by plain C. They are compiled when gpubmc is built, and linked into a program
 // that calls them without defining them. Having no debug info, they take the location of that call.
+#include "containers.h"
+#include "cuda_devices.h"
+#include "cuda_memory.h"
+#include "cuda_streams.h"
+#include "files.h"
+#include "input_streams.h"
+#include "numbers.h"
+#include "output_streams.h"
+#include "printing.h"
+#include "process.h"
+#include "scanning.h"
 #include "threads.h"
 #include "utilities.h"

@@ -2,39 +2,18 @@
 // here, and its static initialiser is all zeros. Library synchronisation has system scope whatever the annotations say.
 #pragma once
 
-#include <stdbool.h>
-#include <stddef.h>
-
-#include "gpubmc/constants.h"
+#include "base.h"
 
 enum { BUSY = 16, SERIAL_THREAD = -1 };
 
-typedef unsigned long Handle;
 typedef void* (*Routine)(void*);
-
-// A pthread_t is the thread's handle or, in a program that asks for results or identities, its record's address.
-typedef struct {
-  Handle handle;
-  void* result;
-} Record;
-
-bool __gpubmc_has_thread_records(void);
-Record* __gpubmc_thread_record(void);
-Handle __gpubmc_spawn(void* function, Record* record, ...);
-void __gpubmc_join(Handle);
-_Noreturn void __gpubmc_exit(void);
-void* __gpubmc_allocate(size_t size, bool zeroed);
-bool __gpubmc_counted_barrier(void* name, unsigned count);
-void __gpubmc_store(int*, int value, int order, int scope);
-bool __gpubmc_compare_exchange(int*, int* expected, int desired, bool weak, int order, int failure, int scope);
-
-static Record first_thread;
 
 static void run_thread(Routine routine, void* argument) {
   void* result = routine(argument);
   __gpubmc_thread_record()->result = result;
 }
 
+// A pthread_t is the thread's handle or, in a program that has records, its record's address.
 int pthread_create(Handle* thread, const void* attributes, Routine routine, void* argument) {
   if (!__gpubmc_has_thread_records()) {
     *thread = __gpubmc_spawn(routine, NULL, argument);
@@ -56,13 +35,10 @@ int pthread_join(Handle thread, void** result) {
   return 0;
 }
 
-Handle pthread_self(void) {
-  Record* record = __gpubmc_thread_record();
-  return (Handle)(record ? record : &first_thread);
-}
+Handle pthread_self(void) { return (Handle)self(); }
 
 _Noreturn void pthread_exit(void* result) {
-  if (__gpubmc_has_thread_records()) ((Record*)pthread_self())->result = result;
+  if (__gpubmc_has_thread_records()) self()->result = result;
   __gpubmc_exit();
 }
 
@@ -73,23 +49,17 @@ int pthread_attr_destroy(void* attributes) { return 0; }
 int pthread_attr_setdetachstate(void* attributes, int state) { return 0; }
 int pthread_attr_setstacksize(void* attributes, size_t size) { return 0; }
 
-static bool try_lock(int* lock) {
-  int open = 0;
-  return __gpubmc_compare_exchange(lock, &open, 1, false, __ATOMIC_ACQUIRE, __ATOMIC_RELAXED, __GPUBMC_SYSTEM);
-}
-
 int pthread_mutex_init(int* lock, const void* attributes) { return *lock = 0; }
 int pthread_mutex_destroy(int* lock) { return 0; }
 int pthread_mutex_trylock(int* lock) { return try_lock(lock) ? 0 : BUSY; }
 
 int pthread_mutex_lock(int* lock) {
-  while (!try_lock(lock)) {
-  }
+  acquire(lock);
   return 0;
 }
 
 int pthread_mutex_unlock(int* lock) {
-  __gpubmc_store(lock, 0, __ATOMIC_RELEASE, __GPUBMC_SYSTEM);
+  release(lock);
   return 0;
 }
 
@@ -127,3 +97,33 @@ void __cxa_guard_release(Guard* guard) {
   guard->is_done = true;
   pthread_mutex_unlock(&guard->lock);
 }
+
+// std::thread. Its state is an object whose virtual functions are two destructors and the body.
+typedef struct ThreadState {
+  void (**functions)(struct ThreadState*);
+} ThreadState;
+
+static void* run_state(void* state) {
+  ((ThreadState*)state)->functions[2](state);
+  ((ThreadState*)state)->functions[1](state);
+  return NULL;
+}
+
+DEFINE("_ZNSt6thread15_M_start_threadESt10unique_ptrINS_6_StateESt14default_deleteIS1_EEPFvvE", void, Handle* thread,
+       ThreadState** owner) {
+  ThreadState* state = *owner;
+  *owner = NULL;
+  pthread_create(thread, NULL, run_state, state);
+}
+
+DEFINE("_ZNSt6thread4joinEv", void, Handle* thread) {
+  pthread_join(*thread, NULL);
+  *thread = 0;
+}
+
+DEFINE("_ZNSt6thread6detachEv", void, Handle* thread) { *thread = 0; }
+DEFINE("_ZNSt6thread6_StateD2Ev", void, ThreadState* state) {}
+DEFINE("_ZNSt6thread20hardware_concurrencyEv", unsigned, void) { return 2; }
+
+const char __libc_single_threaded = 0;
+void* const state_functions[5] MANGLED("_ZTVNSt6thread6_StateE") = {0};

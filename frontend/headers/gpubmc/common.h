@@ -3,7 +3,9 @@
 #pragma clang system_header
 
 #if defined(__CUDA__)
-#define __GPUBMC_ANNOTATION template <int = 0> __attribute__((host, device))
+#define __GPUBMC_ANNOTATION \
+  template <int = 0>        \
+  __attribute__((host, device))
 #elif defined(__cplusplus)
 #define __GPUBMC_ANNOTATION template <int = 0>
 #else
@@ -19,7 +21,7 @@ __GPUBMC_ANNOTATION __SIZE_TYPE__ __VERIFIER_nondet_size_t(void);
 #ifndef __OPENCL_C_VERSION__
 __GPUBMC_ANNOTATION long long __VERIFIER_nondet_longlong(void);
 __GPUBMC_ANNOTATION unsigned long long __VERIFIER_nondet_ulonglong(void);
-__GPUBMC_ANNOTATION void *__VERIFIER_nondet_pointer(void);
+__GPUBMC_ANNOTATION void* __VERIFIER_nondet_pointer(void);
 #endif
 
 // C declares these implicitly, and well enough.
@@ -37,6 +39,11 @@ __GPUBMC_ANNOTATION unsigned __VERIFIER_nondet_uint(void);
 __GPUBMC_ANNOTATION void __VERIFIER_assume(bool);
 #elif defined(__OPENCL_C_VERSION__)
 __attribute__((overloadable)) void __VERIFIER_assume(long);
+#endif
+
+// What stands in the body of a function that does not compile.
+#if defined(__cplusplus)
+__GPUBMC_ANNOTATION __attribute__((noreturn)) void __gpubmc_unsupported(const char*, char);
 #endif
 
 // Clang drops the scope of these on most targets, and a lost scope would hide races.

@@ -25,3 +25,8 @@ enum {
   __GPUBMC_DEC,
   __GPUBMC_UPDATES
 };
+
+// An address is an object's number and this many bits of offset.
+enum { __GPUBMC_OFFSET_BITS = 40, __GPUBMC_MAX_OBJECTS = 1 << (64 - __GPUBMC_OFFSET_BITS) };
+
+enum { __GPUBMC_MAX_DEVICES = 8 };

@@ -3,7 +3,6 @@
 #pragma once
 #pragma clang system_header
 
-#define __CUDACC__ 1
 #define __CUDACC_VER_MAJOR__ 12
 #define __CUDACC_VER_MINOR__ 0
 #define CUDART_VERSION 12000

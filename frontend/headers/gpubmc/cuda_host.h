@@ -1,125 +1,173 @@
-// Declarations of the CUDA runtime's host interface, so that a file with host code compiles.
+// The CUDA runtime's host interface. The folder runtime/ defines its C functions.
 #pragma once
 #pragma clang system_header
 
-enum cudaError {
-  cudaSuccess = 0, cudaErrorInvalidValue = 1, cudaErrorMemoryAllocation = 2, cudaErrorInitializationError = 3,
-  cudaErrorInvalidConfiguration = 9, cudaErrorInsufficientDriver = 35, cudaErrorNoDevice = 100, cudaErrorInvalidDevice = 101,
-  cudaErrorNotReady = 600, cudaErrorIllegalAddress = 700, cudaErrorPeerAccessAlreadyEnabled = 704, cudaErrorAssert = 710,
-  cudaErrorLaunchFailure = 719, cudaErrorNotSupported = 801, cudaErrorUnknown = 999
-};
-enum cudaMemcpyKind { cudaMemcpyHostToHost, cudaMemcpyHostToDevice, cudaMemcpyDeviceToHost, cudaMemcpyDeviceToDevice, cudaMemcpyDefault };
-enum cudaFuncCache { cudaFuncCachePreferNone, cudaFuncCachePreferShared, cudaFuncCachePreferL1, cudaFuncCachePreferEqual };
-enum cudaFuncAttribute { cudaFuncAttributeMaxDynamicSharedMemorySize = 8, cudaFuncAttributePreferredSharedMemoryCarveout };
-enum cudaLimit { cudaLimitStackSize, cudaLimitPrintfFifoSize, cudaLimitMallocHeapSize };
-enum cudaComputeMode { cudaComputeModeDefault, cudaComputeModeExclusive, cudaComputeModeProhibited };
-enum cudaMemoryAdvise { cudaMemAdviseSetReadMostly = 1, cudaMemAdviseSetPreferredLocation = 3, cudaMemAdviseSetAccessedBy = 5 };
-enum cudaDeviceAttr {
-  cudaDevAttrMaxThreadsPerBlock = 1, cudaDevAttrMaxSharedMemoryPerBlock = 8, cudaDevAttrWarpSize = 10, cudaDevAttrClockRate = 13,
-  cudaDevAttrMultiProcessorCount = 16, cudaDevAttrComputeMode = 20, cudaDevAttrMaxThreadsPerMultiProcessor = 39,
-  cudaDevAttrComputeCapabilityMajor = 75, cudaDevAttrComputeCapabilityMinor = 76, cudaDevAttrManagedMemory = 83,
-  cudaDevAttrConcurrentManagedAccess = 89, cudaDevAttrCooperativeLaunch = 95, cudaDevAttrMaxSharedMemoryPerBlockOptin = 97
-};
-
-typedef cudaError cudaError_t;
-typedef struct CUstream_st *cudaStream_t;
-typedef struct CUevent_st *cudaEvent_t;
-
-#define cudaStreamLegacy ((cudaStream_t)1)
-#define cudaStreamPerThread ((cudaStream_t)2)
-constexpr unsigned cudaStreamDefault = 0, cudaStreamNonBlocking = 1;
-constexpr unsigned cudaEventDefault = 0, cudaEventBlockingSync = 1, cudaEventDisableTiming = 2;
-constexpr unsigned cudaHostAllocDefault = 0, cudaHostAllocPortable = 1, cudaHostAllocMapped = 2, cudaHostAllocWriteCombined = 4;
-constexpr unsigned cudaHostRegisterDefault = 0, cudaHostRegisterPortable = 1, cudaHostRegisterMapped = 2;
-constexpr unsigned cudaMemAttachGlobal = 1, cudaMemAttachHost = 2, cudaMemAttachSingle = 4;
-constexpr unsigned cudaDeviceScheduleAuto = 0, cudaDeviceScheduleBlockingSync = 4, cudaDeviceMapHost = 8;
-constexpr int cudaCpuDeviceId = -1;
-
-struct cudaDeviceProp {
-  char name[256];
-  size_t totalGlobalMem, totalConstMem, sharedMemPerBlock, sharedMemPerBlockOptin, sharedMemPerMultiprocessor, memPitch;
-  int major, minor, multiProcessorCount, warpSize, regsPerBlock, regsPerMultiprocessor, l2CacheSize;
-  int maxThreadsPerBlock, maxThreadsPerMultiProcessor, maxBlocksPerMultiProcessor, maxThreadsDim[3], maxGridSize[3];
-  int clockRate, memoryClockRate, memoryBusWidth, computeMode, integrated, asyncEngineCount, deviceOverlap;
-  int canMapHostMemory, unifiedAddressing, managedMemory, concurrentManagedAccess, concurrentKernels, cooperativeLaunch;
-  int pciBusID, pciDeviceID, pciDomainID, ECCEnabled;
-};
-
-struct cudaFuncAttributes {
-  size_t sharedSizeBytes, constSizeBytes, localSizeBytes;
-  int maxThreadsPerBlock, numRegs, maxDynamicSharedSizeBytes;
-};
+#include "cuda_host_types.h"
 
 extern "C" {
 // What clang makes of <<<...>>>.
-cudaError_t cudaConfigureCall(dim3 grid, dim3 block, size_t shared = 0, cudaStream_t = 0);
-cudaError_t cudaSetupArgument(const void *, size_t size, size_t offset);
-cudaError_t cudaLaunch(const void *kernel);
-cudaError_t cudaLaunchKernel(const void *kernel, dim3 grid, dim3 block, void **arguments, size_t shared = 0, cudaStream_t = 0);
-cudaError_t cudaLaunchCooperativeKernel(const void *kernel, dim3 grid, dim3 block, void **arguments, size_t shared = 0, cudaStream_t = 0);
-cudaError_t cudaLaunchHostFunc(cudaStream_t, void (*function)(void *), void *argument);
+unsigned __cudaPushCallConfiguration(dim3 grid, dim3 block, size_t shared = 0, cudaStream_t = 0);
+cudaError_t cudaLaunchKernel(const void* kernel, dim3 grid, dim3 block, void** arguments, size_t shared = 0,
+                             cudaStream_t = 0);
+cudaError_t cudaLaunchCooperativeKernel(const void* kernel, dim3 grid, dim3 block, void** arguments, size_t shared = 0,
+                                        cudaStream_t = 0);
+cudaError_t cudaLaunchHostFunc(cudaStream_t, cudaHostFn_t, void* argument);
+cudaError_t cudaStreamAddCallback(cudaStream_t, cudaStreamCallback_t, void* argument, unsigned flags);
 
 cudaError_t cudaGetLastError(), cudaPeekAtLastError();
 const char *cudaGetErrorString(cudaError_t), *cudaGetErrorName(cudaError_t);
 
 cudaError_t cudaDeviceSynchronize(), cudaThreadSynchronize(), cudaDeviceReset(), cudaThreadExit();
 cudaError_t cudaProfilerStart(), cudaProfilerStop();
-cudaError_t cudaGetDeviceCount(int *), cudaGetDevice(int *), cudaSetDevice(int), cudaSetDeviceFlags(unsigned);
-cudaError_t cudaDriverGetVersion(int *), cudaRuntimeGetVersion(int *);
-cudaError_t cudaGetDeviceProperties(cudaDeviceProp *, int device);
-cudaError_t cudaDeviceGetAttribute(int *, cudaDeviceAttr, int device);
-cudaError_t cudaDeviceSetLimit(cudaLimit, size_t), cudaDeviceGetLimit(size_t *, cudaLimit);
-cudaError_t cudaDeviceSetCacheConfig(cudaFuncCache);
-cudaError_t cudaDeviceCanAccessPeer(int *, int device, int peer), cudaDeviceEnablePeerAccess(int peer, unsigned flags);
-cudaError_t cudaDeviceGetStreamPriorityRange(int *least, int *greatest);
+cudaError_t cudaGetDeviceCount(int*), cudaGetDevice(int*), cudaSetDevice(int), cudaSetDeviceFlags(unsigned);
+cudaError_t cudaDriverGetVersion(int*), cudaRuntimeGetVersion(int*);
+cudaError_t cudaGetDeviceProperties(cudaDeviceProp*, int device);
+cudaError_t cudaDeviceGetAttribute(int*, cudaDeviceAttr, int device);
+cudaError_t cudaDeviceSetLimit(cudaLimit, size_t), cudaDeviceGetLimit(size_t*, cudaLimit);
+cudaError_t cudaDeviceSetCacheConfig(cudaFuncCache), cudaDeviceSetSharedMemConfig(cudaSharedMemConfig);
+cudaError_t cudaDeviceDisablePeerAccess(int peer);
+cudaError_t cudaDeviceCanAccessPeer(int*, int device, int peer), cudaDeviceEnablePeerAccess(int peer, unsigned flags);
+cudaError_t cudaDeviceGetStreamPriorityRange(int* least, int* greatest);
 
-cudaError_t cudaMalloc(void **, size_t);
-cudaError_t cudaMallocManaged(void **, size_t, unsigned flags = cudaMemAttachGlobal);
-cudaError_t cudaMallocHost(void **, size_t);
-cudaError_t cudaHostAlloc(void **, size_t, unsigned flags);
-cudaError_t cudaMallocPitch(void **, size_t *pitch, size_t width, size_t height);
-cudaError_t cudaMallocAsync(void **, size_t, cudaStream_t);
-cudaError_t cudaFree(void *), cudaFreeHost(void *), cudaFreeAsync(void *, cudaStream_t);
-cudaError_t cudaHostRegister(void *, size_t, unsigned flags), cudaHostUnregister(void *);
-cudaError_t cudaHostGetDevicePointer(void **, void *host, unsigned flags);
-cudaError_t cudaMemGetInfo(size_t *free, size_t *total);
-cudaError_t cudaMemPrefetchAsync(const void *, size_t, int device, cudaStream_t = 0);
-cudaError_t cudaMemAdvise(const void *, size_t, cudaMemoryAdvise, int device);
-cudaError_t cudaMemcpy(void *to, const void *from, size_t, cudaMemcpyKind);
-cudaError_t cudaMemcpyAsync(void *to, const void *from, size_t, cudaMemcpyKind, cudaStream_t = 0);
-cudaError_t cudaMemcpyPeer(void *to, int to_device, const void *from, int from_device, size_t);
-cudaError_t cudaMemcpy2D(void *to, size_t to_pitch, const void *from, size_t from_pitch, size_t width, size_t height, cudaMemcpyKind);
-cudaError_t cudaMemset(void *, int, size_t), cudaMemsetAsync(void *, int, size_t, cudaStream_t = 0);
-cudaError_t cudaMemset2D(void *, size_t pitch, int, size_t width, size_t height);
+cudaError_t cudaMalloc(void**, size_t);
+cudaError_t cudaMallocManaged(void**, size_t, unsigned flags = cudaMemAttachGlobal);
+cudaError_t cudaMallocHost(void**, size_t);
+cudaError_t cudaHostAlloc(void**, size_t, unsigned flags);
+cudaError_t cudaMallocPitch(void**, size_t* pitch, size_t width, size_t height);
+cudaError_t cudaMallocAsync(void**, size_t, cudaStream_t);
+cudaError_t cudaFree(void*), cudaFreeHost(void*), cudaFreeAsync(void*, cudaStream_t);
+cudaError_t cudaHostRegister(void*, size_t, unsigned flags), cudaHostUnregister(void*);
+cudaError_t cudaHostGetDevicePointer(void**, void* host, unsigned flags);
+cudaError_t cudaPointerGetAttributes(cudaPointerAttributes*, const void*);
+cudaError_t cudaStreamAttachMemAsync(cudaStream_t, void*, size_t = 0, unsigned flags = cudaMemAttachSingle);
+cudaError_t cudaMemGetInfo(size_t* free, size_t* total);
+cudaError_t cudaMemPrefetchAsync(const void*, size_t, int device, cudaStream_t = 0);
+cudaError_t cudaMemAdvise(const void*, size_t, cudaMemoryAdvise, int device);
+cudaError_t cudaMemcpy(void* to, const void* from, size_t, cudaMemcpyKind);
+cudaError_t cudaMemcpyAsync(void* to, const void* from, size_t, cudaMemcpyKind, cudaStream_t = 0);
+cudaError_t cudaMemcpyPeer(void* to, int to_device, const void* from, int from_device, size_t);
+cudaError_t cudaMemcpy2D(void* to, size_t to_pitch, const void* from, size_t from_pitch, size_t width, size_t height,
+                         cudaMemcpyKind);
+cudaError_t cudaMemcpyPeerAsync(void* to, int to_device, const void* from, int from_device, size_t, cudaStream_t = 0);
+cudaError_t cudaMemcpy2DAsync(void* to, size_t to_pitch, const void* from, size_t from_pitch, size_t width,
+                              size_t height, cudaMemcpyKind, cudaStream_t = 0);
+cudaError_t cudaMemset2DAsync(void*, size_t pitch, int, size_t width, size_t height, cudaStream_t = 0);
+cudaError_t cudaMemset(void*, int, size_t), cudaMemsetAsync(void*, int, size_t, cudaStream_t = 0);
+cudaError_t cudaMemset2D(void*, size_t pitch, int, size_t width, size_t height);
 
-cudaError_t cudaStreamCreate(cudaStream_t *), cudaStreamCreateWithFlags(cudaStream_t *, unsigned flags);
-cudaError_t cudaStreamCreateWithPriority(cudaStream_t *, unsigned flags, int priority);
+cudaError_t cudaStreamCreate(cudaStream_t*), cudaStreamCreateWithFlags(cudaStream_t*, unsigned flags);
+cudaError_t cudaStreamCreateWithPriority(cudaStream_t*, unsigned flags, int priority);
 cudaError_t cudaStreamSynchronize(cudaStream_t), cudaStreamQuery(cudaStream_t), cudaStreamDestroy(cudaStream_t);
 cudaError_t cudaStreamWaitEvent(cudaStream_t, cudaEvent_t, unsigned flags = 0);
-cudaError_t cudaEventCreate(cudaEvent_t *), cudaEventCreateWithFlags(cudaEvent_t *, unsigned flags);
+cudaError_t cudaEventCreate(cudaEvent_t*), cudaEventCreateWithFlags(cudaEvent_t*, unsigned flags);
 cudaError_t cudaEventRecord(cudaEvent_t, cudaStream_t = 0);
 cudaError_t cudaEventSynchronize(cudaEvent_t), cudaEventQuery(cudaEvent_t), cudaEventDestroy(cudaEvent_t);
-cudaError_t cudaEventElapsedTime(float *milliseconds, cudaEvent_t start, cudaEvent_t stop);
+cudaError_t cudaEventElapsedTime(float* milliseconds, cudaEvent_t start, cudaEvent_t stop);
 }
 
 // The forms for C++, which take typed pointers, variables and kernels.
-template <class T> cudaError_t cudaMalloc(T **, size_t);
-template <class T> cudaError_t cudaMallocManaged(T **, size_t, unsigned flags = cudaMemAttachGlobal);
-template <class T> cudaError_t cudaMallocHost(T **, size_t, unsigned flags = 0);
-template <class T> cudaError_t cudaHostAlloc(T **, size_t, unsigned flags);
-template <class T> cudaError_t cudaMallocPitch(T **, size_t *pitch, size_t width, size_t height);
-template <class T> cudaError_t cudaMallocAsync(T **, size_t, cudaStream_t);
-template <class T> cudaError_t cudaHostGetDevicePointer(T **, void *host, unsigned flags);
-template <class T> cudaError_t cudaGetSymbolAddress(void **, const T &symbol);
-template <class T> cudaError_t cudaMemcpyToSymbol(const T &symbol, const void *from, size_t, size_t offset = 0, cudaMemcpyKind = cudaMemcpyHostToDevice);
-template <class T> cudaError_t cudaMemcpyFromSymbol(void *to, const T &symbol, size_t, size_t offset = 0, cudaMemcpyKind = cudaMemcpyDeviceToHost);
-template <class T> cudaError_t cudaMemcpyToSymbolAsync(const T &symbol, const void *from, size_t, size_t offset = 0, cudaMemcpyKind = cudaMemcpyHostToDevice, cudaStream_t = 0);
-template <class T> cudaError_t cudaMemcpyFromSymbolAsync(void *to, const T &symbol, size_t, size_t offset = 0, cudaMemcpyKind = cudaMemcpyDeviceToHost, cudaStream_t = 0);
-template <class T> cudaError_t cudaLaunchKernel(T *kernel, dim3 grid, dim3 block, void **arguments, size_t shared = 0, cudaStream_t = 0);
-template <class T> cudaError_t cudaLaunchCooperativeKernel(T *kernel, dim3 grid, dim3 block, void **arguments, size_t shared = 0, cudaStream_t = 0);
-template <class T> cudaError_t cudaFuncSetAttribute(T *kernel, cudaFuncAttribute, int);
-template <class T> cudaError_t cudaFuncGetAttributes(cudaFuncAttributes *, T *kernel);
-template <class T> cudaError_t cudaFuncSetCacheConfig(T *kernel, cudaFuncCache);
-template <class T> cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int *blocks, T kernel, int threads, size_t shared);
-template <class T> cudaError_t cudaOccupancyMaxPotentialBlockSize(int *blocks, int *threads, T kernel, size_t shared = 0, int limit = 0);
-cudaError_t cudaEventCreate(cudaEvent_t *, unsigned flags);
+template <class T>
+cudaError_t cudaMalloc(T** memory, size_t size) {
+  return cudaMalloc((void**)memory, size);
+}
+template <class T>
+cudaError_t cudaMallocManaged(T** memory, size_t size, unsigned flags = cudaMemAttachGlobal) {
+  return cudaMallocManaged((void**)memory, size, flags);
+}
+template <class T>
+cudaError_t cudaMallocHost(T** memory, size_t size, unsigned = 0) {
+  return cudaMallocHost((void**)memory, size);
+}
+template <class T>
+cudaError_t cudaHostAlloc(T** memory, size_t size, unsigned flags) {
+  return cudaHostAlloc((void**)memory, size, flags);
+}
+template <class T>
+cudaError_t cudaMallocPitch(T** memory, size_t* pitch, size_t width, size_t height) {
+  return cudaMallocPitch((void**)memory, pitch, width, height);
+}
+template <class T>
+cudaError_t cudaMallocAsync(T** memory, size_t size, cudaStream_t stream) {
+  return cudaMallocAsync((void**)memory, size, stream);
+}
+template <class T>
+cudaError_t cudaHostGetDevicePointer(T** memory, void* host, unsigned flags) {
+  return cudaHostGetDevicePointer((void**)memory, host, flags);
+}
+inline cudaError_t cudaEventCreate(cudaEvent_t* event, unsigned flags) {
+  return cudaEventCreateWithFlags(event, flags);
+}
+
+// A symbol is given as the variable, or as its address in a `const void *`.
+template <class T>
+char* __gpubmc_symbol(const T& symbol) {
+  return (char*)__builtin_addressof(symbol);
+}
+inline char* __gpubmc_symbol(const void* const& address) { return (char*)address; }
+template <class T>
+cudaError_t cudaGetSymbolAddress(void** address, const T& symbol) {
+  return *address = __gpubmc_symbol(symbol), cudaSuccess;
+}
+template <class T>
+cudaError_t cudaGetSymbolSize(size_t* size, const T& symbol) {
+  return *size = sizeof symbol, cudaSuccess;
+}
+template <class T>
+cudaError_t cudaMemcpyToSymbol(const T& symbol, const void* from, size_t size = sizeof(T), size_t offset = 0,
+                               cudaMemcpyKind kind = cudaMemcpyHostToDevice) {
+  return cudaMemcpy(__gpubmc_symbol(symbol) + offset, from, size, kind);
+}
+template <class T>
+cudaError_t cudaMemcpyFromSymbol(void* to, const T& symbol, size_t size = sizeof(T), size_t offset = 0,
+                                 cudaMemcpyKind kind = cudaMemcpyDeviceToHost) {
+  return cudaMemcpy(to, __gpubmc_symbol(symbol) + offset, size, kind);
+}
+template <class T>
+cudaError_t cudaMemcpyToSymbolAsync(const T& symbol, const void* from, size_t size, size_t offset = 0,
+                                    cudaMemcpyKind kind = cudaMemcpyHostToDevice, cudaStream_t stream = 0) {
+  return cudaMemcpyAsync(__gpubmc_symbol(symbol) + offset, from, size, kind, stream);
+}
+template <class T>
+cudaError_t cudaMemcpyFromSymbolAsync(void* to, const T& symbol, size_t size, size_t offset = 0,
+                                      cudaMemcpyKind kind = cudaMemcpyDeviceToHost, cudaStream_t stream = 0) {
+  return cudaMemcpyAsync(to, __gpubmc_symbol(symbol) + offset, size, kind, stream);
+}
+
+template <class T>
+cudaError_t cudaLaunchKernel(T* kernel, dim3 grid, dim3 block, void** arguments, size_t shared = 0,
+                             cudaStream_t stream = 0) {
+  return cudaLaunchKernel((const void*)kernel, grid, block, arguments, shared, stream);
+}
+template <class T>
+cudaError_t cudaLaunchCooperativeKernel(T* kernel, dim3 grid, dim3 block, void** arguments, size_t shared = 0,
+                                        cudaStream_t stream = 0) {
+  return cudaLaunchCooperativeKernel((const void*)kernel, grid, block, arguments, shared, stream);
+}
+
+// Tuning changes nothing in the model. Occupancy is low, so that the launches computed from it are small.
+template <class T>
+cudaError_t cudaFuncSetAttribute(T*, cudaFuncAttribute, int) {
+  return cudaSuccess;
+}
+template <class T>
+cudaError_t cudaFuncSetCacheConfig(T*, cudaFuncCache) {
+  return cudaSuccess;
+}
+template <class T>
+cudaError_t cudaFuncSetSharedMemConfig(T*, cudaSharedMemConfig) {
+  return cudaSuccess;
+}
+template <class T>
+cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, T*) {
+  return *attributes = {0, 0, 0, 1024, 32, 48 << 10}, cudaSuccess;
+}
+template <class T>
+cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, T, int, size_t) {
+  return *blocks = 1, cudaSuccess;
+}
+template <class T>
+cudaError_t cudaOccupancyMaxPotentialBlockSize(int* blocks, int* threads, T, size_t = 0, int limit = 0) {
+  *blocks = 2;
+  *threads = limit > 0 && limit < 2 * warpSize ? limit : 2 * warpSize;
+  return cudaSuccess;
+}

@@ -1,0 +1,77 @@
+#include "frontend/host/sides.hpp"
+
+#include <llvm/Analysis/ValueTracking.h>
+
+#include "frontend/kernels.hpp"
+#include "frontend/markers.hpp"
+#include "frontend/passes/support.hpp"
+
+namespace gpubmc::frontend {
+namespace {
+
+void publish(llvm::GlobalObject& object, size_t file) {
+  if (object.hasLocalLinkage()) object.setName(object.getName() + ".file" + std::to_string(file));
+  if (!object.isDeclaration() && object.isDiscardableIfUnused()) object.setLinkage(llvm::GlobalValue::WeakODRLinkage);
+}
+
+void make_declaration(llvm::GlobalVariable& shadow, const llvm::GlobalObject& real) {
+  shadow.setInitializer(nullptr);
+  shadow.setLinkage(llvm::GlobalValue::ExternalLinkage);
+  shadow.setComdat(nullptr);
+  shadow.setName(real.getName());
+}
+
+void make_private(llvm::GlobalObject& object) {
+  object.setComdat(nullptr);
+  object.setLinkage(llvm::GlobalValue::InternalLinkage);
+}
+
+}  // namespace
+
+void pair_sides(llvm::Module& host, llvm::Module& device, size_t file) {
+  llvm::Function* registration = host.getFunction("__cuda_register_globals");
+  if (registration == nullptr) return;
+  // Each call there has the host's function or variable, then the name that it has on the device.
+  for (const llvm::CallInst* call : instructions_of<llvm::CallInst>(*registration)) {
+    llvm::StringRef name;
+    if (call->arg_size() < 3 || !llvm::getConstantStringInfo(call->getArgOperand(2), name)) continue;
+    auto* twin = llvm::dyn_cast_or_null<llvm::GlobalObject>(device.getNamedValue(name));
+    auto* own = llvm::dyn_cast<llvm::GlobalObject>(call->getArgOperand(1));
+    if (twin == nullptr || own == nullptr) continue;
+    publish(*twin, file);
+    if (auto* shadow = llvm::dyn_cast<llvm::GlobalVariable>(own)) {
+      make_declaration(*shadow, *twin);
+    } else {
+      own->setMetadata(kKernelTag,
+                       llvm::MDNode::get(host.getContext(), llvm::MDString::get(host.getContext(), twin->getName())));
+    }
+  }
+  for (const char* name : {"__cuda_module_ctor", "__cuda_register_globals"}) {
+    llvm::Function* function = host.getFunction(name);
+    if (function == nullptr) continue;
+    function->dropAllReferences();
+    llvm::IRBuilder<>(llvm::BasicBlock::Create(host.getContext(), "", function)).CreateRetVoid();
+  }
+}
+
+void separate_names(llvm::Module& host, llvm::Module& device) {
+  llvm::SmallPtrSet<const llvm::Function*, 8> kernels;
+  for (const Kernel& kernel : kernels_of(device)) kernels.insert(kernel.function);
+  for (llvm::GlobalObject& object : device.global_objects()) {
+    if (object.hasAppendingLinkage()) continue;
+    llvm::GlobalValue* namesake = host.getNamedValue(object.getName());
+    auto* function = llvm::dyn_cast<llvm::Function>(&object);
+    const bool host_defines = namesake != nullptr && !namesake->isDeclaration();
+    if (object.isDeclaration()) {
+      if (host_defines) object.setName(object.getName() + ".device");
+    } else if (function != nullptr && kernels.contains(function)) {
+      if (namesake != nullptr) namesake->setName(namesake->getName() + ".host");
+    } else if (function != nullptr || host_defines) {
+      make_private(object);
+    }
+  }
+  for (llvm::GlobalAlias& alias : device.aliases()) alias.setLinkage(llvm::GlobalValue::InternalLinkage);
+  for (llvm::GlobalObject& object : host.global_objects()) object.setComdat(nullptr);
+}
+
+}  // namespace gpubmc::frontend

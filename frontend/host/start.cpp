@@ -1,0 +1,164 @@
+// The start of a program with a `main`.
+#include <llvm/ADT/StringExtras.h>
+
+#include <filesystem>
+#include <map>
+
+#include "frontend/entry.hpp"
+#include "frontend/markers.hpp"
+
+namespace gpubmc::frontend {
+namespace {
+
+// These keep state for each thread, or lock what the threads share.
+constexpr std::array kStatefulFunctions{"rand",
+                                        "random",
+                                        "time",
+                                        "clock",
+                                        "clock_gettime",
+                                        "gettimeofday",
+                                        "omp_get_wtime",
+                                        "__errno_location",
+                                        "_ZNSt6chrono3_V212steady_clock3nowEv",
+                                        "_ZNSt6chrono3_V212system_clock3nowEv"};
+
+constexpr uint64_t kMaxFileBytes = uint64_t{64} << 20;
+
+std::vector<llvm::Function*> constructors_of(llvm::Module& module) {
+  const llvm::GlobalVariable* list = module.getNamedGlobal("llvm.global_ctors");
+  if (list == nullptr || !list->hasInitializer()) return {};
+  std::multimap<uint64_t, llvm::Function*> by_priority;
+  for (const llvm::Value* entry : list->getInitializer()->operand_values()) {
+    const auto* record = llvm::cast<llvm::Constant>(entry);
+    if (auto* function = llvm::dyn_cast<llvm::Function>(record->getAggregateElement(1))) {
+      by_priority.emplace(record->getAggregateElement(0U)->getUniqueInteger().getZExtValue(), function);
+    }
+  }
+  const auto functions = llvm::make_second_range(by_priority);
+  return {functions.begin(), functions.end()};
+}
+
+// Most programs need only the handle of a thread, and are spared the accesses to its record.
+bool needs_thread_records(const llvm::Module& module, bool has_host_side) {
+  const auto has = [&](const char* name) { return module.getFunction(name) != nullptr; };
+  if (has("pthread_self") || (has("pthread_create") && (has_host_side || llvm::any_of(kStatefulFunctions, has))))
+    return true;
+  const llvm::Function* join = module.getFunction("pthread_join");
+  return join != nullptr && llvm::any_of(join->users(), [&](const llvm::User* user) {
+           const auto* call = llvm::dyn_cast<llvm::CallBase>(user);
+           if (call == nullptr || callee_of(*call) != join || call->arg_size() < 2) return true;
+           const auto* result = llvm::dyn_cast<llvm::Constant>(call->getArgOperand(1));
+           return result == nullptr || !result->isNullValue();
+         });
+}
+
+// What the program finds round it: its arguments, its files, and the constants that the runtime leaves undefined.
+class Surroundings {
+ public:
+  explicit Surroundings(ProgramLowering& program)
+      : program_(program), module_(program.module), builder_(module_.getContext()) {}
+
+  llvm::Constant* list(const std::vector<std::string>& words, const std::string& name) {
+    std::vector<llvm::Constant*> pointers;
+    for (const std::string& word : words)
+      pointers.push_back(text(word, name + "[" + std::to_string(pointers.size()) + "]", false));
+    pointers.push_back(null());
+    return add(llvm::ConstantArray::get(llvm::ArrayType::get(builder_.getPtrTy(), pointers.size()), pointers), name,
+               false);
+  }
+
+  void define_files() {
+    const Request& request = program_.request;
+    llvm::Constant* none = llvm::ConstantStruct::getAnon({null(), null(), builder_.getInt64(0)});
+    define("__gpubmc_standard_input", request.standard_input ? contents(*request.standard_input) : none);
+    if (request.standard_input) assume("standard input is " + *request.standard_input);
+    if (module_.getNamedGlobal("__gpubmc_files") == nullptr) return;
+    std::vector<llvm::Constant*> files;
+    for (const llvm::StringRef argument : request.program_arguments) {
+      for (const llvm::StringRef name : {argument, argument.split('=').second}) {
+        std::error_code ignored;
+        if (std::filesystem::is_regular_file(name.str(), ignored)) files.push_back(contents(name.str()));
+      }
+    }
+    files.push_back(none);
+    define("__gpubmc_files", llvm::ConstantArray::get(llvm::ArrayType::get(none->getType(), files.size()), files));
+  }
+
+  void define_device(const Unit& unit) {
+    define("__gpubmc_warp_size", builder_.getInt32(unit.warp_size));
+    define("__gpubmc_capability", builder_.getInt32(unit.architecture.value_or(Architecture{}).capability));
+    define("__gpubmc_default_stream_per_thread", builder_.getInt8(unit.default_stream_per_thread ? 1 : 0));
+  }
+
+  void state_assumptions() {
+    const std::vector<std::string>& arguments = program_.request.program_arguments;
+    assume("the program runs from `main`, " +
+           (arguments.empty() ? "without arguments" : "with the arguments " + llvm::join(arguments, " ")));
+    if (has("rand")) {
+      assume("`rand` gives glibc's numbers after a constant seed or none, and any numbers after a computed seed");
+    }
+    if (has("cudaGetDeviceProperties") || has("cudaDeviceGetAttribute") || has("cudaGetDeviceCount")) {
+      assume("the program is told of 2 devices with 2 multiprocessors each");
+    }
+  }
+
+ private:
+  bool has(const char* function) const { return module_.getFunction(function) != nullptr; }
+  void assume(const std::string& line) { program_.code.assumptions.push_back(line); }
+  llvm::Constant* null() { return llvm::ConstantPointerNull::get(builder_.getPtrTy()); }
+
+  llvm::GlobalVariable* add(llvm::Constant* value, const std::string& name, bool is_constant) {
+    return new llvm::GlobalVariable(module_, value->getType(), is_constant, llvm::GlobalValue::InternalLinkage, value,
+                                    name);
+  }
+
+  llvm::Constant* text(const std::string& characters, const std::string& name, bool is_constant) {
+    return add(llvm::ConstantDataArray::getString(module_.getContext(), characters), name, is_constant);
+  }
+
+  // The runtime's Contents.
+  llvm::Constant* contents(const std::string& file) {
+    std::error_code error;
+    if (std::filesystem::file_size(file, error) > kMaxFileBytes && !error)
+      throw InputError(file + " is larger than 64 MB; check a smaller input");
+    const std::string bytes = read_file(file);
+    return llvm::ConstantStruct::getAnon({text(file, "the name of a file", true),
+                                          text(bytes, "the text of a file", true), builder_.getInt64(bytes.size())});
+  }
+
+  void define(const char* name, llvm::Constant* value) {
+    if (llvm::GlobalVariable* declared = module_.getNamedGlobal(name))
+      declared->replaceAllUsesWith(add(value, name, true));
+  }
+
+  ProgramLowering& program_;
+  llvm::Module& module_;
+  llvm::IRBuilder<> builder_;
+};
+
+}  // namespace
+
+FunctionId run_main(ProgramLowering& program, llvm::Function& main, const Unit& unit) {
+  llvm::Module& module = program.module;
+  if (needs_thread_records(module, program.has_host_side)) module.getOrInsertNamedMetadata(kThreadRecordsTag);
+  Surroundings surroundings(program);
+  surroundings.state_assumptions();
+  surroundings.define_files();
+  surroundings.define_device(unit);
+
+  llvm::IRBuilder<> builder(module.getContext());
+  auto* entry = llvm::Function::Create(llvm::FunctionType::get(builder.getVoidTy(), false),
+                                       llvm::Function::InternalLinkage, "start", module);
+  builder.SetInsertPoint(llvm::BasicBlock::Create(module.getContext(), "", entry));
+  for (llvm::Function* constructor : constructors_of(module)) builder.CreateCall(entry->getFunctionType(), constructor);
+  std::vector<std::string> words{"program"};
+  llvm::append_range(words, program.request.program_arguments);
+  llvm::PointerType* pointer = builder.getPtrTy();
+  auto* type = llvm::FunctionType::get(builder.getVoidTy(), {builder.getInt32Ty(), pointer, pointer}, false);
+  builder.CreateCall(type, &main,
+                     {builder.getInt32(words.size()), surroundings.list(words, "argv"), surroundings.list({}, "envp")});
+  builder.CreateRetVoid();
+  return program.code.function_at(index(program.object_of(*entry)));
+}
+
+}  // namespace gpubmc::frontend

@@ -1,0 +1,68 @@
+// What a process asks of its surroundings: the time, the environment, which is empty, and its options.
+#pragma once
+
+#include "utilities.h"
+
+enum { BILLION = 1000000000 };
+
+typedef struct {
+  long seconds, fraction;
+} Time;
+
+// Any time that is later than the last that this thread saw, by up to an hour.
+static long now(void) { return self()->nanoseconds += 1000 * (__VERIFIER_nondet_uint() + 1L); }
+
+DEFINE("_ZNSt6chrono3_V212steady_clock3nowEv", long, void) { return now(); }
+DEFINE("_ZNSt6chrono3_V212system_clock3nowEv", long, void) { return now(); }
+long clock(void) { return now() / 1000; }
+double omp_get_wtime(void) { return (double)now() / BILLION; }
+double difftime(long later, long earlier) { return (double)(later - earlier); }
+
+long time(long* copy) {
+  const long seconds = now() / BILLION;
+  if (copy) *copy = seconds;
+  return seconds;
+}
+
+int clock_gettime(int clock, Time* time) {
+  const long nanoseconds = now();
+  *time = (Time){nanoseconds / BILLION, nanoseconds % BILLION};
+  return 0;
+}
+
+int gettimeofday(Time* time, void* zone) {
+  const long nanoseconds = now();
+  *time = (Time){nanoseconds / BILLION, nanoseconds % BILLION / 1000};
+  return 0;
+}
+
+int* __errno_location(void) { return &self()->error_number; }
+char* strerror(int number) { return "error"; }
+char* getenv(const char* name) { return NULL; }
+
+char* optarg;
+int optind = 1, opterr = 1, optopt;
+
+int getopt(int count, char* const* arguments, const char* letters) {
+  static int taken;  // letters of the current argument
+  if (optind >= count) return -1;
+  char* argument = arguments[optind];
+  if (argument[0] != '-' || argument[1] == 0) {
+    for (int later = optind; later < count && *letters != '+'; ++later) {
+      if (arguments[later][0] == '-') __gpubmc_unsupported("`getopt` with an option after an operand");
+    }
+    return -1;
+  }
+  if (strcmp(argument, "--") == 0) return ++optind, -1;
+  optopt = argument[++taken];
+  char* rest = argument + taken + 1;
+  const char* known = optopt == ':' ? NULL : strchr(letters, optopt);
+  const bool has_value = known && known[1] == ':';
+  if (has_value || *rest == 0) ++optind, taken = 0;
+  optarg = has_value && *rest != 0 ? rest : NULL;
+  if (has_value && *rest == 0 && known[2] != ':') {
+    if (optind == count) return *letters == ':' ? ':' : '?';
+    optarg = arguments[optind++];
+  }
+  return known ? optopt : '?';
+}

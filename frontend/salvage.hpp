@@ -1,0 +1,28 @@
+// Gets a file to compile that uses a library or a declaration that gpubmc lacks, by leaving out the code that uses it.
+// A function's body becomes a stop, which is an error if it is reached. Any other declaration is removed, which makes
+// errors of its uses in the next round. Lines stay where they are.
+#pragma once
+
+#include <map>
+#include <set>
+#include <string>
+#include <vector>
+
+namespace gpubmc::frontend {
+
+// How the message of such a stop begins.
+inline constexpr std::string_view kUncompiledPrefix = "code that does not compile";
+
+struct Salvage {
+  std::map<std::string, std::string> texts;  // by path, to compile in place of those files
+  std::set<std::string> empty_headers;
+  std::vector<std::string> omissions;  // "FILE:LINE (clang's message)"
+
+  // Makes the edits that clang's messages call for. False if there is none to make, or the first error is the user's.
+  bool respond_to(const std::string& diagnostics);
+};
+
+// Whether the file belongs to the system or to gpubmc.
+bool is_library_file(std::string_view path);
+
+}  // namespace gpubmc::frontend

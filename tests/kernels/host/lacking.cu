@@ -1,0 +1,44 @@
+// What needs a library that gpubmc lacks is left out, and is an error only if it is reached.
+// gpubmc: --kernel plain --block 2 => data-race
+// gpubmc: --kernel samples --block 2 --arg noisy=0 => verified
+// gpubmc: --kernel samples --block 2 --arg noisy=1 => error
+// gpubmc: --kernel textured --block 2 => error
+// gpubmc: => verified
+// gpubmc: -- multiply => error
+// gpubmc: --kernel plain --block 1 -DMISTAKE => error
+#include <cublas_v2.h>
+#include <curand_kernel.h>
+
+namespace library {
+struct Handles {
+  cublasHandle_t blas;
+  void open() { cublasCreate(&blas); }
+};
+static cublasStatus_t multiply(Handles& handles) { return cublasSgemm(handles.blas, "}"); }
+}  // namespace library
+
+void multiply() {
+  library::Handles handles;
+#pragma unroll
+  for (int round = 0; round < 2; ++round) library::multiply(handles);
+}
+
+__device__ int noise() {
+  curandState state;
+  return curand(&state);
+}
+
+__global__ void samples(int* cells, bool noisy) { cells[threadIdx.x] = noisy ? noise() : 0; }
+__global__ void textured(float* out) { *out = read_some_texture(0); }
+__global__ void plain(int* cell) { *cell = 1; }
+
+#ifdef MISTAKE
+#include "absent.h"
+#endif
+
+int main(int argc, char**) {
+  if (argc > 1) multiply();
+  int* cell;
+  cudaMalloc(&cell, sizeof *cell);
+  plain<<<1, 1>>>(cell);
+}

@@ -1,0 +1,17 @@
+// A program of four files, whose two CUDA files have private kernels and variables of the same names.
+// gpubmc: tests/kernels/host/project/first.cu tests/kernels/host/project/second.cu tests/kernels/host/project/sum.c =>
+// verified gpubmc: tests/kernels/host/project/first.cu tests/kernels/host/project/second.cu
+// tests/kernels/host/project/sum.c -DTHREADS=2 => data-race gpubmc: tests/kernels/host/project/first.cu
+// tests/kernels/host/project/sum.c => error
+#include <cassert>
+
+#include "project.h"
+
+int main() {
+  int* cells;
+  cudaMallocManaged(&cells, 2 * sizeof(int));
+  run_first(cells);
+  run_second(cells + 1);
+  cudaDeviceSynchronize();
+  assert(sum(cells, 2) == (1 + 1) * 2 + 10 + 5);
+}
