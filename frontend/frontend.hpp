@@ -1,6 +1,7 @@
 // Any input to Code.
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -26,6 +27,7 @@ struct Request {
   std::optional<std::string> compile_commands;  // the file, or its folder
   std::vector<std::string> program_arguments;   // for `main`
   std::optional<std::string> standard_input;    // a file
+  std::map<std::string, std::string> texts;     // by canonical path, to compile in place of those files
 };
 
 // The result is finished. Throws InputError, with clang's message for a compile error, or LimitReached.
