@@ -46,12 +46,15 @@ Replay replay(const Code& code, const Options& options, const Budget& budget, co
   Machine machine(code, options, budget, witness);
   machine.run();
   Replay result{.execution = machine.recorder().share()};
+  std::vector<Finding> endings = ending_findings(code, options, *result.execution);
+  // A run without steps is an interleaving, so with nothing to show there is nothing to judge.
+  if (witness.steps.empty() && endings.empty() && machine.recorder().detector().suspects().empty()) return result;
   const Axioms axioms(*result.execution);
   result.violated = axioms.first_violated(options.model);
   if (result.violated) return result;
 
   std::vector<Finding> findings = confirmed_suspects(machine.recorder(), axioms, options);
-  std::ranges::move(ending_findings(code, options, *result.execution), std::back_inserter(findings));
+  std::ranges::move(endings, std::back_inserter(findings));
   std::set<FindingKey> seen;
   for (Finding& finding : findings) {
     finding.execution = result.execution;

@@ -12,6 +12,10 @@ namespace {
 
 constexpr auto kPollInterval = std::chrono::milliseconds(10);
 constexpr size_t kMaxTermsToReuse = 20'000;
+constexpr size_t kMaxAssumptions = 16;
+constexpr unsigned kLargeBatch = 1000;
+// Most questions fall to a few conflicts, and simplifying the clauses would take longer than those.
+constexpr unsigned kConflictsBeforeSimplifying = 20'000;
 
 // A context takes longer to make than a small formula takes to solve, so each thread keeps its last one, emptied.
 class BorrowedContext {
@@ -24,7 +28,7 @@ class BorrowedContext {
   }
   z3::context& operator*() const { return *context_; }
 
-  bool is_reusable = true;
+  std::atomic<bool> is_reusable = true;
 
  private:
   static std::unique_ptr<z3::context>& spare() {
@@ -36,49 +40,55 @@ class BorrowedContext {
 };
 
 // Interrupts Z3 once the budget is spent.
-class Watchdog {
- public:
-  Watchdog(BorrowedContext& context, const Budget& budget)
-      : thread_([this, &context, &budget](const std::stop_token& stop) {
-          std::unique_lock lock(mutex_);
-          while (!wake_.wait_for(lock, stop, kPollInterval, [&] { return stop.stop_requested(); })) {
-            if (!budget.spent()) continue;
-            context.is_reusable = false;
-            (*context).interrupt();
-          }
-        }) {}
+std::jthread watchdog(BorrowedContext& context, const Budget& budget) {
+  return std::jthread([&context, &budget](const std::stop_token& stop) {
+    std::mutex mutex;
+    std::condition_variable_any wake;
+    std::unique_lock lock(mutex);
+    while (!wake.wait_for(lock, stop, kPollInterval, [&] { return stop.stop_requested(); })) {
+      if (!budget.spent()) continue;
+      context.is_reusable = false;
+      (*context).interrupt();
+    }
+  });
+}
 
- private:
-  std::mutex mutex_;
-  std::condition_variable_any wake_;
-  std::jthread thread_;
-};
+// An interrupt makes whichever call of Z3 comes next throw.
+template <class Call>
+auto guarded(const Budget& budget, Call call) {
+  try {
+    return call();
+  } catch (const z3::exception& error) {
+    budget.check();
+    throw LimitReached(std::string("Z3 gave up: ") + error.msg());
+  }
+}
+
+z3::expr negation(const z3::expr& literal) { return literal.is_not() ? literal.arg(0) : !literal; }
 
 }  // namespace
 
 class Backend::Session {
  public:
-  Session(Terms& terms, const Budget& budget) : terms_(terms), budget_(budget) {}
+  Session(Terms& terms, const Budget& budget) : terms_(terms), budget_(budget) {
+    solver_.set("simplify.delay", kConflictsBeforeSimplifying);
+  }
   Session(const Session&) = delete;
   Session& operator=(const Session&) = delete;
-  ~Session() { borrowed_.is_reusable = borrowed_.is_reusable && translated_.size() < kMaxTermsToReuse; }
+  ~Session() {
+    if (translated_.size() > kMaxTermsToReuse) borrowed_.is_reusable = false;
+  }
 
   void add_clause(std::span<const Term> literals) {
     z3::expr_vector parts(context_);
     for (const Term literal : literals) parts.push_back(translate(literal));
-    solver_.add(literals.size() == 1 ? parts[0] : z3::mk_or(parts));
+    clauses_.push_back(literals.size() == 1 ? parts[0] : z3::mk_or(parts));
   }
 
   std::optional<Valuation> solve(Term assumption) {
-    z3::expr assumed = translate(assumption);
-    z3::check_result answer = z3::unknown;
-    try {
-      const Watchdog watchdog(borrowed_, budget_);
-      answer = solver_.check(1, &assumed);
-    } catch (const z3::exception& error) {
-      budget_.check();
-      throw LimitReached(std::string("Z3 gave up: ") + error.msg());
-    }
+    const z3::expr_vector assumed = conjuncts(assumption);
+    hand_over_clauses();
+    const z3::check_result answer = solver_.check(assumed);
     budget_.check();
     if (answer == z3::unknown) throw LimitReached("Z3 gave up: " + solver_.reason_unknown());
     if (answer == z3::unsat) return std::nullopt;
@@ -92,17 +102,50 @@ class Backend::Session {
     return valuation;
   }
 
+  const Budget& budget() const { return budget_; }
+
   std::vector<Term> applications;
 
  private:
-  // Terms of width 1 are Booleans.
+  bool is_translated(Term term) const {
+    return index(term.node) < translated_.size() && static_cast<Z3_ast>(translated_[index(term.node)]) != nullptr;
+  }
+
+  // A conjunction that is only ever assumed needs no name.
+  z3::expr_vector conjuncts(Term assumption) {
+    z3::expr_vector found(context_);
+    for (std::vector<Term> open{assumption}; !open.empty();) {
+      const Term next = open.back();
+      open.pop_back();
+      const TermNode& node = terms_[next];
+      if (next.addend == 0 && node.is(Op::And) && !is_translated(next) &&
+          open.size() + found.size() < kMaxAssumptions) {
+        open.insert(open.end(), {node.arguments[0], node.arguments[1]});
+      } else {
+        found.push_back(translate(next));
+      }
+    }
+    return found;
+  }
+
+  // Z3 skips its seven passes of preprocessing for a batch of plain clauses, so the arithmetic goes in by itself first.
+  void hand_over_clauses() {
+    if (has_new_arithmetic_ && clauses_.size() >= kLargeBatch) {
+      const z3::expr any = fresh();
+      std::array contradiction{any, !any};
+      solver_.check(contradiction.size(), contradiction.data());
+    }
+    has_new_arithmetic_ = false;
+    for (const z3::expr& clause : clauses_) solver_.add(clause);
+    clauses_.clear();
+  }
+
+  // Terms of width 1 become literals.
   z3::expr translate(Term term) {
-    const auto is_done = [&](Term part) {
-      return index(part.node) < translated_.size() && static_cast<Z3_ast>(translated_[index(part.node)]) != nullptr;
-    };
+    const auto is_done = [&](Term part) { return is_translated(part); };
     bottom_up(terms_, term, is_done, [&](Term part) {
       if (++work_ % 4096 == 0) budget_.check();
-      const z3::expr built = build(part);
+      const z3::expr built = named(build(part));
       if (index(part.node) >= translated_.size()) translated_.resize(terms_.size(), z3::expr(context_));
       translated_[index(part.node)] = built;
     });
@@ -114,7 +157,7 @@ class Backend::Session {
       return term.width == 1 ? context_.bool_val(term == kTrue) : context_.bv_val(term.addend, term.width);
     const z3::expr& base = translated_[index(term.node)];
     if (term.addend == 0) return base;
-    return term.width == 1 ? !base : base + context_.bv_val(term.addend, term.width);
+    return term.width == 1 ? negation(base) : base + context_.bv_val(term.addend, term.width);
   }
 
   z3::expr bits(Term term) {
@@ -136,17 +179,22 @@ class Backend::Session {
     return used == term.width ? value : z3::zext(value, term.width - used);
   }
 
-  static z3::expr negation(const z3::expr& literal) { return literal.is_not() ? literal.arg(0) : !literal; }
+  z3::expr fresh() { return context_.constant(context_.int_symbol(++symbols_), context_.bool_sort()); }
 
-  // Guards are long chains that share their beginnings, and Z3's simplifier would flatten a copy of each.
   z3::expr conjunction(const z3::expr& a, const z3::expr& b) {
-    z3::expr both = context_.constant(context_.int_symbol(++symbols_), context_.bool_sort());
-    solver_.add(!both || a);
-    solver_.add(!both || b);
+    z3::expr both = fresh();
     z3::expr_vector any(context_);
     for (const z3::expr& literal : {both, negation(a), negation(b)}) any.push_back(literal);
-    solver_.add(z3::mk_or(any));
+    clauses_.insert(clauses_.end(), {!both || a, !both || b, z3::mk_or(any)});
     return both;
+  }
+
+  z3::expr named(const z3::expr& value) {
+    if (!value.is_bool() || value.is_const() || (value.is_not() && value.arg(0).is_const())) return value;
+    z3::expr name = fresh();
+    solver_.add(name == value);
+    has_new_arithmetic_ = true;
+    return name;
   }
 
   z3::expr build(Term term) {
@@ -205,13 +253,22 @@ class Backend::Session {
   std::vector<std::pair<Term, z3::func_decl>> leaves_;
   int symbols_ = 0;
   uint64_t work_ = 0;
+  std::vector<z3::expr> clauses_;  // not yet handed over
+  bool has_new_arithmetic_ = false;
+  std::jthread watchdog_ = watchdog(borrowed_, budget_);
 };
 
 Backend::Backend(Terms& terms, const Budget& budget) : session_(std::make_unique<Session>(terms, budget)) {}
 Backend::~Backend() = default;
 
-void Backend::add_clause(std::span<const Term> literals) { session_->add_clause(literals); }
-std::optional<Valuation> Backend::solve(Term assumption) { return session_->solve(assumption); }
+void Backend::add_clause(std::span<const Term> literals) {
+  guarded(session_->budget(), [&] { session_->add_clause(literals); });
+}
+
+std::optional<Valuation> Backend::solve(Term assumption) {
+  return guarded(session_->budget(), [&] { return session_->solve(assumption); });
+}
+
 const std::vector<Term>& Backend::applications() const { return session_->applications; }
 
 }  // namespace gpubmc::encoder

@@ -41,13 +41,31 @@ Communication::Communication(const Program& program, const Options& options, con
   take_turns();
   note_tickets();
   count_tickets();
+  const auto can_wait = [&](NodeId access) { return !program[access].reads() || is_summarised(access); };
   for (Location& location : locations_) {
-    for (const NodeId access : location.accesses) {
-      if (program[access].reads()) choose_sources(access);
-    }
-    keep_updates_apart(location);
-    if (options.encoding == Encoding::Eager || location.accesses.size() <= kSmallLocation) spell_out(location);
+    if (is_small(location) || !std::ranges::all_of(location.accesses, can_wait)) choose_sources(location);
   }
+}
+
+bool Communication::is_small(const Location& location) const {
+  return options_.encoding == Encoding::Eager || location.accesses.size() <= kSmallLocation;
+}
+
+void Communication::choose_sources(Location& location) {
+  location.has_sources = true;
+  for (const NodeId access : location.accesses) {
+    if (program_[access].reads()) choose_sources(access);
+  }
+  keep_updates_apart(location);
+  is_small(location) ? spell_out(location) : extend_known_steps(location);
+}
+
+bool Communication::choose_all_sources() {
+  const bool is_complete = std::ranges::all_of(locations_, &Location::has_sources);
+  for (Location& location : locations_) {
+    if (!location.has_sources) choose_sources(location);
+  }
+  return !is_complete;
 }
 
 void Communication::add_location(CohortId seed) {

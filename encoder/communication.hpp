@@ -17,6 +17,7 @@ struct Location {
   std::vector<CohortId> cohorts;
   std::vector<NodeId> accesses;
   bool is_spelt_out = false;
+  bool has_sources = false;
   uint64_t lemmas = 0;
 };
 
@@ -45,6 +46,9 @@ class Communication {
   // for an update of a counter all that come before.
   std::vector<Source> heard_from(NodeId read);
 
+  // The sources of a counter's updates are held back too. False if there were none left.
+  bool choose_all_sources();
+
   // Meaningful when both are executed and overlap.
   Term before(NodeId a, NodeId b);
   Term overlap(NodeId a, NodeId b);
@@ -53,6 +57,8 @@ class Communication {
   Term are_bound(NodeId a, NodeId b);
   // A step of `rf`, `co` or `rb`, or of their compositions on one byte.
   std::array<Term, 5> communicates(NodeId a, NodeId b);
+  // Whether it is ordered and overlaps no other.
+  bool is_alone(CohortId cohort) const { return neighbours_[cohort].size() == 1; }
   // The value left when all accesses are over.
   Term final_value(const InitialContents& initial, const Extent& extent);
 
@@ -78,6 +84,8 @@ class Communication {
   std::vector<Source> whole_sources(NodeId read);
   std::optional<bool> known_order(NodeId a, NodeId b);
   std::vector<NodeId> candidates(NodeId read, bool& can_be_initial);
+  bool is_small(const Location& location) const;
+  void choose_sources(Location& location);
   void choose_sources(NodeId read);
   void keep_updates_apart(const Location& location);
   Term covers(NodeId write, const Extent& piece);
@@ -87,10 +95,12 @@ class Communication {
   std::optional<bool> order_by_turns(NodeId a, NodeId b) const;
   void note_tickets();
   Term follows_in_count(NodeId write, NodeId read);
+  bool is_summarised(NodeId read) const;
   void count_tickets();
 
   // communication_order.cpp
   void spell_out(Location& location);
+  void extend_known_steps(const Location& location);
   void forbid_cycle(std::span<const NodeId> cycle);
   void forbid_between(NodeId read, const Piece& piece, const Source& source, NodeId other);
   std::optional<bool> modelled_order(Valuation& model, NodeId a, NodeId b);

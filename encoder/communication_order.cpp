@@ -58,6 +58,23 @@ void Communication::spell_out(Location& location) {
   }
 }
 
+// The triangles that most proofs about a large location turn on: a write that follows a read in its thread follows the
+// read's source too.
+void Communication::extend_known_steps(const Location& location) {
+  std::map<std::pair<CohortId, ThreadId>, NodeId> next_write;
+  for (auto access = location.accesses.rbegin(); access != location.accesses.rend(); ++access) {
+    const std::pair where(cohorts_.of(*access), program_[*access].thread);
+    const auto next = next_write.find(where);
+    for (const Piece& piece : pieces(*access)) {
+      for (const auto& [write, chosen] : piece.sources) {
+        if (next != next_write.end() && write != kNone<NodeId>)
+          formula_.add({!chosen, !program_[next->second].guard, before(write, next->second)});
+      }
+    }
+    if (program_[*access].may_write()) next_write[where] = *access;
+  }
+}
+
 // Nothing if the formula has not spoken of the pair yet.
 std::optional<bool> Communication::modelled_order(Valuation& model, NodeId a, NodeId b) {
   if (!share_a_byte(model, program_[a].extent, program_[b].extent)) return std::nullopt;
@@ -132,6 +149,7 @@ void Communication::check_sources(Valuation& model, const std::vector<NodeId>& h
 }
 
 std::optional<std::vector<std::vector<NodeId>>> Communication::histories(Valuation& model) {
+  if (choose_all_sources()) return std::nullopt;
   const uint64_t clauses = formula_.size();
   std::vector<std::vector<NodeId>> found;
   for (Location& location : locations_) {

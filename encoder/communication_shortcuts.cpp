@@ -91,12 +91,19 @@ void Communication::count_tickets() {
   }
 }
 
-std::vector<Source> Communication::heard_from(NodeId read) {
-  std::vector<Source> found = whole_sources(read);
+// Whether its value and all that it synchronises with are known without its source.
+bool Communication::is_summarised(NodeId read) const {
   const auto own = tickets_.find(read);
-  if (own == tickets_.end() || !own->second.all_inclusive || own->second.position.is_constant()) return found;
-  const std::vector<NodeId>& updates = own->second.counter->updates;
-  std::erase_if(found, [&](const Source& source) { return std::ranges::binary_search(updates, source.write); });
+  return own != tickets_.end() && own->second.all_inclusive && !own->second.position.is_constant();
+}
+
+std::vector<Source> Communication::heard_from(NodeId read) {
+  if (!is_summarised(read)) return whole_sources(read);
+  const Counter& counter = *tickets_.at(read).counter;
+  const std::vector<NodeId>& updates = counter.updates;
+  std::vector<Source> found;
+  if (counter.reset != kNone<NodeId>)
+    found.push_back({counter.reset, terms_.both(program_[read].guard, follows_in_count(counter.reset, read))});
   for (const NodeId other : updates) {
     if (other != read)
       found.push_back(

@@ -38,7 +38,7 @@ class Finder {
     }
     for (auto& [reset, group] : after_reset) {
       const Term first = first_value(cohort, resets, reset, group);
-      if (first.exists() && group.size() > 1) add(first, std::move(group));
+      if (first.exists() && group.size() > 1) add(first, reset, std::move(group));
     }
   }
 
@@ -60,7 +60,7 @@ class Finder {
   }
 
   // What the last one writes does not matter, which lets CUDA's wrapping atomicInc count.
-  void add(Term first, std::vector<NodeId> updates) {
+  void add(Term first, NodeId reset, std::vector<NodeId> updates) {
     const unsigned width = first.width;
     const Term step = terms_.apply(Op::Sub, written_over(updates[0], first), first);
     if (!step.is_constant() || step.addend == 0) return;
@@ -74,7 +74,7 @@ class Finder {
     if (!std::ranges::all_of(updates, adds_step)) return;
     const bool take_turns = std::ranges::any_of(
         program_.turns, [&](const Turns& turns) { return turns.absent_go_last && turns.writes == updates; });
-    Counter& counter = program_.counters.emplace_back(Counter{std::move(updates)});
+    Counter& counter = program_.counters.emplace_back(Counter{std::move(updates), {}, reset});
     for (const NodeId update : counter.updates) {
       counter.positions.push_back(take_turns ? Term::constant(counter.positions.size(), width)
                                              : terms_.variable(width, counter.updates.size() - 1));

@@ -38,6 +38,7 @@ void Formula::at_most_one(std::span<const Term> literals) {
 Term Formula::any_of(std::span<const Term> goals) {
   if (std::ranges::find(goals, kTrue) != goals.end()) return kTrue;
   if (std::ranges::all_of(goals, &Term::is_constant)) return kFalse;
+  if (goals.size() == 1) return goals[0];
   std::vector<Term> clause(goals.begin(), goals.end());
   clause.push_back(!fresh());
   add(clause);
@@ -60,7 +61,7 @@ void Formula::flush() {
 
 std::optional<Valuation> Formula::solve(Term assumption) {
   if (assumption == kFalse || is_contradictory_) return std::nullopt;
-  if (clauses_ == 0) return Valuation(terms_);
+  if (clauses_ == 0 && assumption == kTrue) return Valuation(terms_);
   // Without an assumption Z3 would hand the formula to a solver that cannot be added to.
   if (assumption == kTrue) assumption = fresh();
   for (;;) {

@@ -102,6 +102,35 @@ std::vector<Goal> divergences(Relations& relations) {
   return goals;
 }
 
+// Waiting writes change no value, so stuck reads all see what the last other write left. The order of the location
+// implies this, but only by an induction that a SAT solver is slow to make.
+Term lasting_value(Relations& relations, const Cohort& cohort, const std::map<NodeId, Term>& is_waiting, Term stuck) {
+  const Program& program = relations.program;
+  Terms& terms = relations.terms;
+  Formula& formula = relations.formula;
+  std::vector<std::pair<NodeId, Term>> writes;
+  for (const NodeId access : cohort.accesses) {
+    const auto waiting = is_waiting.find(access);
+    const Term is_real = terms.both(program[access].writes, waiting == is_waiting.end() ? kTrue : !waiting->second);
+    if (is_real != kFalse) writes.emplace_back(access, is_real);
+  }
+  const Term value = terms.variable(8 * cohort.extent.size);
+  const Term is_untouched = formula.fresh();
+  formula.add({!is_untouched, terms.equal(value, program.initial.at(cohort.object).read(terms, cohort.extent))});
+  std::vector<Term> some{!stuck, is_untouched};
+  for (const auto& [write, is_real] : writes) {
+    const Term is_last = some.emplace_back(formula.fresh());
+    formula.add({!is_untouched, !is_real});
+    formula.add({!is_last, is_real});
+    if (program[write].stored.exists()) formula.add({!is_last, terms.equal(value, program[write].stored)});
+    for (const auto& [other, is_there] : writes) {
+      if (other != write) formula.add({!is_last, !is_there, relations.communication().before(other, write)});
+    }
+  }
+  formula.add(some);
+  return value;
+}
+
 // A literal under which every thread that spins is stuck: no write follows a read of its last iteration, but for those
 // of waiting iterations.
 Term spinners_are_stuck(Relations& relations) {
@@ -122,9 +151,16 @@ Term spinners_are_stuck(Relations& relations) {
       waiting = terms.either(waiting, stop.guard);
     }
   }
+  std::map<CohortId, Term> lasting;
   for (const auto& [read, waiting] : is_waiting) {
     if (!program[read].reads() || program[read].guard == kFalse || !communication.is_ordered(read)) continue;
     const Term watches = terms.both(stuck, terms.both(waiting, program[read].guard));
+    if (const CohortId cohort = relations.cohorts.of(read);
+        communication.is_alone(cohort) && program[read].loaded.exists()) {
+      Term& value = lasting[cohort];
+      if (!value.exists()) value = lasting_value(relations, relations.cohorts[cohort], is_waiting, stuck);
+      relations.formula.add({!watches, terms.equal(program[read].loaded, value)});
+    }
     for (const NodeId write : communication.rivals(read)) {
       if (!program[write].may_write()) continue;
       const auto excuse = is_waiting.find(write);

@@ -138,6 +138,7 @@ struct Turns {
 struct Counter {
   std::vector<NodeId> updates;
   std::vector<Term> positions;
+  NodeId reset = kNone<NodeId>;  // the write that the first of them reads
 };
 
 struct Program {

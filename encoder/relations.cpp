@@ -65,6 +65,7 @@ void require_coherence(Relations& relations) {
 
 void require_no_thin_air(Relations& relations) {
   Communication& communication = relations.communication();
+  communication.choose_all_sources();
   std::vector<ExtraLink> reads_from;
   for (const Location& location : communication.locations()) {
     for (const NodeId read : location.accesses) {

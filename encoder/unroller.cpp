@@ -166,7 +166,9 @@ bool Unroller::perform(Strand& strand, const Instruction& instruction) {
     case Op::SetScope: strand.ambient_scope = Term::constant(static_cast<uint64_t>(instruction.access.scope), 8); break;
     case Op::SetBlock:
     case Op::SetDevice: return pin(strand, 1) && move_thread(strand, instruction);
-    case Op::Fence: append(strand, Node::Kind::Fence, strand.guard()); break;
+    case Op::Fence:
+      if (instruction.access.order > Order::Relaxed) append(strand, Node::Kind::Fence, strand.guard());
+      break;
     case Op::Allocate: allocate(strand, instruction); break;
     case Op::Free: free(strand); break;
     case Op::Call: call(strand, instruction); return false;

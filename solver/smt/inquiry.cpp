@@ -8,6 +8,7 @@ namespace {
 using encoder::Goal;
 using encoder::Term;
 
+constexpr size_t kMaxAskedTogether = 8;
 constexpr unsigned kMaxFloatRounds = 24;
 // A thread that the unroller cut off runs on in replay, perhaps for ever.
 constexpr uint64_t kSpareEvents = 20'000;
@@ -25,12 +26,23 @@ Inquiry::Inquiry(const Code& code, const encoder::Program& program, Context& con
 
 std::optional<Answer> Inquiry::witness(std::span<const Goal> goals) {
   std::vector<Term> conditions;
+  conditions.reserve(goals.size());
   for (const Goal& goal : goals) conditions.push_back(goal.holds);
-  return find(formula().any_of(conditions), goals);
+  return find_any(conditions, goals);
 }
 
-std::optional<Answer> Inquiry::reach(std::span<const Term> conditions) {
-  return find(formula().any_of(conditions), {});
+std::optional<Answer> Inquiry::reach(std::span<const Term> conditions) { return find_any(conditions, {}); }
+
+// Given a long disjunction, a SAT solver decides everything else before it tries a member, and does so again for each.
+std::optional<Answer> Inquiry::find_any(std::span<const Term> conditions, std::span<const Goal> goals) {
+  if (conditions.size() <= kMaxAskedTogether || std::ranges::find(conditions, encoder::kTrue) != conditions.end())
+    return find(formula().any_of(conditions), goals);
+  for (const Term condition : conditions) {
+    if (refuted_.contains(condition)) continue;
+    if (std::optional<Answer> answer = find(condition, goals)) return answer;
+    refuted_.insert(condition);
+  }
+  return std::nullopt;
 }
 
 std::optional<Answer> Inquiry::find(Term assumption, std::span<const Goal> goals) {

@@ -30,6 +30,7 @@ class Inquiry {
   std::optional<Answer> reach(std::span<const encoder::Term> conditions);
 
  private:
+  std::optional<Answer> find_any(std::span<const encoder::Term> conditions, std::span<const encoder::Goal> goals);
   std::optional<Answer> find(encoder::Term assumption, std::span<const encoder::Goal> goals);
 
   const Code& code_;
@@ -37,6 +38,7 @@ class Inquiry {
   Context& context_;
   std::shared_ptr<Registry> registry_;
   encoder::Problem problem_;
+  std::unordered_set<encoder::Term, encoder::TermHash> refuted_;
   unsigned float_rounds_ = 0;
 };
 
