@@ -225,6 +225,11 @@ class Reader {
   }
 
   void link_all() {
+    std::vector<llvm::Module*> devices;
+    for (const Part& part : parts_) {
+      if (part.side == Side::Device && part.unit->has_two_sides()) devices.push_back(part.module.get());
+    }
+    hide_private_names(devices);
     for (size_t at = 0; at < parts_.size(); ++at) {
       Part& part = parts_[at];
       if (part.side == Side::Host && part.unit->has_two_sides()) pair_sides(*part.module, *parts_[at - 1].module, at);

@@ -26,7 +26,33 @@ void make_private(llvm::GlobalObject& object) {
   object.setLinkage(llvm::GlobalValue::InternalLinkage);
 }
 
+// The mangling has an L before a static name.
+bool is_named_as_private(llvm::StringRef name) {
+  if (name.contains("_GLOBAL__N_")) return true;
+  if (!name.consume_front("_Z")) return false;
+  if (name.consume_front("N")) {
+    for (size_t length = 0; !name.consumeInteger(10, length);) name = name.substr(length);
+  }
+  return name.starts_with("L");
+}
+
 }  // namespace
+
+void hide_private_names(llvm::ArrayRef<llvm::Module*> devices) {
+  llvm::StringMap<unsigned> definitions;
+  for (const llvm::Module* device : devices) {
+    for (const llvm::GlobalObject& object : device->global_objects()) {
+      if (object.hasExternalLinkage() && !object.isDeclaration()) ++definitions[object.getName()];
+    }
+  }
+  for (llvm::Module* device : devices) {
+    for (llvm::GlobalObject& object : device->global_objects()) {
+      if (!object.isDeclaration() &&
+          (definitions.lookup(object.getName()) > 1 || is_named_as_private(object.getName())))
+        make_private(object);
+    }
+  }
+}
 
 void pair_sides(llvm::Module& host, llvm::Module& device, size_t file) {
   llvm::Function* registration = host.getFunction("__cuda_register_globals");
@@ -38,6 +64,7 @@ void pair_sides(llvm::Module& host, llvm::Module& device, size_t file) {
     auto* twin = llvm::dyn_cast_or_null<llvm::GlobalObject>(device.getNamedValue(name));
     auto* own = llvm::dyn_cast<llvm::GlobalObject>(call->getArgOperand(1));
     if (twin == nullptr || own == nullptr) continue;
+    if (llvm::isa<llvm::Function>(own) && own->hasLocalLinkage()) make_private(*twin);
     publish(*twin, file);
     if (auto* shadow = llvm::dyn_cast<llvm::GlobalVariable>(own)) {
       make_declaration(*shadow, *twin);

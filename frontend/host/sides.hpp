@@ -8,6 +8,9 @@ namespace gpubmc::frontend {
 // On the host's stub of a kernel, the name of that kernel.
 inline constexpr const char* kKernelTag = "gpubmc.kernel";
 
+// Clang exports a file's static kernels and variables for the driver's sake, and without relocatable device code each
+// file has its own copy of whatever it defines. This hides all that the files must not share.
+void hide_private_names(llvm::ArrayRef<llvm::Module*> devices);
 // For one file: makes the host's shadows of device variables refer to those variables, and tags its stubs. `file`
 // tells the private names of different files apart.
 void pair_sides(llvm::Module& host, llvm::Module& device, size_t file);

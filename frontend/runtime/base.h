@@ -36,7 +36,7 @@ typedef struct {
   Handle handle;
   void* result;
   int error_number;
-  long nanoseconds;
+  long microseconds;
   int device;
   int cuda_error;
   struct CUstream_st* streams[__GPUBMC_MAX_DEVICES];  // cudaStreamPerThread

@@ -3,36 +3,36 @@
 
 #include "utilities.h"
 
-enum { BILLION = 1000000000 };
+enum { MILLION = 1000000 };
 
 typedef struct {
   long seconds, fraction;
 } Time;
 
-// Any time that is later than the last that this thread saw, by up to an hour.
-static long now(void) { return self()->nanoseconds += 1000 * (__VERIFIER_nondet_uint() + 1L); }
+// Any time that is later than the last that this thread saw, by up to 71 minutes.
+static long now(void) { return self()->microseconds += __VERIFIER_nondet_uint() + 1L; }
 
-DEFINE("_ZNSt6chrono3_V212steady_clock3nowEv", long, void) { return now(); }
-DEFINE("_ZNSt6chrono3_V212system_clock3nowEv", long, void) { return now(); }
-long clock(void) { return now() / 1000; }
-double omp_get_wtime(void) { return (double)now() / BILLION; }
+DEFINE("_ZNSt6chrono3_V212steady_clock3nowEv", long, void) { return now() * 1000; }
+DEFINE("_ZNSt6chrono3_V212system_clock3nowEv", long, void) { return now() * 1000; }
+long clock(void) { return now(); }
+double omp_get_wtime(void) { return (double)now() / MILLION; }
 double difftime(long later, long earlier) { return (double)(later - earlier); }
 
 long time(long* copy) {
-  const long seconds = now() / BILLION;
+  const long seconds = now() / MILLION;
   if (copy) *copy = seconds;
   return seconds;
 }
 
 int clock_gettime(int clock, Time* time) {
-  const long nanoseconds = now();
-  *time = (Time){nanoseconds / BILLION, nanoseconds % BILLION};
+  const long microseconds = now();
+  *time = (Time){microseconds / MILLION, microseconds % MILLION * 1000};
   return 0;
 }
 
 int gettimeofday(Time* time, void* zone) {
-  const long nanoseconds = now();
-  *time = (Time){nanoseconds / BILLION, nanoseconds % BILLION / 1000};
+  const long microseconds = now();
+  *time = (Time){microseconds / MILLION, microseconds % MILLION};
   return 0;
 }
 

@@ -1,8 +1,8 @@
 // Every assertion here also holds when the program is compiled and run natively, with glibc.
 // gpubmc: --stdin tests/kernels/host/numbers.txt -- -vn 12 -s4 tests/kernels/host/numbers.txt => verified
-// gpubmc: -DREACHES_THE_END --stdin tests/kernels/host/numbers.txt -- -vn 12 -s4 tests/kernels/host/numbers.txt =>
-// assertion gpubmc: -- -vn 12 -s4 tests/kernels/host/numbers.txt => error gpubmc: --stdin
-// tests/kernels/host/numbers.txt -- -vn 12 -s4 absent.txt => error
+// gpubmc: -DEND --stdin tests/kernels/host/numbers.txt -- -vn 12 -s4 tests/kernels/host/numbers.txt => assertion
+// gpubmc: -- -vn 12 -s4 tests/kernels/host/numbers.txt => error
+// gpubmc: --stdin tests/kernels/host/numbers.txt -- -vn 12 -s4 absent.txt => error
 #include <assert.h>
 #include <ctype.h>
 #include <errno.h>
@@ -63,7 +63,7 @@ int main(int argc, char** argv) {
   cells[2] = 4, cells[3] = -1;
   qsort(cells, 4, sizeof(int), ascending);
   assert(cells[0] == -1 && cells[1] == 0 && cells[2] == 4 && cells[3] == 9);
-#ifdef REACHES_THE_END
+#ifdef END
   assert(0);
 #endif
 }

@@ -1,8 +1,9 @@
 // A program of four files, whose two CUDA files have private kernels and variables of the same names.
-// gpubmc: tests/kernels/host/project/first.cu tests/kernels/host/project/second.cu tests/kernels/host/project/sum.c =>
-// verified gpubmc: tests/kernels/host/project/first.cu tests/kernels/host/project/second.cu
-// tests/kernels/host/project/sum.c -DTHREADS=2 => data-race gpubmc: tests/kernels/host/project/first.cu
-// tests/kernels/host/project/sum.c => error
+// clang-format off
+// gpubmc: tests/kernels/host/project/first.cu tests/kernels/host/project/second.cu tests/kernels/host/project/sum.c => verified
+// gpubmc: tests/kernels/host/project/first.cu tests/kernels/host/project/second.cu tests/kernels/host/project/sum.c -DTHREADS=2 => data-race
+// gpubmc: tests/kernels/host/project/first.cu tests/kernels/host/project/sum.c => error
+// clang-format on
 #include <cassert>
 
 #include "project.h"
