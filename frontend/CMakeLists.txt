@@ -32,7 +32,7 @@ add_custom_command(
   VERBATIM)
 
 gpubmc_component(frontend PUBLIC gpubmc_core PRIVATE ${llvm_libraries} ${GPUBMC_ZLIB} ${GPUBMC_ZSTD} Threads::Threads)
-file(GLOB stages CONFIGURE_DEPENDS host/*.cpp passes/*.cpp lower/*.cpp)
+file(GLOB stages CONFIGURE_DEPENDS host/*.cpp ptx/*.cpp passes/*.cpp lower/*.cpp)
 target_sources(gpubmc_frontend PRIVATE ${stages} ${embedded})
 target_include_directories(gpubmc_frontend SYSTEM PRIVATE ${llvm_headers})
 set_source_files_properties(clang.cpp PROPERTIES COMPILE_DEFINITIONS GPUBMC_CLANG="${GPUBMC_CLANG}"

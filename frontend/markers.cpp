@@ -9,16 +9,19 @@ namespace {
 constexpr llvm::StringLiteral kPrefix = "__gpubmc_";
 
 // In the order of Marker.
-constexpr std::array kNames{"load",        "store",           "update",    "cas",           "fence",    "block_barrier",
-                            "block_count", "counted_barrier", "position",  "unknown",       "float",    "never",
-                            "is_constant", "set_scope",       "set_block", "set_device",    "allocate", "free",
-                            "spawn",       "launch",          "join",      "thread_record", "exit",     "fail",
-                            "cut",         "unsupported"};
+constexpr std::array kNames{"load",         "store",         "update",         "reduce",          "cas",
+                            "fence",        "block_barrier", "block_count",    "counted_barrier", "counted_vote",
+                            "warp_barrier", "warp_ballot",   "warp_shuffle",   "warp_width",      "site",
+                            "site_state",   "incomplete",    "shared_address", "shared_pointer",  "fenced_spaces",
+                            "position",     "unknown",       "float",          "never",           "is_constant",
+                            "set_scope",    "set_block",     "set_device",     "allocate",        "free",
+                            "spawn",        "launch",        "join",           "thread_record",   "exit",
+                            "fail",         "cut",           "unsupported"};
 static_assert(kNames.size() == static_cast<size_t>(Marker::Unsupported) + 1);
 
 bool is_removable(Marker marker) {
   return marker == Marker::Position || marker == Marker::Unknown || marker == Marker::Float ||
-         marker == Marker::ThreadRecord;
+         marker == Marker::ThreadRecord || marker == Marker::WarpWidth;
 }
 
 }  // namespace
@@ -66,11 +69,14 @@ llvm::SmallVector<Selector, 4> selectors_of(Marker marker) {
   switch (marker) {
     case Marker::Load: return {{1, kOrders}, {2, __GPUBMC_SCOPES}};
     case Marker::Store: return {{2, kOrders}, {3, __GPUBMC_SCOPES}};
-    case Marker::Update: return {{2, __GPUBMC_UPDATES}, {3, kOrders}, {4, __GPUBMC_SCOPES}};
+    case Marker::Update:
+    case Marker::Reduce: return {{2, __GPUBMC_UPDATES}, {3, kOrders}, {4, __GPUBMC_SCOPES}};
     case Marker::CompareExchange: return {{3, 2}, {4, kOrders}, {5, kOrders}, {6, __GPUBMC_SCOPES}};
     case Marker::Fence: return {{0, kOrders}, {1, __GPUBMC_SCOPES}, {2, kSpaceSets}};
     case Marker::BlockBarrier: return {{0, kSpaceSets}};
-    case Marker::Position: return {{0, __GPUBMC_GRID_SIZE + 1}, {1, 3}};
+    case Marker::BlockCount:
+    case Marker::WarpBarrier: return {{1, kSpaceSets}};
+    case Marker::Position: return {{0, __GPUBMC_GRID_NUMBER + 1}, {1, 3}};
     case Marker::SetScope: return {{0, __GPUBMC_SCOPES}};
     default: return {};
   }

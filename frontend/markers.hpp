@@ -16,11 +16,23 @@ enum class Marker : uint8_t {
   Load,             // pointer order scope -> value
   Store,            // pointer value order scope
   Update,           // pointer operand update order scope -> old value
+  Reduce,           // the same, but its read synchronises with nothing
   CompareExchange,  // pointer expected desired weak order failure-order scope -> {old value, succeeded}
   Fence,            // order scope spaces
   BlockBarrier,     // spaces
-  BlockCount,       // predicate -> how many threads of the block passed one that holds; a barrier
+  BlockCount,       // predicate spaces -> how many threads of the block passed one that holds; a barrier
   CountedBarrier,   // pointer count -> whether this thread was elected
+  CountedVote,      // pointer count predicate -> how many of those threads passed one that holds; a barrier
+  WarpBarrier,      // mask spaces
+  WarpBallot,       // mask predicate -> a bit for each lane that passed one that holds
+  WarpShuffle,      // mask value lane -> that lane's value
+  WarpWidth,        // -> 32 bits
+  Site,             // -> 32 bits that no other call of this marker gives, once all is inlined
+  SiteState,        // size -> pointer to zeroed shared memory that no other call gives
+  Incomplete,       // threads reason: the model lacks executions of blocks that have more threads
+  SharedAddress,    // pointer -> its address in PTX's shared space, in 64 bits
+  SharedPointer,    // that address -> pointer
+  FencedSpaces,     // scope -> the spaces of the fences that enclose the barrier that takes this result
   Position,         // position axis -> 32 bits
   Unknown,          // -> any value
   Float,            // FloatOp operands... -> value, lane by lane

@@ -16,6 +16,7 @@
 #include "frontend/embedded.hpp"
 #include "frontend/host/sides.hpp"
 #include "frontend/kernels.hpp"
+#include "frontend/ptx/ptx.hpp"
 
 namespace gpubmc::frontend {
 namespace {
@@ -243,6 +244,7 @@ class Reader {
       if (part.side == Side::Device) keep_kernels(*part.module);
       add_part(part.side == Side::Host ? host : program_.module, std::move(part.module));
     }
+    expand_ptx(*program_.module);
     if (host != nullptr) {
       if (llvm::Triple(host->getTargetTriple()).getArch() != llvm::Triple::x86_64) {
         throw InputError("running `main` needs an x86-64 machine; pass --grid and --block to launch a kernel directly");

@@ -78,11 +78,33 @@ Parts FunctionLowering::marker(Marker marker, llvm::CallInst& call) {
     case Marker::Load:
     case Marker::Store:
     case Marker::Update:
+    case Marker::Reduce:
     case Marker::CompareExchange:
     case Marker::Fence: return marked_access(marker, call);
     case Marker::BlockBarrier:
     case Marker::BlockCount:
-    case Marker::CountedBarrier: return barrier(marker, call);
+    case Marker::CountedBarrier:
+    case Marker::CountedVote:
+    case Marker::WarpBarrier:
+    case Marker::WarpBallot:
+    case Marker::WarpShuffle: return barrier(marker, call);
+    case Marker::WarpWidth: return {Operand::constant(program_.code.warp_size, 32)};
+    case Marker::Site: return {Operand::constant(program_.numbered_sites++, 32)};
+    case Marker::SiteState: {
+      Instruction& state = emit_.emit(Op::Shared, {}, {kObjectWidth});
+      state.slot = program_.hidden_slot(selected(call, 0));
+      return {state.results[0], Operand::constant(0, 64)};
+    }
+    case Marker::Incomplete: {
+      const std::optional<Dim3>& block = program_.request.block;
+      if (program_.has_host_side || (block && block->volume() > selected(call, 0))) {
+        program_.code.incomplete_reason = program_.code.source.where(emit_.site) + ": " + text_at(call, 1);
+      }
+      return {};
+    }
+    case Marker::SharedAddress:
+    case Marker::SharedPointer:
+    case Marker::FencedSpaces: throw std::logic_error("a marker that the passes answer reached the lowering");
     case Marker::Position: {
       Instruction& position = emit_.emit(Op::Position, {}, {32});
       position.position = static_cast<Position>(selected(call, 0));
@@ -135,24 +157,52 @@ Parts FunctionLowering::marker(Marker marker, llvm::CallInst& call) {
 }
 
 Parts FunctionLowering::barrier(Marker marker, llvm::CallInst& call) {
+  const auto argument = [&](unsigned position) { return call.getArgOperand(position); };
   const Operand unused = Operand::constant(0, 64);
   Parts operands{unused, unused, unused, Operand::constant(0, 32), Operand::constant(0, 32)};
-  Exchange exchange = Exchange::None;
-  if (marker == Marker::CountedBarrier) {
-    const Parts name = parts(call.getArgOperand(0));
+  Team team = Team::Block;
+  if (marker == Marker::CountedBarrier || marker == Marker::CountedVote) {
+    team = Team::Counted;
+    const Parts name = parts(argument(0));
     operands[0] = emit_.resize(name[0], 64);
     operands[1] = name[1];
-    operands[2] = scalar(call.getArgOperand(1), 64);
-    if (!call.use_empty()) exchange = Exchange::Elect;
-  } else if (marker == Marker::BlockCount && !call.use_empty()) {
-    operands[3] = scalar(call.getArgOperand(0), 32);
-    exchange = Exchange::Count;
+    operands[2] = scalar(argument(1), 64);
+  } else if (marker != Marker::BlockBarrier && marker != Marker::BlockCount) {
+    team = Team::Warp;
+    operands[0] = emit_(Op::And, scalar(argument(0), 64), UINT64_MAX >> (64 - program_.code.warp_size));
+  }
+  Exchange exchange = Exchange::None;
+  Spaces spaces = Spaces::All;
+  switch (marker) {
+    case Marker::BlockBarrier: spaces = marked_spaces(selected(call, 0)); break;
+    case Marker::WarpBarrier: spaces = marked_spaces(selected(call, 1)); break;
+    case Marker::CountedBarrier: exchange = call.use_empty() ? Exchange::None : Exchange::Elect; break;
+    case Marker::BlockCount:
+      spaces = marked_spaces(selected(call, 1));
+      if (call.use_empty()) break;
+      exchange = Exchange::Count;
+      operands[3] = scalar(argument(0), 32);
+      break;
+    case Marker::CountedVote:
+      exchange = Exchange::Count;
+      operands[3] = scalar(argument(2), 32);
+      break;
+    case Marker::WarpBallot:
+      spaces = Spaces::None;
+      exchange = Exchange::Ballot;
+      operands[3] = scalar(argument(1), 32);
+      break;
+    default:
+      spaces = Spaces::None;
+      exchange = Exchange::Shuffle;
+      operands[3] = parts(argument(1)).at(0);
+      operands[4] = scalar(argument(2), 32);
   }
   Instruction& barrier = emit_.emit(Op::Barrier, std::move(operands),
                                     exchange == Exchange::None ? std::vector<unsigned>() : widths_of(call.getType()));
-  barrier.team = marker == Marker::CountedBarrier ? Team::Counted : Team::Block;
+  barrier.team = team;
   barrier.exchange = exchange;
-  if (marker == Marker::BlockBarrier) barrier.access.spaces = marked_spaces(selected(call, 0));
+  barrier.access.spaces = spaces;
   return barrier.results;
 }
 

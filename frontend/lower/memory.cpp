@@ -181,6 +181,11 @@ Parts FunctionLowering::marked_access(Marker marker, llvm::CallInst& call) {
     case Marker::Load: return load(argument(0), call.getType(), mode_at(1, 2));
     case Marker::Store: store(argument(0), argument(1), mode_at(2, 3)); return {};
     case Marker::Update: return update(argument(0), argument(1), selected(call, 2), mode_at(3, 4));
+    case Marker::Reduce: {
+      AccessMode mode = mode_at(3, 4);
+      mode.is_reduction = true;
+      return update(argument(0), argument(1), selected(call, 2), mode);
+    }
     case Marker::Fence: {
       AccessMode mode = mode_at(0, 1);
       mode.spaces = marked_spaces(selected(call, 2));

@@ -136,7 +136,7 @@ uint32_t ProgramLowering::slot_of(llvm::GlobalVariable& shared) {
   if (const auto known = slots_.find(&shared); known != slots_.end()) return known->second;
   if (shared.isDeclaration() && dynamic_slot_) return *dynamic_slot_;
   const auto slot = static_cast<uint32_t>(code.shared.size());
-  SharedVariable variable{.variable = variable_of(shared)};
+  SharedVariable variable{.variable = variable_of(shared), .zeroed = shared.getName().starts_with("__gpubmc_")};
   if (shared.isDeclaration()) {
     dynamic_slot_ = slot;
     if (!has_host_side)
@@ -147,6 +147,11 @@ uint32_t ProgramLowering::slot_of(llvm::GlobalVariable& shared) {
   }
   code.shared.push_back(variable);
   return slots_[&shared] = slot;
+}
+
+uint32_t ProgramLowering::hidden_slot(uint64_t size) {
+  code.shared.push_back({.size = size, .variable = debug.add(Variable{"the warp's own state"}), .zeroed = true});
+  return static_cast<uint32_t>(code.shared.size() - 1);
 }
 
 llvm::APInt ProgramLowering::bits_of(llvm::Constant& scalar) {

@@ -26,10 +26,13 @@ class ProgramLowering {
   const bool has_host_side;  // which sets the device's variables and shapes its launches
   Code code;
   DebugInfo debug{code.source};
+  uint32_t numbered_sites = 0;
 
   // These throw Unmodelled.
   ObjectId object_of(llvm::GlobalValue& global);
   uint32_t slot_of(llvm::GlobalVariable& shared);
+
+  uint32_t hidden_slot(uint64_t size);  // a new one, zeroed
 
   // A copy of a function without debug info, whose instructions all have this site.
   ObjectId copy_at(llvm::Function& function, SiteId site);

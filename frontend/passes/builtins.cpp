@@ -34,14 +34,9 @@ Value* nondeterministic(Builtin& builtin, StringRef kind) {
 
 Expansion expand_nvvm(Builtin& builtin, StringRef name) {
   IRBuilder<>& builder = builtin.builder;
-  if (name.consume_front("read.ptx.sreg.")) {
-    constexpr std::array kRegisters{"tid", "ctaid", "ntid", "nctaid"};
-    const auto [group, axis] = name.split('.');
-    const auto* found = find(kRegisters, group);
-    if (found == kRegisters.end() || axis < "x" || axis > "z") return std::nullopt;
-    return builtin.position(found - kRegisters.begin(), axis[0] - 'x');
-  }
-  const auto count = [&](Value* holds) { return call_marker(builder, Marker::BlockCount, builtin.type(), {holds}); };
+  const auto count = [&](Value* holds) {
+    return call_marker(builder, Marker::BlockCount, builtin.type(), {holds, builtin.number(__GPUBMC_ALL_SPACES)});
+  };
   if (name == "barrier0") return builtin.mark(Marker::BlockBarrier, {builtin.number(__GPUBMC_ALL_SPACES)});
   if (name == "barrier0.popc") return count(builder.CreateIsNotNull(builtin[0]));
   if (name == "barrier0.or") return builder.CreateIsNotNull(count(builder.CreateIsNotNull(builtin[0])));
@@ -76,6 +71,7 @@ Expansion expand(CallInst& call) {
   if (!callee->isDeclarationForLinker() || marker_of(*callee)) return std::nullopt;
   if (callee->isIntrinsic()) return expand_intrinsic(builtin);
   if (Triple(call.getModule()->getTargetTriple()).isSPIR() && callee->getName().starts_with("_Z")) {
+    if (const Expansion expansion = expand_opencl_groups(builtin)) return expansion;
     if (const Expansion expansion = expand_opencl_concurrency(builtin)) return expansion;
     if (const Expansion expansion = expand_opencl_data(builtin)) return expansion;
   }

@@ -44,6 +44,7 @@ Expansion expand_console_output(Builtin& builtin);  // drops what is plainly wri
 Expansion expand_intrinsic(Builtin& builtin);       // llvm.*
 Expansion expand_maths(Builtin& builtin);           // floating point, in every language
 Expansion expand_opencl_concurrency(Builtin& builtin);
+Expansion expand_opencl_groups(Builtin& builtin);
 Expansion expand_opencl_data(Builtin& builtin);
 
 }  // namespace gpubmc::frontend

@@ -23,6 +23,19 @@ Value* reduce(IRBuilder<>& builder, Instruction::BinaryOps op, Value* value) {
   return total;
 }
 
+Value* saturate(IRBuilder<>& builder, Value* value, bool from_signed, unsigned width, bool to_signed) {
+  Type* type = value->getType();
+  const unsigned from = type->getScalarSizeInBits();
+  if (from_signed && (!to_signed || width < from)) {
+    const APInt low = to_signed ? APInt::getSignedMinValue(width).sext(from) : APInt(from, 0);
+    value = builder.CreateBinaryIntrinsic(Intrinsic::smax, value, ConstantInt::get(type, low));
+  }
+  const unsigned magnitude = width - (to_signed ? 1 : 0);
+  if (magnitude >= from - (from_signed ? 1 : 0)) return value;
+  Value* high = ConstantInt::get(type, APInt::getLowBitsSet(from, magnitude));
+  return builder.CreateBinaryIntrinsic(from_signed ? Intrinsic::smin : Intrinsic::umin, value, high);
+}
+
 Expansion expand_integer(Builtin& builtin) {
   IRBuilder<>& builder = builtin.builder;
   const StringRef name = builtin.name;
@@ -55,6 +68,10 @@ Expansion expand_integer(Builtin& builtin) {
   if (name == "mad24") return builder.CreateAdd(builder.CreateMul(x(0), x(1)), x(2));
   if (name == "mul_hi") return shifted(builder.CreateMul(wide(0), wide(1)), width);
   if (name == "mad_hi") return builder.CreateAdd(shifted(builder.CreateMul(wide(0), wide(1)), width), x(2));
+  if (name == "mad_sat") {
+    Value* total = builder.CreateAdd(builder.CreateMul(wide(0), wide(1)), wide(2));
+    return builder.CreateTrunc(saturate(builder, total, is_signed, width, is_signed), type);
+  }
   if (name == "popcount") return builder.CreateUnaryIntrinsic(Intrinsic::ctpop, x(0));
   if (name == "clz") return builder.CreateBinaryIntrinsic(Intrinsic::ctlz, x(0), builder.getFalse());
   if (name == "ctz") return builder.CreateBinaryIntrinsic(Intrinsic::cttz, x(0), builder.getFalse());
@@ -77,6 +94,17 @@ Expansion expand_floating(Builtin& builtin) {
   if (name == "dot") return dot(builtin[0], builtin[1]);
   if (name == "length") return length(builtin[0]);
   if (name == "distance") return length(builder.CreateFSub(builtin[0], builtin[1]));
+  if (name == "cross") {
+    // The fourth lane, if there is one, is zero.
+    const auto turned = [&](unsigned position, int by) {
+      SmallVector<int> lanes{by, (by + 1) % 3, (by + 2) % 3, 4};
+      lanes.resize(cast<FixedVectorType>(builtin.type())->getNumElements());
+      return builder.CreateShuffleVector(builder.CreateFreeze(builtin[position]),
+                                         Constant::getNullValue(builtin.type()), lanes);
+    };
+    return builder.CreateFSub(builder.CreateFMul(turned(0, 1), turned(1, 2)),
+                              builder.CreateFMul(turned(0, 2), turned(1, 1)));
+  }
   if (name == "normalize") {
     Value* size = length(builtin[0]);
     Value* is_zero = builder.CreateFCmpOEQ(size, ConstantFP::getZero(size->getType()));
@@ -98,19 +126,6 @@ Expansion expand_floating(Builtin& builtin) {
   if (predicate == CmpInst::FCMP_FALSE) return std::nullopt;
   return builder.CreateIntCast(builder.CreateFCmp(predicate, builtin[0], builtin[1]), builtin.type(),
                                builtin.type()->isVectorTy());
-}
-
-Value* saturate(IRBuilder<>& builder, Value* value, bool from_signed, unsigned width, bool to_signed) {
-  Type* type = value->getType();
-  const unsigned from = type->getScalarSizeInBits();
-  if (from_signed && (!to_signed || width < from)) {
-    const APInt low = to_signed ? APInt::getSignedMinValue(width).sext(from) : APInt(from, 0);
-    value = builder.CreateBinaryIntrinsic(Intrinsic::smax, value, ConstantInt::get(type, low));
-  }
-  const unsigned magnitude = width - (to_signed ? 1 : 0);
-  if (magnitude >= from - (from_signed ? 1 : 0)) return value;
-  Value* high = ConstantInt::get(type, APInt::getLowBitsSet(from, magnitude));
-  return builder.CreateBinaryIntrinsic(from_signed ? Intrinsic::smin : Intrinsic::umin, value, high);
 }
 
 // `target` is the rest of convert_TYPE[_sat][_ROUNDING].
@@ -142,20 +157,41 @@ Expansion expand_conversion(Builtin& builtin, StringRef target) {
 // `shape` is the rest of vloadN, vstoreN or their _half forms.
 Expansion expand_vector_access(Builtin& builtin, StringRef shape, bool stores) {
   IRBuilder<>& builder = builtin.builder;
+  const bool is_aligned = shape.consume_front("a");
   const bool is_half = shape.consume_front("_half");
+  shape.consume_back("_rte");
   unsigned lanes = 1;
   if (!shape.empty() && shape.getAsInteger(10, lanes)) return std::nullopt;
   Type* type = stores ? builtin[0]->getType() : builtin.type();
   Type* stored = is_half ? type->getWithNewType(builder.getHalfTy()) : type;
   const unsigned first = stores ? 1 : 0;
+  const uint64_t stride = is_aligned ? bit_ceil(lanes) : lanes;
   Value* address = builder.CreateGEP(stored->getScalarType(), builtin[first + 1],
-                                     builder.CreateMul(builtin[first], builder.getInt64(lanes)));
-  const Align alignment(stored->getScalarSizeInBits() / 8);
+                                     builder.CreateMul(builtin[first], builder.getInt64(stride)));
+  const Align alignment((is_aligned ? stride : 1) * stored->getScalarSizeInBits() / 8);
   if (stores)
     return store_to(builder, is_half ? builder.CreateFPCast(builtin[0], stored) : builtin[0], address, alignment);
   Value* value = load_from(builder, stored, address, alignment);
   // The freeze hides the load from a swizzle of its result, which would narrow it.
   return builder.CreateFreeze(is_half ? builder.CreateFPCast(value, type) : value);
+}
+
+// Of `shuffle` and `shuffle2`, whose last argument picks lanes from the others.
+Value* pick_lanes(Builtin& builtin) {
+  IRBuilder<>& builder = builtin.builder;
+  const unsigned sources = builtin.count() - 1;
+  const unsigned each = cast<FixedVectorType>(builtin[0]->getType())->getNumElements();
+  Value* result = Constant::getNullValue(builtin.type());
+  for (unsigned at = 0; at < cast<FixedVectorType>(builtin.type())->getNumElements(); ++at) {
+    Value* choice = builder.CreateExtractElement(builtin[sources], at);
+    const auto from = [&](unsigned source) {
+      return builder.CreateExtractElement(builder.CreateFreeze(builtin[source]), builder.CreateAnd(choice, each - 1));
+    };
+    Value* lane = from(0);
+    if (sources == 2) lane = builder.CreateSelect(builder.CreateIsNull(builder.CreateAnd(choice, each)), lane, from(1));
+    result = builder.CreateInsertElement(result, lane, at);
+  }
+  return result;
 }
 
 Value* select_bits(Builtin& builtin) {
@@ -175,6 +211,8 @@ Expansion expand_opencl_data(Builtin& builtin) {
   if (name.consume_front("convert_")) return expand_conversion(builtin, name);
   if (name.consume_front("vload")) return expand_vector_access(builtin, name, false);
   if (name.consume_front("vstore")) return expand_vector_access(builtin, name, true);
+  if (name == "shuffle" || name == "shuffle2") return pick_lanes(builtin);
+  if (name == "nan") return ConstantFP::getNaN(builtin.type());
   if (name == "bitselect") return select_bits(builtin);
   if (name == "select") {
     Value* second =

@@ -31,6 +31,8 @@ bool promote_locals(llvm::Function& function);
 bool fold(llvm::Function& function);
 // Folds the tests that hold whether or not a barrier elected the thread.
 bool fold_elections(llvm::Function& function);
+// Replaces the markers for shared addresses and for the fences round a barrier.
+void answer_gpu_queries(llvm::Function& function);
 // Removes the pure code, branches and counting loops that nothing observable depends on.
 void remove_dead_code(llvm::Function& function);
 

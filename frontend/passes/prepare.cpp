@@ -35,6 +35,7 @@ void Preparer::prepare(Function& function) {
   flatten(function);
   if (std::exchange(summaries_[&function].is_prepared, true)) return;
   simplify(function, Copies::All);
+  answer_gpu_queries(function);
   while (fold_elections(function)) fold(function);
   remove_dead_code(function);
   specialise_markers(function);

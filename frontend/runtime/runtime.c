@@ -5,6 +5,7 @@
 #include "cuda_memory.h"
 #include "cuda_streams.h"
 #include "files.h"
+#include "gpu_barriers.h"
 #include "input_streams.h"
 #include "numbers.h"
 #include "output_streams.h"
@@ -13,3 +14,4 @@
 #include "scanning.h"
 #include "threads.h"
 #include "utilities.h"
+#include "warps.h"

@@ -46,13 +46,24 @@ __attribute__((overloadable)) void __VERIFIER_assume(long);
 __GPUBMC_ANNOTATION __attribute__((noreturn)) void __gpubmc_unsupported(const char*, char);
 #endif
 
-// Clang drops the scope of these on most targets, and a lost scope would hide races.
-#pragma GCC poison __scoped_atomic_load __scoped_atomic_load_n __scoped_atomic_store __scoped_atomic_store_n
-#pragma GCC poison __scoped_atomic_exchange __scoped_atomic_exchange_n
-#pragma GCC poison __scoped_atomic_compare_exchange __scoped_atomic_compare_exchange_n
-#pragma GCC poison __scoped_atomic_fetch_add __scoped_atomic_fetch_sub __scoped_atomic_fetch_and
-#pragma GCC poison __scoped_atomic_fetch_or __scoped_atomic_fetch_xor __scoped_atomic_fetch_nand
-#pragma GCC poison __scoped_atomic_fetch_min __scoped_atomic_fetch_max __scoped_atomic_add_fetch
-#pragma GCC poison __scoped_atomic_sub_fetch __scoped_atomic_and_fetch __scoped_atomic_or_fetch
-#pragma GCC poison __scoped_atomic_xor_fetch __scoped_atomic_nand_fetch __scoped_atomic_min_fetch
-#pragma GCC poison __scoped_atomic_max_fetch
+// Clang drops the scope of these on most targets, and a lost scope would hide races. HIP has its own.
+#ifndef __OPENCL_C_VERSION__
+#pragma GCC poison __opencl_atomic_load __opencl_atomic_store __opencl_atomic_exchange
+#pragma GCC poison __opencl_atomic_compare_exchange_strong __opencl_atomic_compare_exchange_weak
+#pragma GCC poison __opencl_atomic_fetch_add __opencl_atomic_fetch_sub __opencl_atomic_fetch_and __opencl_atomic_fetch_or
+#pragma GCC poison __opencl_atomic_fetch_xor __opencl_atomic_fetch_min __opencl_atomic_fetch_max
+#endif
+#ifndef __HIP__
+#pragma GCC poison __hip_atomic_load __hip_atomic_store __hip_atomic_exchange
+#pragma GCC poison __hip_atomic_compare_exchange_strong __hip_atomic_compare_exchange_weak
+#pragma GCC poison __hip_atomic_fetch_add __hip_atomic_fetch_sub __hip_atomic_fetch_and __hip_atomic_fetch_or
+#pragma GCC poison __hip_atomic_fetch_xor __hip_atomic_fetch_min __hip_atomic_fetch_max
+#pragma GCC poison __scoped_atomic_load_n __scoped_atomic_store_n __scoped_atomic_exchange_n
+#pragma GCC poison __scoped_atomic_compare_exchange_n __scoped_atomic_fetch_add __scoped_atomic_fetch_sub
+#pragma GCC poison __scoped_atomic_fetch_and __scoped_atomic_fetch_or __scoped_atomic_fetch_xor
+#pragma GCC poison __scoped_atomic_fetch_min __scoped_atomic_fetch_max
+#endif
+#pragma GCC poison __scoped_atomic_load __scoped_atomic_store __scoped_atomic_exchange __scoped_atomic_compare_exchange
+#pragma GCC poison __scoped_atomic_fetch_nand __scoped_atomic_add_fetch __scoped_atomic_sub_fetch
+#pragma GCC poison __scoped_atomic_and_fetch __scoped_atomic_or_fetch __scoped_atomic_xor_fetch
+#pragma GCC poison __scoped_atomic_nand_fetch __scoped_atomic_min_fetch __scoped_atomic_max_fetch

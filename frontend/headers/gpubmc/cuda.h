@@ -23,6 +23,8 @@
 #define CUDART_CB
 
 #define __GPUBMC_DEVICE_INLINE static __device__ inline
+// A template costs little until it is used, and yields to a program's own function of the same name.
+#define __GPUBMC_LAZY template <int = 0> __device__
 #define __GPUBMC_INLINE __host__ __device__ inline
 
 #include <stddef.h>
@@ -36,11 +38,19 @@
 #include "cuda_host.h"
 #include "cuda_maths.h"
 #include "cuda_synchronisation.h"
+#include "cuda_warps.h"
+
+#ifdef __HIP__
+#include "hip_device.h"
+#endif
 
 // The C library's declarations for the host must follow ours for the device.
 #include <assert.h>
 
 #ifdef __GPUBMC_HOST_LIBRARY
+#include "cuda_rare.h"
+
+// After our own, like <assert.h>.
 #include <limits.h>
 #include <math.h>
 #include <stdint.h>

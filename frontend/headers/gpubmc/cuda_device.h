@@ -20,6 +20,18 @@ __GPUBMC_DEVICE_INLINE long long clock64() { return __VERIFIER_nondet_clock(); }
 __GPUBMC_DEVICE_INLINE void __trap() { __builtin_trap(); }
 __GPUBMC_DEVICE_INLINE void __brkpt() { __builtin_trap(); }
 
+extern "C" __device__ size_t __gpubmc_shared_address(const volatile void *);
+extern "C" __device__ void *__gpubmc_shared_pointer(size_t);
+__GPUBMC_LAZY size_t __cvta_generic_to_shared(const volatile void *pointer) { return __gpubmc_shared_address(pointer); }
+__GPUBMC_LAZY void *__cvta_shared_to_generic(size_t address) { return __gpubmc_shared_pointer(address); }
+__GPUBMC_LAZY unsigned __nvvm_get_smem_pointer(void *pointer) { return __gpubmc_shared_address(pointer); }
+#define __GPUBMC_GENERIC_SPACE(space) \
+  __GPUBMC_LAZY size_t __cvta_generic_to_##space(const volatile void *pointer) { return (size_t)pointer; } \
+  __GPUBMC_LAZY void *__cvta_##space##_to_generic(size_t address) { return (void *)address; }
+__GPUBMC_GENERIC_SPACE(global)
+__GPUBMC_GENERIC_SPACE(constant)
+__GPUBMC_GENERIC_SPACE(local)
+
 // A cache hint changes nothing in the model.
 #define __GPUBMC_HINTED_LOAD(name) template <class T> __device__ T name(const T *address) { return *address; }
 #define __GPUBMC_HINTED_STORE(name) template <class T, class U> __device__ void name(T *address, U value) { *address = value; }

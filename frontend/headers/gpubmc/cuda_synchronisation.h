@@ -5,6 +5,7 @@
 template <class T> __host__ __device__ T __gpubmc_load(const volatile void *, int order, int scope);
 template <class T> __host__ __device__ void __gpubmc_store(volatile void *, T value, int order, int scope);
 template <class T> __host__ __device__ T __gpubmc_update(volatile void *, T operand, int update, int order, int scope);
+template <class T> __host__ __device__ T __gpubmc_reduce(volatile void *, T operand, int update, int order, int scope);
 template <class T> __host__ __device__ bool __gpubmc_compare_exchange(volatile void *, T *expected, T desired, bool weak, int order, int failure_order, int scope);
 extern "C" __host__ __device__ void __gpubmc_fence(int order, int scope, int spaces);
 
@@ -54,16 +55,3 @@ __GPUBMC_DEVICE_INLINE int __syncthreads_count(int predicate) { return __nvvm_ba
 __GPUBMC_DEVICE_INLINE int __syncthreads_and(int predicate) { return __nvvm_bar0_and(predicate); }
 __GPUBMC_DEVICE_INLINE int __syncthreads_or(int predicate) { return __nvvm_bar0_or(predicate); }
 extern "C" __device__ void __nanosleep(unsigned nanoseconds);
-
-// Not modelled: a kernel that reaches one of these is refused, but the others in its file can be checked.
-__device__ void __syncwarp(unsigned mask = ~0u);
-__device__ unsigned __activemask();
-__device__ unsigned __ballot_sync(unsigned mask, int predicate);
-__device__ int __all_sync(unsigned mask, int predicate);
-__device__ int __any_sync(unsigned mask, int predicate);
-template <class T> __device__ T __shfl_sync(unsigned mask, T value, int lane, int width = warpSize);
-template <class T> __device__ T __shfl_up_sync(unsigned mask, T value, unsigned delta, int width = warpSize);
-template <class T> __device__ T __shfl_down_sync(unsigned mask, T value, unsigned delta, int width = warpSize);
-template <class T> __device__ T __shfl_xor_sync(unsigned mask, T value, int lanes, int width = warpSize);
-template <class T> __device__ unsigned __match_any_sync(unsigned mask, T value);
-template <class T> __device__ unsigned __match_all_sync(unsigned mask, T value, int *all_match);

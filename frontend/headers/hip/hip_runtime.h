@@ -4,10 +4,6 @@
 
 #include "hip_runtime_api.h"
 
-#if __has_include("gpubmc/hip_device.h")
-#include "gpubmc/hip_device.h"
-#endif
-
 #define HIP_KERNEL_NAME(...) __VA_ARGS__
 #define HIP_DYNAMIC_SHARED(type, name) extern __shared__ type name[];
 #define __GPUBMC_LAUNCH(kernel, grid, block, shared, stream, ...) \

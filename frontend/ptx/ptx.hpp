@@ -1,0 +1,13 @@
+// Inline PTX.
+#pragma once
+
+#include <llvm/IR/Module.h>
+
+namespace gpubmc::frontend {
+
+// Rewrites the inline assembly of a module for NVIDIA's GPUs, and the intrinsics that are one instruction of PTX, to
+// plain IR, markers and calls of the runtime, which must be linked afterwards. An instruction that is not modelled
+// becomes an Unsupported marker in its place.
+void expand_ptx(llvm::Module& module);
+
+}  // namespace gpubmc::frontend
