@@ -1,0 +1,134 @@
+// What reaches Code from each form of input, beyond what a verdict shows.
+#include "frontend/outline.hpp"
+#include "frontend/process.hpp"
+#include "frontend/units.hpp"
+#include "tests/frontend/loading.hpp"
+
+namespace gpubmc::test {
+namespace {
+
+using Words = std::vector<std::string>;
+
+TEST_CASE_METHOD(Loading, "an access keeps its order, its scope and the user's line") {
+  add("k.cu", "__device__ void bump(int *p) {\n  atomicAdd_block(p, 1);\n}\n__global__ void k(int *p) { bump(p); }");
+  const Code code = load();
+  const std::vector<Instruction> updates = instructions(code, Op::Update);
+  REQUIRE(updates.size() == 1);
+  CHECK(updates[0].access.order == Order::Relaxed);
+  CHECK(updates[0].access.scope == Scope::Block);
+  const Site& site = code.source[code.source.user_site(updates[0].site)];
+  CHECK(std::tuple(site.file, site.line, site.column, site.function) == std::tuple(request.files[0], 2, 3, "bump"));
+  CHECK(code.source[site.inlined_at].line == 4);
+}
+
+TEST_CASE_METHOD(Loading, "IR is its own source, as text and as bitcode") {
+  add("k.ll", R"(target triple = "nvptx64-nvidia-cuda"
+define ptx_kernel void @k(ptr %cell) {
+  store atomic i32 1, ptr %cell syncscope("block") release, align 4
+  ret void
+})");
+  const bool is_text = GENERATE(true, false);
+  if (!is_text) {
+    const std::string bitcode = folder + "/k.bc";
+    REQUIRE(
+        frontend::run_process(
+            {"clang-19", "-target", "nvptx64-nvidia-cuda", "-c", "-emit-llvm", request.files[0], "-o", bitcode}, budget)
+            .succeeded);
+    request.files = {bitcode};
+  }
+  const Code code = load();
+  const std::vector<Instruction> stores = instructions(code, Op::Store);
+  REQUIRE(stores.size() == 1);
+  CHECK(stores[0].access.order == Order::Release);
+  CHECK(stores[0].access.scope == Scope::Block);
+  CHECK(code.source.where(stores[0].site) == request.files[0] + (is_text ? ":3" : ":1"));
+}
+
+TEST_CASE_METHOD(Loading, "the runtime's work has the line of its call, and memory the name of its pointer") {
+  add("k.cu", R"(struct Grid { int size; float *cells; };
+__global__ void k() {}
+int main() {
+  Grid grid;
+  cudaMalloc(&grid.cells, 8);
+  cudaMemsetAsync(grid.cells, 0, 8);
+  k<<<1, 1>>>();
+})");
+  const Code code = load();
+  Words names;
+  for (const Instruction& allocation : instructions(code, Op::Allocate)) {
+    if (allocation.storage == Storage::Heap && allocation.variable != kNone<VariableId>)
+      names.push_back(code.source[allocation.variable].name);
+  }
+  CHECK(names == Words{"grid.cells"});
+  const std::vector<Instruction> launches = instructions(code, Op::Launch);
+  REQUIRE_FALSE(launches.empty());
+  for (const Instruction& launch : launches) CHECK(code.source.where(launch.site) == request.files[0] + ":7");
+}
+
+TEST_CASE_METHOD(Loading, "nvcc's command line is understood") {
+  add("src/k.cpp", "");
+  write("build/includes.rsp", "-I\"../with space\" -isystem=/system");
+  const std::string command =
+      "ccache /opt/cuda/bin/nvcc -x cu -DA,B=2 -U C --options-file includes.rsp --std c++14 -Xptxas -Dignored "
+      "--generate-code=arch=compute_80,code=[compute_80,sm_80] -gencode arch=compute_61,code=sm_61 --default-stream "
+      "per-thread -c ../src/k.cpp";
+  write("build/compile_commands.json",
+        R"([{"directory": ")" + folder + R"(/build", "file": "../src/k.cpp", "command": ")" + command + "\"}]");
+  request.compile_commands = folder + "/build";
+  request.defines = {"LAST"};
+  const frontend::Unit unit = frontend::units_of(request).at(0);
+  CHECK(unit.flags == Words{"-DA", "-DB=2", "-UC", "-I" + folder + "/with space", "-isystem/system", "-DLAST"});
+  CHECK(unit.language == frontend::Language::Cuda);
+  CHECK(unit.standard == "c++14");
+  CHECK(unit.architecture->capability == 80);
+  CHECK(unit.default_stream_per_thread);
+}
+
+TEST_CASE_METHOD(Loading, "a database's options reach the compiler") {
+  add("k.cu", "#include <width.h>\n__global__ void k(int *p) { p[0] = WIDTH * PAIR(2, 3); }");
+  write("include/width.h", "#define WIDTH 7");
+  request.compile_commands =
+      write("db.json",
+            R"json([{"file": "k.cu", "arguments": ["clang++", "-Iinclude", "-std=c++11", "-DPAIR(a,b)=a*b"]}])json");
+  CHECK(instructions(load(), Op::Store).at(0).operands[2].bits == 42);
+}
+
+TEST_CASE_METHOD(Loading, "the text decides the language of a .cpp file") {
+  using frontend::Language;
+  const auto [text, language] =
+      GENERATE(table<std::string, Language>({{"// __global__\nint main() {}", Language::Cpp},
+                                             {"__global__ void k() {}", Language::Cuda},
+                                             {"#include <cuda_runtime.h>", Language::Cuda},
+                                             {" # include \"hip/hip_runtime.h\"", Language::Hip}}));
+  add("k.cpp", text);
+  CHECK(frontend::units_of(request).at(0).language == language);
+}
+
+TEST_CASE_METHOD(Loading, "kernels and templates are listed") {
+  add("k.cu",
+      "struct P { int rows; float *data; };\nstatic __global__ void plain(const float *in, P p) {}\n"
+      "template <int N>\n__global__ void __launch_bounds__(N) tiled(int *out) {}");
+  const std::vector<frontend::KernelSummary> kernels = frontend::list_kernels(request, context);
+  REQUIRE(kernels.size() == 2);
+  CHECK(std::tuple(kernels[0].name, kernels[0].line) == std::tuple("plain", 2));
+  CHECK(kernels[0].parameters.at(0).type == "const float*");
+  CHECK(kernels[0].parameters.at(1).fields == Words{"p.rows", "p.data"});
+  CHECK(std::tuple(kernels[1].name, kernels[1].line) == std::tuple("tiled", 4));
+  CHECK(kernels[1].declaration == "template <int N> __global__ void __launch_bounds__(N) tiled(int *out)");
+}
+
+TEST_CASE("an outline sees through comments, literals and directives") {
+  const std::string text =
+      "namespace n { // {\nstruct S { S() : a{1} { one; } int a; };\n#define OPEN { \\\n {\n"
+      "auto f() -> char { R\"x(\")})x\"; '}'; 1'000; }\nint table[] = {1, 2}; }";
+  const frontend::Outline outline = frontend::outline_of(text);
+  Words bodies;
+  for (const frontend::Extent& body : outline.bodies) bodies.push_back(text.substr(body.begin, body.end - body.begin));
+  CHECK(bodies == Words{" one; ", " R\"x(\")})x\"; '}'; 1'000; "});
+  REQUIRE(outline.declarations.size() == 3);
+  CHECK(text.substr(outline.declarations[2].begin) == "int table[] = {1, 2}; }");
+  CHECK(frontend::outline_of("void f() { {\n}").declarations.empty());
+}
+
+}  // namespace
+}  // namespace gpubmc::test
