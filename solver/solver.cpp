@@ -22,10 +22,17 @@ dpor::Tuning as_companion(const Budget& budget) {
 Result run_engine(const Code& code, Context& context, Engine engine) {
   if (engine == Engine::Smt) return smt::check(code, context);
   if (engine == Engine::Dpor) return dpor::check(code, context);
-  const dpor::Tuning tuning = as_companion(context.budget);
-  return run_portfolio(
-      context, engine, [&](Context& own) { return smt::check(code, own); },
-      [&](Context& own, bool is_alone) { return dpor::check(code, own, is_alone ? dpor::Tuning{} : tuning); });
+  std::atomic<bool> smt_has_ended = false;
+  const auto solve = [&](Context& own) {
+    Result result = smt::check(code, own);
+    smt_has_ended = true;
+    return result;
+  };
+  return run_portfolio(context, engine, solve, [&](Context& own, bool is_alone) {
+    dpor::Tuning tuning = is_alone ? dpor::Tuning{} : as_companion(context.budget);
+    tuning.rival_has_ended = &smt_has_ended;
+    return dpor::check(code, own, tuning);
+  });
 }
 
 }  // namespace

@@ -29,6 +29,8 @@ class Passes {
         setup_.pass.enumerates = true;
         deepen();
       }
+    } catch (const GaveUp&) {
+      gave_up_ = true;
     } catch (const TooLarge& limit) {
       limit_ = limit.what();
       context_.stats.counts[kGaveWay] = 1;
@@ -62,16 +64,16 @@ class Passes {
              std::to_string(setup_.pass.bound) + " when " + *limit_;
     }
     if (limit_) return limit_;
-    if (tally_.iterations_cut) {
+    if (tally_.iterations_cut && (!gave_up_ || context_.options.unroll)) {
       return source.where(*tally_.iterations_cut) + ": this loop can go on beyond its bound of " +
              std::to_string(setup_.pass.bound) + " iterations; raise --unroll";
     }
-    if (tally_.length_cut) {
+    if (tally_.length_cut && !gave_up_) {
       return source.where(*tally_.length_cut) + ": a thread runs on beyond the limit of " +
              std::to_string(setup_.pass.length) + " steps; check a smaller input";
     }
     if (tally_.inexact) return tally_.inexact;
-    if (!tally_.guess) return std::nullopt;
+    if (!tally_.guess) return gave_up_ ? std::optional<std::string>("the search was given up") : std::nullopt;
     return (*tally_.guess == kNone<SiteId> ? "a final value" : source.where(*tally_.guess) + ": what happens here") +
            " depends on an unknown value, of which DPOR tries only a few; use --engine smt, or give values with --arg";
   }
@@ -108,6 +110,7 @@ class Passes {
     Setup setup = setup_;
     setup.pass.max_work = 4 * tally_.work + kLeastWorkPerGuess;
     setup.pass.length_is_final = true;
+    setup.tuning.work_without_hope = UINT64_MAX;
     for (setup.pass.guess = 1; setup.pass.guess < kGuesses && !is_decided(); ++setup.pass.guess) {
       Tally tally;
       search(setup, findings_, tally);
@@ -121,6 +124,7 @@ class Passes {
   Findings findings_;
   std::optional<Sampler> sampler_;
   Tally tally_;
+  bool gave_up_ = false;
   std::optional<SiteId> deepened_;
   std::optional<std::string> limit_;
   std::optional<std::string> error_;

@@ -43,6 +43,14 @@ Tally Explorer::tally() {
   return tally;
 }
 
+bool Explorer::is_hopeless() {
+  const Setup& setup = graph_.setup();
+  const Tally& tally = judge_.tally();
+  if (tally.error) return true;
+  if (setup.tuning.rival_has_ended == nullptr || !*setup.tuning.rival_has_ended) return false;
+  return graph_.steps().first_guess() || tally.inexact || (tally.iterations_cut && setup.options.unroll);
+}
+
 bool Explorer::extend() {
   if (graph_.size() > 0) {
     if (const Node& read = graph_[graph_.size() - 1]; read.kind == Kind::Read && read.is_update) {

@@ -31,6 +31,8 @@ class Explorer {
 
   bool is_done() const { return judge_.is_done(); }
   uint64_t work() const { return work_; }
+  // See Tuning::work_without_hope.
+  bool is_hopeless();
   uint64_t events() const { return graph_.size(); }
   size_t bytes() const { return graph_.bytes() + choices_.size() * sizeof(Choice) + saved_.size() * sizeof(Move); }
   Tally tally();

@@ -69,6 +69,7 @@ class Search {
       if (sampler_ != nullptr && !sampler_->keep_up(slice, explorer.events(), budget_)) return false;
       if ((work_ += slice) > setup_.pass.max_work) return false;
       if (work_ > setup_.tuning.max_work) throw LimitReached("the program has too many executions");
+      if (explorer.is_hopeless() && (work_without_hope_ += slice) > setup_.tuning.work_without_hope) throw GaveUp();
     }
   }
 
@@ -86,6 +87,7 @@ class Search {
   Sampler* sampler_;
   std::atomic<unsigned> busy_ = 1;
   std::atomic<uint64_t> work_ = 0;
+  std::atomic<uint64_t> work_without_hope_ = 0;
   std::mutex mutex_;
   bool stopped_ = false;
   std::exception_ptr failure_;

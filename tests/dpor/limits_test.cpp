@@ -135,5 +135,24 @@ TEST_CASE("a spent budget or share of memory ends the exploration") {
   CHECK_THAT(dpor::check(code, context).reason, Contains("--timeout"));
 }
 
+TEST_CASE("a search that cannot verify does not go through a crowd's executions") {
+  const auto crowd = [](const std::function<void(Program&)>& then) {
+    Program p;
+    return p.kernel(40, 1, [&] {
+      p.update(Update::Add, p.x, i32(1));
+      then(p);
+    });
+  };
+  std::atomic<bool> has_ended = false;
+  const dpor::Tuning tuning{.max_work = 50'000, .work_without_hope = 5000, .rival_has_ended = &has_ended};
+  const Code refused = crowd([](Program& p) { p.stop(Terminator::Kind::Unsupported, "magic"); });
+  CHECK(explore(refused, {}, {.work_without_hope = 5000}).answer() == "error");
+  const Code guessed = crowd([](Program& p) { p.if_then(p.is(p.unknown(i32(0), i32(1000)), 77), [] {}); });
+  CHECK_THAT(explore(guessed, {}, tuning).result.reason, Catch::Contains("too many executions"));
+  has_ended = true;
+  CHECK_THAT(explore(guessed, {}, tuning).result.reason, Catch::Contains("unknown value"));
+  CHECK_THAT(explore(crowd([](Program&) {}), {}, tuning).result.reason, Catch::Contains("too many executions"));
+}
+
 }  // namespace
 }  // namespace gpubmc::test
