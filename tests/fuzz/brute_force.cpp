@@ -183,8 +183,13 @@ class Enumeration {
         result.bits = index(registry_.allocation(moment));
         execution.objects[make_id<ObjectId>(result.bits)] = allocation_info(instruction, operand(0), grid, id);
         break;
-      case Op::Free: state.add(id, {.kind = EventKind::Free, .object = make_id<ObjectId>(operand(0))}); break;
-      case Op::Fence: state.add(id, {EventKind::Fence, mode.order, options_.effective(mode.scope), mode.spaces}); break;
+      case Op::Free:
+        if (operand(0) != 0) state.add(id, {.kind = EventKind::Free, .object = make_id<ObjectId>(operand(0))});
+        break;
+      case Op::Fence:
+        state.add(id, {EventKind::Fence, mode.order, options_.effective(thread.interpreter.scope_of(instruction)),
+                       mode.spaces});
+        break;
       case Op::Unknown:
         for (result.bits = operand(0); result.bits != operand(0) + operand(1); ++result.bits) {
           State other = state;
@@ -292,7 +297,8 @@ class Enumeration {
     Thread& thread = state.threads.at(id);
     const Execution& execution = state.execution;
     const bool loads = instruction.op == Op::Load;
-    Event event{EventKind::Read, instruction.access.order, options_.effective(instruction.access.scope)};
+    Event event{EventKind::Read, instruction.access.order,
+                options_.effective(thread.interpreter.scope_of(instruction))};
     event.is_reduction = instruction.access.is_reduction;
     event.object = make_id<ObjectId>(thread.interpreter.operand(0).bits);
     event.offset = static_cast<int64_t>(thread.interpreter.operand(1).bits);

@@ -1,5 +1,7 @@
 // Statements picked wholly at random nearly always race, and then say little about `verified`. So most programs start
 // from an idiom that is correct, and a few slips and stray statements are mixed in.
+#include <utility>
+
 #include "tests/fuzz/parts.hpp"
 
 namespace gpubmc::fuzz {
@@ -14,24 +16,32 @@ class Generator : Parts {
     const unsigned style = below(100);
     if (style < 10) {
       cycle();
-    } else if (style < 22) {
+    } else if (style < 20) {
       litmus();
-    } else if (style < 36) {
+    } else if (style < 32) {
       message_passing();
-    } else if (style < 44) {
+    } else if (style < 39) {
       lock();
-    } else if (style < 58) {
+    } else if (style < 53) {
       counters();
-    } else if (style < 66) {
+    } else if (style < 61) {
       identical_threads();
-    } else if (style < 86) {
+    } else if (style < 80) {
       phases();
+    } else if (style < 84) {
+      publication();
+    } else if (style < 88) {
+      arithmetic();
     } else {
       slips_ = 25;
       for (unsigned count = 2 + below(3); count > 0; --count) program_.body.push_back(anything(2));
     }
     if (chance(15)) insert_somewhere(program_.body, anything(1));
     if (chance(25)) host_statements();
+    for (unsigned count = is_ambient_ ? 1 + below(2) : 0; count > 0; --count) {
+      const Statement set{.kind = Kind::SetScope, .mode = {.scope = one_of({Scope::Block, Scope::Device})}};
+      insert_somewhere(program_.body, chance(40) ? when(condition(), {set}) : set);
+    }
     if (uses(program_, Region::Shared) && chance(90)) {
       const Statement clear = store({Region::Shared, held_in(0)}, constant(0));
       Statements clears(kCells, clear);
@@ -41,7 +51,8 @@ class Generator : Parts {
     const auto updates_data = [](const Statement& s) {
       return (s.kind == Kind::Update || s.kind == Kind::CompareExchange) && s.address.region == Region::Data;
     };
-    program_.has_input = chance(15) && uses(program_, Region::Data) && !any_statement(program_, updates_data);
+    program_.has_input =
+        chance(15) && !program_.is_unbounded && uses(program_, Region::Data) && !any_statement(program_, updates_data);
     return program_;
   }
 
@@ -146,6 +157,38 @@ class Generator : Parts {
     }
   }
 
+  // A pointer passes through memory.
+  void publication() {
+    data_ = Region::Heap;
+    Statements writer{{.kind = Kind::Allocate}, store(datum(constant(0)), value())};
+    append(writer, synchronising({.kind = Kind::Publish, .mode = {.scope = scope()}}, Order::Release));
+    const Statement fetch{.kind = Kind::Fetch, .mode = {.scope = scope()}};
+    Statements reader = synchronising(chance(30) ? spin(fetch, is(0, 0)) : fetch, Order::Acquire);
+    Statements use{load(1, datum(constant(0)))};
+    if (chance(30)) use.push_back({.kind = Kind::Free});
+    append(reader, slips() ? use : Statements{when(is(0, 1), use)});
+    const Condition writes{{Base::Self}, constant(below(2)), one_of({Test::Equal, Test::Different})};
+    program_.body = {{.kind = Kind::If, .condition = writes, .body = writer, .otherwise = reader}};
+  }
+
+  // What the simplification of terms claims about values, in addresses, branches and results.
+  void arithmetic() {
+    Statements& body = program_.body;
+    program_.records = true;
+    Statements work{{.kind = Kind::Unknown, .value = constant(1 + below(3))}};
+    if (chance(50)) work.push_back({.kind = Kind::Unknown, .reg = 1, .value = constant(1)});
+    for (unsigned from = 0, count = 2 + below(4); count > 0; --count) {
+      const unsigned reg = below(kRegisters);
+      const Statement step = computation(reg, std::exchange(from, reg));
+      work.push_back(chance(15) ? when(condition(), {step}) : step);
+    }
+    const Expression cell{Base::Register, work.back().reg, 0, chance(70) ? kCells : 0};
+    work.push_back(store(datum(cell), value()));
+    if (chance(50)) work.push_back(load(2, datum({Base::Register, below(kRegisters), 0, kCells})));
+    body = {as_thread(0, work)};
+    if (chance(50)) body.push_back(as_thread(1, {load(0, datum(constant(below(kCells))))}));
+  }
+
   Statements critical_section() {
     const Address counter = datum(constant(0));
     Statements section{load(1, counter), store(counter, {Base::Register, 1, 1})};
@@ -192,6 +235,11 @@ class Generator : Parts {
       append(body, synchronising(add, Order::Release));
       Statements reads{load(1, datum(chance(50) ? constant(below(count)) : Expression{Base::Self, 0, 1, count}))};
       style < 5 ? wait_for_all(add, step * count, reads) : act_if_last(step * (count - 1), reads);
+    } else if (style == 7 && add.update == Update::Add && add.address.size == 4) {
+      const Condition is_work{held_in(0), constant(step * (1 + below(3))), Test::Less};
+      body = {{.kind = Kind::Spin,
+               .condition = is_work,
+               .body = {add, when(is_work, {store(datum(held_in(0)), value())})}}};
     } else if (style < 9) {
       body = {add, store(datum({Base::Register, 0, below(2), chance(50) ? kCells : 0}), value())};
     } else {

@@ -12,21 +12,23 @@ using Kind = Statement::Kind;
 using Pointer = Builder::Pointer;
 
 constexpr unsigned kInputCells = 2;
-constexpr unsigned kRegionBytes = kCells * kCellBytes;
 
 class Lowering {
  public:
   Lowering(const Program& program, Input input)
       : program_(program),
         input_(input),
-        flags_(b_.global("flags", kRegionBytes)),
-        data_(program.has_input && input == Input::Unknown ? b_.unknown_global("data", kRegionBytes)
-                                                           : b_.global("data", kRegionBytes)),
+        region_bytes_(uint64_t{kCells} * program.spacing),
+        flags_(b_.global("flags", region_bytes_)),
+        data_(program.has_input && input == Input::Unknown ? b_.unknown_global("data", region_bytes_)
+                                                           : b_.global("data", region_bytes_)),
         out_(b_.global("out", uint64_t{kMaxThreads} * kCellBytes)),
-        meeting_(b_.global("meeting", 4)) {
+        meeting_(b_.global("meeting", kMaxThreads)),
+        published_(b_.global("published", 8)) {
+    if (program.is_unbounded) b_.code().objects[data_.object.bits].size.reset();
     b_.code().warp_size = program.warp_size;
     if (!program.on_device) b_.code().host_device = 0;
-    if (uses(program, Region::Shared)) b_.shared_slot("tile", kRegionBytes);
+    if (uses(program, Region::Shared)) b_.shared_slot("tile", region_bytes_);
   }
 
   Lowered run(const std::vector<uint64_t>* forbidden) {
@@ -34,7 +36,7 @@ class Lowering {
     const Operand worker = b_.function("worker", {32, kObjectWidth, 32}, [&](auto& in) { work(in[0], in[1], in[2]); });
     const Operand main = b_.function("main", [&] {
       const bool allocates = uses(program_, Region::Heap);
-      begin(i32(0), i32(0), allocates ? b_.allocate(i64(kRegionBytes), Storage::Heap, true).object : i32(0));
+      begin(i32(0), i32(0), allocates ? b_.allocate(i64(region_bytes_), Storage::Heap, true).object : i32(0));
       if (program_.has_input) prepare_input();
       emit(program_.before);
       start(worker);
@@ -54,14 +56,16 @@ class Lowering {
 
   void prepare_input() {
     for (unsigned cell = input_ == Input::Drawn ? 0 : kInputCells; cell < kCells; ++cell) {
-      b_.store(b_.advance(data_, i32(uint64_t{cell} * kCellBytes)),
+      b_.store(b_.advance(data_, i32(uint64_t{cell} * program_.spacing)),
                cell < kInputCells ? b_.unknown(i32(0), i32(1)) : i32(0));
     }
   }
 
+  bool reassigns_heap() const { return has(program_, Kind::Allocate) || has(program_, Kind::Fetch); }
+
   void begin(Operand self, Operand rank, Operand heap) {
-    thread_ = {self, rank, {heap}, {i32(0)}};
-    if (uses(program_, Region::Stack)) thread_.stack = b_.allocate(i64(kRegionBytes), Storage::Stack, true);
+    thread_ = {self, rank, {reassigns_heap() ? b_.variable(heap) : heap}, {i32(0)}};
+    if (uses(program_, Region::Stack)) thread_.stack = b_.allocate(i64(region_bytes_), Storage::Stack, true);
     for (Operand& reg : thread_.registers) reg = b_.variable(i32(0));
   }
 
@@ -136,7 +140,7 @@ class Lowering {
     if (address.wanders) {
       base.object = b_.select(b_.compute(Op::Eq, thread_.registers[0], i32(0)), base.object, data_.object);
     }
-    return b_.advance(base, b_.compute(Op::Mul, b_.resize(value(address.cell), 64), i64(kCellBytes)));
+    return b_.advance(base, b_.compute(Op::Mul, b_.resize(value(address.cell), 64), i64(program_.spacing)));
   }
 
   void set(const Statement& statement, Operand result) {
@@ -154,6 +158,19 @@ class Lowering {
     if (s.kind == Kind::Update) return set(s, b_.update(s.update, at, operand, s.mode));
     const auto result = b_.compare_exchange(at, value(s.condition.right, width), operand, s.mode);
     set(s, s.flag ? b_.compute(Op::Xor, result.succeeded, i1(true)) : result.old);
+  }
+
+  void barrier(const Statement& s) {
+    if (program_.on_device) return b_.block_barrier(s.mode.spaces);
+    if (!s.flag) return b_.counted_barrier(meeting_, i64(program_.thread_count()));
+    const Operand block = b_.compute(Op::UDiv, thread_.self, i32(program_.threads));
+    b_.counted_barrier(b_.advance(meeting_, b_.compute(Op::Add, block, i32(1))), i64(program_.threads));
+  }
+
+  void compute(const Statement& s) {
+    const Operand left = b_.resize(value(s.condition.left), 8 * s.address.size, true);
+    const Operand result = b_.compute(s.op, left, b_.resize(value(s.value), left.width, true));
+    set(s, b_.resize(result, 32, result.width > 1));
   }
 
   void spawn(const Statement& s) {
@@ -174,7 +191,7 @@ class Lowering {
     Builder::Operands arguments(caller.registers.begin(), caller.registers.end());
     arguments.insert(arguments.end(), {caller.self, caller.rank, caller.heap.object, caller.stack.object});
     const Operand callee = b_.function("callee", std::vector<unsigned>(arguments.size(), 32), [&](auto& in) {
-      thread_ = {in[kRegisters], in[kRegisters + 1], {in[kRegisters + 2]}, {in[kRegisters + 3]}};
+      thread_ = {in[kRegisters], in[kRegisters + 1], {b_.variable(in[kRegisters + 2])}, {in[kRegisters + 3]}};
       for (unsigned reg = 0; reg < kRegisters; ++reg) thread_.registers[reg] = b_.variable(in[reg]);
       emit(s.body);
       b_.return_values({thread_.registers.begin(), thread_.registers.end()});
@@ -201,16 +218,23 @@ class Lowering {
   void emit(const Statement& s) {
     switch (s.kind) {
       case Kind::Fence: return b_.fence(s.mode.order, s.mode.scope, s.mode.spaces);
-      case Kind::Barrier:
-        if (program_.on_device) return b_.block_barrier(s.mode.spaces);
-        return b_.counted_barrier(meeting_, i64(program_.thread_count()));
+      case Kind::Barrier: return barrier(s);
       case Kind::WarpBarrier: return b_.warp_barrier(i32(s.value.plus));
       case Kind::Count:
+        if (s.flag) return set(s, b_.exchange(Team::Warp, i32(UINT32_MAX), Exchange::Ballot, value(s.value)));
         return set(s, b_.exchange(Team::Block, i64(0), Exchange::Count, value(s.value), i32(0), Spaces::All));
       case Kind::Shuffle:
         return set(
             s, b_.exchange(Team::Warp, i32(UINT32_MAX), Exchange::Shuffle, value(s.value), value(s.condition.right)));
       case Kind::Unknown: return set(s, b_.unknown(i32(0), i32(s.value.plus)));
+      case Kind::Compute: return compute(s);
+      case Kind::SetScope: return b_.set_scope(s.mode.scope);
+      case Kind::Allocate:
+        return b_.assign(thread_.heap.object, b_.allocate(i64(region_bytes_), Storage::Heap, true).object);
+      case Kind::Publish: return b_.store(published_, b_.address(thread_.heap), s.mode);
+      case Kind::Fetch:
+        b_.assign(thread_.heap.object, b_.pointer(b_.load(published_, 64, s.mode)).object);
+        return set(s, b_.compute(Op::Ne, thread_.heap.object, i32(0)));
       case Kind::Free: return b_.free(thread_.heap);
       case Kind::Assert: return b_.assert_that(holds(s.condition));
       case Kind::Assume: return b_.assume(holds(s.condition));
@@ -233,8 +257,9 @@ class Lowering {
 
   const Program& program_;
   Input input_;
+  uint64_t region_bytes_;
   Builder b_{"fuzz"};
-  Pointer flags_, data_, out_, meeting_;
+  Pointer flags_, data_, out_, meeting_, published_;
   Thread thread_;
 };
 
@@ -243,17 +268,17 @@ class Lowering {
 std::vector<Observed> observed_in(const Code& code, const Program& program) {
   const bool has_wide = any_statement(program, [](const Statement& s) { return s.address.byte + s.address.size > 4; });
   std::vector<Observed> observed;
-  const auto add = [&](const std::string& name, unsigned cells, unsigned size) {
+  const auto add = [&](const std::string& name, unsigned cells, unsigned size, unsigned spacing) {
     const auto found = std::ranges::find_if(code.objects, [&](const StaticObject& object) {
       return object.variable != kNone<VariableId> && code.source[object.variable].name == name;
     });
     if (found == code.objects.end()) throw std::logic_error("the code has no variable " + name);
     const auto object = make_id<ObjectId>(found - code.objects.begin());
-    for (unsigned cell = 0; cell < cells; ++cell) observed.push_back({object, int64_t{cell} * kCellBytes, size});
+    for (unsigned cell = 0; cell < cells; ++cell) observed.push_back({object, int64_t{cell} * spacing, size});
   };
-  if (uses(program, Region::Flags)) add("flags", kCells, has_wide ? 8 : 4);
-  if (uses(program, Region::Data) && !program.has_input) add("data", kCells, has_wide ? 8 : 4);
-  if (program.records) add("out", program.thread_count(), 4);
+  if (uses(program, Region::Flags)) add("flags", kCells, has_wide ? 8 : 4, program.spacing);
+  if (uses(program, Region::Data) && !program.has_input) add("data", kCells, has_wide ? 8 : 4, program.spacing);
+  if (program.records) add("out", program.thread_count(), 4, kCellBytes);
   return observed;
 }
 

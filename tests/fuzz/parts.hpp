@@ -23,6 +23,8 @@ inline Statement as_thread(unsigned thread, Statements body) {
 }
 inline void append(Statements& to, const Statements& more) { to.insert(to.end(), more.begin(), more.end()); }
 
+inline constexpr unsigned kOperationCount = static_cast<unsigned>(Op::Sle) + 1;
+
 class Parts {
  protected:
   explicit Parts(uint64_t seed) : state_(mix(seed, 0)) {}
@@ -47,6 +49,9 @@ class Parts {
     if (!p.on_device && chance(25)) p.blocks_per_device = 1;
     p.model = one_of({Model::ScopedRc11, Model::ScopedRc11, Model::ScopedRc11, Model::Rc11, Model::Sc});
     p.allow_early_exit = chance(25);
+    if (chance(15)) p.spacing = kWideSpacing;
+    p.is_unbounded = chance(10);
+    is_ambient_ = !p.on_device && chance(20);
     p.records = chance(75);
     slips_ = one_of({0, 0, 4, 12});
     masks_ = chance(15);
@@ -60,6 +65,7 @@ class Parts {
 
   Scope scope() {
     if (slips()) return one_of({Scope::Warp, Scope::Block, Scope::Block, Scope::Device});
+    if (is_ambient_) return Scope::Ambient;
     if (program_.blocks_per_device == 1) return Scope::System;
     const bool one_block = program_.blocks * program_.launches == 1;
     return one_of({one_block ? Scope::Block : Scope::Device, Scope::Device, Scope::System});
@@ -114,7 +120,8 @@ class Parts {
   Statement update(unsigned reg, Address at) {
     Statement statement{
         chance(35) ? Kind::CompareExchange : Kind::Update, reg, at, value(), {{}, constant(below(2))}, updating()};
-    statement.update = one_of({Update::Add, Update::Add, Update::Exchange, Update::Or, Update::UMax});
+    statement.update = one_of({Update::Add, Update::Add, Update::Add, Update::Exchange, Update::Exchange, Update::Or,
+                               Update::UMax, Update::And, Update::Xor, Update::Sub});
     statement.mode.failure_order = one_of({Order::Relaxed, Order::Relaxed, Order::Acquire, Order::SeqCst});
     statement.mode.weak = statement.kind == Kind::CompareExchange && chance(20);
     statement.mode.is_reduction = statement.kind == Kind::Update && chance(4);
@@ -128,7 +135,9 @@ class Parts {
   }
   Statement barrier() {
     Statement statement{.kind = Kind::Barrier, .reg = 2, .value = value(), .mode = {.spaces = spaces()}};
+    statement.flag = !program_.on_device && chance(40);
     if (!program_.on_device || chance(75)) return statement;
+    statement.flag = chance(50);
     statement.kind = one_of({Kind::WarpBarrier, Kind::WarpBarrier, Kind::Count, Kind::Shuffle});
     if (statement.kind == Kind::WarpBarrier) statement.value = constant(slips() ? 1 + below(6) : UINT32_MAX);
     statement.condition.right = {one_of({Base::Zero, Base::Rank}), 0, below(2), 2};
@@ -144,6 +153,17 @@ class Parts {
       if (chance(30)) loop.body.push_back(when(is_not(other.reg, 0), {{.kind = Kind::Break}}));
     }
     return loop;
+  }
+
+  Expression number() {
+    if (chance(50)) return {Base::Register, below(kRegisters), one_of({0U, 0U, 1U, UINT32_MAX, 127U})};
+    return constant(one_of({0U, 1U, 2U, 3U, 4U, 7U, 31U, 32U, 128U, 255U, 1U << 31, UINT32_MAX - 1, UINT32_MAX}));
+  }
+  Statement computation(unsigned reg, unsigned from) {
+    Statement statement{Kind::Compute, reg, {.size = one_of({1U, 2U, 4U, 4U, 8U})}, number(), {held_in(from)}};
+    if (chance(25)) std::swap(statement.value, statement.condition.left);
+    statement.op = static_cast<Op>(below(kOperationCount));
+    return statement;
   }
 
   Statement anything(unsigned depth) {
@@ -199,6 +219,7 @@ class Parts {
   unsigned slips_ = 0;  // in percent
   unsigned wide_ = 4;   // 8: accesses of all sizes
   bool masks_ = false;
+  bool is_ambient_ = false;
   bool is_anonymous_ = false;  // threads do not ask who they are
   bool mostly_seq_cst_ = false;
   Region flags_ = Region::Flags;

@@ -8,6 +8,9 @@ namespace {
 
 using Kind = Statement::Kind;
 
+constexpr std::array kOperations{"add", "sub",  "mul",  "udiv", "sdiv", "urem", "srem", "and", "or", "xor",
+                                 "shl", "lshr", "ashr", "eq",   "ne",   "ult",  "ule",  "slt", "sle"};
+
 std::string text(const Expression& e) {
   const std::array<std::string, 4> bases{"", fmt::format("r{}", e.reg), "self", "threadIdx.x"};
   std::string sum = bases[static_cast<size_t>(e.base)];
@@ -39,6 +42,8 @@ std::string method(Update update) {
     case Update::Exchange: return "exchange";
     case Update::Or: return "fetch_or";
     case Update::UMax: return "fetch_max";
+    case Update::And: return "fetch_and";
+    case Update::Xor: return "fetch_xor";
     case Update::Sub: return "fetch_sub";
     case Update::Inc: return "fetch_inc";
     default: return "fetch_add";
@@ -70,12 +75,22 @@ std::string simple(const Statement& s) {
     case Kind::Fence:
       return fmt::format("cuda::atomic_thread_fence({}, {}{}{});", text(s.mode.order), text(s.mode.scope),
                          spaces.empty() ? "" : ", ", spaces);
-    case Kind::Barrier: return fmt::format("__syncthreads({});", spaces);
+    case Kind::Barrier: return fmt::format("__syncthreads({});{}", spaces, s.flag ? "  // of one block" : "");
     case Kind::WarpBarrier: return fmt::format("__syncwarp({:#x});", s.value.plus);
-    case Kind::Count: return fmt::format("r{} = __syncthreads_count({});", s.reg, text(s.value));
+    case Kind::Count:
+      return fmt::format("r{} = {}{});", s.reg, s.flag ? "__ballot_sync(~0u, " : "__syncthreads_count(", text(s.value));
     case Kind::Shuffle:
       return fmt::format("r{} = __shfl_sync(~0u, {}, {});", s.reg, text(s.value), text(s.condition.right));
     case Kind::Unknown: return fmt::format("r{} = any_up_to({});", s.reg, s.value.plus);
+    case Kind::Compute:
+      return fmt::format("r{} = {}{}({}, {});", s.reg, kOperations[static_cast<size_t>(s.op)], 8 * s.address.size,
+                         text(s.condition.left), text(s.value));
+    case Kind::SetScope: return fmt::format("ambient = {};", text(s.mode.scope));
+    case Kind::Allocate: return "heap = calloc();";
+    case Kind::Publish: return fmt::format("published.store(heap, {}, {});", text(s.mode.order), text(s.mode.scope));
+    case Kind::Fetch:
+      return fmt::format("heap = published.load({}, {}); r{} = heap != 0;", text(s.mode.order), text(s.mode.scope),
+                         s.reg);
     case Kind::Free: return "free(heap);";
     case Kind::Assert: return fmt::format("assert({});", text(s.condition));
     case Kind::Assume: return fmt::format("__builtin_assume({});", text(s.condition));
@@ -133,10 +148,11 @@ bool is_cuda(const Program& program) {
     const bool exits_in_call =
         s.kind == Kind::Call && any_statement(s.body, [](auto& t) { return t.kind == Kind::Exit; });
     return has_mask || exits_in_call || s.update == Update::Inc || s.mode.scope == Scope::Warp || s.mode.is_reduction ||
-           s.kind == Kind::Unknown;
+           s.kind == Kind::Unknown || s.kind == Kind::Compute;
   };
-  return !has_host_code(program) && !program.has_input && !uses(program, Region::Heap) &&
-         !any_statement(program, is_foreign) && (program.warp_size == 32 || !has(program, Kind::Shuffle));
+  return !has_host_code(program) && !program.has_input && !program.is_unbounded && program.spacing == kCellBytes &&
+         !uses(program, Region::Heap) && !any_statement(program, is_foreign) &&
+         (program.warp_size == 32 || !(has(program, Kind::Shuffle) || has(program, Kind::Count)));
 }
 
 std::string print(const Program& p) {
@@ -155,6 +171,8 @@ __global__ void kernel() {{
                      kCells, kMaxThreads);
   if (uses(p, Region::Shared)) out += fmt::format("  __shared__ u64 tile[{}];\n", kCells);
   if (uses(p, Region::Stack)) out += fmt::format("  u64 stack[{}] = {{}};\n", kCells);
+  if (p.spacing != kCellBytes) out += fmt::format("  // the cells of an array are {} bytes apart\n", p.spacing);
+  if (p.is_unbounded) out += "  // data has no known extent\n";
   if (p.has_input) out += "  // data[0] and data[1] start unknown; accesses to data are at byte 0, and give `& 1`\n";
   if (!p.before.empty()) out += "  r2 = r2_of_main;\n";
   out += text(p.body, 1) + (p.records ? "  AT(u32, out[self], 0) = r0 * 10000 + r1 * 100 + r2;\n}\n" : "}\n");

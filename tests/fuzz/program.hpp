@@ -9,6 +9,7 @@ namespace gpubmc::fuzz {
 inline constexpr unsigned kRegisters = 3;
 inline constexpr unsigned kCells = 4;  // in each region
 inline constexpr unsigned kCellBytes = 8;
+inline constexpr unsigned kWideSpacing = 512;
 inline constexpr unsigned kMaxThreads = 8;
 
 // (base * times + plus) % modulus, in 32 bits; a modulus of 0 stands for none.
@@ -47,11 +48,16 @@ struct Statement {
     Update,           // reg = update(address, value)
     CompareExchange,  // of condition.right for value; reg = the old value, or with `flag` whether it failed
     Fence,
-    Barrier,      // of the block, or of all host threads
+    Barrier,      // of the block; without `flag`, of all host threads
     WarpBarrier,  // over the mask value.plus
-    Count,        // reg = how many in the block have a value other than 0
+    Count,        // reg = how many in the block have a value other than 0, or with `flag` which in the warp
     Shuffle,      // reg = the value of lane condition.right
     Unknown,      // reg = any from 0 to value.plus
+    Compute,      // reg = op(condition.left, value), sign-extended to address.size bytes and back
+    SetScope,
+    Allocate,  // a new Heap for this thread
+    Publish,   // stores the address of its Heap where all can see it
+    Fetch,     // its Heap becomes the one published; reg = whether there is one
     Free,
     Assert,
     Assume,
@@ -70,6 +76,7 @@ struct Statement {
   Condition condition;
   AccessMode mode;
   gpubmc::Update update = gpubmc::Update::Add;
+  Op op = Op::Add;
   bool flag = false;
   std::vector<Statement> body;
   std::vector<Statement> otherwise;
@@ -87,7 +94,9 @@ struct Program {
   unsigned blocks_per_device = kMaxThreads;  // of host threads
   Model model = Model::ScopedRc11;
   bool allow_early_exit = false;
-  bool records = true;  // each thread stores its registers at the end, which tells it from the others
+  unsigned spacing = kCellBytes;  // of the cells of a region
+  bool is_unbounded = false;      // Data has no known extent
+  bool records = true;            // each thread stores its registers at the end, which tells it from the others
   // The first two cells of Data start unknown. Accesses to Data then start at byte 0, and give only the lowest bit.
   bool has_input = false;
   Statements body;
@@ -119,7 +128,8 @@ inline bool uses(const Program& program, Region region) {
   return any_statement(program, [&](const Statement& statement) {
     const bool is_access = statement.kind <= Statement::Kind::CompareExchange;
     return is_access ? statement.address.region == region || (statement.address.wanders && region == Region::Data)
-                     : statement.kind == Statement::Kind::Free && region == Region::Heap;
+                     : statement.kind >= Statement::Kind::Allocate && statement.kind <= Statement::Kind::Free &&
+                           region == Region::Heap;
   });
 }
 

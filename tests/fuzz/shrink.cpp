@@ -23,6 +23,8 @@ class Shrinker {
       attempt(program_.allow_early_exit, false);
       attempt(program_.records, false);
       attempt(program_.has_input, false);
+      attempt(program_.spacing, kCellBytes);
+      attempt(program_.is_unbounded, false);
     } while (changed_);
     return program_;
   }
