@@ -155,7 +155,7 @@ bool Graph::has_observed(ThreadId thread, Index write) const {
 bool Graph::has_unknown_contents(ObjectId object) const {
   if (index(object) < setup_->code.objects.size()) return setup_->code.objects[index(object)].unknown_contents;
   const Allocation* allocated = allocation(index(object));
-  return allocated == nullptr || allocated->info.unknown_contents;
+  return allocated != nullptr ? allocated->info.unknown_contents : !steps_.is_zeroed_shared(object);
 }
 
 uint64_t Graph::initial_value(const Location& location) const {

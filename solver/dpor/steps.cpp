@@ -247,6 +247,11 @@ void Steps::describe_spawn(Step& step, const Interpreter& interpreter, StepId id
   launches_[id] = std::move(launch);
 }
 
+bool Steps::is_zeroed_shared(ObjectId object) const {
+  const auto shared = shared_.find(object);
+  return shared != shared_.end() && setup_->code.shared[shared->second.second].zeroed;
+}
+
 void Steps::keep_only(const std::vector<StepId>& used) {
   std::vector<bool> kept(steps_.size());
   for (const StepId id : used) kept[index(id)] = true;

@@ -79,6 +79,7 @@ class Steps {
     return next;
   }
   const Grid& grid(StepId spawn) const { return launches_.at(spawn).grid; }
+  bool is_zeroed_shared(ObjectId object) const;
   Locations& locations() { return locations_; }
   const Locations& locations() const { return locations_; }
 

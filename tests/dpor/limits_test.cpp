@@ -135,6 +135,16 @@ TEST_CASE("a spent budget or share of memory ends the exploration") {
   CHECK_THAT(dpor::check(code, context).reason, Contains("--timeout"));
 }
 
+TEST_CASE("shared memory is unknown unless it is declared zeroed") {
+  for (const bool zeroed : {false, true}) {
+    Program p;
+    const uint32_t slot = p.shared_slot("tile", 4);
+    p.code().shared[slot].zeroed = zeroed;
+    const Code code = p.kernel(2, 1, [&] { p.assert_that(p.is(p.load(p.shared(slot), 32), 0)); });
+    CHECK(explore(code).answer() == (zeroed ? "verified" : "assertion"));
+  }
+}
+
 TEST_CASE("a search that cannot verify does not go through a crowd's executions") {
   const auto crowd = [](const std::function<void(Program&)>& then) {
     Program p;

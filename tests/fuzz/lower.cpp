@@ -161,7 +161,14 @@ class Lowering {
   }
 
   void barrier(const Statement& s) {
-    if (program_.on_device) return b_.block_barrier(s.mode.spaces);
+    if (program_.on_device) {
+      b_.block_barrier(s.mode.spaces);
+      if (!s.flag) return;
+      const Pointer grid =
+          b_.advance(meeting_, b_.compute(Op::UDiv, thread_.self, i32(uint64_t{program_.blocks} * program_.threads)));
+      b_.if_then(b_.compute(Op::Eq, thread_.rank, i32(0)), [&] { b_.counted_barrier(grid, i64(program_.blocks)); });
+      return b_.block_barrier(s.mode.spaces);
+    }
     if (!s.flag) return b_.counted_barrier(meeting_, i64(program_.thread_count()));
     const Operand block = b_.compute(Op::UDiv, thread_.self, i32(program_.threads));
     b_.counted_barrier(b_.advance(meeting_, b_.compute(Op::Add, block, i32(1))), i64(program_.threads));

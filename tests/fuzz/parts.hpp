@@ -135,7 +135,7 @@ class Parts {
   }
   Statement barrier() {
     Statement statement{.kind = Kind::Barrier, .reg = 2, .value = value(), .mode = {.spaces = spaces()}};
-    statement.flag = !program_.on_device && chance(40);
+    statement.flag = program_.blocks > 1 && chance(program_.on_device ? 25 : 50);
     if (!program_.on_device || chance(75)) return statement;
     statement.flag = chance(50);
     statement.kind = one_of({Kind::WarpBarrier, Kind::WarpBarrier, Kind::Count, Kind::Shuffle});

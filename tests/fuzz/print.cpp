@@ -75,7 +75,7 @@ std::string simple(const Statement& s) {
     case Kind::Fence:
       return fmt::format("cuda::atomic_thread_fence({}, {}{}{});", text(s.mode.order), text(s.mode.scope),
                          spaces.empty() ? "" : ", ", spaces);
-    case Kind::Barrier: return fmt::format("__syncthreads({});{}", spaces, s.flag ? "  // of one block" : "");
+    case Kind::Barrier: return fmt::format("{}({});", s.flag ? "sync_grid_or_host_block" : "__syncthreads", spaces);
     case Kind::WarpBarrier: return fmt::format("__syncwarp({:#x});", s.value.plus);
     case Kind::Count:
       return fmt::format("r{} = {}{});", s.reg, s.flag ? "__ballot_sync(~0u, " : "__syncthreads_count(", text(s.value));
@@ -147,8 +147,8 @@ bool is_cuda(const Program& program) {
     const bool has_mask = (s.kind == Kind::Fence || s.kind == Kind::Barrier) && s.mode.spaces != Spaces::All;
     const bool exits_in_call =
         s.kind == Kind::Call && any_statement(s.body, [](auto& t) { return t.kind == Kind::Exit; });
-    return has_mask || exits_in_call || s.update == Update::Inc || s.mode.scope == Scope::Warp || s.mode.is_reduction ||
-           s.kind == Kind::Unknown || s.kind == Kind::Compute;
+    return has_mask || (s.kind == Kind::Barrier && s.flag) || exits_in_call || s.update == Update::Inc ||
+           s.mode.scope == Scope::Warp || s.mode.is_reduction || s.kind == Kind::Unknown || s.kind == Kind::Compute;
   };
   return !has_host_code(program) && !program.has_input && !program.is_unbounded && program.spacing == kCellBytes &&
          !uses(program, Region::Heap) && !any_statement(program, is_foreign) &&

@@ -48,7 +48,7 @@ struct Statement {
     Update,           // reg = update(address, value)
     CompareExchange,  // of condition.right for value; reg = the old value, or with `flag` whether it failed
     Fence,
-    Barrier,      // of the block; without `flag`, of all host threads
+    Barrier,      // of the block or all host threads; with `flag`, of the grid or one block of host threads
     WarpBarrier,  // over the mask value.plus
     Count,        // reg = how many in the block have a value other than 0, or with `flag` which in the warp
     Shuffle,      // reg = the value of lane condition.right
