@@ -8,4 +8,4 @@ target_link_libraries(gpubmc_fuzz PRIVATE gpubmc_frontend gpubmc_solver gpubmc_d
 set_target_properties(gpubmc_fuzz PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 set_source_files_properties(main.cpp PROPERTIES COMPILE_OPTIONS -O0)
 
-add_test(NAME fuzz COMMAND gpubmc_fuzz --seed 1 --count 1000 --no-smt --source-every 20 --jobs 2)
+add_test(NAME fuzz COMMAND gpubmc_fuzz --seed 1 --count 1000 --source-every 20 --jobs 2)
