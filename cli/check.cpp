@@ -1,13 +1,60 @@
 // gpubmc check: load the files, ask an engine, explain its answer.
+#include <fmt/format.h>
+
 #include <algorithm>
+#include <filesystem>
 
 #include "cli/commands.hpp"
 #include "cli/machine.hpp"
+#include "cli/option_values.hpp"
+#include "cli/picture.hpp"
+#include "cli/render.hpp"
 #include "cli/supervisor.hpp"
+#include "cli/suppressions.hpp"
+#include "cli/text.hpp"
 #include "core/replay.hpp"
 
 namespace gpubmc::cli {
 namespace {
+
+struct CheckSettings {
+  Suppressions suppressions;
+  std::optional<std::string> graph_file;
+  std::optional<std::string> html_file;
+};
+
+// What is left of a list of all findings once the accepted ones are gone.
+void judge_remainder(Report& report, const Result& whole, bool shows_all) {
+  if (!report.findings.empty()) {
+    if (!shows_all) report.findings.resize(1);
+    report.reason = headline(report.findings[0]);
+  } else if (!whole.reason.empty()) {
+    report.verdict = Verdict::Inconclusive;
+    report.reason = "every finding so far is suppressed, but there may be others: " + whole.reason;
+    std::erase_if(report.notes, [&](const std::string& note) { return note.ends_with(whole.reason); });
+  } else {
+    report.verdict = Verdict::Verified;
+    report.reason = "no execution has a finding but those suppressed, and none reaches a bound";
+    if (!std::ranges::all_of(report.suppressed, is_race, &Explanation::kind)) {
+      report.notes.emplace_back(
+          "a suppressed finding stops a thread, and what that thread would do next was not checked");
+    }
+  }
+}
+
+// Engines stop at the first finding, and are faster for it. Only if that one is suppressed must they find them all.
+Report check_code(const Code& code, Context& context, solver::Engine engine, Suppressions& suppressions) {
+  const bool shows_all = context.options.all_findings;
+  for (;; context.options.all_findings = true) {
+    const Result result = solver::check(code, context, engine);
+    Report report = report_result(code, context.options, result);
+    suppressions.apply(report);
+    if (report.suppressed.empty()) return report;
+    if (report.findings.empty() && !context.options.all_findings) continue;
+    judge_remainder(report, result, shows_all);
+    return report;
+  }
+}
 
 // A program that only prints its usage is verified too, which should not pass for a check of its kernels.
 bool ends_without_launch(const Code& code, const Context& context) {
@@ -23,18 +70,18 @@ bool ends_without_launch(const Code& code, const Context& context) {
          std::ranges::none_of(execution->grids, &Grid::on_device);
 }
 
-Report load_and_check(const Settings& settings, Context& context) {
+Report load_and_check(CheckSettings& own, const Settings& settings, Context& context) {
   const PhaseTimer timer(context.stats, "total");
   std::optional<Code> code;
   try {
     code = load_input(settings.request, context);
-    Result result = solver::check(*code, context, settings.engine);
+    Report report = check_code(*code, context, settings.engine, own.suppressions);
     const bool may_run_main = !settings.request.grid && !settings.request.block;
-    if (result.verdict == Verdict::Verified && may_run_main && ends_without_launch(*code, context)) {
-      result.notes.emplace_back(
+    if (report.verdict == Verdict::Verified && may_run_main && ends_without_launch(*code, context)) {
+      report.notes.emplace_back(
           "`main` can end without launching a kernel; check its arguments, input and launch sizes");
     }
-    return report_result(*code, settings.options, result);
+    return report;
   } catch (const solver::Disagreement& disagreement) {
     return report_disagreement(*code, settings.options, {disagreement.smt, disagreement.dpor});
   } catch (...) {
@@ -42,29 +89,63 @@ Report load_and_check(const Settings& settings, Context& context) {
   }
 }
 
-Report supervised_check(const Settings& settings, const Console& console) {
+Report supervised_check(CheckSettings& own, const Settings& settings, const Console& console) {
   const Supervisor supervisor(settings, console);
   Context context{settings.options, supervisor.budget(), {}};
-  Report report = load_and_check(settings, context);
+  Report report = load_and_check(own, settings, context);
   report.stats = std::move(context.stats);
   if (const auto peak = peak_megabytes()) report.stats.counts["peak megabytes"] = *peak;
   return report;
 }
 
-ExitStatus check(const Settings& settings, const Console& console) {
-  return deliver(supervised_check(settings, console), settings, console);
+// Without a finding it shows the verdict, so that no picture of an earlier run stays behind.
+std::string graph_of(const Report& report, bool as_dot) {
+  SourceFiles sources;
+  const Picture picture = report.findings.empty() ? Picture{fmt::format("{}: no finding to draw", name(report.verdict))}
+                                                  : picture_of(report.findings[0], sources);
+  return as_dot ? draw_dot(picture) : draw_svg(picture);
+}
+
+ExitStatus check(CheckSettings& own, const Settings& settings, const Console& console) {
+  const Report report = supervised_check(own, settings, console);
+  if (own.graph_file) write_file(*own.graph_file, graph_of(report, !has_extension(*own.graph_file, {".svg"})));
+  if (own.html_file) write_file(*own.html_file, render_html(report));
+  return deliver(report, settings, console);
+}
+
+// The extension is required, lest a forgotten name make the option take the source file and overwrite it.
+Option output_file(const std::string& names, const std::vector<std::string>& extensions, const std::string& help,
+                   const std::function<void(const std::string&)>& keep) {
+  return {OptionGroup::Output, names, "FILE", help, [=](Settings&, const std::string& file) {
+            if (!has_extension(file, extensions)) expected("a file that ends in " + joined(extensions, " or "), file);
+            const std::filesystem::path folder = std::filesystem::path(file).parent_path();
+            if (std::error_code ignored; !folder.empty() && !std::filesystem::is_directory(folder, ignored)) {
+              throw InputError("cannot write " + file + ": there is no such folder");
+            }
+            keep(file);
+          }};
 }
 
 }  // namespace
 
 Command check_command() {
   using enum OptionGroup;
+  const auto own = std::make_shared<CheckSettings>();
   return {
       .name = "check",
       .summary =
           "Find races, divergent barriers, failed assertions, hangs and invalid accesses, or prove there are none",
       .groups = {Launch, Compilation, Semantics, Findings, Search, Limits, Output},
-      .run = check,
+      .run = [own](const Settings& settings, const Console& console) { return check(*own, settings, console); },
+      .own_options = {{Findings, "--suppressions", "FILE",
+                       "Accept the findings that it lists, as lines `KIND FILE[:LINE] reason`",
+                       [own](Settings&, const std::string& file) { own->suppressions.read(file); }},
+                      output_file("--graph", {".svg", ".dot", ".gv"}, "Draw the first finding, in SVG or for Graphviz",
+                                  [own](const std::string& file) { own->graph_file = file; }),
+                      output_file("--html", {".html", ".htm"},
+                                  "Write the report, with pictures and source, as one page",
+                                  [own](const std::string& file) { own->html_file = file; })},
+      .formats = {Format::Text, Format::Json, Format::Sarif},
       .operand_help = "CUDA, HIP, OpenCL C, C or C++ source, LLVM IR, or a litmus test; what follows -- is for `main`"};
 }
 

@@ -19,6 +19,8 @@ struct Console {
   const Budget* interrupt = nullptr;  // cancelled when the user asks to stop
   std::string program = "gpubmc";     // what to run for a check in a process of its own
   bool owns_process = false;          // a command that overruns its limits may end the process
+
+  bool is_interrupted() const { return interrupt != nullptr && interrupt->spent(); }
 };
 
 // `arguments` leaves out the program's name. Every failure ends in a report and a status, never in an exception.

@@ -4,22 +4,12 @@
 #include <ostream>
 
 #include "cli/commands.hpp"
+#include "cli/manual.hpp"
 #include "cli/option_values.hpp"
 #include "core/spelling.hpp"
 
 namespace gpubmc::cli {
 namespace {
-
-// A usage error stops the parser, perhaps before --format, and must still come in the format that was asked for.
-Format requested_format(const std::vector<std::string>& arguments) {
-  std::string_view format;
-  for (size_t i = 0; i < arguments.size() && arguments[i] != "--"; ++i) {
-    if (arguments[i] == "--format" && i + 1 < arguments.size()) format = arguments[i + 1];
-    if (arguments[i].starts_with("--format=")) format = std::string_view(arguments[i]).substr(sizeof "--format");
-  }
-  if (format == name(Format::Sarif)) return Format::Sarif;
-  return format == name(Format::Json) ? Format::Json : Format::Text;
-}
 
 void add_option(CLI::App& app, const Option& option, Settings& settings) {
   const auto apply = [option, &settings](const CLI::results_t& values) {
@@ -45,8 +35,7 @@ void add_option(CLI::App& app, const Option& option, Settings& settings) {
   }
 }
 
-void add_command(CLI::App& app, const Command& command, Settings& settings) {
-  CLI::App& parser = *app.add_subcommand(command.name, command.summary);
+void add_operands_and_options(CLI::App& parser, const Command& command, Settings& settings) {
   parser.add_option(command.operand, command.operand_help)
       ->expected(1, -1)
       ->allow_extra_args()
@@ -74,11 +63,18 @@ std::string unknown_word(CLI::App& app, const std::vector<Command>& all) {
 ExitStatus parse_and_run(const std::vector<std::string>& arguments, const Console& console) {
   CLI::App app("A bounded model checker for GPU kernels under the scoped-RC11 memory model", "gpubmc");
   app.set_version_flag("--version", version);
+  // For the build, which installs what they print.
+  app.add_flag_callback("--man", [] { throw CLI::CallForVersion(man_page(), 0); })->group("");
+  app.add_flag_callback("--completion", [] { throw CLI::CallForVersion(bash_completion(), 0); })->group("");
   app.footer("Exit status: 0 verified, 1 violation, 2 bad or unsupported input, 3 inconclusive, 4 internal error");
   app.require_subcommand(0, 1);
   Settings settings = default_settings();
   const std::vector<Command> all = commands();
-  for (const Command& command : all) add_command(app, command, settings);
+  for (const Command& command : all) {
+    CLI::App& parser = *app.add_subcommand(command.name, command.summary);
+    // The options of the other commands would only slow the start.
+    if (std::ranges::count(arguments, command.name) != 0) add_operands_and_options(parser, command, settings);
+  }
   // CLI11 would hand what follows `--` back to the top level once a command has one file.
   const auto separator = std::ranges::find(arguments, "--");
   try {
@@ -105,6 +101,17 @@ ExitStatus parse_and_run(const std::vector<std::string>& arguments, const Consol
 }
 
 }  // namespace
+
+// A usage error stops the parser, perhaps before --format, and must still come in the format that was asked for.
+Format requested_format(const std::vector<std::string>& arguments) {
+  std::string_view format;
+  for (size_t i = 0; i < arguments.size() && arguments[i] != "--"; ++i) {
+    if (arguments[i] == "--format" && i + 1 < arguments.size()) format = arguments[i + 1];
+    if (arguments[i].starts_with("--format=")) format = std::string_view(arguments[i]).substr(sizeof "--format");
+  }
+  if (format == name(Format::Sarif)) return Format::Sarif;
+  return format == name(Format::Json) ? Format::Json : Format::Text;
+}
 
 ExitStatus run(const std::vector<std::string>& arguments, const Console& console) {
   ExitStatus status{};

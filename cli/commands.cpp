@@ -24,9 +24,7 @@ ExitStatus status_of(const Report& report) {
 
 std::vector<Command> commands() {
   return {
-      check_command(),
-      kernels_command(),
-      litmus_command(),
+      check_command(), kernels_command(), litmus_command(), compare_command(), suite_command(),
   };
 }
 
@@ -57,6 +55,8 @@ Code load_input(const frontend::Request& request, Context& context) {
 ExitStatus deliver(const Report& report, const Settings& settings, const Console& console) {
   if (settings.format == Format::Json) {
     console.out << render_json(report);
+  } else if (settings.format == Format::Sarif) {
+    console.out << render_sarif(report);
   } else if (report.verdict == Verdict::Error) {
     console.err << render_text(report, {console.colour_err, settings.show_stats});
   } else {

@@ -23,10 +23,15 @@ struct Command {
 Command check_command();
 Command kernels_command();
 Command litmus_command();
+Command compare_command();
+Command suite_command();
 
 std::vector<Command> commands();
 // Its own, those of its groups, and --format.
 std::vector<Option> options_of(const Command& command);
+
+// The format in which a failure is to be reported.
+Format requested_format(const std::vector<std::string>& arguments);
 
 // With the versions of LLVM and Z3.
 std::string version();

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <clocale>
 #include <cwchar>
-#include <filesystem>
-#include <fstream>
+
+#include "cli/text.hpp"
 
 namespace gpubmc::cli {
 namespace {
@@ -68,18 +68,6 @@ std::vector<Glyph> glyphs(std::string_view text) {
   return result;
 }
 
-// Reading a pipe or a device, which a #line directive may name, could block or never end.
-std::vector<std::string> read_lines(const std::string& file) {
-  std::vector<std::string> lines;
-  if (std::error_code ignored; !std::filesystem::is_regular_file(file, ignored)) return lines;
-  std::ifstream stream(file);
-  for (std::string line; std::getline(stream, line);) {
-    if (line.ends_with('\r')) line.pop_back();
-    lines.push_back(line);
-  }
-  return lines;
-}
-
 }  // namespace
 
 std::string printable(std::string_view text) {
@@ -108,11 +96,16 @@ Excerpt excerpt(std::string_view line, uint32_t column) {
   return result;
 }
 
+const std::vector<std::string>& SourceFiles::lines(const std::string& file) {
+  const auto [entry, added] = lines_.try_emplace(file);
+  if (added) entry->second = read_lines(file);
+  return entry->second;
+}
+
 std::optional<Excerpt> SourceFiles::at(const Location& location) {
-  const auto [entry, added] = lines_.try_emplace(location.file);
-  if (added) entry->second = read_lines(location.file);
-  if (location.line == 0 || location.line > entry->second.size()) return std::nullopt;
-  return excerpt(entry->second[location.line - 1], location.column);
+  const std::vector<std::string>& all = lines(location.file);
+  if (location.line == 0 || location.line > all.size()) return std::nullopt;
+  return excerpt(all[location.line - 1], location.column);
 }
 
 }  // namespace gpubmc::cli

@@ -20,6 +20,7 @@ Excerpt excerpt(std::string_view line, uint32_t column);
 
 class SourceFiles {
  public:
+  const std::vector<std::string>& lines(const std::string& file);
   // None if there is no such line.
   std::optional<Excerpt> at(const Location& location);
 

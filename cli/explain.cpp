@@ -27,16 +27,18 @@ std::vector<Explanation> explain(const Code& code, const Options& options, const
   std::optional<Axioms> axioms;
   for (const Finding& finding : findings) {
     const Execution& execution = *finding.execution;
+    if (std::exchange(related, &execution) != &execution) axioms.emplace(execution);
     CausalPath path;
-    if (finding.kind == FindingKind::DataRace) {
-      if (std::exchange(related, &execution) != &execution) axioms.emplace(execution);
+    if (finding.kind == FindingKind::DataRace)
       path = causal_path(execution, *axioms, finding.events[0], finding.events[1]);
-    }
     const Narrator narrator(code, execution);
     Explanation& explanation = explanations.emplace_back(explain_kind(narrator, options, finding, path));
     explanation.kind = finding.kind;
     add_inputs(explanation, narrator, finding);
-    add_trace(explanation, narrator, finding, path);
+    std::vector<EventId> stale;
+    if (finding.events.empty()) stale = add_stale_read(explanation, narrator, *axioms, finding.threads[0]);
+    const std::vector<EventId> traced = add_trace(explanation, narrator, finding, path, stale);
+    explanation.links = links_between(finding, *axioms, traced, narrator);
   }
   return explanations;
 }

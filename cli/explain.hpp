@@ -21,6 +21,13 @@ std::vector<Cause> diagnose_hop(const Narrator& narrator, const Hop& hop, Space 
 std::optional<Cause> narrow_scope(const Narrator& narrator, EventId event, EventId other);
 
 void add_inputs(Explanation& explanation, const Narrator& narrator, const Finding& finding);
-void add_trace(Explanation& explanation, const Narrator& narrator, const Finding& finding, const CausalPath& path);
+// If the execution is no interleaving, adds the cause, and gives the read and the write that it missed.
+std::vector<EventId> add_stale_read(Explanation& explanation, const Narrator& narrator, const Axioms& axioms,
+                                    ThreadId failing);
+// Gives the events that it chose, among them those `wanted`.
+std::vector<EventId> add_trace(Explanation& explanation, const Narrator& narrator, const Finding& finding,
+                               const CausalPath& path, const std::vector<EventId>& wanted);
+std::vector<Link> links_between(const Finding& finding, const Axioms& axioms, const std::vector<EventId>& events,
+                                const Narrator& narrator);
 
 }  // namespace gpubmc::cli

@@ -10,7 +10,8 @@ namespace gpubmc::cli {
 namespace {
 
 constexpr size_t kMaxInputs = 10;
-constexpr size_t kMaxTrace = 11;  // a thread that stopped is one step more
+constexpr size_t kMaxTrace = 10;
+constexpr size_t kMaxStopped = 2;  // threads that stopped come after the events
 constexpr size_t kRecentBeforeAccess = 2;
 constexpr size_t kRecentBeforeStop = 4;
 
@@ -82,6 +83,8 @@ class TraceBuilder {
     }
   }
 
+  std::vector<EventId> events() const { return {chosen_.begin(), chosen_.end()}; }
+
   std::vector<Step> steps() const {
     std::vector<Step> steps;
     steps.reserve(chosen_.size());
@@ -143,14 +146,19 @@ void add_inputs(Explanation& explanation, const Narrator& narrator, const Findin
   explanation.inputs_omitted = inputs.size() - explanation.inputs.size();
 }
 
-void add_trace(Explanation& explanation, const Narrator& narrator, const Finding& finding, const CausalPath& path) {
+std::vector<EventId> add_trace(Explanation& explanation, const Narrator& narrator, const Finding& finding,
+                               const CausalPath& path, const std::vector<EventId>& wanted) {
   const Execution& execution = narrator.execution();
   TraceBuilder trace(narrator);
   for (const EventId event : finding.events) trace.add(event);
+  for (const EventId event : wanted) trace.add(event);
   trace.add(path);
   if (finding.events.empty()) {
     for (const ThreadId thread : principals(finding)) {
-      trace.add_recent(thread, execution.events.size(), kRecentBeforeStop, true);
+      // Data that a thread touched bears on its assertions and addresses, but seldom on where it waits.
+      const bool waits =
+          finding.kind == FindingKind::BarrierDivergence || execution.threads.at(thread).ending == Ending::AtBarrier;
+      trace.add_recent(thread, execution.events.size(), kRecentBeforeStop, !waits);
     }
   } else if (path.events.empty()) {
     for (const EventId event : finding.events) {
@@ -159,7 +167,9 @@ void add_trace(Explanation& explanation, const Narrator& narrator, const Finding
     }
   }
   explanation.trace = trace.steps();
-  if (finding.events.empty()) explanation.trace.push_back(explanation.sites[0]);
+  const size_t stopped = finding.events.empty() ? std::min(explanation.sites.size(), kMaxStopped) : 0;
+  std::copy_n(explanation.sites.begin(), stopped, std::back_inserter(explanation.trace));
+  return trace.events();
 }
 
 }  // namespace gpubmc::cli

@@ -125,7 +125,7 @@ ExitStatus answer_tests(const Settings& settings, const Console& console) {
   ExitStatus worst = ExitStatus::Verified;
   for (const std::string& file : settings.request.files) {
     worst = std::max(worst, answer_test(file, settings, console));
-    if (console.interrupt != nullptr && console.interrupt->spent()) return std::max(worst, ExitStatus::Inconclusive);
+    if (console.is_interrupted()) return std::max(worst, ExitStatus::Inconclusive);
   }
   return worst;
 }

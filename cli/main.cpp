@@ -5,9 +5,10 @@
 #include <cstdlib>
 #include <iostream>
 #include <memory>
+#include <sstream>
 #include <thread>
 
-#include "cli/cli.hpp"
+#include "cli/commands.hpp"
 
 namespace {
 
@@ -39,9 +40,42 @@ void cancel_on_interrupt(const std::shared_ptr<gpubmc::Budget>& budget) {
   }).detach();
 }
 
+// Written beforehand, since a signal handler may not allocate.
+struct LastWords {
+  std::string out;
+  std::string err;
+  std::atomic_flag are_said;
+};
+LastWords* last_words = nullptr;
+
+void say_last_words(int /*signal*/) {
+  while (last_words->are_said.test_and_set()) pause();
+  std::ignore = write(STDOUT_FILENO, last_words->out.data(), last_words->out.size());
+  std::ignore = write(STDERR_FILENO, last_words->err.data(), last_words->err.size());
+  _exit(static_cast<int>(gpubmc::cli::ExitStatus::InternalError));
+}
+
+// A sanitizer's handler, which says more, is left in place.
+void report_crashes(gpubmc::cli::Format format) {
+  std::ostringstream out;
+  std::ostringstream err;
+  const char* reason = "internal error: gpubmc crashed; --engine smt or --engine dpor may get past the fault";
+  gpubmc::cli::deliver({.internal = true, .reason = reason}, {.format = format}, {out, err});
+  last_words = new LastWords{out.str(), err.str()};
+  for (const int number : {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT}) {
+    struct sigaction action{};
+    sigaction(number, nullptr, &action);
+    if (action.sa_handler != SIG_DFL) continue;
+    action.sa_handler = say_last_words;
+    sigaction(number, &action, nullptr);
+  }
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
+  const std::vector<std::string> arguments(argv + 1, argv + argc);
+  report_crashes(gpubmc::cli::requested_format(arguments));
   const auto interrupt = std::make_shared<gpubmc::Budget>();
   cancel_on_interrupt(interrupt);
   // A closed pipe or a limit on the size of files then fails the write, which is reported.
@@ -50,5 +84,5 @@ int main(int argc, char** argv) {
   const gpubmc::cli::Console console{
       std::cout,        std::cerr, wants_colour(STDOUT_FILENO), wants_colour(STDERR_FILENO), interrupt.get(),
       "/proc/self/exe", true};
-  return static_cast<int>(gpubmc::cli::run({argv + 1, argv + argc}, console));
+  return static_cast<int>(gpubmc::cli::run(arguments, console));
 }

@@ -44,6 +44,12 @@ double seconds(std::string_view text) {
   return *value;
 }
 
+Choices<FindingKind> finding_kinds() {
+  Choices<FindingKind> kinds;
+  for (const FindingKind kind : kFindingKinds) kinds.emplace_back(name(kind), kind);
+  return kinds;
+}
+
 std::string joined(const std::vector<std::string>& words, std::string_view separator) {
   return fmt::to_string(fmt::join(words, separator));
 }

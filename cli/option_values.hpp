@@ -16,6 +16,8 @@ std::string joined(const std::vector<std::string>& words, std::string_view separ
 template <class T>
 using Choices = std::vector<std::pair<std::string_view, T>>;
 
+Choices<FindingKind> finding_kinds();
+
 template <class T>
 std::vector<std::string> words_of(const Choices<T>& choices) {
   std::vector<std::string> words;

@@ -32,14 +32,15 @@ uint32_t warp_size(Text text) {
 }
 
 Option kinds_option() {
-  Choices<FindingKind> kinds;
-  for (const FindingKind kind : kFindingKinds) kinds.emplace_back(name(kind), kind);
+  const Choices<FindingKind> kinds = finding_kinds();
   return {OptionGroup::Findings, "--check", "KIND,...", "Look only for these of: " + joined(words_of(kinds), ", "),
           [kinds, first = true](Settings& s, Text text) mutable {
             if (std::exchange(first, false)) s.options.kinds = {};
             for (const std::string_view word : split(text, ',')) s.options.kinds.add(choose(kinds, word));
           }};
 }
+
+}  // namespace
 
 Option reductions_option() {
   Choices<Reduction> reductions;
@@ -56,8 +57,6 @@ Option reductions_option() {
             for (const std::string_view word : split(text, ',')) s.options.disable(choose(reductions, word));
           }};
 }
-
-}  // namespace
 
 Settings default_settings() {
   Settings settings;

@@ -51,5 +51,7 @@ struct Option {
 inline constexpr std::string_view kBareFlag = "true";
 
 std::vector<Option> option_table();
+// The row of --no-reduce.
+Option reductions_option();
 
 }  // namespace gpubmc::cli

@@ -15,5 +15,7 @@ std::string render_text(const Report& report, TextStyle style);
 std::string render_text(const Stats& stats, TextStyle style);
 // One object, in valid UTF-8 whatever the report holds.
 std::string render_json(const Report& report);
+std::string render_sarif(const Report& report);
+std::string render_html(const Report& report);
 
 }  // namespace gpubmc::cli

@@ -48,14 +48,16 @@ Json encode(const Cause& cause) {
 Json encode(const Input& input) { return {{"name", input.name}, {"value", input.value}}; }
 
 Json encode(const Explanation& finding) {
-  return {{"kind", name(finding.kind)},
-          {"message", finding.message},
-          {"sites", encode(finding.sites)},
-          {"why", encode(finding.causes)},
-          {"hints", finding.hints},
-          {"inputs", encode(finding.inputs)},
-          {"inputs_omitted", finding.inputs_omitted},
-          {"trace", encode(finding.trace)}};
+  Json json{{"kind", name(finding.kind)},
+            {"message", finding.message},
+            {"sites", encode(finding.sites)},
+            {"why", encode(finding.causes)},
+            {"hints", finding.hints},
+            {"inputs", encode(finding.inputs)},
+            {"inputs_omitted", finding.inputs_omitted},
+            {"trace", encode(finding.trace)}};
+  if (finding.acceptance) json["justification"] = finding.acceptance->reason;
+  return json;
 }
 
 Json encode(const Report& report) {
@@ -63,6 +65,7 @@ Json encode(const Report& report) {
             {"verdict", name(report.verdict)},
             {"reason", report.reason},
             {"findings", encode(report.findings)},
+            {"suppressed", encode(report.suppressed)},
             {"assumptions", report.assumptions},
             {"notes", report.notes},
             {"engine", report.engine.empty() ? Json() : Json(report.engine)},

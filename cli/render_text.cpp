@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <sstream>
+#include <utility>
 
 #include "cli/excerpt.hpp"
 #include "cli/render.hpp"
@@ -59,7 +60,7 @@ class TextWriter {
   }
 
   void quote(const CallStack& stack) {
-    if (stack.empty()) return;
+    if (stack.empty() || std::exchange(last_quoted_, stack) == stack) return;
     if (const auto shown = files_.at(stack[0])) {
       const std::string number = fmt::format("{:>5}", stack[0].line);
       line(number + " | " + shown->text);
@@ -100,6 +101,7 @@ class TextWriter {
   }
 
   void write(const Explanation& finding) {
+    last_quoted_.clear();
     label(finding.sites[0].stack, kRed, "error");
     paint(kBold, finding.message);
     line(fmt::format(" [{}]", name(finding.kind)));
@@ -113,6 +115,10 @@ class TextWriter {
 
   void write(const Report& report) {
     for (const Explanation& finding : report.findings) write(finding);
+    for (const Explanation& finding : report.suppressed) {
+      label(finding.sites[0].stack, kYellow, "suppressed");
+      line(fmt::format("{} [{}]: {}", finding.message, name(finding.kind), finding.acceptance->reason));
+    }
     const std::array colours{kGreen, kRed, kYellow, kRed};
     label({}, colours[static_cast<size_t>(report.verdict)], name(report.verdict));
     if (report.verdict == Verdict::Violation) {
@@ -122,6 +128,7 @@ class TextWriter {
       for (std::string text; std::getline(reason, text);) line(text);
     }
     if (report.verdict == Verdict::Error) return;
+    if (!report.suppressed.empty()) line(fmt::format("  suppressed: {}", report.suppressed.size()));
     for (const std::string& assumption : report.assumptions) line("  " + assumption);
     if (!report.engine.empty()) line("  engine: " + report.engine);
     for (const std::string& note : report.notes) remark({}, kCyan, "note", note);
@@ -136,6 +143,7 @@ class TextWriter {
 
   TextStyle style_;
   SourceFiles files_;
+  CallStack last_quoted_;
   std::string out_;
 };
 

@@ -29,16 +29,16 @@ std::vector<std::string> assumptions(const Code& code, const Options& options) {
   return lines;
 }
 
-std::string headline(const Explanation& finding) {
-  const CallStack& stack = finding.sites[0].stack;
-  return stack.empty() ? finding.message : fmt::format("{}:{}: {}", stack[0].file, stack[0].line, finding.message);
-}
-
 Report internal_error(std::string_view what) {
   return {.verdict = Verdict::Error, .internal = true, .reason = fmt::format("internal error: {}", what)};
 }
 
 }  // namespace
+
+std::string headline(const Explanation& finding) {
+  const CallStack& stack = finding.sites[0].stack;
+  return stack.empty() ? finding.message : fmt::format("{}:{}: {}", stack[0].file, stack[0].line, finding.message);
+}
 
 Report report_result(const Code& code, const Options& options, const Result& result) {
   Report report{.verdict = result.verdict,

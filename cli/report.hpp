@@ -56,6 +56,20 @@ struct Input {
   std::string value;
 };
 
+// An edge between two steps of a trace, in different threads.
+struct Link {
+  enum class Kind : uint8_t { ReadsFrom, Synchronises, SameBarrier, Misses, Race };
+  size_t from = 0;
+  size_t to = 0;
+  Kind kind = Kind::ReadsFrom;
+};
+
+// Why the user lets a finding stand.
+struct Acceptance {
+  std::string reason;
+  bool is_in_source = false;
+};
+
 struct Explanation {
   FindingKind kind = FindingKind::DataRace;
   std::string message;
@@ -65,6 +79,8 @@ struct Explanation {
   std::vector<Input> inputs;
   size_t inputs_omitted = 0;
   std::vector<Step> trace;  // a few of the events that lead there, in the order of the execution
+  std::vector<Link> links;
+  std::optional<Acceptance> acceptance;
 };
 
 struct Report {
@@ -77,7 +93,11 @@ struct Report {
   std::string engine;
   std::vector<Report> answers;  // of engines that disagree
   Stats stats;
+  std::vector<Explanation> suppressed;
 };
+
+// "FILE:LINE: message"
+std::string headline(const Explanation& finding);
 
 Report report_result(const Code& code, const Options& options, const Result& result);
 Report report_disagreement(const Code& code, const Options& options, const std::vector<Result>& results);

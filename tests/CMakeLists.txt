@@ -12,6 +12,7 @@ function(gpubmc_test)
   target_link_libraries(${name}_tests PRIVATE gpubmc_test_main ${ARGN})
   # Assertion macros are slow to optimise, and the time of a test is spent in the libraries.
   target_compile_options(${name}_tests PRIVATE -O0)
+  gpubmc_precompile(${name}_tests <catch2/catch.hpp>)
   add_test(NAME ${name} COMMAND ${name}_tests WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 endfunction()
 
@@ -20,3 +21,8 @@ foreach(list ${folders})
   get_filename_component(folder ${list} DIRECTORY)
   add_subdirectory(${folder})
 endforeach()
+
+# Files that state their own results, with the default engine and with SMT alone.
+file(GLOB kernel_folders CONFIGURE_DEPENDS kernels ../examples)
+gpubmc_add_test(NAME kernels PATHS ${kernel_folders} SHARDS 2 OPTIONS --timeout 120)
+gpubmc_add_test(NAME kernels_smt PATHS ${kernel_folders} SHARDS 2 OPTIONS --timeout 120 --engine smt)

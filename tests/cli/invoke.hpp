@@ -22,10 +22,12 @@ struct Outcome {
   nlohmann::json json() const { return nlohmann::json::parse(out); }
 };
 
-inline Outcome invoke(const Words& arguments, const Budget* interrupt = nullptr) {
+inline Outcome invoke(const Words& arguments, const Budget* interrupt = nullptr,
+                      const std::string& program = GPUBMC_PROGRAM) {
   std::ostringstream out;
   std::ostringstream err;
-  const cli::ExitStatus status = cli::run(arguments, {.out = out, .err = err, .interrupt = interrupt});
+  const cli::ExitStatus status =
+      cli::run(arguments, {.out = out, .err = err, .interrupt = interrupt, .program = program});
   return {static_cast<int>(status), out.str(), err.str()};
 }
 
@@ -51,6 +53,12 @@ class Folder {
   std::string write(const std::string& name, const std::string& text) const {
     std::ofstream(path_ + "/" + name) << text;
     return path_ + "/" + name;
+  }
+
+  std::string read(const std::string& name) const {
+    std::ostringstream text;
+    text << std::ifstream(path_ + "/" + name).rdbuf();
+    return text.str();
   }
 
  private:

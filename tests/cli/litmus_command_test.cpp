@@ -40,8 +40,9 @@ TEST_CASE("litmus as JSON") {
 
 TEST_CASE("a litmus test whose states are not all known has no answer") {
   const Folder folder;
-  const std::string file =  folder.write("t.litmus", "C t\n{}\nP0 (int* x) { int r; while (!atomic_load(x)) r++; }\n"
-                           "P1 (int* x) { atomic_store(x, 1); }\nexists (0:r=9)");
+  const std::string file = folder.write("t.litmus",
+                                        "C t\n{}\nP0 (int* x) { int r; while (!atomic_load(x)) r++; }\n"
+                                        "P1 (int* x) { atomic_store(x, 1); }\nexists (0:r=9)");
   const Outcome outcome = invoke({"litmus", file, "--unroll", "2", "--format", "json"});
   CHECK(outcome.status == 3);
   CHECK(outcome.json().at("condition_holds").is_null());

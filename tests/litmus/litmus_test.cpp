@@ -123,8 +123,9 @@ TEST_CASE("orders, scopes and places decide what synchronises") {
   CHECK(c_message("", send, receive, "global", "scopes: (device (wg P0) (wg P1))").condition_holds);
   CHECK_FALSE(c_message("", send, receive, "global", "scopeTree (device (work_group P0 P1))").condition_holds);
 
-  const std::string fence = "atomic_work_item_fence(CLK_LOCAL_MEM_FENCE, memory_order_release, memory_scope_device);"
-                            "atomic_store_explicit(f, 1, memory_order_relaxed);";
+  const std::string fence =
+      "atomic_work_item_fence(CLK_LOCAL_MEM_FENCE, memory_order_release, memory_scope_device);"
+      "atomic_store_explicit(f, 1, memory_order_relaxed);";
   CHECK(c_message("", fence, receive).condition_holds);
   CHECK_FALSE(c_message("", fence, receive, "local").condition_holds);
   CHECK_FALSE(c_message("", fence, receive, "", "regions: x:local\n").condition_holds);
@@ -192,7 +193,10 @@ TEST_CASE("the states are of what is listed or asked about, less what the filter
   CHECK(all.executions == 4);
   CHECK(all.positive == 2);
   CHECK(explore(std::string(kStoreBuffering) + "filter (1:r=0) exists (0:r=2)").states == States{{0}, {2}});
-  CHECK(explore("C t\n{ p = x; }\nP0 (int** p, int* y) { int* r = *p; *p = y; }\nforall (0:r=x /\\ p=y)").positive == 1);
+  CHECK(explore(std::string(kStoreBuffering) + "filter (1:r=0) exists (x=1)").executions == 2);
+  CHECK(explore(std::string(kStoreBuffering) + "exists (x=1)").positive == 4);
+  CHECK(explore("C t\n{ p = x; }\nP0 (int** p, int* y) { int* r = *p; *p = y; }\nforall (0:r=x /\\ p=y)").positive ==
+        1);
   CHECK_THAT(parse(std::string(kStoreBuffering) + "exists (0:s=0)", "t").warnings.at(0), Contains("t:13: P0 has no"));
   CHECK_THAT(parse(std::string(kStoreBuffering) + "exists (z=0)", "t").warnings.at(0), Contains("location `z`"));
 }
@@ -209,7 +213,10 @@ TEST_CASE("what cannot be read is refused by name and line") {
   const auto [text, message] = GENERATE(table<std::string, std::string>({
       {"", ":1:1: a litmus test begins with its dialect"},
       {"AArch64 t\n{}", "not `AArch64`"},
-      {std::string("\xFF\xFE" "C\0", 4), "UTF-16"},
+      {std::string("\xFF\xFE"
+                   "C\0",
+                   4),
+       "UTF-16"},
       {"C t\n(* open", ":2:1: this comment has no closing"},
       {"C t\n{}\nP0 () {", ":3:7: this `{` has no closing"},
       {"C t\n{}\nP0 () {}\nP0 () {}", ":4:1: there is already a thread `P0`"},
@@ -242,7 +249,8 @@ TEST_CASE("what cannot be read is refused by name and line") {
 TEST_CASE("a damaged test is read or refused, and nothing else") {
   const std::string whole = GENERATE(
       std::string(kStoreBuffering) + "locations [x;] filter (x=1) exists (0:r=0)",
-      one_thread("for (int i = 0; i < 2; i++) { B: barrier(0); r = a[i] ? **p : atomic_compare_exchange_weak(x, &i, 1); }"),
+      one_thread(
+          "for (int i = 0; i < 2; i++) { B: barrier(0); r = a[i] ? **p : atomic_compare_exchange_weak(x, &i, 1); }"),
       one_column("A: @!p bar.cta.arrive 1, r1; B: atom.cas r0, [r9], 0, 1; beq r0, 1, A; bar.sync 1; goto B;"));
   std::mt19937 random(1);
   int accepted = 0;

@@ -1,0 +1,31 @@
+// Findings that the user has accepted: by a comment `gpubmc-ignore: KIND reason` at a site, or in a file of such rules.
+#pragma once
+
+#include "cli/excerpt.hpp"
+
+namespace gpubmc::cli {
+
+class Suppressions {
+ public:
+  // Each line is `KIND FILE[:LINE] reason`. Throws InputError, with FILE:LINE, for any other.
+  void read(const std::string& file);
+
+  // Moves the accepted findings to `report.suppressed`, and notes comments that cannot be understood.
+  void apply(Report& report);
+
+ private:
+  struct Rule {
+    FindingKind kind{};
+    std::string pattern;
+    uint32_t line = 0;  // 0 for any
+    std::string reason;
+  };
+
+  std::optional<Acceptance> by_rule(FindingKind kind, const Location& site) const;
+  std::optional<Acceptance> by_comment(FindingKind kind, const Location& site, std::vector<std::string>& notes);
+
+  std::vector<Rule> rules_;
+  SourceFiles sources_;
+};
+
+}  // namespace gpubmc::cli
