@@ -7,17 +7,14 @@ void __gpubmc_block_barrier(int spaces);
 unsigned __gpubmc_counted_vote(void* name, unsigned count, bool predicate);
 unsigned long __gpubmc_load(unsigned long*, int order, int scope);
 
-enum { kNumberedBarriers = 16 };
+enum { kNumberedBarriers = 16, kMostParties = 32 };
 
-// The least common multiple of 1 to 32. The arrivals that complete a barrier add up to this, however many they are,
-// so one counter that only grows also tells the phase.
-#define WHOLE_PHASE 144403552893600UL
-
-static SHARED unsigned long __gpubmc_numbered_barriers[kNumberedBarriers];
+// A counter for each number of parties, so that one that only grows also tells the phase.
+static SHARED unsigned long __gpubmc_numbered_barriers[kNumberedBarriers][kMostParties];
 
 static unsigned long* numbered_barrier(unsigned number) {
   if (number >= kNumberedBarriers) __gpubmc_fail("a barrier's number is above 15");
-  return (unsigned long*)&__gpubmc_numbered_barriers[number];
+  return (unsigned long*)__gpubmc_numbered_barriers[number];
 }
 
 // A count of 0 is the whole block. A last warp that is not full counts as full.
@@ -34,13 +31,12 @@ static void count_arrival(unsigned number, unsigned count, bool waits) {
   if (count == 0) count = (__gpubmc_block_threads() + lanes - 1) / lanes * lanes;
   const bool by_warps = count % lanes == 0;
   const unsigned parties = by_warps ? count / lanes : count;
-  if (parties > 32) __gpubmc_unsupported("a barrier's count that is not a multiple of the warp size");
+  if (parties > kMostParties) __gpubmc_unsupported("a barrier's count that is not a multiple of the warp size");
   if (by_warps) __gpubmc_warp_barrier(ALL_LANES, __GPUBMC_ALL_SPACES);
   if (!by_warps || __gpubmc_lane() == __builtin_ctzl(__gpubmc_warp_ballot(ALL_LANES, true))) {
-    unsigned long* arrivals = numbered_barrier(number);
-    const unsigned long before =
-        __gpubmc_reduce(arrivals, WHOLE_PHASE / parties, __GPUBMC_ADD, __ATOMIC_RELEASE, __GPUBMC_BLOCK);
-    const unsigned long complete = before - before % WHOLE_PHASE + WHOLE_PHASE;
+    unsigned long* arrivals = numbered_barrier(number) + (parties - 1);
+    const unsigned before = __gpubmc_reduce(arrivals, 1, __GPUBMC_ADD, __ATOMIC_RELEASE, __GPUBMC_BLOCK);
+    const unsigned complete = before - before % parties + parties;
     while (waits && __gpubmc_load(arrivals, __ATOMIC_ACQUIRE, __GPUBMC_BLOCK) < complete) {
     }
   }

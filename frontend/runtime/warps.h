@@ -112,7 +112,7 @@ static unsigned long update_hidden(unsigned long* word, int update, unsigned lon
 // closed, so the interleavings make every partition. Those are too many for a whole warp: in a large block only the
 // grid's first two threads may converge.
 Lanes __gpubmc_active_lanes(void) {
-  enum { kExactThreads = 3 };
+  enum { kExactThreads = 3, kExactLanes = (1 << kExactThreads) - 1 };  // which shows a solver how few the sets are
   __gpubmc_incomplete(kExactThreads,
                       "the active lanes may be any that reach the call, and all such sets are tried only when --block "
                       "launches at most 3 threads");
@@ -129,11 +129,11 @@ Lanes __gpubmc_active_lanes(void) {
   if (update_hidden(&warp->open, __GPUBMC_OR, own) != 0) {
     while ((group = update_hidden(&warp->told[lane], __GPUBMC_EXCHANGE, 0)) == 0) {
     }
-    return group;
+    return group & kExactLanes;
   }
   group = update_hidden(&warp->open, __GPUBMC_EXCHANGE, 0);
   for (unsigned other = 0; other < kExactThreads; ++other) {
     if ((group & ~own) >> other & 1) update_hidden(&warp->told[other], __GPUBMC_EXCHANGE, group);
   }
-  return group;
+  return group & kExactLanes;
 }

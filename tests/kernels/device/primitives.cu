@@ -1,5 +1,5 @@
 // libcu++'s barrier, latch and semaphores.
-// gpubmc: --kernel whole --block 3 => verified
+// gpubmc: --kernel whole --block 3 -DCOUNT=2 => data-race|assertion|hang
 // gpubmc: --kernel whole --grid 2 --block 64 => verified
 // gpubmc: --kernel whole --block 64 -DPUBLISH= => data-race
 // gpubmc: --kernel split --block 3 -DSPLIT => verified
@@ -24,6 +24,9 @@
 #ifndef PUBLISH
 #define PUBLISH __syncthreads()
 #endif
+#ifndef COUNT
+#define COUNT blockDim.x
+#endif
 #ifndef LEAVE
 #define LEAVE arrive_and_drop
 #endif
@@ -39,7 +42,7 @@
 #define PREPARE \
   __shared__ cuda::barrier<cuda::thread_scope_block> barrier; \
   __shared__ int cells[64]; \
-  if (threadIdx.x == 0) init(&barrier, blockDim.x); \
+  if (threadIdx.x == 0) init(&barrier, COUNT); \
   PUBLISH; \
   const unsigned me = threadIdx.x, next = (me + 1) % blockDim.x; \
   cells[me] = me
