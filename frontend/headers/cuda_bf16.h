@@ -15,7 +15,10 @@
 typedef __nv_bfloat16 nv_bfloat16;
 typedef __nv_bfloat162 nv_bfloat162;
 
-template <int = 0> __GPUBMC_INLINE __nv_bfloat162 __bfloat162bfloat162(__nv_bfloat16 x) { return {x, x}; }
+template <int = 0>
+__GPUBMC_INLINE __nv_bfloat162 __bfloat162bfloat162(__nv_bfloat16 x) {
+  return {x, x};
+}
 
 #define CUDART_INF_BF16 __ushort_as_bfloat16(0x7f80)
 #define CUDART_NAN_BF16 __ushort_as_bfloat16(0x7fff)

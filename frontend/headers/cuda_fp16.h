@@ -13,7 +13,10 @@
 typedef __half half, nv_half, __nv_half;
 typedef __half2 half2, nv_half2, __nv_half2;
 
-template <int = 0> __GPUBMC_INLINE __half2 __half2half2(__half x) { return {x, x}; }
+template <int = 0>
+__GPUBMC_INLINE __half2 __half2half2(__half x) {
+  return {x, x};
+}
 
 #define CUDART_INF_FP16 __ushort_as_half(0x7c00)
 #define CUDART_NAN_FP16 __ushort_as_half(0x7fff)

@@ -169,9 +169,11 @@ namespace __gpubmc_hip {
 template <class V> struct vector {};
 #define __GPUBMC_HIP_VECTOR(V, count) template <> struct vector<V> { using type = V; using lane = decltype(V::x); using truth = bool; static constexpr int lanes = count; };
 #define __GPUBMC_HIP_VECTORS(name) __GPUBMC_HIP_VECTOR(name##1, 1) __GPUBMC_HIP_VECTOR(name##2, 2) __GPUBMC_HIP_VECTOR(name##3, 3) __GPUBMC_HIP_VECTOR(name##4, 4)
+// clang-format off
 __GPUBMC_HIP_VECTORS(char) __GPUBMC_HIP_VECTORS(uchar) __GPUBMC_HIP_VECTORS(short) __GPUBMC_HIP_VECTORS(ushort)
 __GPUBMC_HIP_VECTORS(int) __GPUBMC_HIP_VECTORS(uint) __GPUBMC_HIP_VECTORS(long) __GPUBMC_HIP_VECTORS(ulong)
 __GPUBMC_HIP_VECTORS(longlong) __GPUBMC_HIP_VECTORS(ulonglong) __GPUBMC_HIP_VECTORS(float) __GPUBMC_HIP_VECTORS(double)
+// clang-format on
 
 template <class V, class Action> __GPUBMC_INLINE void each_lane(Action action) {
   action(&V::x);
@@ -195,8 +197,10 @@ template <class V> __GPUBMC_INLINE V spread(typename vector<V>::lane value) {
   template <class V> __GPUBMC_INLINE __GPUBMC_HIP_OF(type) operator symbol(V a, const V &b) { return a symbol##= b; } \
   template <class V> __GPUBMC_INLINE V operator symbol(V a, __GPUBMC_HIP_OF(lane) b) { return a symbol##= b; } \
   template <class V> __GPUBMC_INLINE V operator symbol(__GPUBMC_HIP_OF(lane) a, const V &b) { return __gpubmc_hip::spread<V>(a) symbol b; }
+// clang-format off
 __GPUBMC_HIP_OPERATOR(+) __GPUBMC_HIP_OPERATOR(-) __GPUBMC_HIP_OPERATOR(*) __GPUBMC_HIP_OPERATOR(/) __GPUBMC_HIP_OPERATOR(%)
 __GPUBMC_HIP_OPERATOR(&) __GPUBMC_HIP_OPERATOR(|) __GPUBMC_HIP_OPERATOR(^) __GPUBMC_HIP_OPERATOR(<<) __GPUBMC_HIP_OPERATOR(>>)
+// clang-format on
 
 template <class V> __GPUBMC_INLINE __GPUBMC_HIP_OF(type) operator-(const V &a) { return a * -1; }
 template <class V> __GPUBMC_INLINE __GPUBMC_HIP_OF(truth) operator==(const V &a, const V &b) {
