@@ -149,7 +149,7 @@ std::vector<NodeId> Communication::candidates(NodeId read, bool& can_be_initial)
   std::vector<NodeId> writes = rivals(read);
   std::erase_if(writes, [&](NodeId write) {
     const Node& writer = program_[write];
-    return !writer.may_write() || known_order(read, write) == true ||
+    return !writer.may_supply() || known_order(read, write) == true ||
            (writer.thread == reader.thread && terms_.both(reader.guard, writer.writes) == kFalse);
   });
   std::ranges::sort(writes, std::greater());
@@ -216,7 +216,7 @@ void Communication::keep_updates_apart(const Location& location) {
   std::map<std::pair<CohortId, NodeId>, std::vector<Term>> takers;
   for (const NodeId access : location.accesses) {
     const Node& update = program_[access];
-    if (!update.reads() || !update.may_write() || pieces(access).size() != 1) continue;
+    if (!update.reads() || !update.may_supply() || pieces(access).size() != 1) continue;
     for (const Source& source : pieces(access)[0].sources) {
       const Term takes = update.writes == update.guard ? source.chosen : terms_.both(source.chosen, update.writes);
       takers[{cohorts_.of(access), source.write}].push_back(takes);

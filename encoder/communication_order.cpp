@@ -48,7 +48,7 @@ void Communication::spell_out(Location& location) {
       for (const NodeId c : others) {
         if (a < b && a < c && b != c && overlap(b, c) != kFalse) forbid_cycle(std::array{a, b, c});
       }
-      if (!program_[b].may_write()) continue;
+      if (!program_[b].may_supply()) continue;
       for (const Piece& piece : pieces(a)) {
         for (const Source& source : piece.sources) {
           if (source.write != kNone<NodeId> && source.write != b) forbid_between(a, piece, source, b);
@@ -71,7 +71,7 @@ void Communication::extend_known_steps(const Location& location) {
           formula_.add({!chosen, !program_[next->second].guard, before(write, next->second)});
       }
     }
-    if (program_[*access].may_write()) next_write[where] = *access;
+    if (program_[*access].may_supply()) next_write[where] = *access;
   }
 }
 
@@ -138,7 +138,8 @@ void Communication::check_sources(Valuation& model, const std::vector<NodeId>& h
     for (const Piece& piece : pieces(history[at])) {
       const auto earlier = std::span(history).first(at);
       const auto last = std::find_if(earlier.rbegin(), earlier.rend(), [&](NodeId access) {
-        return model.holds(program_[access].writes) && share_a_byte(model, program_[access].extent, piece.extent);
+        return !program_[access].is_copy && model.holds(program_[access].writes) &&
+               share_a_byte(model, program_[access].extent, piece.extent);
       });
       for (const Source& source : piece.sources) {
         if (source.write != kNone<NodeId> && model.holds(source.chosen) && source.write != *last)

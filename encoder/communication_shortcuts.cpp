@@ -77,9 +77,11 @@ void Communication::count_tickets() {
       const Term position = tickets_.at(update).position;
       const Term is_first = terms_.equal(position, Term::constant(0, position.width));
       const Term is_last = terms_.equal(position, Term::constant(count - 1, position.width));
+      std::vector<Term> unless_some_is_later{!guard, is_last};
       for (const NodeId other : counter.updates) {
         if (other == update) continue;
         const Term is_made = program_[other].guard;
+        unless_some_is_later.insert(unless_some_is_later.end(), {!is_made, before(update, other)});
         formula_.add({!guard, !is_last, is_made});
         formula_.add({!guard, !is_last, before(other, update)});
         formula_.add({!guard, !is_first, !is_made, before(update, other)});
@@ -87,6 +89,7 @@ void Communication::count_tickets() {
         formula_.add(
             {!guard, !is_made, !before(other, update), terms_.apply(Op::Ult, tickets_.at(other).position, position)});
       }
+      formula_.add(unless_some_is_later);
     }
   }
 }

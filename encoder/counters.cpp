@@ -21,7 +21,7 @@ class Finder {
     std::vector<NodeId> updates;
     for (const NodeId access : cohort.accesses) {
       const Node& node = program_[access];
-      if (!node.may_write()) continue;
+      if (!node.may_supply()) continue;
       const bool counts = node.instruction->op == Op::Update && node.loaded.exists() && node.stored.exists();
       (counts ? updates : resets).push_back(access);
     }

@@ -112,7 +112,7 @@ Term lasting_value(Relations& relations, const Cohort& cohort, const std::map<No
   for (const NodeId access : cohort.accesses) {
     const auto waiting = is_waiting.find(access);
     const Term is_real = terms.both(program[access].writes, waiting == is_waiting.end() ? kTrue : !waiting->second);
-    if (is_real != kFalse) writes.emplace_back(access, is_real);
+    if (is_real != kFalse && !program[access].is_copy) writes.emplace_back(access, is_real);
   }
   const Term value = terms.variable(8 * cohort.extent.size);
   const Term is_untouched = formula.fresh();

@@ -37,6 +37,7 @@ struct Lessons {
   // The objects whose address became an integer or went to memory, and so the targets of a pointer of unclear origin.
   std::map<ObjectId, Escaped> escaped;
   std::map<BoundId, uint64_t> bounds;
+  bool copies_matter = false;
   // Two threads that were seen to conflict, by plain accesses if any were.
   std::vector<ThreadId> suspects;
   bool hurries_suspects = false;  // a round ends at the first conflict of a plain access

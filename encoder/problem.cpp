@@ -42,7 +42,7 @@ std::optional<Candidate> Problem::solve(Term assumption) {
       decode(candidate, *order);
       return candidate;
     }
-    if (!require(Axiom::NoThinAir)) throw std::logic_error("a model has a cycle that its formula forbids");
+    if (!require(Axiom::NoThinAir)) throw TooCoarse("a model has a cycle that its formula forbids");
   }
 }
 

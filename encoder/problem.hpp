@@ -7,6 +7,11 @@
 
 namespace gpubmc::encoder {
 
+// A model did not replay, and a reduction that admits more executions than there are may be why.
+struct TooCoarse : std::logic_error {
+  using std::logic_error::logic_error;
+};
+
 struct Candidate {
   Valuation model;
   Witness witness;  // less its registry and focus

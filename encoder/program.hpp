@@ -74,9 +74,11 @@ struct Node {
   Term loaded;            // a variable for the value read, if that is needed
   Term stored;            // the value written, if that is needed
   bool observed = false;  // which write it reads can change a value that matters, or synchronise
+  bool is_copy = false;   // see copies.hpp
 
   bool reads() const { return kind == Kind::Access && instruction->op != Op::Store; }
   bool may_write() const { return writes != kFalse; }
+  bool may_supply() const { return may_write() && !is_copy; }
   Order order() const { return instruction == nullptr ? Order::Plain : instruction->access.order; }
   bool is_atomic() const { return gpubmc::is_atomic(order()); }
 };

@@ -181,7 +181,7 @@ std::optional<size_t> turn_of(const Program& program, const std::vector<NodeId>&
   std::optional<size_t> turn;
   for (size_t at = 0; at < nodes.size(); ++at) {
     const Node& node = program[nodes[at]];
-    if (!node.may_write() || !node.extent.offset.is_constant()) continue;
+    if (!node.may_supply() || !node.extent.offset.is_constant()) continue;
     const auto watches = [&](NodeId other) { return program[other].observed && same_bytes(node, program[other]); };
     if (std::ranges::none_of(nodes, watches)) continue;
     turn = at;

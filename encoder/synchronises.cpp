@@ -87,12 +87,12 @@ class Builder {
       const Node& node = program_[access];
       if (!node.is_atomic()) continue;
       budget_.check();
-      if (node.reads() && (node.may_write() || !tails_[access].empty())) {
+      if (node.reads() && (node.may_supply() || !tails_[access].empty())) {
         for (const Source& source : communication_.heard_from(access)) {
           if (inclusive(program_[source.write], node)) readers_[source.write].push_back({access, source.chosen});
         }
       }
-      if (!node.may_write()) continue;
+      if (!node.may_supply()) continue;
       for (const End& head : heads(access)) {
         const auto [scope, place] = standpoint(head.node);
         const auto [audience, is_new] = audiences.try_emplace({scope, place});
@@ -125,7 +125,7 @@ class Builder {
       for (const auto& [tail, guard] : tails_[reader]) {
         if (inclusive(typical_head, program_[tail])) result_.steps.push_back({relay, index(tail), guard, spaces(tail)});
       }
-      if (program_[reader].may_write()) result_.steps.push_back({relay, at_write(reader), program_[reader].writes});
+      if (program_[reader].may_supply()) result_.steps.push_back({relay, at_write(reader), program_[reader].writes});
       return relay;
     };
     for (const auto& [head, write] : starts)

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "encoder/copies.hpp"
 #include "encoder/counters.hpp"
 #include "encoder/symmetry.hpp"
 #include "encoder/unroll.hpp"
@@ -16,6 +17,7 @@ constexpr int64_t kMaxPinnedValues = 16;
 std::optional<Program> unroll(const Code& code, const Options& options, const Budget& budget, Registry& registry,
                               Lessons& lessons) {
   std::optional<Program> program = Unroller(code, options, budget, registry, lessons).run();
+  if (program && options.uses(Reduction::Footprints) && !lessons.copies_matter) mark_copies(*program, options);
   if (program && options.uses(Reduction::Symmetry)) program->turns = find_turns(*program, options, budget);
   if (program && options.uses(Reduction::Counters)) find_counters(*program, options, budget);
   return program;

@@ -5,10 +5,7 @@
 
 namespace gpubmc::smt {
 
-// A model did not replay, and a reduction that admits more executions than there are may be why.
-struct TooCoarse : std::logic_error {
-  using std::logic_error::logic_error;
-};
+using encoder::TooCoarse;
 
 struct Answer {
   encoder::Candidate candidate;

@@ -48,8 +48,9 @@ void Search::run(const Finish& finish) {
         if (!round(finish)) return;
       } catch (const TooCoarse&) {
         if (!context_.options.uses(Reduction::Footprints)) throw;
-        context_.options.disable(Reduction::Footprints);
-        context_.stats.counts["rounds without footprints"] = 1;
+        if (!had_copies_ || std::exchange(lessons_.copies_matter, true))
+          context_.options.disable(Reduction::Footprints);
+        ++context_.stats.counts["coarse rounds"];
       }
     }
   } catch (const LimitReached& limit) {
@@ -105,6 +106,7 @@ std::optional<Program> Search::unroll() {
       probe();
       continue;
     }
+    had_copies_ = std::ranges::any_of(program->nodes, &encoder::Node::is_copy);
     counts["events"] = program->accesses;
     counts["reduced events"] = std::ranges::count(program->nodes, encoder::Node::Kind::Access, &encoder::Node::kind);
     return program;

@@ -41,6 +41,7 @@ class Search {
   encoder::Bounds bounds_{code_, context_.options, lessons_};
   std::set<FindingKey> keys_;
   bool is_survey_ = false;
+  bool had_copies_ = false;
   std::optional<encoder::Stop> deepened_;
 };
 

@@ -1,0 +1,139 @@
+// That each reduction takes effect, and stands back where it must. That they keep verdicts is the fuzzer's business.
+#include <catch2/catch.hpp>
+
+#include "encoder/unroll.hpp"
+#include "solver/smt/smt.hpp"
+#include "tests/dpor/programs.hpp"
+
+namespace gpubmc::test {
+namespace {
+
+Options without(Reduction reduction) {
+  Options options;
+  options.disable(reduction);
+  return options;
+}
+
+Run prove(const Code& code, const Options& options = {}) {
+  const Budget unlimited;
+  Context context{options, unlimited};
+  Result result = smt::check(code, context);
+  return {std::move(result), context.stats};
+}
+
+encoder::Program unrolled(const Code& code, const Options& options = {}) {
+  const Budget unlimited;
+  Registry registry(code);
+  encoder::Lessons lessons;
+  for (;;) {
+    if (auto program = encoder::unroll(code, options, unlimited, registry, lessons)) return std::move(*program);
+  }
+}
+
+Code lock(uint32_t blocks, uint32_t threads, const std::function<void(Program&)>& leave, Scope scope = Scope::Device) {
+  Program p;
+  return p.kernel(blocks, threads, [&] {
+    p.while_loop([&] {
+      return p.is(p.compare_exchange(p.x, i32(0), i32(1), {.order = Order::Acquire, .scope = scope}).succeeded, 0);
+    });
+    p.store(p.y, i32(1));
+    leave(p);
+  });
+}
+
+void release(Program& p) { p.store(p.x, i32(0), kRelease); }
+
+TEST_CASE("barriers alone leave the solver nothing") {
+  Program p;
+  const uint32_t tile = p.shared_slot("tile", 32);
+  const Code code = p.kernel(4, 8, [&] {
+    p.store(p.element(p.shared(tile), p.rank()), p.rank());
+    p.block_barrier();
+    const Operand mirrored = p.compute(Op::Sub, i32(7), p.rank());
+    p.assert_that(p.compute(Op::Eq, p.load(p.element(p.shared(tile), mirrored), 32), mirrored));
+  });
+  const Run run = prove(code);
+  CHECK(run.answer() == "verified");
+  CHECK(run.stats.counts.at("reduced events") == 0);
+  CHECK_FALSE(run.stats.counts.contains("solver calls"));
+  const Run plain = prove(code, without(Reduction::Phases));
+  CHECK(plain.answer() == "verified");
+  CHECK(plain.stats.counts.at("reduced events") == 64);
+}
+
+TEST_CASE("atomics that nobody looks at are no events") {
+  Program p;
+  const Code code = p.kernel(4, 8, [&] { p.update(Update::Add, p.x, i32(1)); });
+  CHECK(prove(code).stats.counts.at("reduced events") == 0);
+  CHECK(prove(code, without(Reduction::Footprints)).stats.counts.at("reduced events") == 32);
+}
+
+TEST_CASE("neighbouring elements after an unknown start need no solver") {
+  Program p;
+  const Builder::Pointer array = p.unknown_global("array", std::nullopt);
+  const Builder::Pointer start = p.unknown_global("start", 4);
+  const Code code = p.kernel(1, 8, [&] {
+    const Operand at = p.resize(p.compute(Op::Add, p.load(start, 32), p.rank()), 64, true);
+    p.store(p.advance(array, p.compute(Op::Mul, at, i64(4))), i32(1));
+  });
+  CHECK(prove(code).answer() == "verified");
+  CHECK_FALSE(prove(code).stats.counts.contains("solver calls"));
+  CHECK(prove(code, without(Reduction::Affine)).stats.counts.contains("solver calls"));
+}
+
+TEST_CASE("the threads round a lock take turns") {
+  const Code code = lock(3, 4, release);
+  const encoder::Program program = unrolled(code);
+  REQUIRE(program.turns.size() == 1);
+  CHECK(program.turns[0].writes.size() == 12);
+  CHECK(prove(code).answer() == "verified");
+  CHECK(unrolled(code, without(Reduction::Symmetry)).turns.empty());
+}
+
+TEST_CASE("threads that differ do not") {
+  const Options options = without(Reduction::Probe);
+  SECTION("in a value") {
+    // Only when thread 1 goes first does anybody find the lock at 2.
+    const Code code =
+        lock(1, 2, [](Program& p) { p.store(p.x, p.select(p.is(p.rank(), 1), i32(2), i32(0)), kRelease); });
+    CHECK(unrolled(code).turns.empty());
+    CHECK(prove(code, options).answer() == "hang");
+  }
+  SECTION("in whom their scopes include") {
+    const Code code = lock(2, 2, release, Scope::Block);
+    CHECK(unrolled(code).turns.size() == 2);
+    CHECK(prove(code, options).result.verdict == Verdict::Violation);
+  }
+}
+
+Code tickets(uint64_t step, uint64_t room) {
+  Program p;
+  const Builder::Pointer slots = p.global("slots", 4 * room);
+  return p.kernel(2, 4, [&] {
+    const Operand ticket = p.resize(p.update(Update::Add, p.x, i32(step)), 64);
+    p.store(p.advance(slots, p.compute(Op::Mul, ticket, i64(4))), i32(1));
+  });
+}
+
+TEST_CASE("tickets are distinct and in range") {
+  Options options = without(Reduction::Probe);
+  options.disable(Reduction::Symmetry);
+  const Run run = prove(tickets(1, 8), options);
+  CHECK(run.answer() == "verified");
+  CHECK_FALSE(run.stats.counts.contains("solver calls"));
+  CHECK(prove(tickets(1, 7), options).answer() == "invalid-access");
+  CHECK(unrolled(tickets(0, 8)).counters.empty());
+  CHECK(prove(tickets(0, 8), options).answer() == "data-race");
+  // Eight steps of 2^30 come round.
+  CHECK(unrolled(tickets(1U << 30, 8)).counters.empty());
+}
+
+TEST_CASE("a spent budget is inconclusive") {
+  Budget budget;
+  budget.cancel();
+  Context context{{}, budget};
+  CHECK(smt::check(lock(1, 2, release), context).verdict == Verdict::Inconclusive);
+}
+
+}  // namespace
+}  // namespace gpubmc::test
