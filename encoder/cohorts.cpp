@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "encoder/rows.hpp"
+
 namespace gpubmc::encoder {
 namespace {
 
@@ -68,16 +70,23 @@ Cohorts::Cohorts(const Program& program, const Options& options) : cohort_of_(pr
     Shape shape;
     int64_t position;
     uint8_t size;
+    Term offset;
     NodeId access;
     auto operator<=>(const Entry&) const = default;
   };
   const Tickets tickets = tickets_of(program);
+  const bool is_affine = options.uses(Reduction::Affine);
+  std::unordered_map<NodeId, RowPlace> rows;
+  if (is_affine) rows = places_in_rows(program);
   std::vector<Entry> entries;
   for (size_t at = 0; at < program.nodes.size(); ++at) {
     const Node& node = program.nodes[at];
     if (node.kind != Node::Kind::Access || node.guard == kFalse) continue;
-    const auto [shape, position] = shape_of(*program.terms, node.extent, options.uses(Reduction::Affine), tickets);
-    entries.push_back({node.object, shape, position, node.extent.size, make_id<NodeId>(at)});
+    const auto row = rows.find(make_id<NodeId>(at));
+    const auto [shape, position] = row != rows.end()
+                                       ? std::pair(Shape{row->second.unknown, Op::Mul}, row->second.position)
+                                       : shape_of(*program.terms, node.extent, is_affine, tickets);
+    entries.push_back({node.object, shape, position, node.extent.size, node.extent.offset, make_id<NodeId>(at)});
   }
   std::ranges::sort(entries);
   for (const Entry* last = nullptr; const Entry& entry : entries) {
@@ -86,9 +95,9 @@ Cohorts::Cohorts(const Program& program, const Options& options) : cohort_of_(pr
     if (is_new_family) {
       const auto number = static_cast<uint32_t>(families_.size());
       families_of_.try_emplace(entry.object, number, number).first->second.second = number + 1;
-      families_.push_back({.begin = static_cast<CohortId>(size()), .is_concrete = extent.offset.is_constant()});
+      families_.push_back({.begin = static_cast<CohortId>(size()), .is_concrete = entry.shape == Shape{}});
     }
-    if (is_new_family || last->position != entry.position || last->size != entry.size)
+    if (is_new_family || last->offset != entry.offset || last->size != entry.size)
       cohorts_.push_back({entry.object, extent, {}, static_cast<uint32_t>(families_.size() - 1), entry.position});
     Cohort& cohort = cohorts_.back();
     cohort.accesses.push_back(entry.access);

@@ -34,6 +34,8 @@ struct Lessons {
   std::map<ObjectId, unsigned> rounds_contended;
   // Stores and exchanges whose value something was seen to need.
   std::set<InstructionId> needed_values;
+  // Objects with an atomic write that releases. A read of any other synchronises with nothing.
+  std::set<ObjectId> released;
   // The objects whose address became an integer or went to memory, and so the targets of a pointer of unclear origin.
   std::map<ObjectId, Escaped> escaped;
   std::map<BoundId, uint64_t> bounds;

@@ -80,6 +80,8 @@ void Memory::learn_values(const Object& object) {
 
 void Memory::check_nodes(const Object& object) {
   if (object.has_dropped_node && object.has_needed_node) learn_values(object);
+  if (object.has_release) lessons_.released.insert(object.id);
+  must_repeat_ = must_repeat_ || (object.has_release && object.has_deaf_read);
 }
 
 bool Memory::conclude() {

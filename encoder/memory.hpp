@@ -19,6 +19,8 @@ struct Object {
   std::set<InstructionId> dropped_writes;  // whose values were not built
   bool has_dropped_node = false;
   bool has_needed_node = false;
+  bool has_release = false;
+  bool has_deaf_read = false;  // one that was taken not to synchronise
 
   bool is_contended(const Hull& hull) const { return contended != nullptr && contended->meets(hull); }
 };

@@ -82,6 +82,8 @@ class Terms {
   const TermNode& operator[](Term term) const { return nodes_[index(term.node)]; }
   size_t size() const { return nodes_.size(); }
   Facts facts(Term term) const;
+  // Of the values that it has when the guard holds.
+  Facts facts(Term term, Term guard) const;
 
   Term variable(unsigned width, uint64_t at_most = UINT64_MAX);
   Term initial(ObjectId object, Term offset, unsigned width);
@@ -123,6 +125,7 @@ class Terms {
   Term make(TermNode node);
   Term make(Op op, unsigned width, Term a, Term b = {}, Term c = {});
   Facts infer(const TermNode& node) const;
+  Facts narrowed(Term term, std::span<const Term> comparisons, unsigned depth) const;
   Term add(Term a, Term b);
   Term multiply(Term a, Term b);
   Term divide(Op op, Term a, Term b);

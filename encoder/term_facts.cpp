@@ -9,6 +9,9 @@ namespace {
 
 __extension__ using Wide = __int128;
 
+constexpr size_t kMaxConjuncts = 32;
+constexpr unsigned kMaxNarrowingDepth = 4;
+
 struct Range {
   Wide low;
   Wide high;
@@ -33,6 +36,21 @@ Facts fit(Range range, unsigned width) {
 Facts with_bits(Facts facts, uint64_t bits, unsigned known, unsigned width) {
   facts.known = static_cast<uint8_t>(std::min(known, width));
   facts.bits = bits & mask_of(facts.known);
+  return facts;
+}
+
+Facts shifted(const Facts& base, uint64_t amount, unsigned width) {
+  if (amount == 0) return base;
+  const int64_t addend = to_signed(amount, width);
+  return with_bits(fit({Wide{base.low} + addend, Wide{base.high} + addend}, width), base.bits + amount, base.known,
+                   width);
+}
+
+// If nothing is left the guard cannot hold, and any answer is right.
+Facts within(Facts facts, Range range) {
+  if (range.low > range.high || range.low > facts.high || range.high < facts.low) return facts;
+  facts.low = static_cast<int64_t>(std::max<Wide>(facts.low, range.low));
+  facts.high = static_cast<int64_t>(std::min<Wide>(facts.high, range.high));
   return facts;
 }
 
@@ -113,10 +131,50 @@ Facts Terms::facts(Term term) const {
   if (!term.exists()) return {};
   const int64_t addend = to_signed(term.addend, term.width);
   if (term.is_constant()) return {addend, addend, term.addend, term.width};
-  const Facts& base = (*this)[term].facts;
-  if (addend == 0) return base;
-  return with_bits(fit({Wide{base.low} + addend, Wide{base.high} + addend}, term.width), base.bits + term.addend,
-                   base.known, term.width);
+  return shifted((*this)[term].facts, term.addend, term.width);
+}
+
+Facts Terms::facts(Term term, Term guard) const {
+  if (term.is_constant() || guard.is_constant()) return facts(term);
+  std::vector<Term> comparisons;
+  std::vector<Term> open{guard};
+  for (size_t steps = 0; !open.empty() && steps < kMaxConjuncts; ++steps) {
+    const Term next = open.back();
+    open.pop_back();
+    if (const TermNode* conjunction = match(next, Op::And)) {
+      open.insert(open.end(), {conjunction->arguments[0], conjunction->arguments[1]});
+    } else if ((*this)[next].is(Op::Slt) || (*this)[next].is(Op::Ult)) {
+      comparisons.push_back(next);
+    }
+  }
+  return comparisons.empty() ? facts(term) : narrowed(term, comparisons, kMaxNarrowingDepth);
+}
+
+Facts Terms::narrowed(Term term, std::span<const Term> comparisons, unsigned depth) const {
+  if (term.is_constant() || term.width == 1) return facts(term);
+  const TermNode& node = (*this)[term];
+  Facts base = node.facts;
+  if (depth > 0 && node.kind == TermNode::Kind::Operation) {
+    const auto part = [&](size_t at) { return narrowed(node.arguments[at], comparisons, depth - 1); };
+    base = within(base, signed_range(operation(node, part(0), part(1), part(2))));
+  }
+  for (const Term comparison : comparisons) {
+    const TermNode& less = (*this)[comparison];
+    for (size_t side = 0; side < 2; ++side) {
+      const Term own = less.arguments[side];
+      if (own.node != term.node) continue;
+      const Facts mine = shifted(base, own.addend, own.width);
+      const Facts other = facts(less.arguments[1 - side]);
+      const bool holds = comparison.addend == 0;
+      const bool is_smaller = holds == (side == 0);
+      const bool is_unsigned = less.op == Op::Ult;
+      if (is_unsigned && (other.low < 0 || (!is_smaller && mine.low < 0))) continue;
+      const Range bound = is_smaller ? Range{is_unsigned ? 0 : mine.low, Wide{other.high} - (holds ? 1 : 0)}
+                                     : Range{Wide{other.low} + (holds ? 1 : 0), mine.high};
+      base = within(base, signed_range(shifted(within(mine, bound), 0 - own.addend, own.width)));
+    }
+  }
+  return shifted(base, term.addend, term.width);
 }
 
 Facts Terms::infer(const TermNode& node) const {

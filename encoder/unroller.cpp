@@ -169,6 +169,7 @@ bool Unroller::perform(Strand& strand, const Instruction& instruction) {
     case Op::SetBlock:
     case Op::SetDevice: return pin(strand, 1) && move_thread(strand, instruction);
     case Op::Fence:
+      thread_of(strand).has_release_fence |= releases(instruction.access.order);
       if (instruction.access.order > Order::Relaxed) append(strand, Node::Kind::Fence, strand.guard());
       break;
     case Op::Allocate: allocate(strand, instruction); break;

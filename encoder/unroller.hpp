@@ -44,6 +44,7 @@ class Unroller {
     std::vector<StrandPtr> parked;                // at barriers and joins
     std::array<Term, 2> touched{kFalse, kFalse};  // by space: it made an access since the block's phase began
     bool has_waited_in_vain = false;
+    bool has_release_fence = false;
     std::vector<ObjectId> stack;
   };
   // A host thread is a block of its own.
@@ -108,12 +109,13 @@ class Unroller {
   std::vector<Target> targets(Strand& strand, Term object);
   Term is_valid(const Strand& strand, const Object* object, Term offset, unsigned size);
   void access(Strand& strand, const Instruction& instruction);
+  bool may_synchronise(const Instruction& access, Object& object);
   bool needs_old_value(const Instruction& access) const;
   Outcome touch(Strand& strand, const Target& target, Term offset, unsigned size, Term spurious);
   Outcome outcome(Strand& strand, Term old, Term spurious);
   Outcome touch_contended(Strand& strand, Object& object, const Extent& extent, Term guard, Term spurious);
   void check_footprint(Strand& strand, Object& object, const Extent& extent);
-  BlindKey blind_key(const Strand& strand, const Extent& extent);
+  BlindKey blind_key(const Strand& strand, const Extent& extent, bool synchronises);
   void mark_settled(Strand& strand, Term guard);
   void free(Strand& strand);
 

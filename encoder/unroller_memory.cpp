@@ -8,8 +8,9 @@ namespace gpubmc::encoder {
 namespace {
 
 // Under the guard that the access is valid.
-Extent extent_of(const Terms& terms, const Object& object, Term offset, unsigned size, unsigned required_alignment) {
-  const Facts facts = terms.facts(offset);
+Extent extent_of(const Terms& terms, const Object& object, Term offset, Term guard, unsigned size,
+                 unsigned required_alignment) {
+  const Facts facts = terms.facts(offset, guard);
   const unsigned alignment = std::min(size, std::max(required_alignment, 1U << std::min(facts.trailing_zeros(), 3U)));
   int64_t first = facts.low;
   int64_t last = std::min<int64_t>(facts.high, INT64_MAX - 8);
@@ -118,6 +119,9 @@ Term Unroller::is_valid(const Strand& strand, const Object* object, Term offset,
   const Term aligned =
       terms_.equal(terms_.apply(Op::And, offset, Term::constant(misalignment, 64)), Term::constant(0, 64));
   if (!object->size.exists()) return aligned;
+  const Facts range = terms_.facts(offset, strand.guard());
+  const int64_t least_size = terms_.facts(object->size).low;
+  if (range.low >= 0 && least_size >= size && range.high <= least_size - size) return aligned;
   const Term has_room = terms_.apply(Op::Ule, Term::constant(size, 64), object->size);
   return terms_.both(aligned,
                      terms_.both(has_room, terms_.apply(Op::Ule, offset, object->size.plus(0 - uint64_t{size}))));
@@ -182,6 +186,14 @@ Unroller::Outcome Unroller::outcome(Strand& strand, Term old, Term spurious) {
   return result;
 }
 
+bool Unroller::may_synchronise(const Instruction& access, Object& object) {
+  if (!slice_.may_synchronise(access)) return false;
+  const bool is_seq_cst = access.access.order == Order::SeqCst || access.access.failure_order == Order::SeqCst;
+  if (is_seq_cst || object.has_release || lessons_.released.contains(object.id)) return true;
+  object.has_deaf_read = true;
+  return false;
+}
+
 bool Unroller::needs_old_value(const Instruction& access) const {
   const bool combines = access.op == Op::Update && access.update != Update::Exchange && slice_.keeps_value(access);
   return access.op != Op::Store && (combines || slice_.needs_result(access));
@@ -192,8 +204,10 @@ Unroller::Outcome Unroller::touch(Strand& strand, const Target& target, Term off
   Thread& thread = thread_of(strand);
   Object& object = *target.object;
   const Term guard = target.condition == kTrue ? strand.guard() : terms_.both(strand.guard(), target.condition);
-  const Extent extent = extent_of(terms_, object, offset, size, instruction.access.alignment);
+  const Extent extent = extent_of(terms_, object, offset, guard, size, instruction.access.alignment);
   if (instruction.op != Op::Load && !slice_.keeps_value(instruction)) object.dropped_writes.insert(instruction.id);
+  if (instruction.op != Op::Load && is_atomic(instruction.access.order))
+    object.has_release |= thread.has_release_fence || releases(instruction.access.order);
   if (object.is_freed) memory_.learn_contended(object, Hull::everything());
   const bool is_private = object.info.storage == Storage::Constant ||
                           (object.info.storage == Storage::Stack && object.info.owner != kNone<ThreadId>);
@@ -244,16 +258,16 @@ Unroller::Outcome Unroller::touch_contended(Strand& strand, Object& object, cons
   node.writes = terms_.both(guard, result.succeeds);
   node.loaded = result.old;
   node.stored = result.written;
-  node.observed = is_needed || slice_.may_synchronise(instruction);
+  node.observed = is_needed || may_synchronise(instruction, object);
   program_.initial.try_emplace(object.id, object.contents.initial());
   return result;
 }
 
-BlindKey Unroller::blind_key(const Strand& strand, const Extent& extent) {
+BlindKey Unroller::blind_key(const Strand& strand, const Extent& extent, bool synchronises) {
   const Instruction& write = strand.current();
   if (!is_atomic(write.access.order) || extent.alignment != extent.size || !options_.uses(Reduction::Footprints))
     return kNotBlind;
-  if (slice_.may_synchronise(write) || (write.op != Op::Store && slice_.needs_result(write))) return kNotBlind;
+  if (synchronises || (write.op != Op::Store && slice_.needs_result(write))) return kNotBlind;
   const int kind = slice_.keeps_value(write) ? commuting_class(write) : -1;
   if (kind == 0) return kNotBlind;
   const Scope scope = scope_of(strand);
@@ -269,8 +283,9 @@ void Unroller::check_footprint(Strand& strand, Object& object, const Extent& ext
   const bool writes = instruction.op != Op::Load;
   // An access that acquires would order the other space too, so it is settled only if that is ordered already.
   const Spaces own = space_of(object.info.storage) == Space::Local ? Spaces::Local : Spaces::Global;
-  const Touch touch{extent, writes, writes ? blind_key(strand, extent) : kNotBlind,
-                    slice_.may_synchronise(instruction) ? Spaces::All : own};
+  const bool synchronises = may_synchronise(instruction, object);
+  const Touch touch{extent, writes, writes ? blind_key(strand, extent, synchronises) : kNotBlind,
+                    synchronises ? Spaces::All : own};
   const ThreadId rival = object.footprints.touch(phases_, thread.view, touch);
   if (rival == kNone<ThreadId>) return;
   memory_.learn_contended(object, extent.hull);

@@ -93,6 +93,28 @@ TEST_CASE("a term has the value of its expression, and its facts hold of that va
   }
 }
 
+TEST_CASE("the range under a guard holds the value if the guard does") {
+  for (uint64_t seed = 0; seed < 1000; ++seed) {
+    Expressions built(seed);
+    Term guard = kTrue;
+    for (size_t at = seed % 7; at < built.samples.size(); at += 7) {
+      const Sample& sample = built.samples[at];
+      const Term limit = Term::constant(sample.value + mix(seed, at) % 5 - 2, sample.term.width);
+      const Op op = std::array{Op::Ult, Op::Ule, Op::Slt, Op::Sle}[mix(at, seed) % 4];
+      const Term comparison = built.terms.apply(op, sample.term, limit);
+      guard = built.terms.both(
+          guard, evaluate(op, 1, limit.width, sample.value, limit.addend) != 0 ? comparison : !comparison);
+    }
+    const auto is_inside = [&](const Sample& sample) {
+      const Facts facts = built.terms.facts(sample.term, guard);
+      return facts.low <= to_signed(sample.value, sample.term.width) &&
+             to_signed(sample.value, sample.term.width) <= facts.high;
+    };
+    CAPTURE(seed);
+    REQUIRE(std::ranges::all_of(built.samples, is_inside));
+  }
+}
+
 TEST_CASE("Z3 gives a term the same value") {
   const Budget budget;
   Stats stats;

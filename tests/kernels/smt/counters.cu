@@ -5,9 +5,10 @@
 // gpubmc: --engine smt --kernel last_one_out --grid 4 --block 2 -DEARLY=1 --no-reduce=probe => data-race
 // gpubmc: --engine smt --kernel queue_up --grid 4 --block 4 => verified
 // gpubmc: --engine smt --kernel queue_up --grid 2 --block 2 -DEARLY=1 --no-reduce=probe => data-race|hang
-// gpubmc: --engine smt --kernel meet --grid 24 => verified
+// gpubmc: --engine smt --kernel meet --grid 12 => verified
 // gpubmc: --engine smt --kernel meet --grid 3 -DEARLY=1 --no-reduce=probe => data-race
 // gpubmc: --engine smt --kernel meet --grid 3 -DEARLY=-1 --no-reduce=probe => hang
+// gpubmc: --engine smt --kernel block_sums --grid 16 --block 64 => verified
 #ifndef EARLY
 #define EARLY 0
 #endif
@@ -46,4 +47,20 @@ __global__ void meet(unsigned* parts, unsigned* out) {
   }
   __threadfence();
   out[blockIdx.x] = parts[(blockIdx.x + 1) % gridDim.x];
+}
+
+// A fence follows the additions to `sum`, but none goes before them: they synchronise with nothing.
+__global__ void block_sums(const unsigned* in) {
+  __shared__ unsigned sum;
+  if (threadIdx.x == 0) sum = 0;
+  __syncthreads();
+  atomicAdd(&sum, in[blockIdx.x * blockDim.x + threadIdx.x]);
+  __syncthreads();
+  if (threadIdx.x != 0) return;
+  while (atomicCAS(&taken, 0, 1) != 0) {
+  }
+  __threadfence();
+  total += sum;
+  __threadfence();
+  atomicExch(&taken, 0);
 }

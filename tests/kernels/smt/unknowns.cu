@@ -18,7 +18,16 @@
 // gpubmc: --engine smt --kernel uneven_barrier --block 2 --arg n=2..9 => verified
 // gpubmc: --engine smt --kernel uneven_barrier --block 2 --arg n=1..9 => barrier-divergence
 // gpubmc: --engine smt --kernel uneven_barrier --block 2 --arg n=1..9 --allow-early-exit => verified
+// gpubmc: --engine smt --kernel matrix --grid 2,2 --block 16,16 --arg width=1..4096 => verified
+// gpubmc: --engine smt --kernel matrix --block 4,4 --arg width=3..4096 -DSLACK=1 --no-reduce=probe => data-race
+// gpubmc: --engine smt --kernel matrix --block 2,8 --no-reduce=probe => data-race
+// gpubmc: --engine smt --kernel checked_index --grid 8 --block 256 => verified
+// gpubmc: --engine smt --kernel checked_index --block 2 -DSLACK=1 => invalid-access
 #include <cassert>
+
+#ifndef SLACK
+#define SLACK 0
+#endif
 
 __global__ void scatter(const int* to, int* out) { out[to[threadIdx.x]] = 1; }
 
@@ -53,4 +62,17 @@ __global__ void assumed(int n) {
 __global__ void uneven_barrier(int n) {
   if (static_cast<int>(threadIdx.x) >= n) return;
   __syncthreads();
+}
+
+// At any width at all, the product can wrap.
+__global__ void matrix(int* out, int width) {
+  const int column = blockIdx.x * blockDim.x + threadIdx.x, row = blockIdx.y * blockDim.y + threadIdx.y;
+  if (column < width + SLACK) out[row * width + column] = 1;
+}
+
+__device__ int bins[64];
+
+__global__ void checked_index(const int* in) {
+  const int bin = in[blockIdx.x * blockDim.x + threadIdx.x];
+  if (bin >= 0 && bin < 64 + SLACK) atomicAdd(&bins[bin], 1);
 }
