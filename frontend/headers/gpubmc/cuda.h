@@ -24,7 +24,9 @@
 
 #define __GPUBMC_DEVICE_INLINE static __device__ inline
 // A template costs little until it is used, and yields to a program's own function of the same name.
-#define __GPUBMC_LAZY template <int = 0> __device__
+#define __GPUBMC_LAZY \
+  template <int = 0>  \
+  __device__
 #define __GPUBMC_INLINE __host__ __device__ inline
 
 #include <stddef.h>

@@ -3,15 +3,15 @@
 #pragma clang system_header
 
 extern "C" {
-__device__ int printf(const char *, ...);
-__device__ void *malloc(size_t);
-__device__ void free(void *);
-__device__ void *memcpy(void *, const void *, size_t);
-__device__ void *memset(void *, int, size_t);
-__device__ __attribute__((noreturn)) void __assert_fail(const char *, const char *, unsigned, const char *);
+__device__ int printf(const char*, ...);
+__device__ void* malloc(size_t);
+__device__ void free(void*);
+__device__ void* memcpy(void*, const void*, size_t);
+__device__ void* memset(void*, int, size_t);
+__device__ __attribute__((noreturn)) void __assert_fail(const char*, const char*, unsigned, const char*);
 // Clang's wrapper of <new> calls the host's too.
-__host__ void *malloc(size_t) noexcept;
-__host__ void free(void *) noexcept;
+__host__ void* malloc(size_t) noexcept;
+__host__ void free(void*) noexcept;
 }
 
 __device__ long __VERIFIER_nondet_clock();
@@ -20,21 +20,29 @@ __GPUBMC_DEVICE_INLINE long long clock64() { return __VERIFIER_nondet_clock(); }
 __GPUBMC_DEVICE_INLINE void __trap() { __builtin_trap(); }
 __GPUBMC_DEVICE_INLINE void __brkpt() { __builtin_trap(); }
 
-extern "C" __device__ size_t __gpubmc_shared_address(const volatile void *);
-extern "C" __device__ void *__gpubmc_shared_pointer(size_t);
-__GPUBMC_LAZY size_t __cvta_generic_to_shared(const volatile void *pointer) { return __gpubmc_shared_address(pointer); }
-__GPUBMC_LAZY void *__cvta_shared_to_generic(size_t address) { return __gpubmc_shared_pointer(address); }
-__GPUBMC_LAZY unsigned __nvvm_get_smem_pointer(void *pointer) { return __gpubmc_shared_address(pointer); }
-#define __GPUBMC_GENERIC_SPACE(space) \
-  __GPUBMC_LAZY size_t __cvta_generic_to_##space(const volatile void *pointer) { return (size_t)pointer; } \
-  __GPUBMC_LAZY void *__cvta_##space##_to_generic(size_t address) { return (void *)address; }
+extern "C" __device__ size_t __gpubmc_shared_address(const volatile void*);
+extern "C" __device__ void* __gpubmc_shared_pointer(size_t);
+__GPUBMC_LAZY size_t __cvta_generic_to_shared(const volatile void* pointer) { return __gpubmc_shared_address(pointer); }
+__GPUBMC_LAZY void* __cvta_shared_to_generic(size_t address) { return __gpubmc_shared_pointer(address); }
+__GPUBMC_LAZY unsigned __nvvm_get_smem_pointer(void* pointer) { return __gpubmc_shared_address(pointer); }
+#define __GPUBMC_GENERIC_SPACE(space)                                                                      \
+  __GPUBMC_LAZY size_t __cvta_generic_to_##space(const volatile void* pointer) { return (size_t)pointer; } \
+  __GPUBMC_LAZY void* __cvta_##space##_to_generic(size_t address) { return (void*)address; }
 __GPUBMC_GENERIC_SPACE(global)
 __GPUBMC_GENERIC_SPACE(constant)
 __GPUBMC_GENERIC_SPACE(local)
 
 // A cache hint changes nothing in the model.
-#define __GPUBMC_HINTED_LOAD(name) template <class T> __device__ T name(const T *address) { return *address; }
-#define __GPUBMC_HINTED_STORE(name) template <class T, class U> __device__ void name(T *address, U value) { *address = value; }
+#define __GPUBMC_HINTED_LOAD(name)      \
+  template <class T>                    \
+  __device__ T name(const T* address) { \
+    return *address;                    \
+  }
+#define __GPUBMC_HINTED_STORE(name)           \
+  template <class T, class U>                 \
+  __device__ void name(T* address, U value) { \
+    *address = value;                         \
+  }
 __GPUBMC_HINTED_LOAD(__ldg)
 __GPUBMC_HINTED_LOAD(__ldca)
 __GPUBMC_HINTED_LOAD(__ldcg)
@@ -46,13 +54,13 @@ __GPUBMC_HINTED_STORE(__stcg)
 __GPUBMC_HINTED_STORE(__stcs)
 __GPUBMC_HINTED_STORE(__stwt)
 
-#define __GPUBMC_EXTREMES(min, max, R, A, B) \
+#define __GPUBMC_EXTREMES(min, max, R, A, B)                                               \
   static __GPUBMC_INLINE R min(A a, B b) { return __builtin_elementwise_min((R)a, (R)b); } \
   static __GPUBMC_INLINE R max(A a, B b) { return __builtin_elementwise_max((R)a, (R)b); }
-#define __GPUBMC_MIN_AND_MAX(T) \
-  __GPUBMC_EXTREMES(min, max, T, T, T) \
+#define __GPUBMC_MIN_AND_MAX(T)                                   \
+  __GPUBMC_EXTREMES(min, max, T, T, T)                            \
   __GPUBMC_EXTREMES(min, max, unsigned T, unsigned T, unsigned T) \
-  __GPUBMC_EXTREMES(min, max, unsigned T, T, unsigned T) \
+  __GPUBMC_EXTREMES(min, max, unsigned T, T, unsigned T)          \
   __GPUBMC_EXTREMES(min, max, unsigned T, unsigned T, T)
 __GPUBMC_MIN_AND_MAX(int)
 __GPUBMC_MIN_AND_MAX(long)
@@ -78,7 +86,9 @@ __GPUBMC_DEVICE_INLINE unsigned long long __brevll(unsigned long long x) { retur
 __GPUBMC_DEVICE_INLINE int __mulhi(int a, int b) { return (long long)a * b >> 32; }
 __GPUBMC_DEVICE_INLINE unsigned __umulhi(unsigned a, unsigned b) { return (unsigned long long)a * b >> 32; }
 __GPUBMC_DEVICE_INLINE long long __mul64hi(long long a, long long b) { return (__int128)a * b >> 64; }
-__GPUBMC_DEVICE_INLINE unsigned long long __umul64hi(unsigned long long a, unsigned long long b) { return (unsigned __int128)a * b >> 64; }
+__GPUBMC_DEVICE_INLINE unsigned long long __umul64hi(unsigned long long a, unsigned long long b) {
+  return (unsigned __int128)a * b >> 64;
+}
 __GPUBMC_DEVICE_INLINE int __mul24(int a, int b) { return (a << 8 >> 8) * (b << 8 >> 8); }
 __GPUBMC_DEVICE_INLINE unsigned __umul24(unsigned a, unsigned b) { return (a & 0xffffff) * (b & 0xffffff); }
 __GPUBMC_DEVICE_INLINE int __hadd(int a, int b) { return ((long long)a + b) >> 1; }
@@ -88,11 +98,21 @@ __GPUBMC_DEVICE_INLINE unsigned __urhadd(unsigned a, unsigned b) { return ((long
 __GPUBMC_DEVICE_INLINE unsigned __sad(int a, int b, unsigned sum) { return max(a, b) - min(a, b) + sum; }
 __GPUBMC_DEVICE_INLINE unsigned __usad(unsigned a, unsigned b, unsigned sum) { return max(a, b) - min(a, b) + sum; }
 
-__GPUBMC_DEVICE_INLINE unsigned long long __gpubmc_pair(unsigned low, unsigned high) { return (unsigned long long)high << 32 | low; }
-__GPUBMC_DEVICE_INLINE unsigned __funnelshift_lc(unsigned low, unsigned high, unsigned by) { return __gpubmc_pair(low, high) << min(by, 32u) >> 32; }
-__GPUBMC_DEVICE_INLINE unsigned __funnelshift_rc(unsigned low, unsigned high, unsigned by) { return __gpubmc_pair(low, high) >> min(by, 32u); }
-__GPUBMC_DEVICE_INLINE unsigned __funnelshift_l(unsigned low, unsigned high, unsigned by) { return __funnelshift_lc(low, high, by & 31); }
-__GPUBMC_DEVICE_INLINE unsigned __funnelshift_r(unsigned low, unsigned high, unsigned by) { return __funnelshift_rc(low, high, by & 31); }
+__GPUBMC_DEVICE_INLINE unsigned long long __gpubmc_pair(unsigned low, unsigned high) {
+  return (unsigned long long)high << 32 | low;
+}
+__GPUBMC_DEVICE_INLINE unsigned __funnelshift_lc(unsigned low, unsigned high, unsigned by) {
+  return __gpubmc_pair(low, high) << min(by, 32u) >> 32;
+}
+__GPUBMC_DEVICE_INLINE unsigned __funnelshift_rc(unsigned low, unsigned high, unsigned by) {
+  return __gpubmc_pair(low, high) >> min(by, 32u);
+}
+__GPUBMC_DEVICE_INLINE unsigned __funnelshift_l(unsigned low, unsigned high, unsigned by) {
+  return __funnelshift_lc(low, high, by & 31);
+}
+__GPUBMC_DEVICE_INLINE unsigned __funnelshift_r(unsigned low, unsigned high, unsigned by) {
+  return __funnelshift_rc(low, high, by & 31);
+}
 __GPUBMC_DEVICE_INLINE unsigned __byte_perm(unsigned low, unsigned high, unsigned selector) {
   unsigned result = 0;
   for (int at = 0; at < 4; ++at) result |= (__gpubmc_pair(low, high) >> 8 * (selector >> 4 * at & 7) & 0xff) << 8 * at;

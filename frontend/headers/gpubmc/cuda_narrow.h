@@ -6,28 +6,40 @@
 // Arithmetic is done in a type so wide that rounding its result gives what rounding the exact one would.
 #pragma clang system_header
 
-#define __BOTH template <int = 0> __GPUBMC_INLINE
+#define __BOTH       \
+  template <int = 0> \
+  __GPUBMC_INLINE
 
-struct __align__(2) __RAW { unsigned short x; };
-struct __align__(4) __RAW2 { unsigned short x, y; };
+struct __align__(2) __RAW {
+  unsigned short x;
+};
+struct __align__(4) __RAW2 {
+  unsigned short x, y;
+};
 
 struct __align__(2) __ONE {
   __ONE() = default;
-  template <class T, char = sizeof(char[__is_arithmetic(T) ? 1 : -1])> __GPUBMC_INLINE constexpr __ONE(T value) : __value((double)value) {}
-  template <class T, class = decltype(T::__value)> __GPUBMC_INLINE explicit __ONE(T other) : __value((float)other) {}
+  template <class T, char = sizeof(char[__is_arithmetic(T) ? 1 : -1])>
+  __GPUBMC_INLINE constexpr __ONE(T value) : __value((double)value) {}
+  template <class T, class = decltype(T::__value)>
+  __GPUBMC_INLINE explicit __ONE(T other) : __value((float)other) {}
   __GPUBMC_INLINE __ONE(__RAW raw) : __value(__builtin_bit_cast(__REAL, raw.x)) {}
   __GPUBMC_INLINE operator float() const { return __value; }
   __GPUBMC_INLINE operator float() const volatile { return __value; }
   __GPUBMC_INLINE operator __RAW() const { return {__builtin_bit_cast(unsigned short, __value)}; }
-  template <int = 0> __GPUBMC_INLINE __ONE(const volatile __ONE &other) : __value(other.__value) {}
-  template <int = 0> __GPUBMC_INLINE void operator=(const __ONE &other) volatile { __value = other.__value; }
+  template <int = 0>
+  __GPUBMC_INLINE __ONE(const volatile __ONE& other) : __value(other.__value) {}
+  template <int = 0>
+  __GPUBMC_INLINE void operator=(const __ONE& other) volatile {
+    __value = other.__value;
+  }
 
   __REAL __value;
 };
 
 struct __align__(4) __PAIR {
   __PAIR() = default;
-  __GPUBMC_INLINE constexpr __PAIR(const __ONE &x, const __ONE &y) : x(x), y(y) {}
+  __GPUBMC_INLINE constexpr __PAIR(const __ONE& x, const __ONE& y) : x(x), y(y) {}
   __GPUBMC_INLINE __PAIR(__RAW2 raw) : x(__RAW{raw.x}), y(__RAW{raw.y}) {}
   __GPUBMC_INLINE operator __RAW2() const { return {__RAW(x).x, __RAW(y).x}; }
 
@@ -64,15 +76,15 @@ __BOTH __ONE __gpubmc_round_to_side(__ONE nearest, double exact, double side) {
   return __RAW{(unsigned short)(__RAW(nearest).x + (excess * side > 0) * (grows ? 1 : -1))};
 }
 
-#define __GPUBMC_TO_NARROW(T, name) \
-  __BOTH __ONE __NAMED(__##name##2, _rn)(T x) { return x; } \
-  __BOTH __ONE __NAMED(__##name##2, _ru)(T x) { return __gpubmc_round_to_side(__ONE(x), x, 1); } \
+#define __GPUBMC_TO_NARROW(T, name)                                                               \
+  __BOTH __ONE __NAMED(__##name##2, _rn)(T x) { return x; }                                       \
+  __BOTH __ONE __NAMED(__##name##2, _ru)(T x) { return __gpubmc_round_to_side(__ONE(x), x, 1); }  \
   __BOTH __ONE __NAMED(__##name##2, _rd)(T x) { return __gpubmc_round_to_side(__ONE(x), x, -1); } \
   __BOTH __ONE __NAMED(__##name##2, _rz)(T x) { return __gpubmc_round_to_side(__ONE(x), x, -(double)x); }
-#define __GPUBMC_NARROW_INTEGER(T, name) \
-  __GPUBMC_TO_NARROW(T, name) \
-  __BOTH T __NAMED(__, 2##name##_rn)(__ONE x) { return __builtin_rintf(x); } \
-  __BOTH T __NAMED(__, 2##name##_ru)(__ONE x) { return __builtin_ceilf(x); } \
+#define __GPUBMC_NARROW_INTEGER(T, name)                                      \
+  __GPUBMC_TO_NARROW(T, name)                                                 \
+  __BOTH T __NAMED(__, 2##name##_rn)(__ONE x) { return __builtin_rintf(x); }  \
+  __BOTH T __NAMED(__, 2##name##_ru)(__ONE x) { return __builtin_ceilf(x); }  \
   __BOTH T __NAMED(__, 2##name##_rd)(__ONE x) { return __builtin_floorf(x); } \
   __BOTH T __NAMED(__, 2##name##_rz)(__ONE x) { return (float)x; }
 __GPUBMC_TO_NARROW(float, float)
@@ -85,17 +97,20 @@ __GPUBMC_NARROW_INTEGER(unsigned long long, ull)
 
 __BOTH __ONE __gpubmc_unit(__ONE x) { return __builtin_fminf(__builtin_fmaxf(x, 0), 1); }
 
-#define __GPUBMC_NARROW_BINARY(name, suffix, value) \
-  __BOTH __ONE name##suffix(__ONE first, __ONE second) { const float a = first, b = second; return value; } \
+#define __GPUBMC_NARROW_BINARY(name, suffix, value)      \
+  __BOTH __ONE name##suffix(__ONE first, __ONE second) { \
+    const float a = first, b = second;                   \
+    return value;                                        \
+  }                                                      \
   __BOTH __PAIR name##2##suffix(__PAIR a, __PAIR b) { return {name##suffix(a.x, b.x), name##suffix(a.y, b.y)}; }
-#define __GPUBMC_NARROW_OPERATOR(T, symbol, function) \
-  __BOTH T operator symbol(const T &a, const T &b) { return function(a, b); } \
-  __BOTH T &operator symbol##=(T &a, const T &b) { return a = function(a, b); }
-#define __GPUBMC_NARROW_ARITHMETIC(name, symbol) \
-  __GPUBMC_NARROW_BINARY(name, , a symbol b) \
-  __GPUBMC_NARROW_BINARY(name, _rn, a symbol b) \
+#define __GPUBMC_NARROW_OPERATOR(T, symbol, function)                         \
+  __BOTH T operator symbol(const T& a, const T& b) { return function(a, b); } \
+  __BOTH T& operator symbol##=(T & a, const T & b) { return a = function(a, b); }
+#define __GPUBMC_NARROW_ARITHMETIC(name, symbol)                       \
+  __GPUBMC_NARROW_BINARY(name, , a symbol b)                           \
+  __GPUBMC_NARROW_BINARY(name, _rn, a symbol b)                        \
   __GPUBMC_NARROW_BINARY(name, _sat, __gpubmc_unit(__ONE(a symbol b))) \
-  __GPUBMC_NARROW_OPERATOR(__ONE, symbol, name) \
+  __GPUBMC_NARROW_OPERATOR(__ONE, symbol, name)                        \
   __GPUBMC_NARROW_OPERATOR(__PAIR, symbol, name##2)
 __GPUBMC_NARROW_ARITHMETIC(__hadd, +)
 __GPUBMC_NARROW_ARITHMETIC(__hsub, -)
@@ -107,15 +122,23 @@ __GPUBMC_NARROW_BINARY(__hmax, _nan, __builtin_isunordered(a, b) ? a + b : __bui
 __GPUBMC_NARROW_BINARY(__hmin, _nan, __builtin_isunordered(a, b) ? a + b : __builtin_fminf(a, b))
 __BOTH __PAIR __h2div(__PAIR a, __PAIR b) { return a / b; }
 
-#define __GPUBMC_NARROW_FMA(suffix, value) \
-  __BOTH __ONE __hfma##suffix(__ONE a, __ONE b, __ONE c) { const __ONE x = (double)a * (double)b + (double)c; return value; } \
-  __BOTH __PAIR __hfma2##suffix(__PAIR a, __PAIR b, __PAIR c) { return {__hfma##suffix(a.x, b.x, c.x), __hfma##suffix(a.y, b.y, c.y)}; }
+#define __GPUBMC_NARROW_FMA(suffix, value)                                 \
+  __BOTH __ONE __hfma##suffix(__ONE a, __ONE b, __ONE c) {                 \
+    const __ONE x = (double)a * (double)b + (double)c;                     \
+    return value;                                                          \
+  }                                                                        \
+  __BOTH __PAIR __hfma2##suffix(__PAIR a, __PAIR b, __PAIR c) {            \
+    return {__hfma##suffix(a.x, b.x, c.x), __hfma##suffix(a.y, b.y, c.y)}; \
+  }
 __GPUBMC_NARROW_FMA(, x)
 __GPUBMC_NARROW_FMA(_sat, __gpubmc_unit(x))
 __GPUBMC_NARROW_FMA(_relu, __hmax_nan(x, __ONE(0)))
 
 #define __GPUBMC_NARROW_UNARY(name, paired, value) \
-  __BOTH __ONE name(__ONE narrow) { const float x = narrow; return value; } \
+  __BOTH __ONE name(__ONE narrow) {                \
+    const float x = narrow;                        \
+    return value;                                  \
+  }                                                \
   __BOTH __PAIR paired(__PAIR v) { return {name(v.x), name(v.y)}; }
 #define __GPUBMC_NARROW_MATHS(name) __GPUBMC_NARROW_UNARY(h##name, h2##name, __builtin_##name##f(x))
 // clang-format off
@@ -123,34 +146,46 @@ __GPUBMC_NARROW_MATHS(sqrt) __GPUBMC_NARROW_MATHS(floor) __GPUBMC_NARROW_MATHS(c
 __GPUBMC_NARROW_MATHS(rint) __GPUBMC_NARROW_MATHS(exp)   __GPUBMC_NARROW_MATHS(exp2) __GPUBMC_NARROW_MATHS(exp10)
 __GPUBMC_NARROW_MATHS(log)  __GPUBMC_NARROW_MATHS(log2)  __GPUBMC_NARROW_MATHS(log10)
 __GPUBMC_NARROW_MATHS(sin)  __GPUBMC_NARROW_MATHS(cos)   __GPUBMC_NARROW_MATHS(tanh)
-// clang-format on
-__GPUBMC_NARROW_UNARY(hrcp, h2rcp, 1 / x)
-__GPUBMC_NARROW_UNARY(hrsqrt, h2rsqrt, 1 / __builtin_sqrtf(x))
-__GPUBMC_NARROW_UNARY(__hneg, __hneg2, -x)
-__GPUBMC_NARROW_UNARY(__habs, __habs2, __builtin_fabsf(x))
-__BOTH __ONE operator-(const __ONE &x) { return __hneg(x); }
-__BOTH __PAIR operator-(const __PAIR &v) { return __hneg2(v); }
-__BOTH __ONE operator+(const __ONE &x) { return x; }
-__BOTH __PAIR operator+(const __PAIR &v) { return v; }
-__BOTH __ONE &operator++(__ONE &x) { return x += __ONE(1); }
-__BOTH __ONE &operator--(__ONE &x) { return x -= __ONE(1); }
-__BOTH __ONE operator++(__ONE &x, int) { const __ONE old = x; return ++x, old; }
-__BOTH __ONE operator--(__ONE &x, int) { const __ONE old = x; return --x, old; }
+    // clang-format on
+    __GPUBMC_NARROW_UNARY(hrcp, h2rcp, 1 / x) __GPUBMC_NARROW_UNARY(hrsqrt, h2rsqrt, 1 / __builtin_sqrtf(x))
+        __GPUBMC_NARROW_UNARY(__hneg, __hneg2, -x)
+            __GPUBMC_NARROW_UNARY(__habs, __habs2, __builtin_fabsf(x)) __BOTH __ONE
+            operator-(const __ONE& x) {
+  return __hneg(x);
+}
+__BOTH __PAIR operator-(const __PAIR& v) { return __hneg2(v); }
+__BOTH __ONE operator+(const __ONE& x) { return x; }
+__BOTH __PAIR operator+(const __PAIR& v) { return v; }
+__BOTH __ONE& operator++(__ONE& x) { return x += __ONE(1); }
+__BOTH __ONE& operator--(__ONE& x) { return x -= __ONE(1); }
+__BOTH __ONE operator++(__ONE& x, int) {
+  const __ONE old = x;
+  return ++x, old;
+}
+__BOTH __ONE operator--(__ONE& x, int) {
+  const __ONE old = x;
+  return --x, old;
+}
 
 __BOTH bool __hisnan(__ONE x) { return __builtin_isnan((float)x); }
 __BOTH __PAIR __hisnan2(__PAIR v) { return {__hisnan(v.x), __hisnan(v.y)}; }
 __BOTH int __hisinf(__ONE x) { return ((float)x == __builtin_inff()) - ((float)x == -__builtin_inff()); }
 
-#define __GPUBMC_NARROW_TEST(name, value) \
-  __BOTH bool __h##name(__ONE first, __ONE second) { const float a = first, b = second; return value; } \
+#define __GPUBMC_NARROW_TEST(name, value)                                                               \
+  __BOTH bool __h##name(__ONE first, __ONE second) {                                                    \
+    const float a = first, b = second;                                                                  \
+    return value;                                                                                       \
+  }                                                                                                     \
   __BOTH __PAIR __h##name##2(__PAIR a, __PAIR b) { return {__h##name(a.x, b.x), __h##name(a.y, b.y)}; } \
-  __BOTH bool __hb##name##2(__PAIR a, __PAIR b) { return __h##name(a.x, b.x) & __h##name(a.y, b.y); } \
-  __BOTH unsigned __h##name##2_mask(__PAIR a, __PAIR b) { return __h##name(a.x, b.x) * 0xffffu | __h##name(a.y, b.y) * 0xffff0000u; }
-#define __GPUBMC_NARROW_COMPARISON(name, symbol, as) \
-  __GPUBMC_NARROW_TEST(name, (a symbol b) & !__builtin_isunordered(a, b)) \
-  __GPUBMC_NARROW_TEST(name##u, (a symbol b) | __builtin_isunordered(a, b)) \
-  __BOTH bool operator symbol(const __ONE &a, const __ONE &b) { return __h##as(a, b); } \
-  __BOTH bool operator symbol(const __PAIR &a, const __PAIR &b) { return __hb##as##2(a, b); }
+  __BOTH bool __hb##name##2(__PAIR a, __PAIR b) { return __h##name(a.x, b.x) & __h##name(a.y, b.y); }   \
+  __BOTH unsigned __h##name##2_mask(__PAIR a, __PAIR b) {                                               \
+    return __h##name(a.x, b.x) * 0xffffu | __h##name(a.y, b.y) * 0xffff0000u;                           \
+  }
+#define __GPUBMC_NARROW_COMPARISON(name, symbol, as)                                    \
+  __GPUBMC_NARROW_TEST(name, (a symbol b) & !__builtin_isunordered(a, b))               \
+  __GPUBMC_NARROW_TEST(name##u, (a symbol b) | __builtin_isunordered(a, b))             \
+  __BOTH bool operator symbol(const __ONE& a, const __ONE& b) { return __h##as(a, b); } \
+  __BOTH bool operator symbol(const __PAIR& a, const __PAIR& b) { return __hb##as##2(a, b); }
 __GPUBMC_NARROW_COMPARISON(eq, ==, eq)
 __GPUBMC_NARROW_COMPARISON(ne, !=, neu)
 __GPUBMC_NARROW_COMPARISON(lt, <, lt)
@@ -159,8 +194,12 @@ __GPUBMC_NARROW_COMPARISON(gt, >, gt)
 __GPUBMC_NARROW_COMPARISON(ge, >=, ge)
 
 // Each lane of a pair is updated by itself.
-__GPUBMC_LAZY __ONE atomicAdd(__ONE *address, __ONE value) { return __gpubmc_update(address, value.__value, __GPUBMC_ADD, __ATOMIC_RELAXED, __GPUBMC_DEVICE); }
-__GPUBMC_LAZY __PAIR atomicAdd(__PAIR *address, __PAIR value) { return {atomicAdd(&address->x, value.x), atomicAdd(&address->y, value.y)}; }
+__GPUBMC_LAZY __ONE atomicAdd(__ONE* address, __ONE value) {
+  return __gpubmc_update(address, value.__value, __GPUBMC_ADD, __ATOMIC_RELAXED, __GPUBMC_DEVICE);
+}
+__GPUBMC_LAZY __PAIR atomicAdd(__PAIR* address, __PAIR value) {
+  return {atomicAdd(&address->x, value.x), atomicAdd(&address->y, value.y)};
+}
 
 #undef __BOTH
 #undef __ONE

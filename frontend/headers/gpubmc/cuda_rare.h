@@ -11,8 +11,8 @@ __device__ float __tanhf(float), pow(float, int);
 __device__ double pow(double, int);
 // clang-format on
 
-__GPUBMC_LAZY float nanf(const char *) { return __builtin_nanf(""); }
-__GPUBMC_LAZY double nan(const char *) { return __builtin_nan(""); }
+__GPUBMC_LAZY float nanf(const char*) { return __builtin_nanf(""); }
+__GPUBMC_LAZY double nan(const char*) { return __builtin_nan(""); }
 
 // A first guess from the shape of the tails, then Newton's method on the logarithm of erfc, which is nearly a parabola.
 __GPUBMC_LAZY double __gpubmc_erfcinv(double y) {
@@ -22,12 +22,13 @@ __GPUBMC_LAZY double __gpubmc_erfcinv(double y) {
   return copysign(tail == 0 ? __builtin_inf() : x, 1 - y);
 }
 
-#define __GPUBMC_SPECIAL(name, parameters, value) \
+#define __GPUBMC_SPECIAL(name, parameters, value)        \
   __GPUBMC_LAZY double name parameters { return value; } \
   __GPUBMC_LAZY float name##f parameters { return value; }
 __GPUBMC_SPECIAL(erfcinv, (double y), __gpubmc_erfcinv(y))
 __GPUBMC_SPECIAL(erfinv, (double y), fabs(y) < 1e-6 ? y * 0.88622692545275801 : __gpubmc_erfcinv(1 - y))
-__GPUBMC_SPECIAL(erfcx, (double x), x < 25 ? exp(x * x) * erfc(x) : (1 - (0.5 - 0.75 / (x * x)) / (x * x)) * 0.56418958354775629 / x)
+__GPUBMC_SPECIAL(erfcx, (double x),
+                 x < 25 ? exp(x * x) * erfc(x) : (1 - (0.5 - 0.75 / (x * x)) / (x * x)) * 0.56418958354775629 / x)
 __GPUBMC_SPECIAL(normcdf, (double x), erfc(x * -0.70710678118654752) / 2)
 __GPUBMC_SPECIAL(normcdfinv, (double p), -1.4142135623730950 * __gpubmc_erfcinv(2 * p))
 __GPUBMC_SPECIAL(rhypot, (double x, double y), 1 / hypot(x, y))
@@ -35,72 +36,100 @@ __GPUBMC_SPECIAL(norm3d, (double x, double y, double z), hypot(hypot(x, y), z))
 __GPUBMC_SPECIAL(rnorm3d, (double x, double y, double z), 1 / norm3d(x, y, z))
 __GPUBMC_SPECIAL(norm4d, (double x, double y, double z, double w), hypot(hypot(x, y), hypot(z, w)))
 __GPUBMC_SPECIAL(rnorm4d, (double x, double y, double z, double w), 1 / norm4d(x, y, z, w))
-__GPUBMC_LAZY void sincospi(double x, double *sine, double *cosine) { *sine = sinpi(x), *cosine = cospi(x); }
-__GPUBMC_LAZY void sincospif(float x, float *sine, float *cosine) { *sine = sinpi(x), *cosine = cospi(x); }
+__GPUBMC_LAZY void sincospi(double x, double* sine, double* cosine) { *sine = sinpi(x), *cosine = cospi(x); }
+__GPUBMC_LAZY void sincospif(float x, float* sine, float* cosine) { *sine = sinpi(x), *cosine = cospi(x); }
 
 // Directed rounding, from the nearest number and the sign of what the exact result has beyond it.
 enum { __gpubmc_rz, __gpubmc_ru, __gpubmc_rd };
-template <class T, class Excess> __device__ T __gpubmc_directed(T nearest, Excess excess, int mode) {
+template <class T, class Excess>
+__device__ T __gpubmc_directed(T nearest, Excess excess, int mode) {
   const bool goes_up = mode == __gpubmc_ru || (mode == __gpubmc_rz && nearest < 0);
   const T moved = nextafter(nearest, T(goes_up ? __builtin_inf() : -__builtin_inf()));
   return (goes_up ? excess > 0 : excess < 0) & (mode != __gpubmc_rz | nearest != 0) ? moved : nearest;
 }
-template <class T> __device__ T __gpubmc_excess_of_sum(T a, T b) {
+template <class T>
+__device__ T __gpubmc_excess_of_sum(T a, T b) {
   const T sum = a + b, part = sum - a;
   return isinf(sum) & isfinite(a) & isfinite(b) ? -sum : (a - (sum - part)) + (b - part);
 }
 // An integer has no more than 64 bits, so what it has beyond its nearest number is small and exact.
-template <class F, class I> __device__ F __gpubmc_from_integer(I x, int mode) {
+template <class F, class I>
+__device__ F __gpubmc_from_integer(I x, int mode) {
   const F nearest = x;
   const bool overflows = nearest >= F(2) * F(I(1) << (8 * sizeof(I) - 1 - __is_signed(I)));
   return __gpubmc_directed(nearest, overflows ? -1 : (x > I(nearest)) - (x < I(nearest)), mode);
 }
 
-#define __GPUBMC_DIRECTED_ARITHMETIC(T, prefix, mode) \
-  __GPUBMC_LAZY T prefix##add_##mode(T a, T b) { return __gpubmc_directed(a + b, __gpubmc_excess_of_sum(a, b), __gpubmc_##mode); } \
-  __GPUBMC_LAZY T prefix##sub_##mode(T a, T b) { return prefix##add_##mode(a, -b); } \
-  __GPUBMC_LAZY T prefix##mul_##mode(T a, T b) { return __gpubmc_directed(a * b, fma((double)a, (double)b, (double)-(a * b)), __gpubmc_##mode); } \
-  __GPUBMC_LAZY T prefix##div_##mode(T a, T b) { return __gpubmc_directed(a / b, fma((double)-(a / b), (double)b, (double)a) * copysign(T(1), b), __gpubmc_##mode); } \
-  __GPUBMC_LAZY T prefix##rcp_##mode(T a) { return prefix##div_##mode(1, a); } \
-  __GPUBMC_LAZY T prefix##sqrt_##mode(T a) { return __gpubmc_directed(sqrt(a), fma((double)-sqrt(a), (double)sqrt(a), (double)a), __gpubmc_##mode); }
+#define __GPUBMC_DIRECTED_ARITHMETIC(T, prefix, mode)                                                                  \
+  __GPUBMC_LAZY T prefix##add_##mode(T a, T b) {                                                                       \
+    return __gpubmc_directed(a + b, __gpubmc_excess_of_sum(a, b), __gpubmc_##mode);                                    \
+  }                                                                                                                    \
+  __GPUBMC_LAZY T prefix##sub_##mode(T a, T b) { return prefix##add_##mode(a, -b); }                                   \
+  __GPUBMC_LAZY T prefix##mul_##mode(T a, T b) {                                                                       \
+    return __gpubmc_directed(a * b, fma((double)a, (double)b, (double)-(a * b)), __gpubmc_##mode);                     \
+  }                                                                                                                    \
+  __GPUBMC_LAZY T prefix##div_##mode(T a, T b) {                                                                       \
+    return __gpubmc_directed(a / b, fma((double)-(a / b), (double)b, (double)a) * copysign(T(1), b), __gpubmc_##mode); \
+  }                                                                                                                    \
+  __GPUBMC_LAZY T prefix##rcp_##mode(T a) { return prefix##div_##mode(1, a); }                                         \
+  __GPUBMC_LAZY T prefix##sqrt_##mode(T a) {                                                                           \
+    return __gpubmc_directed(sqrt(a), fma((double)-sqrt(a), (double)sqrt(a), (double)a), __gpubmc_##mode);             \
+  }
 #define __GPUBMC_DIRECTED_CONVERSION(F, I, name, mode) \
   __GPUBMC_LAZY F __##name##2##F##_##mode(I x) { return __gpubmc_from_integer<F>(x, __gpubmc_##mode); }
-#define __GPUBMC_DIRECTED(mode) \
-  __GPUBMC_DIRECTED_ARITHMETIC(float, __f, mode) \
-  __GPUBMC_DIRECTED_ARITHMETIC(double, __d, mode) \
-  __GPUBMC_DIRECTED_CONVERSION(float, int, int, mode) \
-  __GPUBMC_DIRECTED_CONVERSION(float, unsigned, uint, mode) \
-  __GPUBMC_DIRECTED_CONVERSION(float, long long, ll, mode) \
-  __GPUBMC_DIRECTED_CONVERSION(float, unsigned long long, ull, mode) \
-  __GPUBMC_DIRECTED_CONVERSION(double, long long, ll, mode) \
-  __GPUBMC_DIRECTED_CONVERSION(double, unsigned long long, ull, mode) \
-  __GPUBMC_LAZY float __double2float_##mode(double x) { return __gpubmc_directed((float)x, x - (float)x, __gpubmc_##mode); } \
-  __GPUBMC_LAZY float __fmaf_##mode(float a, float b, float c) { return __double2float_##mode(__dadd_##mode((double)a * b, c)); }
+#define __GPUBMC_DIRECTED(mode)                                        \
+  __GPUBMC_DIRECTED_ARITHMETIC(float, __f, mode)                       \
+  __GPUBMC_DIRECTED_ARITHMETIC(double, __d, mode)                      \
+  __GPUBMC_DIRECTED_CONVERSION(float, int, int, mode)                  \
+  __GPUBMC_DIRECTED_CONVERSION(float, unsigned, uint, mode)            \
+  __GPUBMC_DIRECTED_CONVERSION(float, long long, ll, mode)             \
+  __GPUBMC_DIRECTED_CONVERSION(float, unsigned long long, ull, mode)   \
+  __GPUBMC_DIRECTED_CONVERSION(double, long long, ll, mode)            \
+  __GPUBMC_DIRECTED_CONVERSION(double, unsigned long long, ull, mode)  \
+  __GPUBMC_LAZY float __double2float_##mode(double x) {                \
+    return __gpubmc_directed((float)x, x - (float)x, __gpubmc_##mode); \
+  }                                                                    \
+  __GPUBMC_LAZY float __fmaf_##mode(float a, float b, float c) {       \
+    return __double2float_##mode(__dadd_##mode((double)a * b, c));     \
+  }
 __GPUBMC_DIRECTED(rz)
 __GPUBMC_DIRECTED(ru)
 __GPUBMC_DIRECTED(rd)
 
 // Lane `at` of a word that holds several of type T.
-template <class T> __device__ int __gpubmc_part(unsigned word, int at) { return T(word >> 8 * sizeof(T) * at); }
-template <class T> __device__ int __gpubmc_saturated(int x) {
+template <class T>
+__device__ int __gpubmc_part(unsigned word, int at) {
+  return T(word >> 8 * sizeof(T) * at);
+}
+template <class T>
+__device__ int __gpubmc_saturated(int x) {
   const int low = __is_signed(T) ? -(1 << (8 * sizeof(T) - 1)) : 0;
   return min(max(x, low), low + (1 << 8 * sizeof(T)) - 1);
 }
-template <class T, class Operation> __device__ unsigned __gpubmc_lanewise(unsigned a, unsigned b, Operation operation) {
+template <class T, class Operation>
+__device__ unsigned __gpubmc_lanewise(unsigned a, unsigned b, Operation operation) {
   unsigned result = 0;
-  for (int at = 0; at < 4 / sizeof(T); ++at) result |= (operation(__gpubmc_part<T>(a, at), __gpubmc_part<T>(b, at)) & ~0u >> (32 - 8 * sizeof(T))) << 8 * sizeof(T) * at;
+  for (int at = 0; at < 4 / sizeof(T); ++at)
+    result |= (operation(__gpubmc_part<T>(a, at), __gpubmc_part<T>(b, at)) & ~0u >> (32 - 8 * sizeof(T)))
+              << 8 * sizeof(T) * at;
   return result;
 }
-template <class A, class B> __device__ int __gpubmc_dot(unsigned a, unsigned b, int sum) {
+template <class A, class B>
+__device__ int __gpubmc_dot(unsigned a, unsigned b, int sum) {
   for (int at = 0; at < 4 / sizeof(A); ++at) sum += __gpubmc_part<A>(a, at) * __gpubmc_part<B>(b, at);
   return sum;
 }
 
-#define __GPUBMC_SIMD_OF(name, T, value) \
-  template <class Lane = T> __device__ unsigned name(unsigned a, unsigned b = 0) { return __gpubmc_lanewise<Lane>(a, b, [](int x, int y) { return value; }); }
-#define __GPUBMC_SIMD(name, sign, value) __GPUBMC_SIMD_OF(__v##name##2, sign short, value) __GPUBMC_SIMD_OF(__v##name##4, sign char, value)
+#define __GPUBMC_SIMD_OF(name, T, value)                                      \
+  template <class Lane = T>                                                   \
+  __device__ unsigned name(unsigned a, unsigned b = 0) {                      \
+    return __gpubmc_lanewise<Lane>(a, b, [](int x, int y) { return value; }); \
+  }
+#define __GPUBMC_SIMD(name, sign, value) \
+  __GPUBMC_SIMD_OF(__v##name##2, sign short, value) __GPUBMC_SIMD_OF(__v##name##4, sign char, value)
 #define __GPUBMC_SIMD_PAIR(name, value) __GPUBMC_SIMD(name##s, signed, value) __GPUBMC_SIMD(name##u, unsigned, value)
-#define __GPUBMC_SIMD_ORDER(name, symbol) __GPUBMC_SIMD_PAIR(cmp##name, -(x symbol y)) __GPUBMC_SIMD_PAIR(set##name, x symbol y)
+#define __GPUBMC_SIMD_ORDER(name, symbol) \
+  __GPUBMC_SIMD_PAIR(cmp##name, -(x symbol y)) __GPUBMC_SIMD_PAIR(set##name, x symbol y)
 // clang-format off
 __GPUBMC_SIMD(add, signed, x + y) __GPUBMC_SIMD(sub, signed, x - y) __GPUBMC_SIMD(neg, signed, -x) __GPUBMC_SIMD(abs, signed, abs(x))
 __GPUBMC_SIMD(addss, signed, __gpubmc_saturated<Lane>(x + y)) __GPUBMC_SIMD(addus, unsigned, __gpubmc_saturated<Lane>(x + y))
@@ -110,18 +139,28 @@ __GPUBMC_SIMD(cmpeq, signed, -(x == y)) __GPUBMC_SIMD(cmpne, signed, -(x != y)) 
 __GPUBMC_SIMD(haddu, unsigned, (x + y) >> 1) __GPUBMC_SIMD_PAIR(avg, (x + y + (x + y >= 0)) >> 1)
 __GPUBMC_SIMD_PAIR(max, max(x, y)) __GPUBMC_SIMD_PAIR(min, min(x, y)) __GPUBMC_SIMD_PAIR(absdiff, abs(x - y))
 __GPUBMC_SIMD_ORDER(lt, <) __GPUBMC_SIMD_ORDER(le, <=) __GPUBMC_SIMD_ORDER(gt, >) __GPUBMC_SIMD_ORDER(ge, >=)
-// clang-format on
-__GPUBMC_LAZY unsigned __vsads2(unsigned a, unsigned b) { return __gpubmc_dot<unsigned short, char>(__vabsdiffs2(a, b), 0x0101, 0); }
-__GPUBMC_LAZY unsigned __vsadu2(unsigned a, unsigned b) { return __gpubmc_dot<unsigned short, char>(__vabsdiffu2(a, b), 0x0101, 0); }
-__GPUBMC_LAZY unsigned __vsads4(unsigned a, unsigned b) { return __gpubmc_dot<unsigned char, char>(__vabsdiffs4(a, b), 0x01010101, 0); }
-__GPUBMC_LAZY unsigned __vsadu4(unsigned a, unsigned b) { return __gpubmc_dot<unsigned char, char>(__vabsdiffu4(a, b), 0x01010101, 0); }
+    // clang-format on
+    __GPUBMC_LAZY unsigned __vsads2(unsigned a, unsigned b) {
+  return __gpubmc_dot<unsigned short, char>(__vabsdiffs2(a, b), 0x0101, 0);
+}
+__GPUBMC_LAZY unsigned __vsadu2(unsigned a, unsigned b) {
+  return __gpubmc_dot<unsigned short, char>(__vabsdiffu2(a, b), 0x0101, 0);
+}
+__GPUBMC_LAZY unsigned __vsads4(unsigned a, unsigned b) {
+  return __gpubmc_dot<unsigned char, char>(__vabsdiffs4(a, b), 0x01010101, 0);
+}
+__GPUBMC_LAZY unsigned __vsadu4(unsigned a, unsigned b) {
+  return __gpubmc_dot<unsigned char, char>(__vabsdiffu4(a, b), 0x01010101, 0);
+}
 
-#define __GPUBMC_DOT_PRODUCTS(sign, Shorts, Chars) \
-  __GPUBMC_LAZY sign __dp4a(sign a, sign b, sign sum) { return __gpubmc_dot<sign char, sign char>(a, b, sum); } \
+#define __GPUBMC_DOT_PRODUCTS(sign, Shorts, Chars)                                                                  \
+  __GPUBMC_LAZY sign __dp4a(sign a, sign b, sign sum) { return __gpubmc_dot<sign char, sign char>(a, b, sum); }     \
   __GPUBMC_LAZY sign __dp2a_lo(sign a, sign b, sign sum) { return __gpubmc_dot<sign short, sign char>(a, b, sum); } \
-  __GPUBMC_LAZY sign __dp2a_hi(sign a, sign b, sign sum) { return __dp2a_lo(a, b >> 16, sum); } \
-  __GPUBMC_LAZY sign __dp4a(Chars a, Chars b, sign sum) { return sum + a.x * b.x + a.y * b.y + a.z * b.z + a.w * b.w; } \
-  __GPUBMC_LAZY sign __dp2a_lo(Shorts a, Chars b, sign sum) { return sum + a.x * b.x + a.y * b.y; } \
+  __GPUBMC_LAZY sign __dp2a_hi(sign a, sign b, sign sum) { return __dp2a_lo(a, b >> 16, sum); }                     \
+  __GPUBMC_LAZY sign __dp4a(Chars a, Chars b, sign sum) {                                                           \
+    return sum + a.x * b.x + a.y * b.y + a.z * b.z + a.w * b.w;                                                     \
+  }                                                                                                                 \
+  __GPUBMC_LAZY sign __dp2a_lo(Shorts a, Chars b, sign sum) { return sum + a.x * b.x + a.y * b.y; }                 \
   __GPUBMC_LAZY sign __dp2a_hi(Shorts a, Chars b, sign sum) { return sum + a.x * b.z + a.y * b.w; }
 __GPUBMC_DOT_PRODUCTS(signed, short2, char4)
 __GPUBMC_DOT_PRODUCTS(unsigned, ushort2, uchar4)
@@ -136,18 +175,35 @@ __GPUBMC_LAZY unsigned __fns(unsigned mask, unsigned base, int offset) {
 }
 
 // Each lane is updated by itself.
-#define __GPUBMC_VECTOR_ATOMICS(add) \
-  __GPUBMC_LAZY float2 add(float2 *to, float2 v) { return {add(&to->x, v.x), add(&to->y, v.y)}; } \
-  __GPUBMC_LAZY float4 add(float4 *to, float4 v) { return {add(&to->x, v.x), add(&to->y, v.y), add(&to->z, v.z), add(&to->w, v.w)}; }
+#define __GPUBMC_VECTOR_ATOMICS(add)                                                              \
+  __GPUBMC_LAZY float2 add(float2* to, float2 v) { return {add(&to->x, v.x), add(&to->y, v.y)}; } \
+  __GPUBMC_LAZY float4 add(float4* to, float4 v) {                                                \
+    return {add(&to->x, v.x), add(&to->y, v.y), add(&to->z, v.z), add(&to->w, v.w)};              \
+  }
 __GPUBMC_VECTOR_ATOMICS(atomicAdd)
 __GPUBMC_VECTOR_ATOMICS(atomicAdd_block)
 __GPUBMC_VECTOR_ATOMICS(atomicAdd_system)
 
 // The compiler's own scoped atomics, since CUDA 12.8. Clusters are not modelled, so their scope is not declared.
-enum { __NV_ATOMIC_RELAXED, __NV_ATOMIC_CONSUME, __NV_ATOMIC_ACQUIRE, __NV_ATOMIC_RELEASE, __NV_ATOMIC_ACQ_REL, __NV_ATOMIC_SEQ_CST };
-enum { __NV_THREAD_SCOPE_THREAD = __GPUBMC_THREAD, __NV_THREAD_SCOPE_BLOCK = __GPUBMC_BLOCK, __NV_THREAD_SCOPE_DEVICE = __GPUBMC_DEVICE, __NV_THREAD_SCOPE_SYSTEM = __GPUBMC_SYSTEM };
-#define __GPUBMC_NV_UPDATE(name, update) \
-  template <class T, class U> __device__ T __nv_atomic_##name(T *address, U value, int order, int scope = __GPUBMC_SYSTEM) { return __gpubmc_update(address, T(value), update, order, scope); }
+enum {
+  __NV_ATOMIC_RELAXED,
+  __NV_ATOMIC_CONSUME,
+  __NV_ATOMIC_ACQUIRE,
+  __NV_ATOMIC_RELEASE,
+  __NV_ATOMIC_ACQ_REL,
+  __NV_ATOMIC_SEQ_CST
+};
+enum {
+  __NV_THREAD_SCOPE_THREAD = __GPUBMC_THREAD,
+  __NV_THREAD_SCOPE_BLOCK = __GPUBMC_BLOCK,
+  __NV_THREAD_SCOPE_DEVICE = __GPUBMC_DEVICE,
+  __NV_THREAD_SCOPE_SYSTEM = __GPUBMC_SYSTEM
+};
+#define __GPUBMC_NV_UPDATE(name, update)                                                         \
+  template <class T, class U>                                                                    \
+  __device__ T __nv_atomic_##name(T* address, U value, int order, int scope = __GPUBMC_SYSTEM) { \
+    return __gpubmc_update(address, T(value), update, order, scope);                             \
+  }
 #define __GPUBMC_NV_UPDATES(name, update) __GPUBMC_NV_UPDATE(name, update) __GPUBMC_NV_UPDATE(fetch_##name, update)
 __GPUBMC_NV_UPDATE(exchange_n, __GPUBMC_EXCHANGE)
 __GPUBMC_NV_UPDATES(add, __GPUBMC_ADD)
@@ -157,11 +213,21 @@ __GPUBMC_NV_UPDATES(or, __GPUBMC_OR)
 __GPUBMC_NV_UPDATES(xor, __GPUBMC_XOR)
 __GPUBMC_NV_UPDATES(min, __is_signed(T) ? __GPUBMC_MIN : __GPUBMC_UNSIGNED_MIN)
 __GPUBMC_NV_UPDATES(max, __is_signed(T) ? __GPUBMC_MAX : __GPUBMC_UNSIGNED_MAX)
-template <class T> __device__ T __nv_atomic_load_n(const T *address, int order, int scope = __GPUBMC_SYSTEM) { return __gpubmc_load<T>(address, order, scope); }
-template <class T, class U> __device__ void __nv_atomic_store_n(T *address, U value, int order, int scope = __GPUBMC_SYSTEM) { __gpubmc_store(address, T(value), order, scope); }
-template <class T, class U> __device__ bool __nv_atomic_compare_exchange_n(T *address, T *expected, U desired, bool weak, int order, int failure_order, int scope = __GPUBMC_SYSTEM) {
+template <class T>
+__device__ T __nv_atomic_load_n(const T* address, int order, int scope = __GPUBMC_SYSTEM) {
+  return __gpubmc_load<T>(address, order, scope);
+}
+template <class T, class U>
+__device__ void __nv_atomic_store_n(T* address, U value, int order, int scope = __GPUBMC_SYSTEM) {
+  __gpubmc_store(address, T(value), order, scope);
+}
+template <class T, class U>
+__device__ bool __nv_atomic_compare_exchange_n(T* address, T* expected, U desired, bool weak, int order,
+                                               int failure_order, int scope = __GPUBMC_SYSTEM) {
   return __gpubmc_compare_exchange(address, expected, T(desired), weak, order, failure_order, scope);
 }
-__GPUBMC_LAZY void __nv_atomic_thread_fence(int order, int scope = __GPUBMC_SYSTEM) { __gpubmc_fence(order, scope, __GPUBMC_ALL_SPACES); }
+__GPUBMC_LAZY void __nv_atomic_thread_fence(int order, int scope = __GPUBMC_SYSTEM) {
+  __gpubmc_fence(order, scope, __GPUBMC_ALL_SPACES);
+}
 
 __GPUBMC_LAZY void __prof_trigger(int) {}

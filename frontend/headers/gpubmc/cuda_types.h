@@ -2,14 +2,14 @@
 #pragma once
 #pragma clang system_header
 
-#define __GPUBMC_VECTORS(name, T)                                                        \
-  struct name##1 { T x; };                                                               \
-  struct __align__(2 * sizeof(T)) name##2 { T x, y; };                                   \
-  struct name##3 { T x, y, z; };                                                         \
-  struct __align__(sizeof(T) < 4 ? 4 * sizeof(T) : 16) name##4 { T x, y, z, w; };        \
-  static __GPUBMC_INLINE name##1 make_##name##1(T x) { return {x}; }                     \
-  static __GPUBMC_INLINE name##2 make_##name##2(T x, T y) { return {x, y}; }             \
-  static __GPUBMC_INLINE name##3 make_##name##3(T x, T y, T z) { return {x, y, z}; }     \
+#define __GPUBMC_VECTORS(name, T)                                                    \
+  struct name##1 { T x; };                                                           \
+  struct __align__(2 * sizeof(T)) name##2 { T x, y; };                               \
+  struct name##3 { T x, y, z; };                                                     \
+  struct __align__(sizeof(T) < 4 ? 4 * sizeof(T) : 16) name##4 { T x, y, z, w; };    \
+  static __GPUBMC_INLINE name##1 make_##name##1(T x) { return {x}; }                 \
+  static __GPUBMC_INLINE name##2 make_##name##2(T x, T y) { return {x, y}; }         \
+  static __GPUBMC_INLINE name##3 make_##name##3(T x, T y, T z) { return {x, y, z}; } \
   static __GPUBMC_INLINE name##4 make_##name##4(T x, T y, T z, T w) { return {x, y, z, w}; }
 
 __GPUBMC_VECTORS(char, signed char)

@@ -20,30 +20,39 @@ __device__ unsigned long __gpubmc_whole_warp();
 __device__ unsigned long __gpubmc_active_lanes();
 __device__ void __gpubmc_barrier_sync(unsigned number, unsigned count);
 }
-template <class T> __device__ T __gpubmc_warp_shuffle(unsigned long mask, T value, unsigned lane);
+template <class T>
+__device__ T __gpubmc_warp_shuffle(unsigned long mask, T value, unsigned lane);
 
 // The bytes of a value from `At` on, at most 8.
-template <size_t At = 0, class T> __device__ unsigned long __gpubmc_word_of(const T &value) {
+template <size_t At = 0, class T>
+__device__ unsigned long __gpubmc_word_of(const T& value) {
   unsigned long word = 0;
-  __builtin_memcpy(&word, (const char *)__builtin_addressof(value) + At, sizeof(T) - At < 8 ? sizeof(T) - At : 8);
+  __builtin_memcpy(&word, (const char*)__builtin_addressof(value) + At, sizeof(T) - At < 8 ? sizeof(T) - At : 8);
   return word;
 }
 
-template <size_t At = 0, class T> __device__ T __gpubmc_from_lane(unsigned long mask, T value, unsigned lane) {
+template <size_t At = 0, class T>
+__device__ T __gpubmc_from_lane(unsigned long mask, T value, unsigned lane) {
   if constexpr (__is_arithmetic(T) && sizeof(T) <= 8) {
     return __gpubmc_warp_shuffle(mask, value, lane);
   } else if constexpr (At < sizeof(T)) {
     const unsigned long word = __gpubmc_warp_shuffle(mask, __gpubmc_word_of<At>(value), lane);
-    __builtin_memcpy((char *)__builtin_addressof(value) + At, &word, sizeof(T) - At < 8 ? sizeof(T) - At : 8);
+    __builtin_memcpy((char*)__builtin_addressof(value) + At, &word, sizeof(T) - At < 8 ? sizeof(T) - At : 8);
     return __gpubmc_from_lane<At + 8>(mask, value, lane);
   } else {
     return value;
   }
 }
 
-#define __GPUBMC_SHUFFLE(name, mode) \
-  template <class T> __device__ T name##_sync(__gpubmc_lanes mask, T value, int operand, int width = warpSize) { return __gpubmc_from_lane(mask, value, __gpubmc_shuffled_lane(mode, operand, width)); } \
-  template <class T> __device__ T name(T value, int operand, int width = warpSize) { return name##_sync(__gpubmc_whole_warp(), value, operand, width); }
+#define __GPUBMC_SHUFFLE(name, mode)                                                          \
+  template <class T>                                                                          \
+  __device__ T name##_sync(__gpubmc_lanes mask, T value, int operand, int width = warpSize) { \
+    return __gpubmc_from_lane(mask, value, __gpubmc_shuffled_lane(mode, operand, width));     \
+  }                                                                                           \
+  template <class T>                                                                          \
+  __device__ T name(T value, int operand, int width = warpSize) {                             \
+    return name##_sync(__gpubmc_whole_warp(), value, operand, width);                         \
+  }
 __GPUBMC_SHUFFLE(__shfl, __GPUBMC_SHUFFLE_INDEX)
 __GPUBMC_SHUFFLE(__shfl_up, __GPUBMC_SHUFFLE_UP)
 __GPUBMC_SHUFFLE(__shfl_down, __GPUBMC_SHUFFLE_DOWN)
@@ -51,10 +60,14 @@ __GPUBMC_SHUFFLE(__shfl_xor, __GPUBMC_SHUFFLE_XOR)
 
 __GPUBMC_LAZY void __syncwarp(__gpubmc_lanes mask = -1) { __gpubmc_warp_barrier(mask, __GPUBMC_ALL_SPACES); }
 __GPUBMC_LAZY __gpubmc_lanes __activemask() { return __gpubmc_active_lanes(); }
-__GPUBMC_LAZY __gpubmc_lanes __ballot_sync(__gpubmc_lanes mask, int predicate) { return __gpubmc_warp_ballot(mask, predicate); }
+__GPUBMC_LAZY __gpubmc_lanes __ballot_sync(__gpubmc_lanes mask, int predicate) {
+  return __gpubmc_warp_ballot(mask, predicate);
+}
 __GPUBMC_LAZY int __any_sync(__gpubmc_lanes mask, int predicate) { return __gpubmc_warp_ballot(mask, predicate) != 0; }
 __GPUBMC_LAZY int __all_sync(__gpubmc_lanes mask, int predicate) { return __gpubmc_warp_ballot(mask, !predicate) == 0; }
-__GPUBMC_LAZY int __uni_sync(__gpubmc_lanes mask, int predicate) { return __gpubmc_match_all(mask, predicate != 0) != 0; }
+__GPUBMC_LAZY int __uni_sync(__gpubmc_lanes mask, int predicate) {
+  return __gpubmc_match_all(mask, predicate != 0) != 0;
+}
 __GPUBMC_LAZY __gpubmc_lanes __ballot(int predicate) { return __gpubmc_warp_ballot(__gpubmc_whole_warp(), predicate); }
 __GPUBMC_LAZY int __any(int predicate) { return __gpubmc_warp_ballot(__gpubmc_whole_warp(), predicate) != 0; }
 __GPUBMC_LAZY int __all(int predicate) { return __gpubmc_warp_ballot(__gpubmc_whole_warp(), !predicate) == 0; }
@@ -62,19 +75,23 @@ __GPUBMC_LAZY void __barrier_sync(unsigned number) { __gpubmc_barrier_sync(numbe
 __GPUBMC_LAZY void __barrier_sync_count(unsigned number, unsigned count) { __gpubmc_barrier_sync(number, count); }
 
 // Values match by their bits.
-template <class T> __device__ __gpubmc_lanes __match_any_sync(__gpubmc_lanes mask, T value) {
+template <class T>
+__device__ __gpubmc_lanes __match_any_sync(__gpubmc_lanes mask, T value) {
   static_assert(sizeof(T) <= 8, "lanes match values of at most 8 bytes");
   return __gpubmc_match_any(mask, __gpubmc_word_of(value));
 }
-template <class T> __device__ __gpubmc_lanes __match_all_sync(__gpubmc_lanes mask, T value, int *all_match) {
+template <class T>
+__device__ __gpubmc_lanes __match_all_sync(__gpubmc_lanes mask, T value, int* all_match) {
   static_assert(sizeof(T) <= 8, "lanes match values of at most 8 bytes");
   const __gpubmc_lanes matching = __gpubmc_match_all(mask, __gpubmc_word_of(value));
   *all_match = matching != 0;
   return matching;
 }
 
-#define __GPUBMC_WARP_REDUCTION(name, T, update) \
-  __GPUBMC_LAZY T __reduce_##name##_sync(__gpubmc_lanes mask, T value) { return __gpubmc_warp_reduce(mask, value, __GPUBMC_##update); }
+#define __GPUBMC_WARP_REDUCTION(name, T, update)                         \
+  __GPUBMC_LAZY T __reduce_##name##_sync(__gpubmc_lanes mask, T value) { \
+    return __gpubmc_warp_reduce(mask, value, __GPUBMC_##update);         \
+  }
 __GPUBMC_WARP_REDUCTION(add, int, ADD)
 __GPUBMC_WARP_REDUCTION(min, int, MIN)
 __GPUBMC_WARP_REDUCTION(max, int, MAX)

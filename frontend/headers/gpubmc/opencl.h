@@ -4,7 +4,7 @@
 
 #include "common.h"
 
-__attribute__((overloadable, noreturn)) void __gpubmc_fail(__constant char *message, __constant char *assertion);
+__attribute__((overloadable, noreturn)) void __gpubmc_fail(__constant char* message, __constant char* assertion);
 
 #ifdef NDEBUG
 #define assert(condition) ((void)0)

@@ -34,14 +34,14 @@ __global__ void branches() {
   }
 }
 
-__global__ void append(int *count, int *out) {
+__global__ void append(int* count, int* out) {
   const auto group = cooperative_groups::coalesced_threads();
   int first = 0;
   if (group.thread_rank() == 0) first = atomicAdd(count, group.size());
   out[group.shfl(first, 0) + RANK] = 1;
 }
 
-__global__ void orders_nothing(int *cells) {
+__global__ void orders_nothing(int* cells) {
   cells[threadIdx.x] = 1;
   __threadfence();
   const unsigned mask = __activemask();

@@ -34,17 +34,19 @@
 #define NAMED(scope) __HIP_MEMORY_SCOPE_##scope
 #define SCOPE_OF(scope) NAMED(scope)
 
-__global__ void count(float *total) { __hip_atomic_fetch_add(total, 1, __ATOMIC_RELAXED, SCOPE_OF(SCOPE)); }
+__global__ void count(float* total) { __hip_atomic_fetch_add(total, 1, __ATOMIC_RELAXED, SCOPE_OF(SCOPE)); }
 
-__global__ void scoped(int *total) { __scoped_atomic_fetch_add(total, 1, __ATOMIC_RELAXED, __MEMORY_SCOPE_WRKGRP); }
+__global__ void scoped(int* total) { __scoped_atomic_fetch_add(total, 1, __ATOMIC_RELAXED, __MEMORY_SCOPE_WRKGRP); }
 
-__global__ void lock(unsigned *word, int *cell) {
-  for (unsigned open = 0; !__hip_atomic_compare_exchange_strong(word, &open, 1, ORDER, __ATOMIC_RELAXED, SCOPE_OF(SCOPE));) open = 0;
+__global__ void lock(unsigned* word, int* cell) {
+  for (unsigned open = 0;
+       !__hip_atomic_compare_exchange_strong(word, &open, 1, ORDER, __ATOMIC_RELAXED, SCOPE_OF(SCOPE));)
+    open = 0;
   ++*cell;
   __hip_atomic_store(word, 0, __ATOMIC_RELEASE, SCOPE_OF(SCOPE));
 }
 
-__global__ void swap(int *out) {
+__global__ void swap(int* out) {
   __shared__ int cells[2];
   cells[threadIdx.x] = 1;
   __builtin_amdgcn_fence(__ATOMIC_RELEASE, FENCE);

@@ -19,7 +19,7 @@ kernel void values() {
   assert(acospi(-1.0f) == 1 && atan2pi(1.0f, 0.0f) == 0.5f && ldexp(0x1p-140f, 200) == 0x1p60f);
 }
 
-kernel void halves(global half *cells) {
+kernel void halves(global half* cells) {
   vstorea_half3_rte((float3)(1, 2, 3), get_local_id(0), cells);
   assert(vload_half(4 * get_local_id(0) + 2, cells) == 3);
 }

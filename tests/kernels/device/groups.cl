@@ -15,7 +15,7 @@
 #define MEET sub_group_barrier(CLK_LOCAL_MEM_FENCE)
 #endif
 
-kernel void swap(global int *out) {
+kernel void swap(global int* out) {
   local int cells[4];
   const size_t me = get_local_id(0);
   cells[me] = 1;
@@ -23,7 +23,7 @@ kernel void swap(global int *out) {
   out[me] = cells[me ^ REACH];
 }
 
-kernel void count(global atomic_int *total) {
+kernel void count(global atomic_int* total) {
   atomic_fetch_add_explicit(total, 1, memory_order_relaxed, memory_scope_sub_group);
 }
 
@@ -40,6 +40,6 @@ kernel void values() {
   assert(work_group_scan_exclusive_max(me) == (me == 0 ? INT_MIN : me - 1));
 }
 
-kernel void some_items(global int *out) {
+kernel void some_items(global int* out) {
   if (get_local_id(0) == 0) *out = work_group_reduce_add(1);
 }

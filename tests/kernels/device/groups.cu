@@ -31,7 +31,7 @@ namespace cg = cooperative_groups;
 
 __device__ void meet(cg::thread_group group) { group.sync(); }
 
-__global__ void swap(int *cells) {
+__global__ void swap(int* cells) {
   const cg::thread_block block = cg::this_thread_block();
   const unsigned me = cg::this_grid().thread_rank();
   cells[me] = me;
@@ -50,7 +50,7 @@ __global__ void sums() {
   assert(cg::reduce(tile, threadIdx.x, cg::plus<unsigned>()) == 2016 && tile.any(threadIdx.x == 40));
 }
 
-__global__ void claim(int *count, int *out) {
+__global__ void claim(int* count, int* out) {
   const auto tile = cg::tiled_partition<4>(cg::this_thread_block());
   const int at = cg::exclusive_scan_update(tile, cuda::atomic_ref<int, cuda::thread_scope_block>(*count), 2);
   assert(at < 16);
@@ -60,11 +60,11 @@ __global__ void claim(int *count, int *out) {
 // Two grids that run at once do not meet each other.
 int main() {
   for (int at = 0; at < 2; ++at) {
-    int *cells;
+    int* cells;
     cudaStream_t stream;
     cudaMalloc(&cells, 2 * sizeof(int));
     cudaStreamCreate(&stream);
-    void *arguments[] = {&cells};
+    void* arguments[] = {&cells};
     cudaLaunchCooperativeKernel(swap, 2, 1, arguments, 0, stream);
   }
 }

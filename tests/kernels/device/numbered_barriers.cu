@@ -20,14 +20,14 @@
 #define SYNC(number, count) asm volatile("bar.sync %0, %1;" ::"r"(number), "n"(count) : "memory")
 #define ARRIVE(number, count) asm volatile("bar.arrive %0, %1;" ::"r"(number), "n"(count) : "memory")
 
-__global__ void pairs(int *out) {
+__global__ void pairs(int* out) {
   __shared__ int cells[128];
   cells[threadIdx.x] = 1;
   SYNC(1 + threadIdx.x / 64, 64);
   out[threadIdx.x] = cells[threadIdx.x ^ REACH];
 }
 
-__global__ void two_places(int *cells) {
+__global__ void two_places(int* cells) {
   if (threadIdx.x < 32) {
     cells[threadIdx.x] = 1;
     asm volatile("barrier.sync 0;" ::: "memory");
@@ -39,8 +39,10 @@ __global__ void two_places(int *cells) {
 
 __global__ void votes() {
   unsigned count, all;
-  asm volatile("{ .reg .pred p, q; setp.lt.u32 p, %%tid.x, 40; bar.red.popc.u32 %0, 0, p;"
-               "barrier.red.and.pred q, 3, 64, p; selp.u32 %1, 1, 0, q; }" : "=r"(count), "=r"(all));
+  asm volatile(
+      "{ .reg .pred p, q; setp.lt.u32 p, %%tid.x, 40; bar.red.popc.u32 %0, 0, p;"
+      "barrier.red.and.pred q, 3, 64, p; selp.u32 %1, 1, 0, q; }"
+      : "=r"(count), "=r"(all));
   assert(count == 40 && !all);
 }
 

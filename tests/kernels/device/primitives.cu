@@ -39,11 +39,11 @@
 #define NAMED(scope) cuda::thread_scope_##scope
 #define SCOPE_OF(scope) NAMED(scope)
 
-#define PREPARE \
-  __shared__ cuda::barrier<cuda::thread_scope_block> barrier; \
-  __shared__ int cells[64]; \
-  if (threadIdx.x == 0) init(&barrier, COUNT); \
-  PUBLISH; \
+#define PREPARE                                                  \
+  __shared__ cuda::barrier<cuda::thread_scope_block> barrier;    \
+  __shared__ int cells[64];                                      \
+  if (threadIdx.x == 0) init(&barrier, COUNT);                   \
+  PUBLISH;                                                       \
   const unsigned me = threadIdx.x, next = (me + 1) % blockDim.x; \
   cells[me] = me
 
@@ -56,7 +56,7 @@ __global__ void whole() {
 }
 
 #ifdef SPLIT
-__global__ void split(int *out) {
+__global__ void split(int* out) {
   PREPARE;
   auto token = barrier.arrive();
 #ifdef EARLY
@@ -88,7 +88,7 @@ __global__ void completion() {
 
 __device__ cuda::latch<SCOPE_OF(SCOPE)> latch(3);
 
-__global__ void gate(int *cells) {
+__global__ void gate(int* cells) {
   cells[blockIdx.x] = 1;
   latch.arrive_and_wait();
   assert(cells[(blockIdx.x + 1) % 3] == 1);
@@ -96,13 +96,13 @@ __global__ void gate(int *cells) {
 
 __device__ cuda::counting_semaphore<SCOPE_OF(SCOPE), PERMITS> semaphore(PERMITS);
 
-__global__ void exclusive(int *count) {
+__global__ void exclusive(int* count) {
   semaphore.acquire();
   ++*count;
   semaphore.release();
 }
 
-__global__ void builtin(int *count) {
+__global__ void builtin(int* count) {
   const int most = cuda::std::numeric_limits<int>::max();
   assert(__nv_atomic_fetch_max(count, most, __NV_ATOMIC_RELAXED, __NV_THREAD_SCOPE_BLOCK) % most == 0);
 }

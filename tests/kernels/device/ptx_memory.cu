@@ -40,7 +40,7 @@
 #define BARRIER "bar.sync 0;"
 #endif
 
-__global__ void pass(int *flag, int *cells) {
+__global__ void pass(int* flag, int* cells) {
   if (blockIdx.x == 0) {
     cells[0] = 1;
     asm volatile(SEND ::"l"(flag) : "memory");
@@ -58,28 +58,34 @@ __global__ void pass(int *flag, int *cells) {
 }
 
 // The flag ends as 3 only if the exchange comes first, and then only the update lies between it and the fence.
-__global__ void reduction_acquires_nothing(int *flag, int *cells) {
+__global__ void reduction_acquires_nothing(int* flag, int* cells) {
   if (blockIdx.x == 0) {
     cells[0] = 1;
     asm volatile("atom.release.gpu.exch.b32 _, [%0], 1;" ::"l"(flag) : "memory");
   } else {
     int seen;
-    asm volatile(UPDATE " [%1], 2; fence.acq_rel.gpu; ld.relaxed.gpu.b32 %0, [%1];" : "=r"(seen) : "l"(flag) : "memory");
+    asm volatile(UPDATE " [%1], 2; fence.acq_rel.gpu; ld.relaxed.gpu.b32 %0, [%1];"
+                 : "=r"(seen)
+                 : "l"(flag)
+                 : "memory");
     if (seen == 3) cells[1] = cells[0];
   }
 }
 
-__global__ void lock(int *flag, int *cells) {
-  for (int old = 1; old != 0;) asm volatile("atom.acquire.gpu.cas.b32 %0, [%1], 0, 1;" : "=r"(old) : "l"(flag) : "memory");
+__global__ void lock(int* flag, int* cells) {
+  for (int old = 1; old != 0;)
+    asm volatile("atom.acquire.gpu.cas.b32 %0, [%1], 0, 1;" : "=r"(old) : "l"(flag) : "memory");
   ++cells[0];
   asm volatile("st.release.gpu.b32 [%0], 0;" ::"l"(flag) : "memory");
 }
 
-__global__ void vectors(int *cells) {
+__global__ void vectors(int* cells) {
   int *own = cells + STEP * threadIdx.x, a, b = 1;
   asm volatile("st.global.v4.s32 [%0], {1, %1, 3, -4};" ::"l"(own), "n"(-2) : "memory");
-  asm volatile("{ .reg .u64 t; cvta.to.global.u64 t, %2; .reg .s32 u; ld.global.nc.v2.s32 {%0, u}, [t+%3]; add.s32 %1, %1, u; }"
-               : "=r"(a), "+r"(b) : "l"(own), "n"(8));
+  asm volatile(
+      "{ .reg .u64 t; cvta.to.global.u64 t, %2; .reg .s32 u; ld.global.nc.v2.s32 {%0, u}, [t+%3]; add.s32 %1, %1, u; }"
+      : "=r"(a), "+r"(b)
+      : "l"(own), "n"(8));
   assert(a == 3 && b == -3);
   asm volatile("ld.s8 %0, [%1+-4];" : "=r"(a) : "l"(own + 2));
   assert(a == -2);
@@ -92,6 +98,8 @@ __global__ void shared() {
   asm volatile("st.shared.u32 [%0], %1;" BARRIER ::"r"(own), "r"(threadIdx.x) : "memory");
   unsigned next;
   asm volatile("{ .reg .u64 w; .reg .u32 a; cvta.to.shared.u64 w, %1; cvt.u32.u64 a, w; ld.shared::cta.u32 %0, [a]; }"
-               : "=r"(next) : "l"(cell((threadIdx.x + 1) % 4)) : "memory");
+               : "=r"(next)
+               : "l"(cell((threadIdx.x + 1) % 4))
+               : "memory");
   assert(next == (threadIdx.x + 1) % 4 && *cell(threadIdx.x) == threadIdx.x);
 }

@@ -28,11 +28,13 @@ __device__ void rounding(float one) {
 __device__ void maths(float one) {
   int exponent;
   float whole;
-  assert(frexpf(-12 * one, &exponent) == -0.75f && exponent == 4 && frexp(0x1p-1070 * one, &exponent) == 0.5 && exponent == -1069);
+  assert(frexpf(-12 * one, &exponent) == -0.75f && exponent == 4 && frexp(0x1p-1070 * one, &exponent) == 0.5 &&
+         exponent == -1069);
   assert(modff(-2.5f * one, &whole) == -0.5f && whole == -2 && ilogbf(0.75f * one) == -1 && logb(8.0 * one) == 3);
   assert(remainderf(5 * one, 2) == 1 && remainderf(7 * one, 2) == -1 && remainderf(-5.5f * one, 2) == 0.5f);
   assert(nextafterf(-one, 0) == -1 + 0x1p-24f && nextafterf(0, -one) == -0x1p-149f);
-  for (double u = 0.001; u < 1; u += 0.166) assert(fabs(erf(erfinv(u)) - u) < 1e-12 && fabs(normcdf(normcdfinv(u)) - u) < 1e-12);
+  for (double u = 0.001; u < 1; u += 0.166)
+    assert(fabs(erf(erfinv(u)) - u) < 1e-12 && fabs(normcdf(normcdfinv(u)) - u) < 1e-12);
 }
 
 template <class Narrow, class Pair>
@@ -56,7 +58,8 @@ __global__ void kernel() {
   maths(one);
   narrow<__half, __half2>(one, 0x1p-10f);
   narrow<__nv_bfloat16, __nv_bfloat162>(one, 0x1p-7f);
-  assert(__half_as_ushort(__float2half_rz(-1.0007f * one)) == 0xbc00 && __half_as_ushort(__float2half_rd(-1.0001f * one)) == 0xbc01);
+  assert(__half_as_ushort(__float2half_rz(-1.0007f * one)) == 0xbc00 &&
+         __half_as_ushort(__float2half_rd(-1.0001f * one)) == 0xbc01);
   assert(__hisinf(__float2half(7e4f * one)) == 1 && __half2int_rn(__float2half(2.5f * one)) == 2);
   assert(__bfloat16_as_ushort(__float2bfloat16_ru(1.0001f * one)) == 0x3f81);
 }

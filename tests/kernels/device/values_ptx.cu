@@ -2,9 +2,24 @@
 // gpubmc: --block 8 => verified
 #include "samples.cuh"
 
-#define WORD(text, expected) { unsigned r; asm(text : "=&r"(r) : "r"(a), "r"(b), "r"(c)); assert(r == (unsigned)(expected)); }
-#define WIDE(text, expected) { u64 r; asm(text : "=&l"(r) : "l"(ab), "r"(a), "r"(b)); assert(r == (u64)(expected)); }
-#define REAL(text, expected) { float r; asm(text : "=&f"(r) : "f"(x), "f"(y), "r"(c)); assert(r == (float)(expected)); }
+#define WORD(text, expected)                       \
+  {                                                \
+    unsigned r;                                    \
+    asm(text : "=&r"(r) : "r"(a), "r"(b), "r"(c)); \
+    assert(r == (unsigned)(expected));             \
+  }
+#define WIDE(text, expected)                        \
+  {                                                 \
+    u64 r;                                          \
+    asm(text : "=&l"(r) : "l"(ab), "r"(a), "r"(b)); \
+    assert(r == (u64)(expected));                   \
+  }
+#define REAL(text, expected)                       \
+  {                                                \
+    float r;                                       \
+    asm(text : "=&f"(r) : "f"(x), "f"(y), "r"(c)); \
+    assert(r == (float)(expected));                \
+  }
 
 __device__ unsigned field(unsigned a, unsigned first, unsigned length, bool is_signed) {
   first &= 255, length &= 255;
@@ -16,7 +31,8 @@ __device__ unsigned field(unsigned a, unsigned first, unsigned length, bool is_s
 
 __device__ unsigned insert(unsigned a, unsigned into, unsigned first, unsigned length) {
   first &= 255, length &= 255;
-  for (unsigned i = 0; i < length && first + i < 32; ++i) into = into & ~(1u << (first + i)) | (a >> i & 1) << (first + i);
+  for (unsigned i = 0; i < length && first + i < 32; ++i)
+    into = into & ~(1u << (first + i)) | (a >> i & 1) << (first + i);
   return into;
 }
 
@@ -56,10 +72,13 @@ __device__ void check(unsigned a, unsigned b, unsigned c) {
   WORD("{ .reg .b16 h<2>; mov.b32 {h0, h1}, %1; mov.b32 %0, {h1, h0}; }", a << 16 | a >> 16)
 
   WORD("{ .reg .pred p, q; setp.lt.s32 p|q, %1, %2; @q mov.u32 %0, 1; @!q mov.u32 %0, %3; }", s < t ? c : 1)
-  WORD("{ .reg .pred p; setp.ne.u32 p, %3, 0; setp.hs.and.u32 p, %1, %2, !p; selp.b32 %0, 3, 4, p; }", a >= b && !c ? 3 : 4)
+  WORD("{ .reg .pred p; setp.ne.u32 p, %3, 0; setp.hs.and.u32 p, %1, %2, !p; selp.b32 %0, 3, 4, p; }",
+       a >= b && !c ? 3 : 4)
   WORD("set.gt.u32.s32 %0, %1, %2;", -(s > t))
-  WORD("{ .reg .pred p; .reg .u32 t; mov.u32 %0, 0; mov.u32 t, %1; AGAIN: setp.eq.u32 p, t, 0; @p bra DONE; "
-       "shr.u32 t, t, 8; add.u32 %0, %0, 1; bra AGAIN; DONE: }", (39 - __clz(a)) / 8)
+  WORD(
+      "{ .reg .pred p; .reg .u32 t; mov.u32 %0, 0; mov.u32 t, %1; AGAIN: setp.eq.u32 p, t, 0; @p bra DONE; "
+      "shr.u32 t, t, 8; add.u32 %0, %0, 1; bra AGAIN; DONE: }",
+      (39 - __clz(a)) / 8)
 
   const float x = s % 1000 / 4.0f, y = t % 41 / 8.0f;
   WORD("cvt.s32.s8 %0, %1;", (signed char)a)
@@ -74,7 +93,8 @@ __device__ void check(unsigned a, unsigned b, unsigned c) {
 }
 
 __global__ void kernel() {
-  for (unsigned n = 0; n < 10; ++n) check(sample(threadIdx.x + n / 8 * 16), sample(n), sample(n * 5 % 13 + threadIdx.x % 2));
+  for (unsigned n = 0; n < 10; ++n)
+    check(sample(threadIdx.x + n / 8 * 16), sample(n), sample(n * 5 % 13 + threadIdx.x % 2));
 }
 
 int main() {

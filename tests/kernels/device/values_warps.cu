@@ -11,7 +11,7 @@ namespace cg = cooperative_groups;
 __device__ int of(unsigned lane) { return (lane + 1) * 0x9e3779b9u >> 6 ^ -(lane % 3); }
 
 template <class Group>
-__device__ void check(const Group &group, unsigned members) {
+__device__ void check(const Group& group, unsigned members) {
   const int v = of(threadIdx.x);
   int values[32], sum = 0, before = 0, least = v;
   unsigned size = 0, rank = 0, ballot = 0, equal = 0;
@@ -68,9 +68,13 @@ __global__ void kernel() {
   assert(__reduce_or_sync(mask, 1u << lane) == mask && __reduce_and_sync(mask, ~(1u << lane)) == ~mask);
 
   unsigned r, p;
-  asm volatile("{ .reg .pred p; shfl.sync.down.b32 %0|p, %2, 3, 0x181f, -1; selp.u32 %1, 1, 0, p; }" : "=r"(r), "=r"(p) : "r"(v));
+  asm volatile("{ .reg .pred p; shfl.sync.down.b32 %0|p, %2, 3, 0x181f, -1; selp.u32 %1, 1, 0, p; }"
+               : "=r"(r), "=r"(p)
+               : "r"(v));
   assert(p == (lane % 8 < 5) && r == of(lane + 3 * p));
-  asm volatile("{ .reg .pred p; setp.eq.s32 p, %1, 0; vote.sync.ballot.b32 %0, !p, %2; }" : "=r"(r) : "r"(v & 8), "r"(mask));
+  asm volatile("{ .reg .pred p; setp.eq.s32 p, %1, 0; vote.sync.ballot.b32 %0, !p, %2; }"
+               : "=r"(r)
+               : "r"(v & 8), "r"(mask));
   assert(r == ballot);
   asm volatile("redux.sync.min.s32 %0, %2, %3; match.any.sync.b32 %1, %3, -1;" : "=&r"(r), "=r"(p) : "r"(v), "r"(mask));
   assert(r == least && p == mask);

@@ -27,14 +27,14 @@
 #define SOURCE 2
 #endif
 
-__global__ void halves(int *out) {
+__global__ void halves(int* out) {
   __shared__ int cells[64];
   cells[threadIdx.x] = 1;
   __syncwarp(0xffffull << threadIdx.x / 16 * 16);
   out[threadIdx.x] = cells[threadIdx.x ^ REACH];
 }
 
-__global__ void orders_nothing(int *cells) {
+__global__ void orders_nothing(int* cells) {
   cells[threadIdx.x] = 1;
   __threadfence();
   MEET;
@@ -62,7 +62,7 @@ __global__ void record() {
   assert(got.x == (threadIdx.x ^ 1) && got.y == 2 && got.z == -got.x);
 }
 
-__global__ void maskless(int *out) {
+__global__ void maskless(int* out) {
 #ifdef APART
   if (threadIdx.x < 2) {
     out[threadIdx.x] = __ballot(1);
