@@ -4,7 +4,7 @@ find_package(nlohmann_json 3.11 REQUIRED)
 find_package(Threads REQUIRED)
 
 gpubmc_component(cli
-  PUBLIC gpubmc_core gpubmc_frontend gpubmc_litmus gpubmc_solver
+  PUBLIC gpubmc_core gpubmc_frontend gpubmc_litmus gpubmc_repair gpubmc_solver
   PRIVATE CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json
   PRECOMPILE <fmt/format.h> <nlohmann/json.hpp> <filesystem>)
 

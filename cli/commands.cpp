@@ -24,7 +24,8 @@ ExitStatus status_of(const Report& report) {
 
 std::vector<Command> commands() {
   return {
-      check_command(), kernels_command(), litmus_command(), compare_command(), suite_command(),
+      check_command(),  repair_command(),  relax_command(), kernels_command(),
+      litmus_command(), compare_command(), suite_command(),
   };
 }
 

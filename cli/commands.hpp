@@ -21,6 +21,8 @@ struct Command {
 };
 
 Command check_command();
+Command repair_command();
+Command relax_command();
 Command kernels_command();
 Command litmus_command();
 Command compare_command();

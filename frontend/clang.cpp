@@ -216,15 +216,15 @@ Compiled Clang::compile(const Unit& unit, Side side, Salvage salvage) {
 
 Compiled Clang::compile(const Unit& unit, Side side, const std::optional<std::string>& instance) {
   std::call_once(unpacked_, [&] { unpack_headers(); });
-  if (!instance || !unit.has_two_sides()) return compile(unit, side, Salvage{});
-  Salvage extended;
+  if (!instance || !unit.has_two_sides()) return compile(unit, side, Salvage{unit.texts});
+  Salvage extended{unit.texts};
   extended.texts[fs::canonical(unit.file)] =
       unit.text + "\n\n__attribute__((weak)) __device__ auto " + kWantedKernel + " = &" + *instance + ";\n";
   try {
     return compile(unit, side, std::move(extended));
   } catch (const InputError& error) {
     // The name may still fit an instance that the file makes itself.
-    Compiled plain = compile(unit, side, Salvage{});
+    Compiled plain = compile(unit, side, Salvage{unit.texts});
     plain.diagnostics = error.what();
     return plain;
   }

@@ -99,6 +99,9 @@ std::vector<Unit> units_of(const Request& request) {
   for (const std::string& file : request.files) {
     Unit& unit = units.emplace_back(Unit{.file = file, .text = read_file(file)});
     unit.language = language_of(file, unit.text);
+    unit.texts = request.texts;
+    if (const auto own = unit.texts.find(std::filesystem::weakly_canonical(file)); own != unit.texts.end())
+      unit.text = own->second;
   }
   if (request.compile_commands) apply_compile_commands(*request.compile_commands, units);
   for (Unit& unit : units) apply_options(request, unit);

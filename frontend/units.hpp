@@ -20,7 +20,8 @@ struct Unit {
   std::string file;
   std::string text;
   Language language = Language::Cuda;
-  std::vector<std::string> flags;  // clang's, for macros and headers
+  std::vector<std::string> flags;            // clang's, for macros and headers
+  std::map<std::string, std::string> texts;  // as in the request
   std::optional<std::string> standard;
   std::optional<Architecture> architecture;
   bool default_stream_per_thread = false;

@@ -1,0 +1,227 @@
+// Orders, scopes and fences change no value and no branch, so the execution is kept and only its events are relabelled.
+// A barrier adds edges between the threads' passages. Then the plain axioms judge the part that the finding needs.
+#include "repair/counterexample.hpp"
+
+#include <algorithm>
+#include <set>
+#include <utility>
+
+#include "core/axioms.hpp"
+#include "core/barriers.hpp"
+
+namespace gpubmc::repair {
+namespace {
+
+class Relabelling {
+ public:
+  Relabelling(const Candidates& candidates, const Options& options, const Trace& trace, const std::vector<Slot>& before,
+              std::vector<Slot> after)
+      : candidates_(candidates),
+        options_(options),
+        trace_(trace),
+        old_(*trace.execution),
+        before_(before),
+        after_(std::move(after)),
+        is_needed_(old_.events.size()) {}
+
+  // False if the execution does not tell what the edited program would do.
+  bool build(const std::vector<EventId>& seeds) {
+    for (const EventId seed : seeds) need(seed);
+    for (size_t next = 0; next < needed_.size(); ++next) {
+      if (!add_predecessors(needed_[next])) return false;
+    }
+    std::ranges::sort(needed_);
+    std::map<ThreadId, Scope> ambient;
+    for (const EventId id : needed_) {
+      Event& event = result.events.emplace_back(old_[id]);
+      if (event.kind == EventKind::Read) {
+        for (unsigned byte = 0; byte < event.size; ++byte) {
+          if (event.sources[byte] != kInitialValue) event.sources[byte] = renamed(event.sources[byte]);
+        }
+      }
+      const auto joined = joins_.find(id);
+      event.rendezvous = joined == joins_.end() ? kNone<RendezvousId> : joined->second;
+      if (candidates_.is_slot(event.site) && (event.is_access() || event.kind == EventKind::Fence))
+        relabel(event, id, ambient.try_emplace(event.thread, Scope::System).first->second);
+    }
+    for (Rendezvous& rendezvous : result.rendezvous) {
+      for (EventId& arrival : rendezvous.before) arrival = renamed(arrival);
+    }
+    return true;
+  }
+
+  EventId renamed(EventId id) const {
+    return make_id<EventId>(std::ranges::lower_bound(needed_, id) - needed_.begin());
+  }
+
+  Execution result;
+
+ private:
+  void need(EventId id) {
+    if (id == kNone<EventId> || is_needed_[index(id)]) return;
+    is_needed_[index(id)] = true;
+    needed_.push_back(id);
+  }
+
+  bool is_update(EventId read) const {
+    return index(read) + 1 < old_.events.size() && old_.events[index(read) + 1].is_update;
+  }
+
+  bool add_predecessors(EventId id) {
+    const Event& event = old_[id];
+    need(trace_.previous[index(id)]);
+    if (event.kind == EventKind::Read) {
+      for (unsigned byte = 0; byte < event.size; ++byte) need(event.sources[byte]);
+      if (is_update(id)) need(make_id<EventId>(index(id) + 1));
+    }
+    const bool has_slot =
+        candidates_.is_slot(event.site) && event.kind != EventKind::Start && event.kind != EventKind::End;
+    if (!has_slot) return keep_rendezvous(id, std::nullopt);
+    const Slot& was = before_[candidates_.number(event.site)];
+    const Slot& slot = after_[candidates_.number(event.site)];
+    if (slot.is_half_of_update && is_atomic(slot.mode.order) && !is_atomic(was.mode.order)) return false;
+    if (event.kind == EventKind::Arrive) return true;
+    if (!slot.is_optional_barrier || slot.meeting == was.meeting)
+      return keep_rendezvous(id, slot.mode.spaces != was.mode.spaces ? std::optional(slot.mode.spaces) : std::nullopt);
+    return slot.meeting == Meeting::Nobody || (slot.meeting != Meeting::AsWritten && meet(id, slot));
+  }
+
+  bool keep_rendezvous(EventId id, std::optional<Spaces> spaces) {
+    const RendezvousId rendezvous = old_[id].rendezvous;
+    if (rendezvous == kNone<RendezvousId>) return true;
+    const auto [known, is_new] = kept_.try_emplace(rendezvous, make_id<RendezvousId>(result.rendezvous.size()));
+    if (is_new) {
+      Rendezvous& copy = result.rendezvous.emplace_back(old_.rendezvous[index(rendezvous)]);
+      copy.spaces = spaces.value_or(copy.spaces);
+      for (const EventId arrival : copy.before) need(arrival);
+    }
+    joins_[id] = known->second;
+    return true;
+  }
+
+  // The threads' k-th passages meet. If they are not one instance, or a block-mate exits without one, the barrier
+  // diverges, and that is a finding too. A warp's barrier could meet one at another place.
+  bool meet(EventId id, const Slot& slot) {
+    const Event& event = old_[id];
+    const std::vector<EventId>& own = trace_.passages.at({event.thread, event.site});
+    const size_t count = std::ranges::lower_bound(own, id) - own.begin();
+    const bool is_warp = slot.meeting == Meeting::Warp;
+    const auto [known, is_new] = met_.try_emplace({event.site, is_warp ? event.place.warp : event.place.block, count},
+                                                  make_id<RendezvousId>(result.rendezvous.size()));
+    joins_[id] = known->second;
+    if (!is_new) return true;
+    const Grid& grid = old_.grid_of(event.thread);
+    if (!grid.on_device) return false;
+    Rendezvous rendezvous{.spaces = slot.mode.spaces};
+    for (const ThreadId mate :
+         team_of(grid, event.thread, is_warp ? Team::Warp : Team::Block, UINT64_MAX, candidates_.code.warp_size)) {
+      const auto passages = trace_.passages.find({mate, event.site});
+      if (passages != trace_.passages.end() && count < passages->second.size()) {
+        rendezvous.before.push_back(trace_.previous[index(passages->second[count])]);
+        need(rendezvous.before.back());
+        continue;
+      }
+      const auto state = old_.threads.find(mate);
+      if (is_warp || state == old_.threads.end() || state->second.ending != Ending::Exited) return false;
+      need(state->second.last_event);
+    }
+    result.rendezvous.push_back(std::move(rendezvous));
+    return true;
+  }
+
+  void relabel(Event& event, EventId id, Scope& ambient) const {
+    const Slot& slot = after_[candidates_.number(event.site)];
+    if (slot.op == Op::SetScope) ambient = slot.mode.scope;
+    if (slot.op == Op::SetScope || slot.is_optional_barrier) return;
+    const bool failed = slot.op == Op::CompareExchange && event.kind == EventKind::Read && !is_update(id);
+    event.order = failed ? slot.mode.failure_order : slot.mode.order;
+    event.scope = options_.effective(slot.mode.scope == Scope::Ambient ? ambient : slot.mode.scope);
+    if (event.kind == EventKind::Fence) event.spaces = slot.mode.spaces;
+  }
+
+  const Candidates& candidates_;
+  const Options& options_;
+  const Trace& trace_;
+  const Execution& old_;
+  const std::vector<Slot>& before_;
+  std::vector<Slot> after_;
+  std::vector<bool> is_needed_;
+  std::vector<EventId> needed_;
+  std::unordered_map<EventId, RendezvousId> joins_;
+  std::unordered_map<RendezvousId, RendezvousId> kept_;
+  std::map<std::tuple<SiteId, uint32_t, size_t>, RendezvousId> met_;
+};
+
+}  // namespace
+
+Trace::Trace(const Candidates& candidates, std::shared_ptr<const Execution> traced) : execution(std::move(traced)) {
+  std::unordered_map<ThreadId, EventId> last;
+  for (size_t at = 0; at < execution->events.size(); ++at) {
+    const Event& event = execution->events[at];
+    const auto id = make_id<EventId>(at);
+    previous.push_back(std::exchange(last.try_emplace(event.thread, kNone<EventId>).first->second, id));
+    const bool passes = event.kind == EventKind::Fence || event.kind == EventKind::Depart;
+    if (passes && candidates.is_slot(event.site) && candidates.slot(event.site).is_optional_barrier)
+      passages[{event.thread, event.site}].push_back(id);
+  }
+}
+
+Counterexample::Counterexample(const Candidates& candidates, const Options& options, std::shared_ptr<const Trace> trace,
+                               Finding finding, const Plan& plan)
+    : candidates_(candidates),
+      options_(options),
+      trace_(std::move(trace)),
+      finding_(std::move(finding)),
+      plan_(plan),
+      slots_(candidates.slots_under(plan)),
+      seeds_(finding_.events) {
+  if (seeds_.empty()) seed();
+}
+
+// A hang or a deadlock rests on every thread; the other findings on those that they name.
+void Counterexample::seed() {
+  const Execution& execution = *trace_->execution;
+  std::vector<ThreadId> threads = finding_.threads;
+  const auto dooms = [&](ThreadId thread) {
+    const ThreadState& state = execution.threads.at(thread);
+    return state.ending == Ending::Exited || state.arrival.team == Team::Block;
+  };
+  const bool is_local = threads.size() == 2 && std::ranges::all_of(threads, dooms);
+  if (finding_.kind == FindingKind::Hang || (finding_.kind == FindingKind::BarrierDivergence && !is_local)) {
+    threads.clear();
+    for (const auto& [thread, state] : execution.threads) threads.push_back(thread);
+  }
+  std::set<SiteId> barriers;
+  for (const ThreadId thread : threads) {
+    const ThreadState& state = execution.threads.at(thread);
+    seeds_.push_back(state.last_event);
+    if (state.ending == Ending::AtBarrier) barriers.insert(state.site);
+  }
+  for (size_t knob = 0; knob < candidates_.knobs.size(); ++knob) {
+    const auto is_awaited = [&](const Target& target) {
+      return (target.fields & kMeeting) != 0 && barriers.contains(target.slot);
+    };
+    if (std::ranges::any_of(candidates_.knobs[knob].targets, is_awaited)) premises_.push_back(knob);
+  }
+}
+
+bool Counterexample::survives(const Plan& plan) const {
+  const auto holds = [&](size_t knob) {
+    const Knob& barrier = candidates_.knobs[knob];
+    return barrier.strength(plan[knob]).meeting == barrier.strength(plan_[knob]).meeting;
+  };
+  if (!std::ranges::all_of(premises_, holds)) return false;
+  Relabelling edited(candidates_, options_, *trace_, slots_, candidates_.slots_under(plan));
+  if (!edited.build(seeds_)) return false;
+  const Axioms axioms(edited.result);
+  if (!finding_.events.empty()) {
+    const EventId first = edited.renamed(finding_.events[0]);
+    const EventId second = edited.renamed(finding_.events[1]);
+    const std::optional<FindingKind> race = is_race(finding_.kind) ? axioms.race(first, second) : std::nullopt;
+    if (is_race(finding_.kind) ? !race || !options_.kinds.has(*race) : !axioms.use_after_free(first, second))
+      return false;
+  }
+  return !axioms.first_violated(options_.model);
+}
+
+}  // namespace gpubmc::repair

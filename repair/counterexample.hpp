@@ -1,0 +1,44 @@
+// A finding of one edited program, asked of the others: would the same execution show it under these edits too?
+#pragma once
+
+#include "core/execution.hpp"
+#include "repair/knobs.hpp"
+
+namespace gpubmc::repair {
+
+// An execution of Candidates::code_under(), indexed once for all its findings.
+struct Trace {
+  Trace(const Candidates& candidates, std::shared_ptr<const Execution> traced);
+
+  std::shared_ptr<const Execution> execution;
+  std::vector<EventId> previous;  // in program order
+  // Where each thread passed each optional barrier, present or not.
+  std::map<std::pair<ThreadId, SiteId>, std::vector<EventId>> passages;
+};
+
+class Counterexample {
+ public:
+  Counterexample(const Candidates& candidates, const Options& options, std::shared_ptr<const Trace> trace,
+                 Finding finding, const Plan& plan);
+
+  const Finding& finding() const { return finding_; }
+  // The knobs of the barriers at which its threads are left waiting. It says nothing of plans that set those otherwise.
+  const std::vector<size_t>& premises() const { return premises_; }
+
+  // True only if the program under the plan has a finding, as has each that meets the premises and is otherwise weaker.
+  bool survives(const Plan& plan) const;
+
+ private:
+  void seed();
+
+  const Candidates& candidates_;
+  const Options& options_;
+  std::shared_ptr<const Trace> trace_;
+  Finding finding_;
+  Plan plan_;
+  std::vector<Slot> slots_;     // under `plan_`
+  std::vector<EventId> seeds_;  // the finding needs these events, and what precedes them
+  std::vector<size_t> premises_;
+};
+
+}  // namespace gpubmc::repair

@@ -1,0 +1,54 @@
+// How a file writes a fence, a barrier and an atomic access.
+#pragma once
+
+#include "repair/knobs.hpp"
+#include "repair/sources.hpp"
+
+namespace gpubmc::repair {
+
+struct Phrase {
+  Strength strength;
+  std::string text;
+  std::string header;  // that it needs, with its brackets
+};
+
+// What an atomic access is to: an lvalue of the source.
+struct Lvalue {
+  std::string text;
+  std::string type;           // without qualifiers; empty if its declaration was not found
+  std::string address_space;  // in OpenCL, if known
+  bool is_qualified = false;  // it may be const or volatile
+  unsigned width = 32;
+};
+
+class Idiom {
+ public:
+  Idiom(const Sources& sources, size_t file, Scope widest);
+
+  // Whole statements. A scope of Ambient is whatever the annotations say there.
+  std::vector<Phrase> fences(bool on_host) const;
+  std::vector<Phrase> barriers() const;
+
+  std::vector<Scope> scopes(bool on_host) const;
+  // The call of `load`, `store` or `fetch_add` and its kin, in two parts between which the operand goes, if there is
+  // one. None if the language has no such call.
+  struct Call {
+    std::string open;
+    std::string close;
+    std::string header;
+  };
+  std::optional<Call> atomic(std::string_view operation, const Lvalue& object, Order order, Scope scope) const;
+
+ private:
+  enum class Style : uint8_t { Threadfence, Libcu, Ptx, Amd, OldOpenCl, OpenCl, C11, Cpp11, Builtins };
+
+  Style style_of(const File& file) const;
+  std::optional<Phrase> fence(const Strength& strength) const;
+
+  const Sources& sources_;
+  Language language_;
+  Scope widest_;
+  Style style_;
+};
+
+}  // namespace gpubmc::repair

@@ -1,0 +1,169 @@
+#include "repair/knobs.hpp"
+
+#include <algorithm>
+
+#include "repair/sources.hpp"
+
+namespace gpubmc::repair {
+namespace {
+
+Order for_read(Order order) {
+  if (order == Order::AcqRel) return Order::Acquire;
+  return order == Order::Release ? Order::Relaxed : order;
+}
+
+Order for_write(Order order) {
+  if (order == Order::AcqRel) return Order::Release;
+  return order == Order::Acquire ? Order::Relaxed : order;
+}
+
+void set(Slot& slot, unsigned fields, const Strength& strength) {
+  if ((fields & kOrder) != 0) {
+    slot.mode.order = strength.order;
+    if (slot.op == Op::Load && !slot.is_half_of_update) slot.mode.order = for_read(strength.order);
+    if (slot.op == Op::Store && !slot.is_half_of_update) slot.mode.order = for_write(strength.order);
+  }
+  if ((fields & kFailureOrder) != 0) slot.mode.failure_order = for_read(strength.order);
+  if ((fields & kScope) != 0) slot.mode.scope = strength.scope;
+  if ((fields & kSpaces) != 0) slot.mode.spaces = strength.spaces;
+  if ((fields & kMeeting) != 0) slot.meeting = strength.meeting;
+}
+
+Instruction marker(SiteId slot) { return {.op = Op::Fence, .site = slot, .access = {.order = Order::Relaxed}}; }
+
+Instruction barrier(SiteId site, const Slot& slot, uint32_t warp_size) {
+  const bool is_warp = slot.meeting == Meeting::Warp;
+  const Operand none = Operand::constant(0, 64);
+  const Operand mask = is_warp ? Operand::constant(Operand::constant(UINT64_MAX, warp_size).bits, 64) : none;
+  return {.op = Op::Barrier,
+          .operands = {mask, none, none, Operand::constant(0, 32), Operand::constant(0, 32)},
+          .site = site,
+          .access = {.spaces = slot.mode.spaces},
+          .team = is_warp ? Team::Warp : Team::Block};
+}
+
+std::optional<Update> update_for(const Instruction& arithmetic) {
+  switch (arithmetic.op) {
+    case Op::Add: return Update::Add;
+    case Op::Sub: return Update::Sub;
+    case Op::And: return Update::And;
+    case Op::Or: return Update::Or;
+    case Op::Xor: return Update::Xor;
+    default: return std::nullopt;
+  }
+}
+
+}  // namespace
+
+bool covers(const Strength& a, const Strength& b) {
+  const bool orders = a.order >= b.order && !(a.order == Order::Release && b.order == Order::Acquire);
+  return orders && a.scope >= b.scope && (a.spaces & b.spaces) == b.spaces && a.meeting >= b.meeting;
+}
+
+unsigned weight_of(Order order) { return std::array{0U, 0U, 8U, 8U, 16U, 24U}[static_cast<size_t>(order)]; }
+unsigned weight_of(Scope scope) { return std::array{0U, 8U, 40U, 72U, 8U}[static_cast<size_t>(scope)]; }
+
+unsigned weight_of(const Strength& strength) {
+  const unsigned spaces = std::array{0U, 8U, 4U, 12U}[static_cast<size_t>(strength.spaces)];
+  const unsigned meeting = std::array{0U, 112U, 120U, 128U}[static_cast<size_t>(strength.meeting)];
+  return weight_of(strength.order) + weight_of(strength.scope) + spaces + meeting;
+}
+
+void Knob::keep(Goal goal) {
+  const Strength now = strength(current);
+  std::erase_if(settings, [&](const Setting& setting) {
+    if (goal == Goal::Relax) return !covers(now, setting.strength);
+    const bool removes_barrier = now.meeting != Meeting::Nobody && setting.strength.meeting == Meeting::Nobody;
+    return !covers(setting.strength, now) && !removes_barrier;
+  });
+  std::ranges::stable_sort(settings, {}, [](const Setting& setting) {
+    return std::pair(weight_of(setting.strength), setting.strength.order);
+  });
+  current = std::ranges::find(settings, now, &Setting::strength) - settings.begin();
+}
+
+std::optional<FusedUpdate> fused_update(const Block& block, size_t load) {
+  const Instruction& read = block.body[load];
+  const auto is_value = [&](const Operand& operand) { return operand == read.results[0]; };
+  if (load + 2 >= block.body.size()) return std::nullopt;
+  const Instruction& arithmetic = block.body[load + 1];
+  const Instruction& store = block.body[load + 2];
+  const std::optional<Update> update = update_for(arithmetic);
+  if (!update || !is_value(arithmetic.operands[0]) || is_value(arithmetic.operands[1])) return std::nullopt;
+  if (store.op != Op::Store || store.operands != std::vector{read.operands[0], read.operands[1], arithmetic.results[0]})
+    return std::nullopt;
+  return FusedUpdate{load + 2, *update, arithmetic.operands[1]};
+}
+
+Candidates::Candidates(Code marked) : code(std::move(marked)), first_slot_(code.source.sites.size()) {
+  for_each_instruction(code, [&](Instruction& instruction) {
+    const Op op = instruction.op;
+    if (instruction.site == kNone<SiteId>) return;
+    if (!is_access(op) && op != Op::Fence && op != Op::Barrier && op != Op::SetScope) return;
+    Site copy = code.source[instruction.site];
+    instruction.site = make_id<SiteId>(code.source.sites.size());
+    code.source.sites.push_back(std::move(copy));
+    const bool is_mark = op == Op::Fence && instruction.access.order == Order::Relaxed;
+    slots_.push_back({op, instruction.access, is_mark ? Meeting::Nobody : Meeting::AsWritten});
+  });
+}
+
+Plan Candidates::unchanged() const {
+  Plan plan;
+  for (const Knob& knob : knobs) plan.push_back(knob.current);
+  return plan;
+}
+
+std::vector<Slot> Candidates::slots_under(const Plan& plan) const {
+  std::vector<Slot> slots = slots_;
+  for (size_t at = 0; at < knobs.size(); ++at) {
+    if (plan[at] == knobs[at].current) continue;
+    for (const auto& [site, fields] : knobs[at].targets) set(slots[number(site)], fields, knobs[at].strength(plan[at]));
+  }
+  // A fence that is removed stays so, whatever its arguments are changed to.
+  for (size_t at = 0; at < slots.size(); ++at) {
+    if (slots[at].op == Op::Fence && slots[at].meeting < slots_[at].meeting) slots[at].mode.order = Order::Relaxed;
+  }
+  return slots;
+}
+
+Code Candidates::code_under(const Plan& plan) const {
+  const std::vector<Slot> slots = slots_under(plan);
+  Code edited = code;
+  for (Function& function : edited.functions) {
+    for (Block& block : function.blocks) {
+      for (size_t at = 0; at < block.body.size(); ++at) {
+        Instruction& instruction = block.body[at];
+        const SiteId site = instruction.site;
+        if (!is_slot(site)) continue;
+        const Slot& slot = slots[number(site)];
+        instruction.access = slot.mode;
+        const auto position = [&](size_t offset) { return block.body.begin() + static_cast<ptrdiff_t>(offset); };
+        if (slot.is_optional_barrier && slot.meeting != Meeting::AsWritten) {
+          instruction = slot.meeting == Meeting::Nobody ? marker(site) : barrier(site, slot, code.warp_size);
+        } else if (slot.op == Op::SetScope) {
+          block.body.insert(position(++at), marker(site));
+        } else if (slot.op == Op::Load && slot.is_half_of_update && is_atomic(slot.mode.order)) {
+          const FusedUpdate fused = *fused_update(block, at);
+          instruction.op = Op::Update;
+          instruction.update = fused.update;
+          instruction.operands.push_back(fused.operand);
+          block.body.erase(position(fused.store));
+        }
+      }
+    }
+  }
+  finish(edited);
+  return edited;
+}
+
+std::vector<TextEdit> Candidates::edits_under(const Plan& plan) const {
+  std::vector<TextEdit> edits;
+  for (size_t at = 0; at < knobs.size(); ++at) {
+    const std::vector<TextEdit>& more = knobs[at].settings[plan[at]].edits;
+    if (plan[at] != knobs[at].current) edits.insert(edits.end(), more.begin(), more.end());
+  }
+  return edits;
+}
+
+}  // namespace gpubmc::repair

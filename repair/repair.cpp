@@ -1,0 +1,280 @@
+// From the first check to a patch. The search works on Code; only what has been compiled and checked afresh is shown.
+#include "repair/repair.hpp"
+
+#include <algorithm>
+#include <functional>
+
+#include "repair/cautions.hpp"
+#include "repair/search.hpp"
+#include "repair/survey.hpp"
+
+namespace gpubmc::repair {
+namespace {
+
+constexpr unsigned kMaxSetbacks = 8;
+
+// A program in each launch, up to the first that does not verify.
+struct Checked {
+  std::vector<Code> programs;
+  Result result;
+};
+
+Checked load_and_check(const Task& task, Context& context, const std::function<Code(const Launch*)>& load) {
+  Checked checked;
+  for (size_t at = 0; at < std::max<size_t>(task.launches.size(), 1); ++at) {
+    checked.programs.push_back(load(task.launches.empty() ? nullptr : &task.launches[at]));
+    checked.result = solver::check(checked.programs.back(), context, task.engine);
+    if (checked.result.verdict != Verdict::Verified) break;
+  }
+  return checked;
+}
+
+std::string counted(size_t count, const std::string& noun) {
+  return std::to_string(count) + " " + noun + (count == 1 ? "" : "s");
+}
+
+class Mender {
+ public:
+  Mender(const Task& task, Context& context, Outcome& outcome)
+      : task_(task),
+        context_(context),
+        outcome_(outcome),
+        sources_(task.request, outcome.code),
+        candidates_(survey(task, sources_, outcome.code, context, outcome.notes)),
+        search_(task, candidates_, context),
+        doubt_(candidates_.missing) {}
+
+  void run() {
+    try {
+      while (outcome_.patches.size() <= task_.alternatives) {
+        const std::optional<Plan> plan = search_.next();
+        if (!plan) break;
+        if (*plan == candidates_.unchanged() && task_.goal == Goal::Relax) return conclude();
+        try_afresh(*plan);
+      }
+    } catch (const LimitReached& limit) {
+      if (outcome_.patches.empty()) throw;
+      outcome_.notes.push_back(std::string("there may be more alternatives: ") + limit.what());
+    }
+    conclude();
+  }
+
+ private:
+  std::vector<size_t> moved(const Plan& plan) const {
+    std::vector<size_t> knobs;
+    for (size_t knob = 0; knob < plan.size(); ++knob) {
+      if (plan[knob] != candidates_.knobs[knob].current) knobs.push_back(knob);
+    }
+    return knobs;
+  }
+
+  std::string where(const Origin& origin) const {
+    return sources_[origin.file].path + ":" + std::to_string(sources_[origin.file].text.line_of(origin.offset));
+  }
+
+  void try_afresh(const Plan& plan) {
+    Checked checked;
+    try {
+      checked = load_and_check(task_, context_, [&](const Launch* launch) {
+        return sources_.load(candidates_.edits_under(plan), context_, launch);
+      });
+    } catch (const InputError& error) {
+      checked.result = {.verdict = Verdict::Error, .reason = error.what()};
+    }
+    if (checked.result.verdict == Verdict::Verified) return accept(plan, checked);
+    context_.budget.check();
+    search_.rule_out(plan);
+    if (checked.result.verdict == Verdict::Error && forbid_what_does_not_compile(plan)) return;
+    const std::string reason =
+        checked.result.verdict == Verdict::Violation
+            ? "once compiled it has " + describe(checked.programs.back().source, checked.result.findings[0])
+            : checked.result.reason;
+    if (checked.result.verdict != Verdict::Violation && !doubt_) doubt_ = reason;
+    if (++setbacks_ >= kMaxSetbacks) throw LimitReached("no patch could be verified: " + reason);
+  }
+
+  bool forbid_what_does_not_compile(const Plan& plan) {
+    bool found = false;
+    for (const size_t knob : moved(plan)) {
+      const Setting& setting = candidates_.knobs[knob].settings[plan[knob]];
+      try {
+        sources_.load(setting.edits, context_);
+      } catch (const InputError&) {
+        outcome_.notes.push_back(where(candidates_.knobs[knob].origins[0]) + ": `" + setting.after +
+                                 "` does not compile here");
+        if (task_.goal == Goal::Repair) search_.forbid(knob);
+        found = task_.goal == Goal::Repair;
+      }
+    }
+    return found;
+  }
+
+  // For a repair, what comes back without the edit. For a relaxation, what stands in the way of going further.
+  std::string reason_for(size_t knob, Plan plan) {
+    const Knob& edited = candidates_.knobs[knob];
+    if (task_.goal == Goal::Repair) {
+      plan[knob] = edited.current;
+      const std::optional<std::string> finding = search_.finding_under(plan);
+      return finding ? "without it there is " + *finding : "without it the program does not verify";
+    }
+    if (plan[knob] == 0) return "no finding needs more";
+    plan[knob] = 0;
+    const std::optional<std::string> finding = search_.finding_under(plan);
+    return finding ? "this much prevents " + *finding : "with less the program does not verify";
+  }
+
+  void accept(const Plan& plan, const Checked& checked) {
+    Patch patch;
+    const std::vector<TextEdit> edits = normalised(candidates_.edits_under(plan));
+    std::vector<Strength> chosen;
+    std::vector<std::pair<Spot, Edit>> listed;
+    for (const size_t at : moved(plan)) {
+      const Knob& knob = candidates_.knobs[at];
+      const Setting& setting = knob.settings[plan[at]];
+      // An argument of a statement that goes is no edit of its own.
+      if (!std::ranges::binary_search(edits, setting.edits[0])) continue;
+      chosen.push_back(setting.strength);
+      patch.weight += setting.weight;
+      const std::string reason = reason_for(at, plan);
+      for (const Origin& origin : knob.origins) {
+        const File& file = sources_[origin.file];
+        listed.emplace_back(
+            Spot{origin.file, origin.offset},
+            Edit{knob.kind, file.path, file.text.line_of(origin.offset), origin.before, setting.after, reason});
+      }
+      if (outcome_.patches.empty() && search_.promotes_data(at)) {
+        outcome_.warnings.push_back(
+            where(knob.origins[0]) +
+            ": making this access atomic ends the race, but leaves open which access comes first");
+      }
+    }
+    std::ranges::stable_sort(listed, {}, &std::pair<Spot, Edit>::first);
+    for (auto& [spot, edit] : listed) patch.edits.push_back(std::move(edit));
+    for (size_t file = 0; file < sources_.files().size(); ++file) {
+      const std::vector<TextEdit> own = edits_of(file, edits);
+      if (own.empty()) continue;
+      const Text& text = sources_[file].text;
+      patch.files.push_back({sources_[file].path, text.contents(), patched(text.contents(), own)});
+      patch.diff += unified_diff(sources_[file].path, text, own);
+    }
+    if (outcome_.patches.empty()) {
+      outcome_.optimal = !doubt_;
+      if (doubt_) outcome_.notes.push_back("there may be a better patch: " + *doubt_);
+      std::ranges::move(cautions(checked.programs, chosen, context_), std::back_inserter(outcome_.warnings));
+      outcome_.notes.insert(outcome_.notes.end(), checked.result.notes.begin(), checked.result.notes.end());
+    }
+    outcome_.patches.push_back(std::move(patch));
+    search_.rule_out_with_stronger(plan);
+  }
+
+  void conclude() {
+    if (!outcome_.patches.empty()) {
+      outcome_.status = task_.goal == Goal::Repair ? Status::Repaired : Status::Relaxed;
+      outcome_.reason = counted(outcome_.patches[0].edits.size(), "edit") + ", and the patched source verifies";
+    } else if (doubt_) {
+      outcome_.reason = "no patch could be verified: " + *doubt_;
+    } else if (task_.goal == Goal::Relax) {
+      outcome_.status = Status::Verified;
+      outcome_.optimal = true;
+      outcome_.reason = "nothing can be weakened";
+    } else {
+      explain_failure();
+    }
+  }
+
+  void explain_failure() {
+    outcome_.status = Status::Unrepairable;
+    const std::optional<Finding>& last = search_.last_finding();
+    const Finding& finding = last ? *last : outcome_.original.findings[0];
+    const SourceMap& source = last ? candidates_.code.source : outcome_.code.source;
+    outcome_.reason = "no set of the candidate edits removes every finding, such as " + describe(source, finding);
+    if (is_race(finding.kind) && search_.promotion_may_help())
+      outcome_.notes.emplace_back(
+          "--promote-plain may end the race by making the accesses atomic, which orders nothing");
+    if (last) name_fixed_words(finding);
+
+    Context interleaved{context_.options, context_.budget, {}};
+    interleaved.options.model = Model::Sc;
+    interleaved.options.kinds = {};
+    interleaved.options.kinds.add(finding.kind);
+    const Result result = solver::check(outcome_.code, interleaved, task_.engine);
+    outcome_.under_sc = result.verdict;
+    if (result.verdict == Verdict::Verified) {
+      outcome_.reason += "; it does not occur under --model sc, so it comes from weak ordering";
+    } else if (result.verdict == Verdict::Violation) {
+      outcome_.reason += "; " + describe(outcome_.code.source, result.findings[0]) + " also occurs under --model sc" +
+                         (is_race(finding.kind) ? "" : ", so the logic has to change");
+    } else {
+      outcome_.reason += "; whether it occurs under --model sc is open: " + result.reason;
+    }
+  }
+
+  void name_fixed_words(const Finding& finding) {
+    if (finding.kind != FindingKind::ScopeRace || !task_.allows(EditKind::Scope)) return;
+    for (const EventId id : finding.events) {
+      const Event& event = (*finding.execution)[id];
+      const auto sets_it = [&](const Knob& knob) {
+        return std::ranges::count(knob.targets, event.site, &Target::slot) != 0;
+      };
+      if (event.scope >= Scope::Device || std::ranges::any_of(candidates_.knobs, sets_it)) continue;
+      const std::string note = candidates_.code.source.where(event.site) + ": the " + std::string(name(event.scope)) +
+                               " scope of this access comes from no word in your files that can be edited";
+      if (std::ranges::count(outcome_.notes, note) == 0) outcome_.notes.push_back(note);
+    }
+  }
+
+  const Task& task_;
+  Context& context_;
+  Outcome& outcome_;
+  Sources sources_;
+  Candidates candidates_;
+  Search search_;
+  unsigned setbacks_ = 0;
+  std::optional<std::string> doubt_;  // why a plan was passed over without being refuted
+};
+
+// The request then stands for the first launch, and `launches` for all of them unless there is just that one.
+Task with_all_launches(Task task) {
+  frontend::Request& request = task.request;
+  if (task.launches.empty()) return task;
+  if (request.grid || request.block)
+    task.launches.insert(task.launches.begin(), {request.grid.value_or(Dim3{}), request.block.value_or(Dim3{})});
+  request = launched(request, task.launches[0]);
+  return task;
+}
+
+}  // namespace
+
+Outcome run(const Task& given, Context& context) {
+  const Task task = with_all_launches(given);
+  // Otherwise a barrier at which threads wait for ever would pass for a repair.
+  context.options.kinds.add(FindingKind::BarrierDivergence);
+  context.options.kinds.add(FindingKind::Hang);
+  Checked checked = load_and_check(task, context, [&](const Launch* launch) {
+    return frontend::load(launch != nullptr ? launched(task.request, *launch) : task.request, context);
+  });
+  Outcome outcome{.reason = checked.result.reason, .code = checked.programs.back(), .original = checked.result};
+  const Verdict verdict = checked.result.verdict;
+  if (verdict == Verdict::Error) outcome.status = Status::Error;
+  if (verdict == Verdict::Error || verdict == Verdict::Inconclusive) return outcome;
+  if (task.goal == Goal::Relax && verdict == Verdict::Violation) {
+    outcome.status = Status::Violation;
+    outcome.reason = "only a program that verifies can be relaxed, and this one has " +
+                     describe(outcome.code.source, checked.result.findings[0]);
+  } else if (task.goal == Goal::Repair && verdict == Verdict::Verified) {
+    outcome.status = Status::Verified;
+    outcome.optimal = true;
+    outcome.reason = "there is nothing to repair";
+    outcome.warnings = cautions(checked.programs, {}, context);
+  } else {
+    try {
+      Mender(task, context, outcome).run();
+    } catch (const LimitReached& limit) {
+      outcome.status = Status::Inconclusive;
+      outcome.reason = limit.what();
+    }
+  }
+  return outcome;
+}
+
+}  // namespace gpubmc::repair

@@ -1,0 +1,246 @@
+// Where in Code does a gap between two statements lie, in every inlined copy? The compiler knows: the sources are
+// compiled once more with a fence in each gap, and those fences then stand for whatever is inserted there.
+#include "repair/survey.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "repair/waiting.hpp"
+
+namespace gpubmc::repair {
+namespace {
+
+constexpr std::string_view kMark = "__atomic_thread_fence(__ATOMIC_SEQ_CST);";
+
+struct Opening {
+  size_t file = 0;
+  const Gap* gap = nullptr;
+};
+
+// The marked program, with its sites as in the unedited files. A mark's site is where its gap begins.
+struct Marked {
+  Code code;
+  std::map<SiteId, Opening> openings;
+};
+
+using Effects = std::set<std::pair<std::optional<Spot>, Op>>;
+
+Effects effects_of(const Sources& sources, const Code& code) {
+  Effects effects;
+  for_each_instruction(code, [&](const Instruction& instruction) {
+    const Op op = instruction.op;
+    const bool is_mark = op == Op::Fence && instruction.access.order == Order::Relaxed;
+    if (is_access(op) || op == Op::Barrier || (op == Op::Fence && !is_mark))
+      effects.emplace(sources.spot_of(code.source, instruction.site), op);
+  });
+  return effects;
+}
+
+// Two fences for each gap: the first stands for a barrier.
+void make_marks_inert(const Sources& sources, const Effects& expected, Marked& marked) {
+  for (Function& function : marked.code.functions) {
+    for (Block& block : function.blocks) {
+      std::vector<Instruction> body;
+      for (Instruction& instruction : block.body) {
+        if (instruction.op == Op::Fence && marked.openings.contains(instruction.site)) {
+          instruction.access = {.order = Order::Relaxed};
+          body.push_back(instruction);
+        } else if (instruction.op == Op::Fence &&
+                   !expected.contains({sources.spot_of(marked.code.source, instruction.site), Op::Fence})) {
+          continue;  // a mark within a macro's argument has the macro's site
+        }
+        body.push_back(std::move(instruction));
+      }
+      block.body = std::move(body);
+    }
+  }
+}
+
+std::optional<Marked> mark_gaps(const Sources& sources, const Code& original, Context& context) {
+  std::vector<TextEdit> edits;
+  std::map<TextEdit, Opening> marks;
+  for (size_t file = 0; file < sources.files().size(); ++file) {
+    const Statements& statements = sources[file].statements;
+    for (const Gap& gap : statements.gaps) {
+      const auto more = insertion(file, sources[file].text, statements.tokens, gap, std::string(kMark), 0, true);
+      marks[more[0]] = {file, &gap};
+      edits.insert(edits.end(), more.begin(), more.end());
+    }
+  }
+  if (edits.empty()) return Marked{original};
+  Marked marked;
+  try {
+    marked.code = sources.load(edits, context);
+  } catch (const InputError&) {
+    return std::nullopt;
+  }
+  for (size_t file = 0; file < sources.files().size(); ++file) {
+    const Text& text = sources[file].text;
+    const std::vector<TextEdit> own = edits_of(file, edits);
+    const Text longer(patched(text.contents(), own));
+    std::map<size_t, Opening> by_offset;
+    size_t shift = 0;
+    for (const TextEdit& edit : own) {
+      if (marks.contains(edit)) by_offset[edit.begin + shift + edit.text.find(kMark)] = marks[edit];
+      shift += edit.text.size();
+    }
+    for (size_t at = 0; at < marked.code.source.sites.size(); ++at) {
+      Site& site = marked.code.source.sites[at];
+      if (sources.file_of(site) != file || site.column == 0) continue;
+      const size_t offset = longer.offset_of(site.line, site.column);
+      if (by_offset.contains(offset)) marked.openings[make_id<SiteId>(at)] = by_offset[offset];
+      site.column = text.column_of(offset_before(offset, own));
+    }
+  }
+  const Effects expected = effects_of(sources, original);
+  make_marks_inert(sources, expected, marked);
+  if (effects_of(sources, marked.code) != expected) return std::nullopt;
+  finish(marked.code);
+  return marked;
+}
+
+// By FunctionId. A pthread harness plays the GPU, so it has none.
+std::vector<bool> host_functions(const Code& code) {
+  std::vector<bool> on_host(code.functions.size());
+  if (code.host_device != kHostDevice) return on_host;
+  for (std::vector<FunctionId> work{code.entry}; !work.empty();) {
+    const FunctionId function = work.back();
+    work.pop_back();
+    if (function == kNone<FunctionId> || on_host[index(function)]) continue;
+    on_host[index(function)] = true;
+    for (const Block& block : code[function].blocks) {
+      for (const Instruction& call : block.body) {
+        if ((call.op == Op::Call || call.op == Op::Spawn) && !call.operands[0].is_register)
+          work.push_back(code.function_at(call.operands[0].bits));
+      }
+    }
+  }
+  return on_host;
+}
+
+std::vector<Operation> operations_of(const Candidates& candidates) {
+  const Code& code = candidates.code;
+  const std::vector<bool> on_host = host_functions(code);
+  std::vector<Operation> operations;
+  for (size_t function = 0; function < code.functions.size(); ++function) {
+    for (const Block& block : code.functions[function].blocks) {
+      unsigned depth = 0;
+      for (LoopId loop = block.loop; loop != kNone<LoopId>; loop = code[loop].parent) ++depth;
+      for (const Instruction& instruction : block.body) {
+        if (candidates.is_slot(instruction.site))
+          operations.push_back({instruction.site, &instruction, &block, depth, on_host[function]});
+      }
+    }
+  }
+  return operations;
+}
+
+// A barrier in a loop that can spin would turn its waiting into iterations without end.
+bool may_spin(const Code& code, const std::set<LoopId>& polling, const Operation& mark) {
+  for (LoopId loop = mark.block->loop; loop != kNone<LoopId>; loop = code[loop].parent) {
+    if (code[loop].can_idle && (polling.contains(loop) || !code[loop].has_exit)) return true;
+  }
+  return false;
+}
+
+void add_insertion(Survey& survey, const Opening& opening, const std::vector<Operation>& marks, EditKind kind) {
+  const File& file = survey.sources[opening.file];
+  const Tokens& tokens = file.statements.tokens;
+  const Gap& gap = *opening.gap;
+  const Idiom idiom(survey.sources, opening.file, survey.widest);
+  const bool is_barrier = kind == EditKind::Barrier;
+  const bool on_host = std::ranges::any_of(marks, &Operation::on_host);
+  if (is_barrier && on_host) return;
+
+  Knob knob{.kind = kind, .settings = {Setting{}}};
+  const Token& after = tokens[gap.after];
+  knob.origins = {{opening.file, after.next_line == kNowhere ? after.end() : after.next_line}};
+  for (const Operation& mark : marks) {
+    knob.targets.push_back(
+        {mark.slot, static_cast<unsigned>(is_barrier ? kMeeting | kSpaces : kOrder | kScope | kSpaces)});
+    survey.candidates.slot(mark.slot).is_optional_barrier = is_barrier;
+  }
+  // Among equals, a barrier goes where every thread passes, and a fence beside its atomic access, where few do.
+  const unsigned branches = std::min(gap.branches, 3);
+  const unsigned misplacement = is_barrier ? branches : (gap.by_atomic ? 0 : 4) + 3 - branches;
+  const unsigned loops = std::ranges::max(marks, {}, &Operation::loop_depth).loop_depth;
+  for (const Phrase& phrase : is_barrier ? idiom.barriers() : idiom.fences(on_host)) {
+    Setting setting{phrase.strength, weight_of(phrase.strength) + loops * kLoopWeight + misplacement,
+                    insertion(opening.file, file.text, tokens, gap, phrase.text, is_barrier ? 0 : 1), phrase.text};
+    if (auto include = phrase.header.empty() ? std::nullopt : inclusion(opening.file, file.text, phrase.header))
+      setting.edits.push_back(std::move(*include));
+    knob.settings.push_back(std::move(setting));
+  }
+  survey.add(std::move(knob));
+}
+
+bool is_launched_directly(const Code& code) {
+  bool launches_only = true;
+  for (const Block& block : code[code.entry].blocks) {
+    for (const Instruction& instruction : block.body) {
+      launches_only &= instruction.op != Op::Call && instruction.op != Op::Spawn && instruction.op != Op::Join &&
+                       !(is_access(instruction.op) && is_atomic(instruction.access.order));
+    }
+  }
+  return launches_only && code.host_device == kHostDevice;
+}
+
+}  // namespace
+
+void Survey::add(Knob knob) {
+  knob.keep(task.goal);
+  if (knob.settings.size() > 1 && task.allows(knob.kind)) candidates.knobs.push_back(std::move(knob));
+}
+
+Candidates survey(const Task& task, const Sources& sources, const Code& original, Context& context,
+                  std::vector<std::string>& notes) {
+  std::optional<Marked> marked = Marked{original};
+  if (task.goal == Goal::Repair && (task.allows(EditKind::Fence) || task.allows(EditKind::Barrier)))
+    marked = mark_gaps(sources, original, context);
+  const bool is_marked = marked.has_value();
+  if (!is_marked) marked = Marked{original};
+  std::vector<const Opening*> opening_of;  // by instruction
+  for_each_instruction(marked->code, [&](const Instruction& instruction) {
+    const auto found = marked->openings.find(instruction.site);
+    opening_of.push_back(instruction.op == Op::Fence && found != marked->openings.end() ? &found->second : nullptr);
+  });
+  Candidates candidates(std::move(marked->code));
+  if (!is_marked) candidates.missing = "no fence or barrier was tried, since the statements could not be told apart";
+  Survey state{task, sources, original, context, candidates, notes};
+  if (is_launched_directly(original)) state.widest = Scope::Device;
+
+  struct Marks {
+    Opening opening;
+    std::vector<Operation> barriers;
+    std::vector<Operation> fences;
+  };
+  std::map<std::pair<size_t, const Gap*>, Marks> gaps;
+  for (const Operation& operation : operations_of(candidates)) {
+    if (const Opening* opening = opening_of[index(operation.instruction->id)]) {
+      Marks& marks = gaps[{opening->file, opening->gap}];
+      marks.opening = *opening;
+      (marks.barriers.size() == marks.fences.size() ? marks.barriers : marks.fences).push_back(operation);
+    } else if (const std::optional<Spot> spot = sources.spot_of(candidates.code.source, operation.slot)) {
+      state.operations[*spot].push_back(operation);
+    }
+  }
+  const std::set<LoopId> polling = waiting_in(candidates.code).loops;
+  const auto spins = [&](const Operation& mark) { return may_spin(candidates.code, polling, mark); };
+  for (const auto& [key, marks] : gaps) {
+    if (std::ranges::none_of(marks.barriers, spins))
+      add_insertion(state, marks.opening, marks.barriers, EditKind::Barrier);
+    add_insertion(state, marks.opening, marks.fences, EditKind::Fence);
+  }
+  add_dials(state);
+  add_removals(state);
+  if (task.goal == Goal::Repair) {
+    add_promotions(state);
+  } else {
+    add_defaults(state);
+    keep_against_thin_air(state);
+  }
+  context.stats.counts["candidate sites"] = candidates.knobs.size();
+  return candidates;
+}
+
+}  // namespace gpubmc::repair

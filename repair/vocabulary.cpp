@@ -1,0 +1,203 @@
+#include "repair/vocabulary.hpp"
+
+#include <algorithm>
+
+namespace gpubmc::repair {
+namespace {
+
+using Spellings = std::vector<Dial::Spelling>;
+using Names = std::array<std::string_view, 4>;  // by Scope; empty where there is none
+
+constexpr std::array kOrders{Order::Relaxed, Order::Acquire, Order::Release, Order::AcqRel, Order::SeqCst};
+
+constexpr std::array<Names, 9> kScopeWords{{
+    {"", "thread_scope_block", "thread_scope_device", "thread_scope_system"},
+    {"memory_scope_sub_group", "memory_scope_work_group", "memory_scope_device", "memory_scope_all_svm_devices"},
+    {"memory_scope_sub_group", "memory_scope_work_group", "memory_scope_device", "memory_scope_all_devices"},
+    {"__HIP_MEMORY_SCOPE_WAVEFRONT", "__HIP_MEMORY_SCOPE_WORKGROUP", "__HIP_MEMORY_SCOPE_AGENT",
+     "__HIP_MEMORY_SCOPE_SYSTEM"},
+    {"__MEMORY_SCOPE_WVFRNT", "__MEMORY_SCOPE_WRKGRP", "__MEMORY_SCOPE_DEVICE", "__MEMORY_SCOPE_SYSTEM"},
+    {"", "__NV_THREAD_SCOPE_BLOCK", "__NV_THREAD_SCOPE_DEVICE", "__NV_THREAD_SCOPE_SYSTEM"},
+    {"\"wavefront\"", "\"workgroup\"", "\"agent\"", "\"\""},
+    {"", "__nvvm_membar_cta", "__nvvm_membar_gl", "__nvvm_membar_sys"},
+    {"", "__VERIFIER_memory_scope_work_group", "__VERIFIER_memory_scope_device", "__VERIFIER_memory_scope_system"},
+}};
+
+constexpr std::array<std::string_view, 12> kSuffixed{"atomicAdd", "atomicSub", "atomicExch", "atomicMin",
+                                                     "atomicMax", "atomicInc", "atomicDec",  "atomicCAS",
+                                                     "atomicAnd", "atomicOr",  "atomicXor",  "__threadfence"};
+
+Spellings scope_spellings(std::string_view prefix, const Names& names) {
+  Spellings spellings;
+  for (size_t scope = 0; scope < names.size(); ++scope) {
+    if (!names[scope].empty() || (!prefix.empty() && scope > 0))
+      spellings.push_back({{.scope = static_cast<Scope>(scope)}, std::string(prefix).append(names[scope])});
+  }
+  return spellings;
+}
+
+std::string upper_case(std::string_view text) {
+  std::string upper(text);
+  for (char& c : upper) c = static_cast<char>(std::toupper(static_cast<unsigned char>(c)));
+  return upper;
+}
+
+std::optional<Dial> dial_among(Field field, Spellings spellings, std::string_view word) {
+  const auto found = std::ranges::find(spellings, word, &Dial::Spelling::text);
+  if (found == spellings.end()) return std::nullopt;
+  const Strength current = found->strength;
+  return Dial{.field = field, .current = current, .spellings = std::move(spellings)};
+}
+
+std::optional<Dial> order_dial(std::string_view prefix, std::string_view word) {
+  if (!word.starts_with(prefix)) return std::nullopt;
+  const auto spell = [&](std::string_view order) {
+    return std::string(prefix) + (prefix.starts_with("__") ? upper_case(order) : std::string(order));
+  };
+  Spellings spellings;
+  for (const Order order : kOrders) spellings.push_back({{.order = order}, spell(name(order))});
+  return dial_among(kOrder, std::move(spellings), word == spell("consume") ? spell("acquire") : std::string(word));
+}
+
+std::optional<Dial> dial_named(std::string_view word) {
+  for (const std::string_view prefix : {"memory_order_", "__ATOMIC_", "__NV_ATOMIC_"}) {
+    if (auto dial = order_dial(prefix, word)) return dial;
+  }
+  for (const Names& names : kScopeWords) {
+    if (word != "\"\"" && std::ranges::count(names, word) != 0)
+      return dial_among(kScope, scope_spellings("", names), word);
+  }
+  for (const std::string_view stem : kSuffixed) {
+    if (word.starts_with(stem)) return dial_among(kScope, scope_spellings(stem, {"", "_block", "", "_system"}), word);
+  }
+  if (word != "CLK_LOCAL_MEM_FENCE" && word != "CLK_GLOBAL_MEM_FENCE") return std::nullopt;
+  return dial_among(kSpaces,
+                    {{{.spaces = Spaces::Local}, "CLK_LOCAL_MEM_FENCE"},
+                     {{.spaces = Spaces::Global}, "CLK_GLOBAL_MEM_FENCE"},
+                     {{.spaces = Spaces::All}, "CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE"}},
+                    word);
+}
+
+class Finder {
+ public:
+  Finder(const Sources& sources, size_t file) : sources_(sources), file_(file), text_(sources[file].text) {}
+
+  std::vector<Dial> find() {
+    scan(text_.tokens(), 0);
+    for (const Directive& directive : text_.directives()) {
+      const Tokens& tokens = directive.tokens;
+      if (tokens[0].text == "define" && !sources_.defined_as(tokens[1].text)) scan(tokens, 2);
+    }
+    return std::move(found_);
+  }
+
+ private:
+  void add(Dial dial, size_t begin, size_t end) {
+    dial.file = file_;
+    dial.begin = begin;
+    dial.end = end;
+    dial.before = text_.slice(begin, end);
+    found_.push_back(std::move(dial));
+  }
+
+  // A macro from the command line cannot be edited, so its uses give way to what it stands for.
+  std::optional<Dial> dial_at(const Tokens& tokens, size_t at) const {
+    if (tokens[at - 1].text == "::" && tokens[at - 2].text == "memory_order") return order_dial("", tokens[at].text);
+    const std::optional<std::string> value = sources_.defined_as(tokens[at].text);
+    if (!value) return dial_named(tokens[at].text);
+    const size_t last_name = value->rfind(':') + 1;
+    const std::string qualifier = value->substr(0, last_name);
+    std::optional<Dial> dial = qualifier.ends_with("memory_order::") ? order_dial("", value->substr(last_name))
+                                                                     : dial_named(value->substr(last_name));
+    for (size_t each = 0; dial && each < dial->spellings.size(); ++each)
+      dial->spellings[each].text.insert(0, qualifier);
+    return dial;
+  }
+
+  static std::string type_before(const Tokens& tokens, size_t at) {
+    std::string type;
+    for (; at < tokens.size() && !tokens[at].is_one_of({"(", ";", "{", "=", "<"}); --at) {
+      if (!tokens[at].is_one_of({"cuda", "::"})) type.insert(0, tokens[at].text);
+    }
+    return tokens[at].text == "<" ? std::string(tokens[at - 1].text) + "<" + type : "";
+  }
+
+  void scan(const Tokens& tokens, size_t first) {
+    for (size_t at = first; at < tokens.size(); ++at) {
+      const Token& token = tokens[at];
+      // Neither a declaration of the word nor a test for it chooses anything.
+      if (tokens[at - 1].is_one_of({"void", "case", "==", "!="})) continue;
+      if (token.is_string()) {
+        for (const PtxInstruction& instruction : ptx_instructions(token.text)) add_ptx(token.begin, instruction);
+      }
+      std::optional<Dial> dial = token.is_word() || token.is_string() ? dial_at(tokens, at) : std::nullopt;
+      if (!dial) continue;
+      dial->type = type_before(tokens, at);
+      if (dial->field == kSpaces && tokens[at + 1].text == "|") {
+        const std::optional<Dial> other = dial_named(tokens[at + 2].text);
+        if (other && other->field == kSpaces && other->current != dial->current) {
+          dial->current.spaces = Spaces::All;
+          at += 2;
+        }
+      }
+      add(std::move(*dial), token.begin, tokens[at].end());
+    }
+  }
+
+  void add_ptx(size_t literal, const PtxInstruction& instruction) {
+    const std::string_view name = instruction.name;
+    const size_t start = literal + instruction.begin;
+    const auto add_qualifier = [&](Field field, const Spellings& spellings, std::string_view fallback, size_t where) {
+      const std::string whole = std::string(instruction.whole) + ".";
+      for (const Dial::Spelling& spelling : spellings) {
+        const size_t at = whole.find(spelling.text + ".");
+        if (at == kNowhere) continue;
+        add(*dial_among(field, spellings, spelling.text), start + at, start + at + spelling.text.size());
+        return at + spelling.text.size();
+      }
+      if (auto dial = dial_among(field, spellings, fallback)) add(std::move(*dial), start + where, start + where);
+      return where;
+    };
+    Spellings orders;
+    if (name == "fence") orders = {{{.order = Order::AcqRel}, ".acq_rel"}, {{.order = Order::SeqCst}, ".sc"}};
+    for (const Order order : kOrders) {
+      const bool fits = (!acquires(order) || name == "ld" || name == "atom") && (!releases(order) || name != "ld");
+      if (fits && order != Order::SeqCst && name != "fence" && name != "membar")
+        orders.push_back({{.order = order}, "." + std::string(gpubmc::name(order))});
+    }
+    const bool is_update = name == "atom" || name == "red";
+    const size_t after_order = add_qualifier(kOrder, orders,
+                                             is_update         ? ".relaxed"
+                                             : name == "fence" ? ".acq_rel"
+                                                               : "",
+                                             name.size());
+    add_qualifier(kScope, scope_spellings("", {"", ".cta", name == "membar" ? ".gl" : ".gpu", ".sys"}),
+                  is_update ? ".gpu" : "", after_order);
+  }
+
+  const Sources& sources_;
+  size_t file_;
+  const Text& text_;
+  std::vector<Dial> found_;
+};
+
+}  // namespace
+
+std::vector<Dial> find_dials(const Sources& sources, size_t file) { return Finder(sources, file).find(); }
+
+std::vector<PtxInstruction> ptx_instructions(std::string_view literal) {
+  std::vector<PtxInstruction> found;
+  for (size_t at = 1; at < literal.size(); ++at) {
+    const bool follows_escape = at >= 2 && literal[at - 2] == '\\';
+    if (!follows_escape && std::string_view("\" \t\n;{}(").find(literal[at - 1]) == kNowhere) continue;
+    const std::string_view whole = literal.substr(at, literal.find_first_of(" \t\n;\"\\", at) - at);
+    const std::string_view name = whole.substr(0, whole.find('.'));
+    if (name != whole && Token{name}.is_one_of({"ld", "st", "atom", "red", "fence", "membar"}))
+      found.push_back({at, name, whole});
+  }
+  return found;
+}
+
+std::string_view ptx_name(Scope scope) { return std::array{"cta", "cta", "gpu", "sys"}[static_cast<size_t>(scope)]; }
+
+}  // namespace gpubmc::repair

@@ -1,0 +1,38 @@
+// The words with which each language names an order, a scope or address spaces, found wherever they stand.
+#pragma once
+
+#include "repair/knobs.hpp"
+#include "repair/sources.hpp"
+
+namespace gpubmc::repair {
+
+// Such a word, with the others that could stand in its place.
+struct Dial {
+  struct Spelling {
+    Strength strength;
+    std::string text;
+  };
+
+  size_t file = 0;
+  size_t begin = 0;
+  size_t end = 0;  // equal to `begin` for a PTX qualifier that is left to its default
+  Field field = kOrder;
+  Strength current;
+  std::vector<Spelling> spellings;  // the weakest first
+  std::string before;
+  std::string type;  // for a template argument, the template with its arguments up to this one
+};
+
+std::vector<Dial> find_dials(const Sources& sources, size_t file);
+
+// An instruction in a string of inline PTX that accesses memory or is a fence.
+struct PtxInstruction {
+  size_t begin = 0;  // in the string's token
+  std::string_view name;
+  std::string_view whole;  // with its qualifiers
+};
+
+std::vector<PtxInstruction> ptx_instructions(std::string_view literal);
+std::string_view ptx_name(Scope scope);
+
+}  // namespace gpubmc::repair
