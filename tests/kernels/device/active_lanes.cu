@@ -6,9 +6,9 @@
 // gpubmc: --kernel claim --block 32 '-DCLAIM=mask==~0u' => assertion
 // gpubmc: --kernel claim --block 32 => inconclusive
 // gpubmc: --kernel branches --block 3 => verified
-// gpubmc: --kernel append --block 3 --arg count=zeros:1 => verified
-// gpubmc: --kernel append --block 3 --arg count=zeros:1 -DRANK=0 => data-race
-// gpubmc: --kernel append --block 32 --arg count=zeros:1 -DRANK=0 => data-race
+// gpubmc: --kernel append --block 3 --arg count=zeros:1 --engine dpor => verified
+// gpubmc: --kernel append --block 3 --arg count=zeros:1 -DRANK=0 --engine dpor => data-race
+// gpubmc: --kernel append --block 32 --arg count=zeros:1 -DRANK=0 --engine dpor => data-race
 // gpubmc: --kernel orders_nothing --block 2 => data-race
 #include <cooperative_groups.h>
 

@@ -4,7 +4,7 @@
 // gpubmc: --kernel pairs --block 96 => barrier-divergence
 // gpubmc: --kernel two_places --block 64 => verified
 // gpubmc: --kernel votes --block 64 => verified
-// gpubmc: --kernel pipeline --block 64 -DPIPELINE=64 => verified
+// gpubmc: --kernel pipeline --block 64 -DPIPELINE=64 --engine dpor => verified
 // gpubmc: --kernel pipeline --block 2 -DPIPELINE=2 => verified
 // gpubmc: --kernel pipeline --block 64 -DPIPELINE=64 -DRELEASE_EARLY => data-race|assertion
 // gpubmc: --kernel pipeline --block 64 -DPIPELINE=64 -DFILLED=ARRIVE => data-race|assertion
