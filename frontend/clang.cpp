@@ -172,6 +172,11 @@ Clang::Flags Clang::overlay(const Salvage& salvage) {
 Clang::Attempt Clang::run(const Unit& unit, const Flags& dialect, const Salvage& salvage) {
   Flags flags = common_flags();
   append(flags, dialect);
+#ifdef __x86_64__
+  // Code has no wider format than double, and <random> computes in long double.
+  if (unit.language != Language::OpenCl && std::ranges::count(dialect, "--cuda-device-only") == 0)
+    append(flags, {"-Xclang", "-mlong-double-64"});
+#endif
   append(flags, unit.flags);
   append(flags, overlay(salvage));
   if (!salvage.omissions.empty()) flags.emplace_back("-ferror-limit=0");
@@ -192,7 +197,9 @@ Compiled Clang::compile(const Unit& unit, Side side, Salvage salvage) {
   const Flags* best = nullptr;
   std::string errors;
   for (const Flags& dialect : all) {
-    Attempt attempt = run(unit, dialect, salvage);
+    // No dialect supplies a missing header.
+    const bool lacks_header = errors.find("' file not found") != std::string::npos && unit.has_two_sides();
+    Attempt attempt = lacks_header ? Attempt{.errors = errors} : run(unit, dialect, salvage);
     if (attempt.bitcode) return {.bitcode = std::move(*attempt.bitcode)};
     const bool adds_library =
         best != nullptr && dialect.back() == "-D__GPUBMC_HOST_LIBRARY" && best->back() != dialect.back();

@@ -37,6 +37,12 @@ FunctionId start_main(ProgramLowering& lowering, const Program& program) {
                     ? " runs from its `main`; add --grid or --block to launch a kernel with --kernel and --arg"
                     : " is host code, which runs from `main`; --kernel, --grid, --block and --arg are for kernels"));
   }
+  for (const Unit& unit : program.units) {
+    if (!unit.has_two_sides() || unit.default_stream_per_thread == leading_unit(program).default_stream_per_thread)
+      continue;
+    throw InputError(unit.file + " and " + leading_unit(program).file +
+                     " have different default streams, which is not supported");
+  }
   llvm::Function* main = lowering.module.getFunction("main");
   if (main == nullptr || main->isDeclaration()) throw InputError(file + " defines no `main`");
   if (was_left_out(*main))
@@ -84,6 +90,10 @@ Code load(const Request& request, Context& context) {
   const FunctionId entry =
       lowering.is_harness || program.has_host_side ? start_main(lowering, program) : start_kernel(lowering, program);
   Code code = lowering.finish(entry);
+  if (leading_unit(program).language == Language::Hip) {
+    code.assumptions.push_back("the code is HIP, with warps of " + std::to_string(code.warp_size) +
+                               " lanes (--arch, --warp-size)");
+  }
   if (!program.omissions.empty()) code.assumptions.push_back(describe_omissions(program.omissions));
   context.stats.counts["instructions"] = code.instruction_count;
   return code;

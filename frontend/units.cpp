@@ -15,6 +15,19 @@ bool includes(const std::string& text, const std::string& header_pattern) {
   return llvm::Regex("^[ \t]*#[ \t]*include[ \t]*[<\"]" + header_pattern, llvm::Regex::Newline).match(text);
 }
 
+// Portable CUDA includes HIP's headers only under an #if.
+bool always_includes_hip(const std::string& text) {
+  std::vector<std::string_view> directives;
+  tokens_of(text, &directives);
+  int depth = 0;
+  for (const llvm::StringRef directive : directives) {
+    const llvm::StringRef command = directive.drop_front().ltrim();
+    depth += command.starts_with("if") ? 1 : command.starts_with("endif") ? -1 : 0;
+    if (depth == 0 && command.starts_with("include") && includes(directive.str(), "hip/")) return true;
+  }
+  return false;
+}
+
 // HIP is often kept in .cpp and .cu files, and CUDA sometimes in .cpp files.
 Language language_of(const std::string& file, const std::string& text) {
   const std::string extension = llvm::StringRef(std::filesystem::path(file).extension().string()).lower();
@@ -30,7 +43,7 @@ Language language_of(const std::string& file, const std::string& text) {
                      ".bc or .litmus");
   }
   const bool includes_cuda = text.find("cuda") != std::string::npos && includes(text, "cuda[._/]");
-  if (!includes_cuda && text.find("hip/") != std::string::npos && includes(text, "hip/")) return Language::Hip;
+  if (text.find("hip/") != std::string::npos && always_includes_hip(text)) return Language::Hip;
   if (is({".cu", ".cuh"}) || includes_cuda) return Language::Cuda;
   const bool has_kernel =
       llvm::is_contained(tokens_of(text), "__global__") && text.find("define __global__") == std::string::npos;

@@ -265,7 +265,7 @@ Expansion expand_maths(Builtin& builtin) {
   for (const char* fast : {"__", "native_", "half_"}) name.consume_front(fast);
   Maths maths(builtin);
   Value* value = maths.expand(name);
-  if (value == nullptr && name.consume_back("f")) value = maths.expand(name);
+  if (value == nullptr && (name.consume_back("f") || name.consume_back("l"))) value = maths.expand(name);
   return value != nullptr ? Expansion(value) : std::nullopt;
 }
 

@@ -14,10 +14,19 @@ namespace {
 constexpr size_t kLargeCaller = 20'000;
 constexpr size_t kHugeCaller = 200'000;
 constexpr size_t kSmallCallee = 60;
+constexpr unsigned kManyCallers = 32;
 
 Function* defined_callee(const CallInst& call) {
   Function* callee = callee_of(call);
   return callee != nullptr && !callee->isDeclaration() ? callee : nullptr;
+}
+
+// A harness may have hundreds of thread functions that only pass their numbers to one kernel. They share its code.
+bool is_one_of_many_forwarders(const CallInst& call, const Function& callee) {
+  const BasicBlock& block = *call.getParent();
+  return block.isEntryBlock() && &block.front() == &call && isa<ReturnInst>(call.getNextNode()) &&
+         callee.getSubprogram() != nullptr && callee.hasNUsesOrMore(kManyCallers) &&
+         all_of(call.args(), [](const Use& argument) { return isa<ConstantInt>(argument); });
 }
 
 // Each step can expose work for the others: a promoted pointer may be the address of another local.
@@ -89,6 +98,7 @@ bool Preparer::inline_calls(Function& function) {
     if (callee == nullptr) continue;
     const Summary summary = summaries_.lookup(callee);
     if (!summary.done || summary.recursive || summary.stays_out_of_line) continue;
+    if (is_one_of_many_forwarders(*call, *callee)) continue;
     if (size > (summary.size <= kSmallCallee || summary.is_library ? kHugeCaller : kLargeCaller)) continue;
     budget_.check();
     MDNode* variable = call->getMetadata(kVariableTag);

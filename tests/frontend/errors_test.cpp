@@ -46,6 +46,12 @@ TEST_CASE_METHOD(Loading, "files that cannot be linked") {
   }
 }
 
+TEST_CASE_METHOD(Loading, "files that disagree on the default stream") {
+  add("a.cu", "int main() {}");
+  add("b.cu", "#define CUDA_API_PER_THREAD_DEFAULT_STREAM");
+  CHECK_THAT(refusal(), Contains("different default streams"));
+}
+
 TEST_CASE_METHOD(Loading, "a bad --arg") {
   using Pair = std::pair<std::string, std::string>;
   const auto [argument, message] = GENERATE(

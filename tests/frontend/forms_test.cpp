@@ -95,11 +95,12 @@ TEST_CASE_METHOD(Loading, "a database's options reach the compiler") {
 
 TEST_CASE_METHOD(Loading, "the text decides the language of a .cpp file") {
   using frontend::Language;
-  const auto [text, language] =
-      GENERATE(table<std::string, Language>({{"// __global__\nint main() {}", Language::Cpp},
-                                             {"__global__ void k() {}", Language::Cuda},
-                                             {"#include <cuda_runtime.h>", Language::Cuda},
-                                             {" # include \"hip/hip_runtime.h\"", Language::Hip}}));
+  const auto [text, language] = GENERATE(table<std::string, Language>(
+      {{"// __global__\nint main() {}", Language::Cpp},
+       {"__global__ void k() {}", Language::Cuda},
+       {"#ifdef AMD\n#include <hip/hip_runtime.h>\n#endif\n__global__ void k() {}", Language::Cuda},
+       {"#include <cuda_runtime.h>", Language::Cuda},
+       {" # include \"hip/hip_runtime.h\"", Language::Hip}}));
   add("k.cpp", text);
   CHECK(frontend::units_of(request).at(0).language == language);
 }

@@ -4,6 +4,11 @@
 
 #include "cuda_host_types.h"
 
+// The guards of NVIDIA's headers, by which the samples' helpers decide what to define.
+#define __DRIVER_TYPES_H__
+#define __CUDA_RUNTIME_H__
+#define __CUDA_RUNTIME_API_H__
+
 extern "C" {
 // What clang makes of <<<...>>>.
 unsigned __cudaPushCallConfiguration(dim3 grid, dim3 block, size_t shared = 0, cudaStream_t = 0);

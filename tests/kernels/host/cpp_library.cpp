@@ -10,6 +10,8 @@
 #include <list>
 #include <map>
 #include <memory>
+#include <mutex>
+#include <random>
 #include <sstream>
 #include <unordered_map>
 #include <vector>
@@ -59,10 +61,19 @@ static void containers() {
   assert(counts.size() == 15 && counts["c"] == 2 && *std::make_shared<int>(4) == 4);
 }
 
+static void numbers() {
+  std::mutex mutex;
+  const std::lock_guard<std::mutex> lock(mutex);
+  std::mt19937 generator(5489);
+  assert(generator() == 3499211612u);
+  assert(std::to_string(std::uniform_real_distribution<float>(0, 2)(generator)) == "0.270954");
+}
+
 int main(int, char** argv) {
   const auto start = std::chrono::steady_clock::now();
   streams(argv[1]);
   containers();
+  numbers();
   std::cout << std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
 #ifdef REACHES_THE_END
   assert(false);

@@ -6,7 +6,7 @@
 // gpubmc: -- 1 2 3 4 => error
 int undefined();
 thread_local int own;
-long double wide = 1;
+__float128 wide = 1;
 
 int main(int argc, char**) {
   if (argc == 2) throw argc;
