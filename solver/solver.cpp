@@ -13,6 +13,7 @@ namespace {
 // Beside SMT, DPOR is there for the small programs and the shallow bugs. Its vectors may briefly take twice their size.
 constexpr uint64_t kCompanionMegabytes = 192;
 constexpr uint64_t kCompanionShare = 8;
+constexpr double kHuntSeconds = 10;
 
 dpor::Tuning as_companion(const Budget& budget) {
   const uint64_t share = budget.megabytes().value_or(UINT64_MAX) / kCompanionShare;
@@ -38,11 +39,19 @@ Result run_engine(const Code& code, Context& context, Engine engine) {
 }  // namespace
 
 Result check(const Code& code, Context& context, Engine engine) {
-  Result result = run_engine(code, context, engine);
-  if (result.verdict == Verdict::Verified && !code.incomplete_reason.empty()) {
+  if (code.incomplete_reason.empty()) return run_engine(code, context, engine);
+  // No search can end in `verified`, so one for findings is kept short, unless a single engine is asked for.
+  const bool is_short = engine == Engine::Auto || engine == Engine::Both;
+  const Budget budget(is_short ? std::optional(kHuntSeconds) : std::nullopt, std::nullopt, &context.budget);
+  Context hunt{context.options, budget, context.stats};
+  Result result = run_engine(code, hunt, engine);
+  context.stats = std::move(hunt.stats);
+  const bool was_cut = result.verdict == Verdict::Inconclusive && budget.spent() && !context.budget.spent();
+  if (result.verdict == Verdict::Verified || was_cut) {
     result.verdict = Verdict::Inconclusive;
     result.reason = code.incomplete_reason;
   }
+  if (was_cut) result.notes.emplace_back("the search for findings was cut short; --engine dpor goes on to --timeout");
   return result;
 }
 
