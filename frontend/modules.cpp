@@ -2,6 +2,7 @@
 
 #include <llvm/AsmParser/LLParser.h>
 #include <llvm/Bitcode/BitcodeReader.h>
+#include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/DiagnosticInfo.h>
 #include <llvm/IR/DiagnosticPrinter.h>
 #include <llvm/IR/Verifier.h>
@@ -97,7 +98,9 @@ void add_part(ModulePointer& program, ModulePointer part) {
 }
 
 bool is_stream_member(llvm::StringRef name) {
-  if (!name.consume_front("_ZN") || !(name = name.ltrim("KRO")).consume_front("S")) return false;
+  if (!name.consume_front("_ZN")) return false;
+  name = name.ltrim("KRO");
+  if (!name.consume_front("S")) return false;
   return name.starts_with("o") || name.starts_with("i") || name.starts_with("d") || name.contains("fstreamIc") ||
          name.contains("stringstreamIc") || name.starts_with("t9basic_iosIc");
 }

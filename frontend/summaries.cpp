@@ -38,7 +38,7 @@ KernelSummary summarise(const Kernel& kernel) {
   const llvm::DISubprogram* function = kernel.function->getSubprogram();
   KernelSummary summary{.name = kernel.name};
   if (function != nullptr) {
-    const Site site = source[debug.site(function)];
+    const Site& site = source[debug.site(function)];
     summary.file = site.file;
     summary.line = site.line;
   }

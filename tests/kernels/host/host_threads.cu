@@ -1,5 +1,5 @@
 // Each host thread has a current device and a per-thread stream of its own; they share the default stream.
-// gpubmc: -DSTREAM=0 => verified
+// gpubmc: --engine dpor -DSTREAM=0 => verified
 // gpubmc: -DSTREAM=cudaStreamPerThread => data-race
 // gpubmc: -DSTREAM=0 -DOWN_DEVICE => data-race
 #include <thread>

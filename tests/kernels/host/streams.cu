@@ -13,7 +13,7 @@
 // gpubmc: -DFIRST=a -DSECOND=b -DBETWEEN=cudaEventRecord(e,a);cudaStreamWaitEvent(b,e) => verified
 // gpubmc: -DFIRST=a -DSECOND=b -DBETWEEN=cudaStreamWaitEvent(b,e);cudaEventRecord(e,a) => data-race
 // gpubmc: -DFIRST=a -DSECOND=b -DBETWEEN=cudaEventRecord(e,a);cudaEventSynchronize(e) => verified
-// gpubmc: -DFIRST=a -DSECOND=b -DBETWEEN=while(cudaStreamQuery(a)) => verified
+// gpubmc: --engine dpor -DFIRST=a -DSECOND=b -DBETWEEN=while(cudaStreamQuery(a)) => verified
 // gpubmc: -DFIRST=a -DSECOND=b -DBETWEEN=cudaStreamQuery(a) => data-race
 // gpubmc: -DFIRST=0 -DSECOND=0 -DBETWEEN=cudaSetDevice(1) => data-race
 // gpubmc: -DFIRST=0 -DSECOND=0 -DBETWEEN=cudaSetDevice(1);cudaDeviceSynchronize() => data-race
