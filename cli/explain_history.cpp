@@ -140,6 +140,16 @@ void add_inputs(Explanation& explanation, const Narrator& narrator, const Findin
       return input.chosen && !is_argument(input) && (std::ranges::count(threads, input.thread) != 0) == own;
     });
   }
+  // An engine whose first guess shows the finding chooses nothing, yet the finding may depend on that guess.
+  if (inputs.empty()) {
+    take(is_argument);
+    take([&](const UsedInput& input) {
+      const ObjectInfo* object = narrator.info(input.object);
+      const auto is_at_fault = [&](EventId event) { return narrator.execution()[event].object == input.object; };
+      return index(input.object) != 0 && object != nullptr && object->storage == Storage::Global &&
+             std::ranges::count(threads, input.thread) != 0 && std::ranges::none_of(finding.events, is_at_fault);
+    });
+  }
   for (size_t i = 0; i < std::min(inputs.size(), kMaxInputs); ++i) {
     explanation.inputs.push_back(describe(narrator, *inputs[i]));
   }

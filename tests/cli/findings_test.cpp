@@ -120,6 +120,11 @@ TEST_CASE_METHOD(Findings, "source text stays text in pictures and pages") {
   CHECK_THAT(check("", "", "", {"--graph", folder.path() + "/absent/g.svg"}).err, Contains("no such folder"));
 }
 
+TEST_CASE("a finding shows its inputs, also when the first guess at them was enough") {
+  const Words check{"check", "examples/buckets.cu", "--block=2", "--arg=table=zeros:64", "--engine"};
+  CHECK_THAT(invoke(check + Words{GENERATE("smt", "dpor")}).out, Contains("  keys[0] = ") && Contains("  keys[1] = "));
+}
+
 TEST_CASE_METHOD(Findings, "an assertion that no interleaving fails names the stale read") {
   const auto causes = [&](const std::string& check) {
     const std::string file = folder.write("t.litmus", R"(C t
