@@ -73,6 +73,7 @@ class Strand {
   // By barrier, how many it has passed since all of its thread last passed one together.
   std::map<uint64_t, uint32_t> passed;
   bool has_been_tried = false;  // it was offered to the barrier that it waits at, and was left over
+  uint8_t retries = 0;          // how often it was offered again because a block-mate had exited on a further path
   Term last_offer;              // what the join that it waits at was last tried with
 
  private:

@@ -72,7 +72,8 @@ class Unroller {
     std::vector<std::vector<StrandPtr>> parties;  // one for each instance of a block's barrier; else one
     Team kind = Team::Block;
     uint64_t key = 0;
-    bool is_firm = false;  // no strand of the team is elsewhere, so whoever is left waiting now waits for ever
+    bool is_retry = false;  // all its strands were left over from earlier meetings
+    bool is_firm = false;   // no strand of the team is elsewhere, so whoever is left waiting now waits for ever
   };
   struct CountedBarrier {
     std::set<ThreadId> members;  // of its last instance

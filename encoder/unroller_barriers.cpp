@@ -5,6 +5,13 @@
 #include "encoder/unroller.hpp"
 
 namespace gpubmc::encoder {
+namespace {
+
+// Paths that leave a barrier may exit, which may excuse their threads from a barrier, and so on without end: the
+// unroller cannot see that the guards have long been contradictory. The solver is asked if a further round can matter.
+constexpr uint8_t kMaxRetries = 2;
+
+}  // namespace
 
 // By member of the team, when it is in the party.
 std::vector<Term> Unroller::arrivals(const Meeting& meeting, const std::vector<StrandPtr>& party) {
@@ -59,6 +66,8 @@ void Unroller::meet(Meeting meeting) {
 }
 
 void Unroller::release(const Meeting& meeting, StrandPtr strand, Term complete, Term leaves, bool can_diverge) {
+  const bool is_overdue = meeting.is_retry && strand->retries == kMaxRetries;
+  if (meeting.is_retry && !is_overdue) ++strand->retries;
   if (meeting.is_firm) {
     if (can_diverge && leaves != strand->guard()) give_up(*strand, !complete);
     strand->passed.erase(meeting.key);
@@ -73,7 +82,8 @@ void Unroller::release(const Meeting& meeting, StrandPtr strand, Term complete, 
   }
   strand->strengthen(leaves);
   strand->note_effect(kTrue);
-  strand->advance();
+  is_overdue ? refuse(*strand, kTrue, "a chain of barriers that each wait for an exit after the one before")
+             : strand->advance();
   runnable_.push_back(std::move(strand));
 }
 
@@ -85,9 +95,13 @@ void Unroller::link_firmly(const Meeting& meeting, Term complete, Spaces spaces)
   std::optional<Frontier> linked;
   for (Thread* thread : meeting.team) {
     const Term stays = excuses ? !thread->exited : kTrue;
+    // The barrier orders nothing that an excused member did, but it does wait for its exit.
+    if (stays != kTrue) link(thread->frontier, hub, kTrue, Spaces::None);
     if (stays == kFalse) continue;
     if (linked != thread->frontier) link(thread->frontier, hub, stays, spaces);
     if (stays == kTrue) linked = thread->frontier;
+    // On the paths where it has exited instead, a join must still follow what it did.
+    if (stays != kTrue) thread->home->agent->ends.push_back(thread->frontier);
     for (const Space space : kSpaces) {
       if (names(spaces, space)) thread->frontier[static_cast<size_t>(space)] = hub;
     }
@@ -100,8 +114,10 @@ void Unroller::link_conditionally(const Meeting& meeting, const std::vector<Term
   const NodeId hub = add_node({.kind = Node::Kind::Rendezvous, .guard = complete});
   for (size_t member = 0; member < arrived.size(); ++member) {
     const Term takes_part = terms_.both(complete, arrived[member]);
-    if (takes_part == kFalse) continue;
+    const Term is_excused = terms_.both(complete, meeting.team[member]->exited);
     Frontier& frontier = meeting.team[member]->frontier;
+    if (is_excused != kFalse) link(frontier, hub, is_excused, Spaces::None);
+    if (takes_part == kFalse) continue;
     const NodeId departure = add_node({});
     link(frontier, hub, takes_part, spaces);
     link(frontier, departure);

@@ -82,7 +82,7 @@ bool Unroller::try_meeting(std::vector<Thread*> team, const Strand& example, boo
     }
   }
   if (kind == Team::Counted && !admits(team, key)) return true;
-  Meeting meeting{std::move(team), {}, kind, key, firm};
+  Meeting meeting{std::move(team), {}, kind, key, !firm, firm};
   for (Thread* thread : meeting.team) {
     for (StrandPtr& strand : thread->parked) {
       if (!belongs(strand)) continue;
@@ -90,6 +90,7 @@ bool Unroller::try_meeting(std::vector<Thread*> team, const Strand& example, boo
         return kind != Team::Block || others[0]->instance() == strand->instance();
       });
       if (party == meeting.parties.end()) party = meeting.parties.emplace(party);
+      meeting.is_retry = meeting.is_retry && strand->has_been_tried;
       party->push_back(std::move(strand));
     }
     std::erase(thread->parked, nullptr);
