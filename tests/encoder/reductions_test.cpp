@@ -81,6 +81,37 @@ TEST_CASE("neighbouring elements after an unknown start need no solver") {
   CHECK(prove(code, without(Reduction::Affine)).stats.counts.contains("solver calls"));
 }
 
+TEST_CASE("rows of an unknown width are told apart just when the solver can") {
+  std::set<std::string> answers;
+  for (uint64_t seed = 0; seed < 60; ++seed) {
+    uint64_t turn = 0;
+    const auto next = [&](uint64_t choices) { return mix(seed, ++turn) % choices; };
+    Program p;
+    const Builder::Pointer matrix = p.unknown_global("matrix", std::nullopt);
+    const Operand kernel = p.function("kernel", {32}, [&](const Builder::Operands& width) {
+      const Operand row = p.compute(Op::Add, p.position(Position::BlockIndex), i32(next(2)));
+      const Operand column = p.compute(Op::Mul, p.rank(), i32(1 + next(2)));
+      const Operand limit = p.compute(Op::Add, width[0], i32(next(3) / 2));
+      p.if_then(p.compute(next(2) == 0 ? Op::Slt : Op::Ult, column, limit), [&] {
+        const Operand at = p.compute(Op::Add, p.compute(Op::Mul, row, width[0]), column);
+        const Operand offset = p.compute(Op::Mul, p.resize(at, 64, next(2) == 0), i64(4));
+        p.store(p.advance(matrix, offset), next(4) == 0 ? i64(1) : i32(1));
+      });
+    });
+    const Code code = p.build(p.function("main", [&] {
+      const Operand low = i32(next(6) - 1);
+      p.launch(kernel, 3, 3, {p.unknown(low, i32(1 + next(9)))});
+    }));
+    Options options = without(Reduction::Probe);
+    const std::string answer = prove(code, options).answer();
+    options.disable(Reduction::Affine);
+    CAPTURE(seed);
+    REQUIRE(answer == prove(code, options).answer());
+    answers.insert(answer);
+  }
+  CHECK(answers == std::set<std::string>{"data-race", "verified"});
+}
+
 TEST_CASE("the threads round a lock take turns") {
   const Code code = lock(3, 4, release);
   const encoder::Program program = unrolled(code);
@@ -126,6 +157,34 @@ TEST_CASE("tickets are distinct and in range") {
   CHECK(prove(tickets(0, 8), options).answer() == "data-race");
   // Eight steps of 2^30 come round.
   CHECK(unrolled(tickets(1U << 30, 8)).counters.empty());
+}
+
+TEST_CASE("a join follows a lane that a warp's barrier excused") {
+  Program p;
+  const Builder::Pointer input = p.unknown_global("input", 4);
+  const Operand kernel = p.function("kernel", [&] {
+    const Operand ticket = p.update(Update::Add, p.x, i32(1));
+    p.if_then(p.compute(Op::Eq, ticket, p.load(input, 32)), [&] { p.warp_barrier(i32(3)); });
+  });
+  const Code code = p.build(p.function("main", [&] {
+    p.join(p.launch(kernel, 1, 2));
+    p.assert_that(p.is(p.load(p.x, 32), 2));
+  }));
+  CHECK(prove(code, without(Reduction::Probe)).answer() == "verified");
+}
+
+TEST_CASE("a lane cannot read what is written only after its exit") {
+  Program p;
+  const Code code = p.kernel(1, 2, [&] {
+    p.if_then(
+        p.is(p.rank(), 0), [&] { p.if_then(p.is(p.load(p.x, 32, kRelaxed), 1), [&] { p.store(p.y, i32(1)); }); },
+        [&] {
+          p.warp_barrier(i32(3));
+          p.store(p.y, i32(2));
+          p.store(p.x, i32(1), kRelaxed);
+        });
+  });
+  CHECK(prove(code, without(Reduction::Probe)).answer() == "verified");
 }
 
 TEST_CASE("a spent budget is inconclusive") {
