@@ -73,9 +73,20 @@ std::vector<Leaf> chunks_of(MemIntrinsic& copy, Type* type, uint64_t length) {
   return chunks;
 }
 
+// A value as large as its alignment, such as a float4, is moved by one access, which faults unless it is aligned.
+Align needed_alignment(const MemIntrinsic& copy, MaybeAlign claimed, const Value* offset) {
+  constexpr uint64_t kWidestAccess = 16;
+  const auto* length = dyn_cast<ConstantInt>(copy.getLength());
+  const auto* start = dyn_cast<ConstantInt>(offset);
+  if (length == nullptr || start == nullptr || !start->isZero()) return Align(1);
+  const uint64_t access = std::min(length->getZExtValue(), kWidestAccess);
+  return claimed.valueOrOne().value() == access ? Align(access) : Align(1);
+}
+
 Value* read_chunk(IRBuilder<>& builder, MemIntrinsic& copy, Type* type, Value* offset) {
   if (auto* transfer = dyn_cast<MemTransferInst>(&copy)) {
-    return load_from(builder, type, builder.CreatePtrAdd(transfer->getRawSource(), offset), Align(1), &copy);
+    return load_from(builder, type, builder.CreatePtrAdd(transfer->getRawSource(), offset),
+                     needed_alignment(copy, transfer->getSourceAlign(), offset), &copy);
   }
   IntegerType* bits = builder.getIntNTy(copy.getDataLayout().getTypeSizeInBits(type));
   Value* byte = builder.CreateZExt(cast<MemSetInst>(copy).getValue(), bits);
@@ -90,7 +101,8 @@ void expand_straight(MemIntrinsic& copy, const std::vector<Leaf>& chunks) {
   for (const Leaf& chunk : chunks)
     values.push_back(read_chunk(builder, copy, chunk.type, builder.getInt64(chunk.offset)));
   for (const auto [chunk, value] : zip(chunks, values)) {
-    store_to(builder, value, byte_offset(builder, copy.getRawDest(), chunk.offset), Align(1), &copy);
+    store_to(builder, value, byte_offset(builder, copy.getRawDest(), chunk.offset),
+             needed_alignment(copy, copy.getDestAlign(), builder.getInt64(chunk.offset)), &copy);
   }
 }
 
