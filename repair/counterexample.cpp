@@ -27,8 +27,8 @@ class Relabelling {
   // False if the execution does not tell what the edited program would do.
   bool build(const std::vector<EventId>& seeds) {
     for (const EventId seed : seeds) need(seed);
-    for (size_t next = 0; next < needed_.size(); ++next) {
-      if (!add_predecessors(needed_[next])) return false;
+    for (size_t next = 0; next < needed_.size();) {
+      if (!add_predecessors(needed_[next++])) return false;
     }
     std::ranges::sort(needed_);
     std::map<ThreadId, Scope> ambient;

@@ -82,7 +82,11 @@ std::optional<Phrase> Idiom::fence(const Strength& strength) const {
     return Phrase{strength, text + ";", header};
   };
   if (spaces != Spaces::All && language_ != Language::OpenCl) return std::nullopt;
-  switch (style_) {
+  // A program that names no order keeps to mem_fence as far as that goes.
+  const auto names_order = [](const File& file) { return file.mentions("memory_order"); };
+  const bool is_old = style_ == Style::OpenCl && scope == Scope::Block && order != Order::SeqCst &&
+                      std::ranges::none_of(sources_.files(), names_order);
+  switch (is_old ? Style::OldOpenCl : style_) {
     case Style::Threadfence:
       if (order != Order::SeqCst) return std::nullopt;
       return phrase("__threadfence" + by_scope(scope, "_block", "", "_system") + "()");

@@ -138,7 +138,7 @@ bool read_declaration(const Tokens& tokens, size_t name, int dereferences, Lvalu
   return true;
 }
 
-Lvalue describe(const Sources& sources, size_t file, Range range, const Instruction& access) {
+Lvalue lvalue_of(const Sources& sources, size_t file, Range range, const Instruction& access) {
   const Tokens& tokens = sources[file].statements.tokens;
   Lvalue object{.text = sources[file].text.slice(tokens[range.first].begin, tokens[range.last].end()),
                 .is_qualified = true,
@@ -243,7 +243,7 @@ class Promotions {
     const size_t begin = tokens_[whole.first].begin;
     const size_t end = tokens_[whole.last].end();
     const bool is_update = operation.starts_with("fetch");
-    const Lvalue lvalue = describe(survey_.sources, spot_.file, object, *operations_[0].instruction);
+    const Lvalue lvalue = lvalue_of(survey_.sources, spot_.file, object, *operations_[0].instruction);
     Knob made = knob(begin, end);
     for (const Scope scope : idiom_.scopes(std::ranges::any_of(operations_, &Operation::on_host))) {
       for (const Order order : {Order::Relaxed, Order::Acquire, Order::Release, Order::AcqRel, Order::SeqCst}) {

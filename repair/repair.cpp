@@ -245,30 +245,30 @@ Task with_all_launches(Task task) {
 
 }  // namespace
 
-Outcome run(const Task& given, Context& context) {
-  const Task task = with_all_launches(given);
+Outcome run(const Task& task, Context& context) {
+  const Task whole = with_all_launches(task);
   // Otherwise a barrier at which threads wait for ever would pass for a repair.
   context.options.kinds.add(FindingKind::BarrierDivergence);
   context.options.kinds.add(FindingKind::Hang);
-  Checked checked = load_and_check(task, context, [&](const Launch* launch) {
-    return frontend::load(launch != nullptr ? launched(task.request, *launch) : task.request, context);
+  Checked checked = load_and_check(whole, context, [&](const Launch* launch) {
+    return frontend::load(launch != nullptr ? launched(whole.request, *launch) : whole.request, context);
   });
   Outcome outcome{.reason = checked.result.reason, .code = checked.programs.back(), .original = checked.result};
   const Verdict verdict = checked.result.verdict;
   if (verdict == Verdict::Error) outcome.status = Status::Error;
   if (verdict == Verdict::Error || verdict == Verdict::Inconclusive) return outcome;
-  if (task.goal == Goal::Relax && verdict == Verdict::Violation) {
+  if (whole.goal == Goal::Relax && verdict == Verdict::Violation) {
     outcome.status = Status::Violation;
     outcome.reason = "only a program that verifies can be relaxed, and this one has " +
                      describe(outcome.code.source, checked.result.findings[0]);
-  } else if (task.goal == Goal::Repair && verdict == Verdict::Verified) {
+  } else if (whole.goal == Goal::Repair && verdict == Verdict::Verified) {
     outcome.status = Status::Verified;
     outcome.optimal = true;
     outcome.reason = "there is nothing to repair";
     outcome.warnings = cautions(checked.programs, {}, context);
   } else {
     try {
-      Mender(task, context, outcome).run();
+      Mender(whole, context, outcome).run();
     } catch (const LimitReached& limit) {
       outcome.status = Status::Inconclusive;
       outcome.reason = limit.what();

@@ -148,10 +148,10 @@ bool Search::learn(Plan plan) {
   const PhaseTimer timer(context_.stats, "generalise");
   const std::vector<bool> is_fixed = fixed(task_.promote_plain);
   int learnt = 0;
-  for (auto example = examples_.rbegin(); example != examples_.rend(); ++example) {
-    for (; learnt < kClausesPerProposal && example->survives(plan); ++learnt) {
+  for (const Counterexample& example : examples_) {
+    for (; learnt < kClausesPerProposal && example.survives(plan); ++learnt) {
       context_.budget.check();
-      Clause clause = clause_against(*example, plan);
+      Clause clause = clause_against(example, plan);
       maxsat_.add(clause);
       ++context_.stats.counts["learnt clauses"];
       std::erase_if(clause, [&](const Choice& choice) { return is_fixed[choice.knob]; });

@@ -56,7 +56,7 @@ class Parser {
   }
 
   bool header_has(size_t brace, std::initializer_list<std::string_view> words) const {
-    for (size_t at = brace; at-- > 0 && !tokens_[at].is_one_of({";", "{", "}"});) {
+    for (size_t at = brace - 1; !tokens_[at].is_one_of({"", ";", "{", "}"}); --at) {
       if (tokens_[at].is_one_of(words)) return true;
     }
     return false;
@@ -67,7 +67,7 @@ class Parser {
     if (!contains(brace, tokens_[brace].partner, {";", "while"})) return false;
     if (tokens_[brace - 1].is_one_of({"]", "(", "=", ","})) return tokens_[brace - 1].text == "]";
     if (tokens_[brace - 1].text == "}") return tokens_[tokens_[brace - 1].partner - 2].is_one_of({":", ","});
-    for (size_t at = brace; at-- > 0 && !tokens_[at].is_one_of({";", "{", "}"});) {
+    for (size_t at = brace - 1; !tokens_[at].is_one_of({"", ";", "{", "}"}); --at) {
       if (tokens_[at].is_one_of({"struct", "class", "union", "namespace", "enum"})) return false;
       if (tokens_[at].text != ")" || tokens_[at].partner == kNowhere) continue;
       at = tokens_[at].partner;
