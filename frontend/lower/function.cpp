@@ -104,6 +104,7 @@ Parts FunctionLowering::lower(llvm::Instruction& instruction) {
 void FunctionLowering::terminate(llvm::Instruction& end) {
   if (auto* branch = llvm::dyn_cast<llvm::BranchInst>(&end)) {
     std::vector<Edge> edges;
+    edges.reserve(branch->getNumSuccessors());
     for (unsigned at = 0; at < branch->getNumSuccessors(); ++at)
       edges.push_back(edge(*end.getParent(), *branch->getSuccessor(at)));
     if (branch->isConditional()) {

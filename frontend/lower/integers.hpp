@@ -13,7 +13,7 @@ Parts resize(Emitter& emit, const Parts& a, unsigned width, bool is_signed = fal
 
 // One lane of an intrinsic on integers of one part; none if it is not one that is modelled. An intrinsic that reports
 // overflow gives the flag as a second part.
-std::optional<Parts> integer_intrinsic(Emitter& emit, llvm::Intrinsic::ID id, const Parts& arguments);
+std::optional<Parts> integer_intrinsic(Emitter& emit, llvm::Intrinsic::ID intrinsic, const Parts& in);
 
 // Whether a floating-point value is in any of `classes`, a set of llvm::FPClassTest.
 Operand is_in_class(Emitter& emit, Operand value, FloatFormat format, unsigned classes);
