@@ -58,16 +58,11 @@ Report check_code(const Code& code, Context& context, solver::Engine engine, Sup
 
 // A program that only prints its usage is verified too, which should not pass for a check of its kernels.
 bool ends_without_launch(const Code& code, const Context& context) {
-  const auto has_launch = [](const Block& block) {
-    return std::ranges::count(block.body, Op::Launch, &Instruction::op) != 0;
-  };
-  const auto launches = [&](const Function& function) { return std::ranges::any_of(function.blocks, has_launch); };
-  if (std::ranges::none_of(code.functions, launches)) return false;
+  if (code.host_device != kHostDevice) return false;
   const Witness any_run{.max_events = 20'000};
   const Budget unlimited;
   const auto execution = replay(code, context.options, unlimited, any_run).execution;
-  return execution->threads.at(ThreadId{}).ending == Ending::Exited &&
-         std::ranges::none_of(execution->grids, &Grid::on_device);
+  return execution->threads.at(ThreadId{}).ending == Ending::Exited && execution->grids.size() == 1;
 }
 
 Report load_and_check(CheckSettings& own, const Settings& settings, Context& context) {
