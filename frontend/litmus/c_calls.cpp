@@ -171,7 +171,7 @@ bool Expressions::statement_call(const Token& function) {
     const size_t first = tokens_.position();
     const Operand holds = condition();
     writer_.at(function);
-    if (name == "assert") builder_.assert_that(holds, "assertion " + quoted(tokens_.spelling(first)) + " fails");
+    if (name == "assert") builder_.assert_that(holds, "assertion " + backquoted(tokens_.spelling(first)) + " fails");
     if (name != "assert") builder_.assume(holds);
     return true;
   }
@@ -197,7 +197,7 @@ Term Expressions::call(const Token& function) {
   std::optional<Term> result = c11_call(function);
   if (!result) result = opencl1_call(function);
   if (!result && !statement_call(function)) {
-    tokens_.fail(function, quoted(function.text) +
+    tokens_.fail(function, backquoted(function.text) +
                                " is not modelled: a thread may call the atomics and fences of C11 " +
                                "and OpenCL, `barrier` and `assert`");
   }

@@ -95,7 +95,7 @@ Operand Expressions::value(const Term& term) {
       tokens_.fail(term.at, "the address of a register may only be what a compare-exchange expects");
     case Term::Kind::Void: break;
   }
-  tokens_.fail(term.at, quoted(term.at.text) + " has no value");
+  tokens_.fail(term.at, backquoted(term.at.text) + " has no value");
 }
 
 Operand Expressions::truth(const Term& term) { return builder_.compute(Op::Ne, value(term), i64(0)); }
@@ -261,8 +261,8 @@ Term Expressions::name() {
   }
   if (word.text == "true") return computed(word, i64(1));
   if (word.text == "false" || word.text == "NULL") return computed(word, i64(0));
-  tokens_.fail(
-      word, quoted(word.text) + " is neither a register nor a parameter of " + std::string(writer_.thread.title.text));
+  tokens_.fail(word, backquoted(word.text) + " is neither a register nor a parameter of " +
+                         std::string(writer_.thread.title.text));
 }
 
 }  // namespace gpubmc::litmus

@@ -143,10 +143,10 @@ class Statements {
     } else if (tokens_.accept("return")) {
       builder_.jump(end_);
     } else if (tokens_.accept("break") || tokens_.accept("continue")) {
-      if (loops_.empty()) tokens_.fail(first, quoted(first.text) + " stands outside a loop");
+      if (loops_.empty()) tokens_.fail(first, backquoted(first.text) + " stands outside a loop");
       builder_.jump(first.text == "break" ? loops_.back().after : loops_.back().next_iteration);
     } else if (tokens_.is("goto") || tokens_.is("switch")) {
-      tokens_.fail(first, quoted(first.text) + " is not supported in a litmus test; use `if` and loops");
+      tokens_.fail(first, backquoted(first.text) + " is not supported in a litmus test; use `if` and loops");
     } else if (!tokens_.is(";")) {
       declarations_or_expression();
     }

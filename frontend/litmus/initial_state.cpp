@@ -47,14 +47,14 @@ std::vector<InitialValue> read_array(Outline& outline, const Token& name) {
     while (!tokens.accept("}")) {
       if (values.size() == (length == 0 ? kMaxArrayLength : length)) {
         tokens.fail(tokens.peek(),
-                    quoted(name.text) + " has room for only " + std::to_string(values.size()) + " values");
+                    backquoted(name.text) + " has room for only " + std::to_string(values.size()) + " values");
       }
       values.push_back(read_value(outline));
       if (!tokens.is("}")) tokens.expect(",");
     }
   }
   if (length != 0) values.resize(length);
-  if (values.empty()) tokens.fail(name, "the array " + quoted(name.text) + " has no elements");
+  if (values.empty()) tokens.fail(name, "the array " + backquoted(name.text) + " has no elements");
   return values;
 }
 
@@ -64,7 +64,7 @@ void read_location(Outline& outline, const TypeName& type) {
   const Token& name = tokens.word("a location or a register");
   if (is_bracketed) tokens.expect("]");
   if (tokens.accept("@")) {
-    tokens.fail(name, quoted(name.text) + " is an alias through the " + quoted(tokens.peek().text) +
+    tokens.fail(name, backquoted(name.text) + " is an alias through the " + backquoted(tokens.peek().text) +
                           " proxy, and PTX proxies are not modelled");
   }
   const bool is_array = tokens.accept("[");

@@ -51,7 +51,7 @@ Test read_test(std::string_view text, const std::string& file, bool dispatches_j
   read_questions(outline);
   outline.test.code = build(outline);
   for (const Token& name : outline.first_named_in_questions) {
-    outline.warn(name, "no thread uses the location " + quoted(name.text));
+    outline.warn(name, "no thread uses the location " + backquoted(name.text));
   }
   return std::move(outline.test);
 }

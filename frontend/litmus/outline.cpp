@@ -73,7 +73,7 @@ uint32_t Outline::thread_number() {
 Thread& Outline::known_thread() {
   const Token& at = tokens.peek();
   const auto found = threads.find(thread_number());
-  if (found == threads.end()) tokens.fail(at, "the test has no thread " + quoted(at.text));
+  if (found == threads.end()) tokens.fail(at, "the test has no thread " + backquoted(at.text));
   return found->second;
 }
 

@@ -36,7 +36,8 @@ Thread& read_title(Outline& outline, std::vector<Thread*>& declared) {
   if (!outline.at_thread_title()) tokens.expected("a thread, such as `P0`");
   const Token& title = tokens.peek();
   Thread& thread = outline.threads[outline.thread_number()];
-  if (std::ranges::count(declared, &thread) != 0) tokens.fail(title, "there is already a thread " + quoted(title.text));
+  if (std::ranges::count(declared, &thread) != 0)
+    tokens.fail(title, "there is already a thread " + backquoted(title.text));
   declared.push_back(&thread);
   thread.title = title;
   if (!tokens.accept("@")) return thread;
@@ -72,8 +73,8 @@ void read_columns(Outline& outline, std::vector<Thread*>& declared) {
       // A row that is short of cells would hand instructions to the wrong threads.
       const std::string_view separator = thread == declared.back() ? ";" : "|";
       if (!tokens.accept(separator)) {
-        tokens.expected(quoted(separator) + " (a row has a cell for each of the " + std::to_string(declared.size()) +
-                        " threads)");
+        tokens.expected(backquoted(separator) + " (a row has a cell for each of the " +
+                        std::to_string(declared.size()) + " threads)");
       }
     }
   }
@@ -126,7 +127,7 @@ void read_threads(Outline& outline) {
   for (auto& [number, thread] : outline.threads) {
     thread.number = number;
     if (std::ranges::count(declared, &thread) == 0) {
-      outline.tokens.fail(thread.title, "the test has no thread " + quoted(thread.title.text));
+      outline.tokens.fail(thread.title, "the test has no thread " + backquoted(thread.title.text));
     }
   }
 }

@@ -35,7 +35,7 @@ Opcode read_opcode(Tokens& tokens) {
   const size_t first = tokens.position();
   Opcode opcode{.name = tokens.word("an instruction")};
   while (tokens.accept(".")) classify(opcode, tokens.word("a qualifier").text);
-  opcode.spelling = quoted(tokens.spelling(first));
+  opcode.spelling = backquoted(tokens.spelling(first));
   if (const auto proxy = proxies.find(opcode.name.text); proxy != proxies.end()) {
     tokens.fail(opcode.name,
                 opcode.spelling + " uses the " + proxy->second + " proxy, and PTX proxies are not modelled");

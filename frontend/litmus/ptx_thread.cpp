@@ -92,7 +92,7 @@ class PtxThread {
     }
     for (const auto& [name, label] : labels_) {
       if (label.is_defined) continue;
-      tokens_.fail(label.first_use, std::string(writer_.thread.title.text) + " has no label " + quoted(name));
+      tokens_.fail(label.first_use, std::string(writer_.thread.title.text) + " has no label " + backquoted(name));
     }
     if (needs_dispatch_) close_dispatcher();
   }
@@ -143,7 +143,7 @@ class PtxThread {
     const Token& name = tokens_.peek();
     Label& defined = label();
     tokens_.next();
-    if (defined.is_defined) tokens_.fail(name, "this thread already has a label " + quoted(name.text));
+    if (defined.is_defined) tokens_.fail(name, "this thread already has a label " + backquoted(name.text));
     defined.is_defined = true;
     writer_.at(name);
     builder_.jump(defined.block);
@@ -305,7 +305,7 @@ class PtxThread {
     }
     if (!opcode.others.empty()) {
       tokens_.fail(opcode.name,
-                   "the qualifier " + quoted(opcode.others[0]) + " of " + opcode.spelling + " is not modelled");
+                   "the qualifier " + backquoted(opcode.others[0]) + " of " + opcode.spelling + " is not modelled");
     }
   }
 

@@ -33,7 +33,8 @@ ThreadWriter::ThreadWriter(Outline& whole, const Thread& own)
 void ThreadWriter::finish() {
   for (const auto& [name, result] : thread.results) {
     if (find(name) == nullptr) {
-      outline.warn(result.asked_at, std::string(thread.title.text) + " has no register " + quoted(name) + "; it is 0");
+      outline.warn(result.asked_at,
+                   std::string(thread.title.text) + " has no register " + backquoted(name) + "; it is 0");
     } else {
       builder.store(result.place, find(name)->operand);
     }
@@ -65,7 +66,7 @@ void ThreadWriter::barrier(std::string_view label, Operand number, Operand count
 Scope ThreadWriter::sub_group_scope(const Token& token) const {
   for (const auto& [number, other] : outline.threads) {
     if (&other != &thread && thread.sub_group && other.sub_group == thread.sub_group && other.shares_block(thread)) {
-      tokens.fail(token, quoted(token.text) + " is not modelled for threads that share a sub-group");
+      tokens.fail(token, backquoted(token.text) + " is not modelled for threads that share a sub-group");
     }
   }
   return Scope::Warp;

@@ -82,7 +82,7 @@ class Scanner {
 
   void skip_through(std::string_view closer, size_t from, const std::string& what) {
     const size_t end = rest_.find(closer, from);
-    if (end == std::string_view::npos) blame_.fail(here(), "this " + what + " has no closing " + quoted(closer));
+    if (end == std::string_view::npos) blame_.fail(here(), "this " + what + " has no closing " + backquoted(closer));
     advance(end + closer.size());
   }
 
@@ -145,7 +145,7 @@ class Scanner {
 
 }  // namespace
 
-std::string quoted(std::string_view text) {
+std::string backquoted(std::string_view text) {
   return "`" + std::string(text.substr(0, kMaxQuoted)) + (text.size() > kMaxQuoted ? "...`" : "`");
 }
 
@@ -156,11 +156,11 @@ Tokens::Tokens(std::string_view text, std::string file) : file_(std::move(file))
   for (char& c : upper) c = c >= 'a' && c <= 'z' ? static_cast<char>(c - 'a' + 'A') : c;
   if (upper != "C" && upper != "OPENCL" && upper != "PTX") {
     fail(language, "a litmus test begins with its dialect, C, OPENCL or PTX, " +
-                       (upper.empty() ? "but the file is empty" : "not " + quoted(language.text)));
+                       (upper.empty() ? "but the file is empty" : "not " + backquoted(language.text)));
   }
   if (upper != "C") dialect_ = upper == "PTX" ? Dialect::Ptx : Dialect::OpenCl;
   title_ = scanner.bare_word(true).text;
-  if (title_.empty()) fail(language, "expected the name of the test after " + quoted(language.text));
+  if (title_.empty()) fail(language, "expected the name of the test after " + backquoted(language.text));
   scanner.skip_preamble();
   tokens_ = scanner.tokens(dialect_);
 }
@@ -176,7 +176,7 @@ bool Tokens::accept(std::string_view text) {
 }
 
 const Token& Tokens::expect(std::string_view text) {
-  if (!is(text)) expected(quoted(text));
+  if (!is(text)) expected(backquoted(text));
   return next();
 }
 
@@ -199,7 +199,7 @@ int64_t Tokens::integer() {
   }
   uint64_t value = 0;
   const auto [end, error] = std::from_chars(digits.begin(), digits.end(), value, base);
-  if (error != std::errc{} || end != digits.end()) fail(number, quoted(number.text) + " is not a 64-bit integer");
+  if (error != std::errc{} || end != digits.end()) fail(number, backquoted(number.text) + " is not a 64-bit integer");
   return static_cast<int64_t>(is_negative ? 0 - value : value);
 }
 
@@ -214,7 +214,7 @@ uint32_t Tokens::natural(std::string_view what, uint32_t limit) {
 void Tokens::skip_group(std::string_view open, std::string_view close) {
   const Token& opening = expect(open);
   for (int depth = 1; depth > 0; next()) {
-    if (at_end()) fail(opening, "this " + quoted(open) + " has no closing " + quoted(close));
+    if (at_end()) fail(opening, "this " + backquoted(open) + " has no closing " + backquoted(close));
     depth += (is(open) ? 1 : 0) - (is(close) ? 1 : 0);
   }
 }
@@ -233,7 +233,8 @@ void Tokens::fail(const Token& at, const std::string& message) const {
 }
 
 void Tokens::expected(std::string_view what) const {
-  fail(peek(), "expected " + std::string(what) + (at_end() ? ", but the file ends" : ", not " + quoted(peek().text)));
+  fail(peek(),
+       "expected " + std::string(what) + (at_end() ? ", but the file ends" : ", not " + backquoted(peek().text)));
 }
 
 Tokens::Nested::Nested(Tokens& tokens) : depth_(tokens.depth_) {

@@ -18,7 +18,7 @@ struct Token {
   uint32_t column = 0;
 };
 
-std::string quoted(std::string_view text);
+std::string backquoted(std::string_view text);
 
 class Tokens {
  public:
