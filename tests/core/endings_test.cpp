@@ -125,6 +125,10 @@ TEST_CASE("a spinning thread is stuck only on the last write, and not by chance"
   state.idle_by_chance = GENERATE(false, true);
   state.idle_events = {g.read(spinner, kX, stale ? kInitialValue : last, {Order::Relaxed})};
   CHECK(is_stuck(g.execution, spinner) == (!stale && !state.idle_by_chance));
+
+  g.execution.threads[writer].ending = Ending::Exited;
+  const bool hangs = !ending_findings(Code{}, Options{}, g.execution).empty();
+  CHECK(hangs == (!stale && !state.idle_by_chance));
 }
 
 }  // namespace
