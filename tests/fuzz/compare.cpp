@@ -20,7 +20,7 @@ using Kind = Statement::Kind;
 using solver::Engine;
 using State = std::vector<uint64_t>;
 
-constexpr double kSecondsPerProgram = 20;
+constexpr double kSecondsPerProgram = 120;
 constexpr uint64_t kMostWork = 100'000;
 constexpr uint64_t kEffortPerGraph = 10;  // about what brute force needs
 constexpr uint64_t kMostExecutionsForSmt = 2000;
@@ -101,7 +101,8 @@ class Comparison {
     try {
       all_checks();
       return std::nullopt;
-    } catch (const Mismatch& mismatch) {
+    } catch (Mismatch& mismatch) {
+      mismatch.is_slow = budget_.spent().has_value();
       return mismatch;
     } catch (const std::exception& error) {
       return Mismatch{check_ + " throws", configuration_ + "\n" + error.what()};

@@ -16,6 +16,7 @@ struct Settings {
 struct Mismatch {
   std::string check;  // which comparison failed; shrinking keeps it the same
   std::string detail;
+  bool is_slow = false;  // time ran out, so shrinking would take too long
 };
 
 using Counts = std::map<std::string, uint64_t>;

@@ -27,7 +27,7 @@ struct Campaign {
 };
 
 std::string report(const Program& program, uint64_t seed, Mismatch mismatch, const Settings& settings) {
-  const Program small = shrink(program, [&](const Program& candidate) {
+  const Program small = mismatch.is_slow ? program : shrink(program, [&](const Program& candidate) {
     Counts ignored;
     const std::optional<Mismatch> again = compare(candidate, seed, settings, ignored);
     if (!again || again->check != mismatch.check) return false;
