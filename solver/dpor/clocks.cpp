@@ -18,7 +18,8 @@ uint32_t Clocks::Sum::own(uint32_t node) {
 }
 
 void Clocks::Sum::grow(unsigned height) {
-  for (; sum_.height < height; ++sum_.height) {
+  while (sum_.height < height) {
+    ++sum_.height;
     if (sum_.root == 0) continue;
     clocks_.nodes_.push_back({sum_.root});
     sum_.root = clocks_.size() - 1;

@@ -81,7 +81,7 @@ class Explorer {
   bool take_source();
   bool take_placement();
   bool take_value();
-  bool add_read(const Move& move, bool is_innocent);
+  bool add_read(const Move& chosen, bool is_innocent);
 
   void take_revisit();
   void restore();

@@ -186,6 +186,7 @@ std::optional<Explorer> Explorer::split() {
 
 void Explorer::trim_steps() {
   std::vector<StepId> used;
+  used.reserve(graph_.size() + saved_.size() + choices_.size());
   for (Index at = 0; at < graph_.size(); ++at) used.push_back(graph_[at].step);
   for (const Move& move : saved_) used.push_back(move.step);
   for (const Choice& choice : choices_) {

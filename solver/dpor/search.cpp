@@ -67,9 +67,11 @@ class Search {
       const uint64_t slice = std::min(work_per_split, bytes > kSmallGraphBytes ? kLeastWorkPerPoll : kMostWorkPerPoll);
       if (!explorer.run(slice)) return !explorer.is_done();
       if (sampler_ != nullptr && !sampler_->keep_up(slice, explorer.events(), budget_)) return false;
-      if ((work_ += slice) > setup_.pass.max_work) return false;
+      work_ += slice;
+      if (work_ > setup_.pass.max_work) return false;
       if (work_ > setup_.tuning.max_work) throw LimitReached("the program has too many executions");
-      if (explorer.is_hopeless() && (work_without_hope_ += slice) > setup_.tuning.work_without_hope) throw GaveUp();
+      if (explorer.is_hopeless()) work_without_hope_ += slice;
+      if (work_without_hope_ > setup_.tuning.work_without_hope) throw GaveUp();
     }
   }
 

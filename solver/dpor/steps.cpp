@@ -84,10 +84,11 @@ Steps::Runner& Steps::runner_at(StepId step) {
   Runner runner = snapshot != snapshots_.end() ? snapshot->second : begin((*this)[from].parent, thread);
   if (snapshot == snapshots_.end()) run(runner, thread);
   runner.at = from;
-  for (auto next = path.rbegin(); next != path.rend(); ++next) {
-    resume(runner, (*this)[*next].answer);
+  std::ranges::reverse(path);
+  for (const StepId next : path) {
+    resume(runner, (*this)[next].answer);
     run(runner, thread);
-    runner.at = *next;
+    runner.at = next;
   }
   if (snapshots_.size() * setup_->interpreter_bytes > kSnapshotBytes) snapshots_.clear();
   snapshots_.try_emplace(step, runner);

@@ -128,7 +128,8 @@ class Enumeration {
     for (bool moved = true; moved;) {
       moved = false;
       for (auto& [id, thread] : state.threads) {
-        if (state.execution.threads[id].ending == Ending::Running && (moved = step(state, id, thread))) break;
+        moved = state.execution.threads[id].ending == Ending::Running && step(state, id, thread);
+        if (moved) break;
       }
     }
     const auto runs = [](const auto& entry) { return entry.second.ending == Ending::Running; };
@@ -394,6 +395,7 @@ class Enumeration {
   static uint64_t signature(const Execution& execution) {
     std::map<ThreadId, uint64_t> counts;
     std::vector<uint64_t> names;
+    names.reserve(execution.events.size());
     for (const Event& event : execution.events)
       names.push_back(mix(mix(index(event.thread), 0), ++counts[event.thread]));
     uint64_t sum = 0;

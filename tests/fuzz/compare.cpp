@@ -18,7 +18,7 @@ namespace {
 
 using Kind = Statement::Kind;
 using solver::Engine;
-using State = std::vector<uint64_t>;
+using FinalState = std::vector<uint64_t>;
 
 constexpr double kSecondsPerProgram = 120;
 constexpr uint64_t kMostWork = 100'000;
@@ -260,8 +260,8 @@ class Comparison {
 
   // Makes a verdict depend on one final state: a mixture of two reachable ones, which may or may not be reachable.
   Lowered with_probe() {
-    const std::vector<State> states(truth_.outcomes.states.begin(), truth_.outcomes.states.end());
-    State forbidden;
+    const std::vector<FinalState> states(truth_.outcomes.states.begin(), truth_.outcomes.states.end());
+    FinalState forbidden;
     uint64_t random = pick(Decision::State, UINT64_MAX);
     const std::array parents{&states[mix(random, 0) % states.size()], &states[mix(random, 1) % states.size()]};
     for (size_t at = 0; at < states[0].size(); ++at) forbidden.push_back((*parents[mix(random, 2 + at) % 2])[at]);
