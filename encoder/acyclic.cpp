@@ -10,7 +10,7 @@
 namespace gpubmc::encoder {
 namespace {
 
-constexpr size_t kMaxShortcuts = 48 * 48;  // for one vertex
+constexpr size_t kMaxShortcuts = size_t{48} * 48;  // for one vertex
 
 class Elimination {
  public:

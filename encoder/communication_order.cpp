@@ -1,6 +1,7 @@
 // The cubic part: no cycle in the order of a location, and no write between a read and its source.
 #include <algorithm>
 #include <bit>
+#include <ranges>
 
 #include "encoder/communication.hpp"
 
@@ -62,16 +63,16 @@ void Communication::spell_out(Location& location) {
 // read's source too.
 void Communication::extend_known_steps(const Location& location) {
   std::map<std::pair<CohortId, ThreadId>, NodeId> next_write;
-  for (auto access = location.accesses.rbegin(); access != location.accesses.rend(); ++access) {
-    const std::pair where(cohorts_.of(*access), program_[*access].thread);
+  for (const auto& access : std::views::reverse(location.accesses)) {
+    const std::pair where(cohorts_.of(access), program_[access].thread);
     const auto next = next_write.find(where);
-    for (const Piece& piece : pieces(*access)) {
+    for (const Piece& piece : pieces(access)) {
       for (const auto& [write, chosen] : piece.sources) {
         if (next != next_write.end() && write != kNone<NodeId>)
           formula_.add({!chosen, !program_[next->second].guard, before(write, next->second)});
       }
     }
-    if (program_[*access].may_supply()) next_write[where] = *access;
+    if (program_[access].may_supply()) next_write[where] = access;
   }
 }
 

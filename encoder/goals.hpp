@@ -33,7 +33,7 @@ class Races {
 
   bool is_calm(NodeId access) const;
   const std::vector<Party>& parties(CohortId cohort);
-  void pair_up(const Party& a, const Party& b, std::vector<Goal>& batch);
+  void pair_up(const Party& one, const Party& other, std::vector<Goal>& batch);
 
   Relations& relations_;
   const Program& program_;

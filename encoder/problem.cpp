@@ -13,7 +13,7 @@ Problem::Problem(const Program& program, const Options& options, const Budget& b
 
 bool Problem::require(Axiom axiom) {
   if (axiom == Axiom::Atomicity) return false;  // it lies in the order of each location
-  if (options_.model == Model::Sc) axiom = Axiom::Interleaving;
+  if (options_.model == Model::Sc && axiom != Axiom::NoThinAir) axiom = Axiom::Interleaving;
   if (!required_.insert(axiom).second) return false;
   const PhaseTimer timer(stats_, "encode");
   if (axiom == Axiom::NoThinAir) require_no_thin_air(relations_);
@@ -37,21 +37,22 @@ std::optional<Candidate> Problem::solve(Term assumption) {
     Candidate candidate{std::move(*model), {}, std::move(*histories)};
     // An interleaving is the easiest to explain, and the likeliest to suit the memory that was given no order.
     auto order = schedule(candidate, true);
-    if (!order && options_.model != Model::Sc) order = schedule(candidate, false);
+    const bool breaks_sc = !order && options_.model == Model::Sc && !schedule(candidate, true, false);
+    if (!order && !breaks_sc) order = schedule(candidate, false);
     if (order) {
       decode(candidate, *order);
       return candidate;
     }
-    if (!require(Axiom::NoThinAir)) throw TooCoarse("a model has a cycle that its formula forbids");
+    if (!require(breaks_sc ? Axiom::Interleaving : Axiom::NoThinAir)) throw TooCoarse("a model has a cycle that its formula forbids");
   }
 }
 
 // All nodes, in an order that extends the links and `rf`, and in an interleaving `co` and `rb` too.
-std::optional<std::vector<Vertex>> Problem::schedule(Candidate& candidate, bool as_interleaving) {
+std::optional<std::vector<Vertex>> Problem::schedule(Candidate& candidate, bool as_interleaving, bool with_exits) {
   Valuation& model = candidate.model;
   Successors graph(program_.nodes.size());
   for (const Link& link : program_.links) {
-    if (model.holds(link.guard)) graph[index(link.from)].push_back(index(link.to));
+    if ((with_exits || !link.awaits_exit) && model.holds(link.guard)) graph[index(link.from)].push_back(index(link.to));
   }
   for (const std::vector<NodeId>& history : candidate.histories) {
     // By byte: its last write, then the reads since.

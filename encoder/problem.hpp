@@ -33,7 +33,7 @@ class Problem {
   void exclude(Candidate& candidate);
 
  private:
-  std::optional<std::vector<Vertex>> schedule(Candidate& candidate, bool as_interleaving);
+  std::optional<std::vector<Vertex>> schedule(Candidate& candidate, bool as_interleaving, bool with_exits = true);
   void decode(Candidate& candidate, const std::vector<Vertex>& schedule);
 
   const Program& program_;

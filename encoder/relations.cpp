@@ -11,10 +11,10 @@ struct ExtraLink {
   Term guard;
 };
 
-void require_acyclic_with_links(Relations& relations, const std::vector<ExtraLink>& extra) {
+void require_acyclic_with_links(Relations& relations, const std::vector<ExtraLink>& extra, bool with_exits) {
   std::vector<bool> pinned(relations.program.nodes.size(), !relations.options.uses(Reduction::Segments));
   for (const ExtraLink& link : extra) pinned[index(link.from)] = pinned[index(link.to)] = true;
-  Segments segments(relations.program, std::nullopt, pinned);
+  Segments segments(relations.program, std::nullopt, pinned, with_exits);
   for (const auto& [from, to, guard] : extra) segments.graph[segments.exit(from)].push_back({segments.exit(to), guard});
   require_acyclic(relations.formula, segments.graph);
 }
@@ -77,7 +77,7 @@ void require_no_thin_air(Relations& relations) {
       }
     }
   }
-  require_acyclic_with_links(relations, reads_from);
+  require_acyclic_with_links(relations, reads_from, true);
 }
 
 void require_interleaving(Relations& relations) {
@@ -93,7 +93,7 @@ void require_interleaving(Relations& relations) {
       }
     }
   }
-  require_acyclic_with_links(relations, steps);
+  require_acyclic_with_links(relations, steps, false);
 }
 
 }  // namespace gpubmc::encoder

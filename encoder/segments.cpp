@@ -4,14 +4,14 @@
 
 namespace gpubmc::encoder {
 
-Segments::Segments(const Program& program, std::optional<Space> space, const std::vector<bool>& pinned)
+Segments::Segments(const Program& program, std::optional<Space> space, const std::vector<bool>& pinned, bool with_exits)
     : entry_(program.nodes.size(), kNowhere), exit_(entry_), run_(entry_) {
   const size_t count = program.nodes.size();
   std::vector<bool> is_junction = pinned;
   is_junction.resize(count);
   std::vector<uint32_t> previous(count, kNowhere);
   std::vector<uint32_t> next(count, kNowhere);
-  const auto counts = [&](const Link& link) { return !space || names(link.spaces, *space); };
+  const auto counts = [&](const Link& link) { return space ? names(link.spaces, *space) : with_exits || !link.awaits_exit; };
   for (const Link& link : program.links) {
     if (!counts(link)) continue;
     const uint32_t from = index(link.from);

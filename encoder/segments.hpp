@@ -20,7 +20,7 @@ using Graph = std::vector<std::vector<Arc>>;
 class Segments {
  public:
   // Over the links of one space, or over all. `pinned` marks the nodes that must be junctions, and may be empty.
-  Segments(const Program& program, std::optional<Space> space, const std::vector<bool>& pinned);
+  Segments(const Program& program, std::optional<Space> space, const std::vector<bool>& pinned, bool with_exits = true);
 
   Vertex entry(NodeId node) const { return entry_[index(node)]; }  // the last junction at or before it
   Vertex exit(NodeId node) const { return exit_[index(node)]; }    // the first at or after it

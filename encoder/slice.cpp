@@ -1,6 +1,7 @@
 #include "encoder/slice.hpp"
 
 #include <algorithm>
+#include <ranges>
 #include <utility>
 
 #include "core/control_flow.hpp"
@@ -180,15 +181,15 @@ void Slice::mark_synchronising(const Function& function, bool fence_elsewhere, b
   for (size_t at = 0; at < function.blocks.size(); ++at) {
     bool fence_follows = fence_after[at];
     const std::vector<Instruction>& body = function.blocks[at].body;
-    for (auto instruction = body.rbegin(); instruction != body.rend(); ++instruction) {
-      fence_follows = fence_follows || may_fence(*instruction);
-      const AccessMode& mode = instruction->access;
-      if (!is_access(instruction->op) || !is_atomic(mode.order)) continue;
-      const Order on_failure = instruction->op == Op::CompareExchange ? mode.failure_order : mode.order;
+    for (const auto& instruction : std::views::reverse(body)) {
+      fence_follows = fence_follows || may_fence(instruction);
+      const AccessMode& mode = instruction.access;
+      if (!is_access(instruction.op) || !is_atomic(mode.order)) continue;
+      const Order on_failure = instruction.op == Op::CompareExchange ? mode.failure_order : mode.order;
       const bool is_seq_cst = mode.order == Order::SeqCst || on_failure == Order::SeqCst;
-      const bool can_acquire = instruction->op != Op::Store && !mode.is_reduction;
+      const bool can_acquire = instruction.op != Op::Store && !mode.is_reduction;
       has_seq_cst_access_ = has_seq_cst_access_ || is_seq_cst;
-      may_synchronise_[index(instruction->id)] =
+      may_synchronise_[index(instruction.id)] =
           is_seq_cst || (can_acquire && (fence_follows || acquires(mode.order) || acquires(on_failure)));
     }
   }

@@ -2,6 +2,7 @@
 #include "encoder/strand.hpp"
 
 #include <algorithm>
+#include <ranges>
 #include <utility>
 
 #include "core/interpreter.hpp"
@@ -227,10 +228,10 @@ void Strand::apply_moves(const Edge& edge) {
 bool Strand::is_next(BlockId target) const {
   const Frame& frame = frames_.back();
   const BlockId first_waiting = frame.waiting.empty() ? kNone<BlockId> : frame.waiting.back().block;
-  for (auto iteration = frame.loops.rbegin(); iteration != frame.loops.rend(); ++iteration) {
-    const Loop& loop = setting_->code[iteration->loop];
+  for (const auto& iteration : std::views::reverse(frame.loops)) {
+    const Loop& loop = setting_->code[iteration.loop];
     if (loop.contains(target) && loop.header != target) break;
-    if (iteration->back.paths != 0 || first_waiting < loop.end) return false;
+    if (iteration.back.paths != 0 || first_waiting < loop.end) return false;
     if (loop.header == target) return true;
   }
   return target < first_waiting;

@@ -48,7 +48,8 @@ std::optional<Program> Unroller::run() {
 
 void Unroller::add_agent(Agent agent) {
   agent.id = make_id<AgentId>(agents_.size());
-  agent_at_[agent.grid.first] = &agents_.emplace_back(std::move(agent));
+  Agent& added = agents_.emplace_back(std::move(agent));
+  agent_at_[added.grid.first] = &added;
 }
 
 bool Unroller::begin_block() {

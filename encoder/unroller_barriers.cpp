@@ -96,7 +96,7 @@ void Unroller::link_firmly(const Meeting& meeting, Term complete, Spaces spaces)
   for (Thread* thread : meeting.team) {
     const Term stays = excuses ? !thread->exited : kTrue;
     // The barrier orders nothing that an excused member did, but it does wait for its exit.
-    if (stays != kTrue) link(thread->frontier, hub, kTrue, Spaces::None);
+    if (stays != kTrue) program_.links.push_back({thread->frontier.back(), hub, kTrue, Spaces::None, true});
     if (stays == kFalse) continue;
     if (linked != thread->frontier) link(thread->frontier, hub, stays, spaces);
     if (stays == kTrue) linked = thread->frontier;
@@ -116,7 +116,7 @@ void Unroller::link_conditionally(const Meeting& meeting, const std::vector<Term
     const Term takes_part = terms_.both(complete, arrived[member]);
     const Term is_excused = terms_.both(complete, meeting.team[member]->exited);
     Frontier& frontier = meeting.team[member]->frontier;
-    if (is_excused != kFalse) link(frontier, hub, is_excused, Spaces::None);
+    if (is_excused != kFalse) program_.links.push_back({frontier.back(), hub, is_excused, Spaces::None, true});
     if (takes_part == kFalse) continue;
     const NodeId departure = add_node({});
     link(frontier, hub, takes_part, spaces);

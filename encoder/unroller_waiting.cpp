@@ -213,7 +213,7 @@ bool Unroller::join(StrandPtr& strand, bool finished_only) {
   if (!is_finished && (joins == kFalse || std::exchange(strand->last_offer, exited) == exited)) return false;
 
   const bool is_firm = is_finished && thread.strands == 1 && strand->is_whole();
-  StrandPtr joiner = is_finished ? std::move(strand) : strand->fork(exited);
+  StrandPtr joiner = is_finished ? std::exchange(strand, nullptr) : strand->fork(exited);
   if (is_finished) {
     give_up(*joiner, !exited);
   } else {
