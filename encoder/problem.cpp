@@ -43,7 +43,8 @@ std::optional<Candidate> Problem::solve(Term assumption) {
       decode(candidate, *order);
       return candidate;
     }
-    if (!require(breaks_sc ? Axiom::Interleaving : Axiom::NoThinAir)) throw TooCoarse("a model has a cycle that its formula forbids");
+    if (!require(breaks_sc ? Axiom::Interleaving : Axiom::NoThinAir))
+      throw TooCoarse("a model has a cycle that its formula forbids");
   }
 }
 

@@ -97,7 +97,7 @@ struct Link {
   NodeId to{};
   Term guard = kTrue;
   Spaces spaces = Spaces::All;  // those whose `hb` it is part of; no-thin-air counts every link
-  bool awaits_exit = false;  // of a member that a barrier excuses; not even an interleaving has to respect it
+  bool awaits_exit = false;     // of a member that a barrier excuses; not even an interleaving has to respect it
 };
 
 // Names what a Stop with Ending::Bound ran into: a loop, the depth of a recursion, or a thread's steps.

@@ -11,7 +11,9 @@ Segments::Segments(const Program& program, std::optional<Space> space, const std
   is_junction.resize(count);
   std::vector<uint32_t> previous(count, kNowhere);
   std::vector<uint32_t> next(count, kNowhere);
-  const auto counts = [&](const Link& link) { return space ? names(link.spaces, *space) : with_exits || !link.awaits_exit; };
+  const auto counts = [&](const Link& link) {
+    return space ? names(link.spaces, *space) : with_exits || !link.awaits_exit;
+  };
   for (const Link& link : program.links) {
     if (!counts(link)) continue;
     const uint32_t from = index(link.from);

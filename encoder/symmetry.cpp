@@ -108,7 +108,8 @@ class Fingerprints {
       for (const Link* link : links_[at]) {
         const uint64_t before = passed_on[index(link->from)];
         const bool is_plain = link->guard == kTrue && link->spaces == Spaces::All;
-        if (before != 0) past = plus(past, is_plain ? before : hash(before, of(link->guard), link->spaces, link->awaits_exit));
+        if (before != 0)
+          past = plus(past, is_plain ? before : hash(before, of(link->guard), link->spaces, link->awaits_exit));
         follows_own = follows_own && program_[link->from].thread == node.thread;
       }
       passed_on[at] = node.thread == kNone<ThreadId> ? past : hash(name(node.thread), ordinals_[at], 1);

@@ -190,10 +190,12 @@ TEST_CASE("a lane cannot read what is written only after its exit") {
 TEST_CASE("an excused exit orders nothing, under sequential consistency either") {
   Program p;
   const Code code = p.kernel(1, 2, [&] {
-    p.if_then(p.is(p.rank(), 0), [&] { p.store(p.x, i32(1), kRelaxed); }, [&] {
-      p.warp_barrier(i32(3));
-      p.assert_that(p.is(p.load(p.x, 32, kRelaxed), 1));
-    });
+    p.if_then(
+        p.is(p.rank(), 0), [&] { p.store(p.x, i32(1), kRelaxed); },
+        [&] {
+          p.warp_barrier(i32(3));
+          p.assert_that(p.is(p.load(p.x, 32, kRelaxed), 1));
+        });
   });
   CHECK(prove(code, {.model = Model::Sc}).answer() == "assertion");
 }

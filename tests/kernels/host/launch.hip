@@ -4,14 +4,14 @@
 #include <hip/hip_runtime.h>
 
 template <int A, int B>
-__global__ void fill(int *cells) {
+__global__ void fill(int* cells) {
 #if defined(__HIP_DEVICE_COMPILE__) && !defined(__CUDA_ARCH__)
   cells[hipThreadIdx_x] = A + B + warpSize;
 #endif
 }
 
 int main() {
-  int *cells;
+  int* cells;
   hipStream_t stream;
   hipStreamCreate(&stream);
   hipHostMalloc(&cells, 2 * sizeof(int), hipHostMallocDefault);
