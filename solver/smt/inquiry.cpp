@@ -60,14 +60,19 @@ std::optional<Answer> Inquiry::find(Term assumption, std::span<const Goal> goals
     if (!goals.empty() || !witness.steps.empty()) {
       const PhaseTimer timer(context_.stats, "replay");
       answer.replay = replay(code_, context_.options, context_.budget, witness);
-      answer.is_cut_short = answer.replay.execution->events.size() >= witness.max_events;
+      // A thread that runs on past its bound can take what the model gave to another. A deeper round will tell.
+      const auto is_cut = [&](const encoder::Stop& stop) {
+        return stop.ending == Ending::Bound && model.holds(stop.guard);
+      };
+      answer.is_cut_short =
+          answer.replay.execution->events.size() >= witness.max_events || std::ranges::any_of(program_.stops, is_cut);
     }
     const std::optional<Axiom> violated = answer.replay.violated;
     if (violated && problem_.require(*violated)) continue;
     if (!goals.empty() && !answer.replay.findings.empty() && !context_.options.all_findings) return answer;
     answer.is_approximate = formula().correct_floats(model);
     if (answer.is_approximate && answer.replay.findings.empty() && ++float_rounds_ <= kMaxFloatRounds) continue;
-    if (!violated || answer.is_approximate) return answer;
+    if (!violated || answer.is_approximate || answer.is_cut_short) return answer;
     if (context_.options.uses(Reduction::Footprints))
       throw TooCoarse("a witness breaks the axiom " + std::string(name(*violated)));
     problem_.exclude(answer.candidate);

@@ -11,7 +11,7 @@ struct Answer {
   encoder::Candidate candidate;
   Replay replay;                // no execution where there was nothing to check
   bool is_approximate = false;  // it rests on wrong floating-point results
-  bool is_cut_short = false;    // replay ran into its limit of events
+  bool is_cut_short = false;    // replay ran into its limit of events, or past a bound
 };
 
 class Inquiry {

@@ -150,7 +150,7 @@ void Search::look_for(Inquiry& inquiry, std::vector<Goal> goals) {
             claim +
             " rests on floating-point results, which are not computed for unknown operands; give the inputs with --arg";
       } else if (answer->is_cut_short) {
-        gap = claim + " lies in an execution too long to replay; check a smaller launch";
+        gap = claim + " lies in an execution that could not be replayed to its end; check a smaller launch";
       } else {
         throw TooCoarse(claim + " is not there on replay");
       }

@@ -9,6 +9,7 @@
 // gpubmc: --engine smt --kernel meet --grid 3 -DEARLY=1 --no-reduce=probe => data-race
 // gpubmc: --engine smt --kernel meet --grid 3 -DEARLY=-1 --no-reduce=probe => hang
 // gpubmc: --engine smt --kernel block_sums --grid 16 --block 64 => verified
+// gpubmc: --engine smt --kernel draw_until --block 2 --no-reduce=probe,counters => data-race
 #ifndef EARLY
 #define EARLY 0
 #endif
@@ -63,4 +64,14 @@ __global__ void block_sums(const unsigned* in) {
   total += sum;
   __threadfence();
   atomicExch(&taken, 0);
+}
+
+// Until the bound is deep enough, a thread that was cut off draws further tickets in replay.
+__global__ void draw_until(unsigned* slots) {
+  unsigned ticket;
+  do {
+    ticket = atomicAdd(&taken, 1);
+    if (ticket < 3) slots[ticket] = 2;
+  } while (ticket < 3);
+  slots[(ticket + 1) % 4] = 1;
 }
