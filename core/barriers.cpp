@@ -1,6 +1,7 @@
 #include "core/barriers.hpp"
 
 #include <algorithm>
+#include <ranges>
 
 namespace gpubmc {
 namespace {
@@ -43,13 +44,13 @@ std::vector<ThreadId> released_threads(const Code& code, const Options& options,
   const auto team = team_of(execution.grid_of(thread), thread, arrival.team, arrival.name[0], code.warp_size);
   std::vector<ThreadId> released;
   // Backwards, because threads tend to arrive in order: the first one missing is then found at once.
-  for (auto member = team.rbegin(); member != team.rend(); ++member) {
-    const auto found = execution.threads.find(*member);
+  for (const ThreadId member : std::views::reverse(team)) {
+    const auto found = execution.threads.find(member);
     if (found == execution.threads.end()) return {};
     const ThreadState& state = found->second;
     if (state.ending == Ending::Exited && excuses_exited(arrival.team, options)) continue;
     if (state.ending != Ending::AtBarrier || !same_meeting(state.arrival, arrival)) return {};
-    released.push_back(*member);
+    released.push_back(member);
   }
   std::ranges::reverse(released);
   // A lane that leaves itself out of its own mask waits for ever.

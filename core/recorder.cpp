@@ -1,6 +1,7 @@
 #include "core/recorder.hpp"
 
 #include <algorithm>
+#include <ranges>
 
 namespace gpubmc {
 namespace {
@@ -26,9 +27,9 @@ const ObjectInfo* Recorder::object(ObjectId id) {
 
 StackId Recorder::stack(const std::vector<SiteId>& calls) {
   StackId stack = kNone<StackId>;
-  for (auto call = calls.rbegin(); call != calls.rend(); ++call) {
-    const auto [entry, added] = stacks_.try_emplace({*call, stack}, make_id<StackId>(execution_->stacks.size()));
-    if (added) execution_->stacks.push_back({*call, stack});
+  for (const SiteId call : std::views::reverse(calls)) {
+    const auto [entry, added] = stacks_.try_emplace({call, stack}, make_id<StackId>(execution_->stacks.size()));
+    if (added) execution_->stacks.push_back({call, stack});
     stack = entry->second;
   }
   return stack;

@@ -123,6 +123,7 @@ Kernel choose_kernel(llvm::Module& module, const Request& request) {
       throw InputError("--kernel " + *request.kernel + " fits several kernels of " + file + ": " + list(matches));
   }
   std::vector<std::string> names;
+  names.reserve(kernels.size());
   for (const Kernel& kernel : kernels) names.push_back(kernel.name);
   throw InputError(file + " has no kernel `" + *request.kernel + "`; it has " + list(kernels) +
                    did_you_mean(*request.kernel, names));

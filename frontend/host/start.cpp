@@ -60,6 +60,7 @@ class Surroundings {
 
   llvm::Constant* list(const std::vector<std::string>& words, const std::string& name) {
     std::vector<llvm::Constant*> pointers;
+    pointers.reserve(words.size() + 1);
     for (const std::string& word : words)
       pointers.push_back(text(word, name + "[" + std::to_string(pointers.size()) + "]", false));
     pointers.push_back(null());
