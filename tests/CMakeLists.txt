@@ -26,3 +26,5 @@ endforeach()
 file(GLOB kernel_folders CONFIGURE_DEPENDS kernels ../examples)
 gpubmc_add_test(NAME kernels PATHS ${kernel_folders} SHARDS 2 OPTIONS --timeout 120)
 gpubmc_add_test(NAME kernels_smt PATHS ${kernel_folders} SHARDS 2 OPTIONS --timeout 120 --engine smt)
+# Their lines name further files from the project's root.
+set_tests_properties(kernels.1 kernels.2 kernels_smt.1 kernels_smt.2 PROPERTIES WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
