@@ -37,6 +37,9 @@ __GPUBMC_ANNOTATION unsigned __VERIFIER_nondet_uint(void);
 
 #if defined(__cplusplus)
 __GPUBMC_ANNOTATION void __VERIFIER_assume(bool);
+// Clang discards an assumption that calls a function, and reading threadIdx is such a call.
+#define __builtin_assume(...) \
+  (__builtin_is_constant_evaluated() ? void() : __VERIFIER_assume(static_cast<bool>(__VA_ARGS__)))
 #elif defined(__OPENCL_C_VERSION__)
 __attribute__((overloadable)) void __VERIFIER_assume(long);
 #endif

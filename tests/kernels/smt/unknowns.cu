@@ -23,6 +23,7 @@
 // gpubmc: --engine smt --kernel matrix --block 2,8 --no-reduce=probe => data-race
 // gpubmc: --engine smt --kernel checked_index --grid 8 --block 256 => verified
 // gpubmc: --engine smt --kernel checked_index --block 2 -DSLACK=1 => invalid-access
+// gpubmc: --kernel assumed_of_thread --block 2 --arg n=0..9 => verified
 #include <cassert>
 
 #ifndef SLACK
@@ -75,4 +76,9 @@ __device__ int bins[64];
 __global__ void checked_index(const int* in) {
   const int bin = in[blockIdx.x * blockDim.x + threadIdx.x];
   if (bin >= 0 && bin < 64 + SLACK) atomicAdd(&bins[bin], 1);
+}
+
+__global__ void assumed_of_thread(unsigned n) {
+  __builtin_assume(n > threadIdx.x);
+  assert(n != 0);
 }
