@@ -21,7 +21,7 @@ void add_option(CLI::App& app, const Option& option, Settings& settings) {
         throw InputError(option.names + ": " + error.what());
       }
       if (option.group < OptionGroup::Output) {
-        settings.given.push_back(spelling + (spelling.starts_with("--") ? "=" : "") + value);
+        settings.given.emplace_back(spelling).append(spelling.starts_with("--") ? "=" : "").append(value);
       }
     }
     return true;

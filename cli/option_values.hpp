@@ -43,7 +43,7 @@ Option choice(OptionGroup group, const std::string& names, const Choices<T>& cho
 }
 
 template <class Field>
-Option flag(OptionGroup group, const std::string& names, const std::string& help, Field field) {
+Option flag(OptionGroup group, const std::string& names, const std::string& help, const Field& field) {
   return {group, names, "", help, [=](Settings& settings, const std::string& text) {
             if (text != kBareFlag) expected("no value", text);
             field(settings) = true;
