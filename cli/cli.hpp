@@ -19,6 +19,7 @@ struct Console {
   const Budget* interrupt = nullptr;  // cancelled when the user asks to stop
   std::string program = "gpubmc";     // what to run for a check in a process of its own
   bool owns_process = false;          // a command that overruns its limits may end the process
+  bool shows_progress = false;        // `err` is a terminal
 
   bool is_interrupted() const { return interrupt != nullptr && interrupt->spent(); }
 };

@@ -12,13 +12,13 @@
 
 namespace {
 
-bool wants_colour(int descriptor) {
-  const auto variable = [](const char* name) -> std::string_view {
-    const char* value = std::getenv(name);
-    return value != nullptr ? value : "";
-  };
-  return isatty(descriptor) != 0 && variable("NO_COLOR").empty() && variable("TERM") != "dumb";
+std::string_view variable(const char* name) {
+  const char* value = std::getenv(name);
+  return value != nullptr ? value : "";
 }
+
+bool is_terminal(int descriptor) { return isatty(descriptor) != 0 && variable("TERM") != "dumb"; }
+bool wants_colour(int descriptor) { return is_terminal(descriptor) && variable("NO_COLOR").empty(); }
 
 // The first Ctrl-C or termination cancels the budget, and the second ends the process. The signals are blocked and
 // awaited rather than handled, because Z3 puts its own handler in place while it solves.
@@ -83,6 +83,6 @@ int main(int argc, char** argv) {
   std::signal(SIGXFSZ, SIG_IGN);
   const gpubmc::cli::Console console{
       std::cout,        std::cerr, wants_colour(STDOUT_FILENO), wants_colour(STDERR_FILENO), interrupt.get(),
-      "/proc/self/exe", true};
+      "/proc/self/exe", true,      is_terminal(STDERR_FILENO)};
   return static_cast<int>(gpubmc::cli::run(arguments, console));
 }

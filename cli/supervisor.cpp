@@ -5,6 +5,8 @@
 
 #include "cli/commands.hpp"
 
+#include "cli/progress.hpp"
+
 namespace gpubmc::cli {
 namespace {
 
@@ -33,9 +35,13 @@ void Supervisor::watch(const Settings& settings, const Console& console) {
   std::unique_lock lock(mutex_);
   const auto is_done = [&] { return is_done_; };
   std::optional<std::string> reason;
-  while (!(reason = budget_.spent())) {
-    if (changed_.wait_for(lock, kWatchInterval, is_done)) return;
+  ProgressLine line(budget_.progress(), console.err);
+  const auto start = std::chrono::steady_clock::now();
+  while (!(reason = budget_.spent()) && !changed_.wait_for(lock, kWatchInterval, is_done)) {
+    if (console.shows_progress)
+      line.update(std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
   }
+  line.erase();
   if (changed_.wait_for(lock, kGrace, is_done)) return;
   const ExitStatus status = deliver({.verdict = Verdict::Inconclusive, .reason = *reason}, settings, console);
   std::_Exit(static_cast<int>(console.out.flush() ? status : ExitStatus::BadInput));

@@ -1,4 +1,4 @@
-// Holds a command to its limits, even while it is in code that does not look at the budget.
+// Holds a command to its limits, even while it is in code that does not look at the budget, and shows its progress.
 #pragma once
 
 #include <condition_variable>

@@ -25,7 +25,7 @@ struct LimitReached : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-enum class Reduction : uint8_t { Slice, Phases, Footprints, Segments, Affine, Probe, Symmetry, Counters };
+enum class Reduction : uint8_t { Slice, Phases, Footprints, Segments, Affine, Probe, Symmetry, Counters, Values };
 
 struct ReductionInfo {
   Reduction reduction;
@@ -42,6 +42,7 @@ inline constexpr std::array kReductions{
     ReductionInfo{Reduction::Probe, "probe", "try one concrete schedule on a suspected race before the solver"},
     ReductionInfo{Reduction::Symmetry, "symmetry", "let interchangeable threads take their turns in one order only"},
     ReductionInfo{Reduction::Counters, "counters", "know what a counter returns from the place of each update"},
+    ReductionInfo{Reduction::Values, "values", "work out which values a location holds, and in which order"},
 };
 
 // Eager gives the solver every axiom at once; Lazy adds an axiom when a candidate execution breaks it.
@@ -62,6 +63,24 @@ struct Options {
   Scope effective(Scope scope) const { return model == Model::Rc11 ? Scope::System : scope; }
 };
 
+// How far a check has come, for a thread that watches it. No verdict depends on it.
+struct Progress {
+  enum class Phase : uint8_t { Compiling, Unrolling, Solving, Exploring };
+
+  std::atomic<Phase> phase = Phase::Compiling;
+  std::atomic<uint64_t> bound = 0;  // of the loop that was last deepened
+  std::atomic<uint64_t> executions = 0;
+  // The blocks or the questions of this phase. A total of 0 is unknown.
+  std::atomic<uint64_t> done = 0;
+  std::atomic<uint64_t> total = 0;
+
+  void begin(Phase next, uint64_t count = 0) {
+    done = 0;
+    total = count;
+    phase = next;
+  }
+};
+
 // Safe to use from several threads. A budget with a parent is spent when the parent is.
 class Budget {
  public:
@@ -76,6 +95,8 @@ class Budget {
   void check() const;
   // The tightest limit on memory, its own or an ancestor's.
   std::optional<uint64_t> megabytes() const;
+  // One for a budget and all its descendants.
+  Progress& progress() const { return parent_ != nullptr ? parent_->progress() : progress_; }
 
  private:
   using Clock = std::chrono::steady_clock;
@@ -88,6 +109,7 @@ class Budget {
   std::atomic<bool> cancelled_ = false;
   mutable std::atomic<bool> out_of_memory_ = false;
   mutable std::atomic<Clock::time_point> memory_read_at_{};
+  mutable Progress progress_;
 };
 
 struct Stats {

@@ -91,7 +91,10 @@ class Backend::Session {
     const z3::check_result answer = solver_.check(assumed);
     budget_.check();
     if (answer == z3::unknown) throw LimitReached("Z3 gave up: " + solver_.reason_unknown());
-    if (answer == z3::unsat) return std::nullopt;
+    if (answer == z3::unsat) {
+      remember_refutation();
+      return std::nullopt;
+    }
     const z3::model model = solver_.get_model();
     Valuation valuation(terms_);
     for (const auto& [leaf, declaration] : leaves_) {
@@ -109,6 +112,13 @@ class Backend::Session {
  private:
   bool is_translated(Term term) const {
     return index(term.node) < translated_.size() && static_cast<Z3_ast>(translated_[index(term.node)]) != nullptr;
+  }
+
+  // Z3 forgets which assumptions clashed. As a clause they are a step that later questions need not prove again.
+  void remember_refutation() {
+    z3::expr_vector denied(context_);
+    for (const z3::expr& literal : solver_.unsat_core()) denied.push_back(negation(literal));
+    if (!denied.empty()) clauses_.push_back(denied.size() == 1 ? denied[0] : z3::mk_or(denied));
   }
 
   // A conjunction that is only ever assumed needs no name.

@@ -39,6 +39,7 @@ Communication::Communication(const Program& program, const Options& options, con
     if (neighbours_[id].empty() && std::ranges::any_of(cohorts[id].accesses, needs_order)) add_location(id);
   }
   take_turns();
+  follow_successions();
   note_tickets();
   count_tickets();
   const auto can_wait = [&](NodeId access) { return !program[access].reads() || is_summarised(access); };

@@ -93,6 +93,7 @@ class Communication {
   // communication_shortcuts.cpp
   void take_turns();
   std::optional<bool> order_by_turns(NodeId a, NodeId b) const;
+  void follow_successions();
   void note_tickets();
   Term follows_in_count(NodeId write, NodeId read);
   bool is_summarised(NodeId read) const;

@@ -1,4 +1,4 @@
-// What symmetry and counters say about the order of a location.
+// What symmetry, counters and values say about the order of a location.
 #include <algorithm>
 #include <bit>
 
@@ -41,6 +41,20 @@ std::optional<bool> Communication::order_by_turns(NodeId a, NodeId b) const {
   if (precedes(first->second, second->second)) return true;
   if (precedes(second->second, first->second)) return false;
   return std::nullopt;
+}
+
+// These are clauses and not known orders, which would bind writes that are not made too.
+void Communication::follow_successions() {
+  for (const auto& [writes, never_made] : program_.successions) {
+    for (const NodeId write : never_made) formula_.add({!program_[write].writes});
+    for (size_t later = 1; later < writes.size(); ++later) {
+      const Term is_made = program_[writes[later]].writes;
+      formula_.add({!is_made, program_[writes[later - 1]].writes});
+      if (is_made == kFalse) continue;
+      for (const NodeId earlier : std::span(writes).first(later))
+        formula_.add({!is_made, before(earlier, writes[later])});
+    }
+  }
 }
 
 void Communication::note_tickets() {

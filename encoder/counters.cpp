@@ -12,8 +12,8 @@ namespace {
 
 class Finder {
  public:
-  Finder(Program& program, const Budget& budget)
-      : program_(program), terms_(*program.terms), budget_(budget), order_(program) {}
+  Finder(Program& program, const Budget& budget, Counters wanted)
+      : program_(program), terms_(*program.terms), budget_(budget), wanted_(wanted), order_(program) {}
 
   // Stores must be ordered with all updates. They split those into groups, each of which may be a counter.
   void examine(const Cohort& cohort) {
@@ -22,7 +22,7 @@ class Finder {
     for (const NodeId access : cohort.accesses) {
       const Node& node = program_[access];
       if (!node.may_supply()) continue;
-      const bool counts = node.instruction->op == Op::Update && node.loaded.exists() && node.stored.exists();
+      const bool counts = node.instruction->op == Op::Update && terms_.is_variable(node.loaded) && node.stored.exists();
       (counts ? updates : resets).push_back(access);
     }
     const Space space = program_[cohort.accesses[0]].space;
@@ -61,6 +61,9 @@ class Finder {
 
   // What the last one writes does not matter, which lets CUDA's wrapping atomicInc count.
   void add(Term first, NodeId reset, std::vector<NodeId> updates) {
+    const bool take_turns = std::ranges::any_of(
+        program_.turns, [&](const Turns& turns) { return turns.absent_go_last && turns.writes == updates; });
+    if (take_turns != (wanted_ == Counters::InTurn)) return;
     const unsigned width = first.width;
     const Term step = terms_.apply(Op::Sub, written_over(updates[0], first), first);
     if (!step.is_constant() || step.addend == 0) return;
@@ -72,8 +75,6 @@ class Finder {
     const Term any = value_at(terms_.variable(width, updates.size() - 2));
     const auto adds_step = [&](NodeId update) { return written_over(update, any) == any.plus(step.addend); };
     if (!std::ranges::all_of(updates, adds_step)) return;
-    const bool take_turns = std::ranges::any_of(
-        program_.turns, [&](const Turns& turns) { return turns.absent_go_last && turns.writes == updates; });
     Counter& counter = program_.counters.emplace_back(Counter{std::move(updates), {}, reset});
     for (const NodeId update : counter.updates) {
       counter.positions.push_back(take_turns ? Term::constant(counter.positions.size(), width)
@@ -85,16 +86,18 @@ class Finder {
   Program& program_;
   Terms& terms_;
   const Budget& budget_;
+  Counters wanted_;
   StaticOrder order_;
 };
 
 }  // namespace
 
-void find_counters(Program& program, const Options& options, const Budget& budget) {
+void find_counters(Program& program, const Options& options, const Budget& budget, Counters wanted) {
+  if (wanted == Counters::InTurn && program.turns.empty()) return;
   const auto draws = [](const Node& node) { return node.observed && node.instruction->op == Op::Update; };
   if (std::ranges::none_of(program.nodes, draws)) return;
   const Cohorts cohorts(program, options);
-  Finder finder(program, budget);
+  Finder finder(program, budget, wanted);
   for (CohortId id = 0; id < cohorts.size(); ++id) {
     const Cohort& cohort = cohorts[id];
     if (cohort.extent.offset.is_constant() &&

@@ -8,6 +8,9 @@
 
 namespace gpubmc::encoder {
 
-void find_counters(Program& program, const Options& options, const Budget& budget);
+// Symmetry has fixed the order of the updates of some.
+enum class Counters : uint8_t { InTurn, Others };
+
+void find_counters(Program& program, const Options& options, const Budget& budget, Counters wanted);
 
 }  // namespace gpubmc::encoder

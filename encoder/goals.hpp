@@ -33,6 +33,7 @@ class Races {
 
   bool is_calm(NodeId access) const;
   const std::vector<Party>& parties(CohortId cohort);
+  void pair_neighbours(std::vector<Goal>& batch);
   void pair_up(const Party& one, const Party& other, std::vector<Goal>& batch);
 
   Relations& relations_;
@@ -44,6 +45,7 @@ class Races {
   CohortId next_cohort_ = 0;
   size_t next_party_ = 0;
   size_t batch_size_;
+  bool has_begun_ = false;
 };
 
 // Of any kind but a race.

@@ -144,6 +144,12 @@ struct Counter {
   NodeId reset = kNone<NodeId>;  // the write that the first of them reads
 };
 
+// The writes to a location in `co`. Each is made only if those before it are.
+struct Succession {
+  std::vector<NodeId> writes;
+  std::vector<NodeId> never_made;
+};
+
 struct Program {
   std::unique_ptr<Terms> terms = std::make_unique<Terms>();
   std::vector<Node> nodes;
@@ -153,6 +159,7 @@ struct Program {
   std::vector<std::pair<TermId, ThreadId>> owners;  // of the variables, in the order made
   std::vector<Turns> turns;
   std::vector<Counter> counters;
+  std::vector<Succession> successions;
   std::map<ObjectId, InitialContents> initial;  // of the objects of the nodes
   uint64_t accesses = 0;                        // before any reduction
   bool joins_can_cycle = false;                 // some join was tried before its thread had ended on every path

@@ -81,6 +81,9 @@ class Terms {
 
   const TermNode& operator[](Term term) const { return nodes_[index(term.node)]; }
   size_t size() const { return nodes_.size(); }
+  bool is_variable(Term term) const {
+    return !term.is_constant() && term.addend == 0 && (*this)[term].kind == TermNode::Kind::Variable;
+  }
   Facts facts(Term term) const;
   // Of the values that it has when the guard holds.
   Facts facts(Term term, Term guard) const;

@@ -6,6 +6,7 @@
 #include "encoder/counters.hpp"
 #include "encoder/symmetry.hpp"
 #include "encoder/unroll.hpp"
+#include "encoder/values.hpp"
 
 namespace gpubmc::encoder {
 namespace {
@@ -17,9 +18,13 @@ constexpr int64_t kMaxPinnedValues = 16;
 std::optional<Program> unroll(const Code& code, const Options& options, const Budget& budget, Registry& registry,
                               Lessons& lessons) {
   std::optional<Program> program = Unroller(code, options, budget, registry, lessons).run();
-  if (program && options.uses(Reduction::Footprints) && !lessons.copies_matter) mark_copies(*program, options);
-  if (program && options.uses(Reduction::Symmetry)) program->turns = find_turns(*program, options, budget);
-  if (program && options.uses(Reduction::Counters)) find_counters(*program, options, budget);
+  if (!program) return program;
+  if (options.uses(Reduction::Footprints) && !lessons.copies_matter) mark_copies(*program, options);
+  if (options.uses(Reduction::Symmetry)) program->turns = find_turns(*program, options, budget);
+  // Constant tickets can decide the order of another counter's updates, which is better than a position for each.
+  if (options.uses(Reduction::Counters)) find_counters(*program, options, budget, Counters::InTurn);
+  if (options.uses(Reduction::Values)) narrow_values(*program, options, budget);
+  if (options.uses(Reduction::Counters)) find_counters(*program, options, budget, Counters::Others);
   return program;
 }
 
@@ -35,6 +40,7 @@ Unroller::Unroller(const Code& code, const Options& options, const Budget& budge
 
 // Meetings that all paths of a team have reached come first: they are the ones that extend the static order.
 std::optional<Program> Unroller::run() {
+  setting_.budget.progress().begin(Progress::Phase::Unrolling);
   add_agent({.grid = host_thread(code_, code_.entry), .start = add_node({})});
   const auto meets_partly = [&](ThreadBlock& block) { return meet_in_block(block, false); };
   while (!is_abandoned_ && (begin_block() || try_joins(true) || meet_by_count(true) ||
@@ -50,6 +56,7 @@ void Unroller::add_agent(Agent agent) {
   agent.id = make_id<AgentId>(agents_.size());
   Agent& added = agents_.emplace_back(std::move(agent));
   agent_at_[added.grid.first] = &added;
+  if (added.grid.on_device) setting_.budget.progress().total += added.grid.blocks.volume();
 }
 
 bool Unroller::begin_block() {
@@ -129,6 +136,7 @@ void Unroller::finish_block(ThreadBlock& block) {
     if (index(object) != 0) memory_.discard(object);
   }
   ++agent.blocks_finished;
+  if (agent.grid.on_device) ++setting_.budget.progress().done;
   blocks_.erase(block.position);
 }
 

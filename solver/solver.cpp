@@ -22,11 +22,13 @@ dpor::Tuning as_companion(const Budget& budget) {
 
 Result run_engine(const Code& code, Context& context, Engine engine) {
   if (engine == Engine::Smt) return smt::check(code, context);
+  context.budget.progress().begin(Progress::Phase::Exploring);
   if (engine == Engine::Dpor) return dpor::check(code, context);
   std::atomic<bool> smt_has_ended = false;
   const auto solve = [&](Context& own) {
     Result result = smt::check(code, own);
     smt_has_ended = true;
+    own.budget.progress().begin(Progress::Phase::Exploring);
     return result;
   };
   return run_portfolio(context, engine, solve, [&](Context& own, bool is_alone) {

@@ -1,6 +1,7 @@
 // The passes of a check, and the verdict that they amount to.
 #include "solver/dpor/dpor.hpp"
 
+#include "core/verdict.hpp"
 #include "solver/dpor/search.hpp"
 
 namespace gpubmc::dpor {
@@ -135,28 +136,9 @@ class Passes {
 Result check(const Code& code, Context& context, const Tuning& tuning) {
   Passes passes(code, context, tuning, nullptr);
   passes.run();
-  Result result{.findings = passes.findings().list(), .engine = "dpor"};
-  const std::optional<std::string> gap = passes.error() ? passes.error() : passes.gap();
-  if (!result.findings.empty()) {
-    result.verdict = Verdict::Violation;
-    if (gap && context.options.all_findings) {
-      result.reason = *gap;
-      result.notes.push_back("there may be more findings: " + *gap);
-    }
-  } else if (gap) {
-    result.verdict = passes.error() ? Verdict::Error : Verdict::Inconclusive;
-    result.reason = *gap;
-  } else if (!passes.tally().any_uncut) {
-    result.reason = "an assumption fails in every execution, so nothing was checked to its end";
-  } else {
-    result.verdict = Verdict::Verified;
-  }
-  for (const FindingKind kind : kFindingKinds) {
-    if (!passes.tally().stopped_by.has(kind)) continue;
-    result.notes.push_back("a thread can be stopped by " + std::string(name(kind)) +
-                           ", which was not checked for; what it would do next was not explored");
-  }
-  return result;
+  const Tally& tally = passes.tally();
+  return verdict_from({passes.findings().list(), passes.error(), passes.gap(), tally.any_uncut, tally.stopped_by},
+                      context.options, "dpor");
 }
 
 Outcomes outcomes(const Code& code, Context& context, const std::vector<Observed>& observed, const Tuning& tuning) {

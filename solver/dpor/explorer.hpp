@@ -31,6 +31,7 @@ class Explorer {
 
   bool is_done() const { return judge_.is_done(); }
   uint64_t work() const { return work_; }
+  uint64_t executions() const { return judge_.executions(); }
   // See Tuning::work_without_hope.
   bool is_hopeless();
   uint64_t events() const { return graph_.size(); }

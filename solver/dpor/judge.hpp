@@ -13,6 +13,7 @@ class Judge {
   explicit Judge(Findings& findings) : findings_(&findings) {}
 
   Tally& tally() { return tally_; }
+  uint64_t executions() const { return tally_.executions + tally_.blocked; }
   // Whether the pass has nothing more to gain.
   bool is_done() const { return done_; }
 

@@ -65,7 +65,9 @@ class Search {
         split(explorer, *tasks);
       }
       const uint64_t slice = std::min(work_per_split, bytes > kSmallGraphBytes ? kLeastWorkPerPoll : kMostWorkPerPoll);
+      const uint64_t executions = explorer.executions();
       if (!explorer.run(slice)) return !explorer.is_done();
+      budget_.progress().executions += explorer.executions() - executions;
       if (sampler_ != nullptr && !sampler_->keep_up(slice, explorer.events(), budget_)) return false;
       work_ += slice;
       if (work_ > setup_.pass.max_work) return false;

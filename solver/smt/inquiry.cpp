@@ -37,7 +37,10 @@ std::optional<Answer> Inquiry::reach(std::span<const Term> conditions) { return 
 std::optional<Answer> Inquiry::find_any(std::span<const Term> conditions, std::span<const Goal> goals) {
   if (conditions.size() <= kMaxAskedTogether || std::ranges::find(conditions, encoder::kTrue) != conditions.end())
     return find(formula().any_of(conditions), goals);
+  Progress& progress = context_.budget.progress();
+  progress.begin(Progress::Phase::Solving, conditions.size());
   for (const Term condition : conditions) {
+    ++progress.done;
     if (refuted_.contains(condition)) continue;
     if (std::optional<Answer> answer = find(condition, goals)) return answer;
     refuted_.insert(condition);

@@ -12,6 +12,8 @@ struct Answer {
   Replay replay;                // no execution where there was nothing to check
   bool is_approximate = false;  // it rests on wrong floating-point results
   bool is_cut_short = false;    // replay ran into its limit of events, or past a bound
+
+  bool is_real() const { return !is_approximate && !replay.violated; }
 };
 
 class Inquiry {

@@ -54,23 +54,24 @@ void Search::run(const Finish& finish) {
       }
     }
   } catch (const LimitReached& limit) {
-    gap = limit.what();
+    evidence.gap = limit.what();
     if (deepened_ && deepened_->bound != encoder::kStepBound && !context_.options.unroll) {
-      gap = code_.source.where(deepened_->site) + ": the bound here had been deepened to " +
-            std::to_string(bounds_[deepened_->bound]) + " when " + *gap;
+      evidence.gap = code_.source.where(deepened_->site) + ": the bound here had been deepened to " +
+                     std::to_string(bounds_[deepened_->bound]) + " when " + *evidence.gap;
     }
   } catch (const std::bad_alloc&) {
-    gap = "memory ran out; check a smaller launch";
+    evidence.gap = "memory ran out; check a smaller launch";
   } catch (const InputError& refusal) {
-    error = refusal.what();
+    evidence.error = refusal.what();
   }
 }
 
 // Says whether another round is needed.
 bool Search::round(const Finish& finish) {
-  gap.reset();
+  evidence.gap.reset();
   const std::optional<Program> program = unroll();
   if (!program) return false;
+  context_.budget.progress().begin(Progress::Phase::Solving);
   Inquiry inquiry(code_, *program, context_, registry_);
   const FindingKinds& kinds = context_.options.kinds;
   if (kinds.has(FindingKind::DataRace) || kinds.has(FindingKind::ScopeRace)) {
@@ -88,7 +89,7 @@ bool Search::round(const Finish& finish) {
   look_for_unsupported(inquiry);
   if (deepen(inquiry)) return true;
   deepened_.reset();
-  if (!error) finish(inquiry);
+  if (!evidence.error) finish(inquiry);
   return false;
 }
 
@@ -124,12 +125,12 @@ void Search::probe() {
 
 void Search::keep(const std::vector<Finding>& found) {
   for (const Finding& finding : found) {
-    if (keys_.insert(finding_key(code_.source, finding)).second) findings.push_back(finding);
+    if (keys_.insert(finding_key(code_.source, finding)).second) evidence.findings.push_back(finding);
   }
 }
 
 bool Search::is_known(const Goal& goal) const {
-  if (std::ranges::find(findings, goal.kind, &Finding::kind) == findings.end()) return false;
+  if (std::ranges::find(evidence.findings, goal.kind, &Finding::kind) == evidence.findings.end()) return false;
   return is_survey_ || keys_.contains(finding_key(code_.source, goal.kind, goal.sites[0], goal.sites[1]));
 }
 
@@ -146,11 +147,11 @@ void Search::look_for(Inquiry& inquiry, std::vector<Goal> goals) {
     const std::string claim = code_.source.where(claimed.sites[0]) + ": a possible " + std::string(name(claimed.kind));
     if (std::ranges::find(found, claimed.kind, &Finding::kind) == found.end()) {
       if (answer->is_approximate) {
-        gap =
+        evidence.gap =
             claim +
             " rests on floating-point results, which are not computed for unknown operands; give the inputs with --arg";
       } else if (answer->is_cut_short) {
-        gap = claim + " lies in an execution that could not be replayed to its end; check a smaller launch";
+        evidence.gap = claim + " lies in an execution that could not be replayed to its end; check a smaller launch";
       } else {
         throw TooCoarse(claim + " is not there on replay");
       }
@@ -161,15 +162,16 @@ void Search::look_for(Inquiry& inquiry, std::vector<Goal> goals) {
 }
 
 void Search::look_for_unsupported(Inquiry& inquiry) {
-  if (error) return;
+  if (evidence.error) return;
   const auto reached = reached_stops(inquiry, [](const Stop& stop) { return stop.ending == Ending::Unsupported; });
   if (reached)
-    error = code_.source.where((*reached)[0]->site) + ": " + std::string((*reached)[0]->message) + " is not supported";
+    evidence.error =
+        code_.source.where((*reached)[0]->site) + ": " + std::string((*reached)[0]->message) + " is not supported";
 }
 
 // Says whether a bound was raised. If none can be and one is reached, that is the gap.
 bool Search::deepen(Inquiry& inquiry) {
-  const bool is_settled = error || (!findings.empty() && !is_survey_);
+  const bool is_settled = evidence.error || (!evidence.findings.empty() && !is_survey_);
   std::set<encoder::BoundId> raised;
   const auto may_rise = [&](const Stop& stop) {
     if (stop.ending != Ending::Bound || !bounds_.can_deepen(stop.bound) || raised.contains(stop.bound)) return false;
@@ -179,10 +181,13 @@ bool Search::deepen(Inquiry& inquiry) {
     for (const Stop* stop : *reached) raised.insert(stop->bound);
     deepened_ = *reached->front();
   }
-  for (const encoder::BoundId bound : raised) bounds_.deepen(bound);
+  for (const encoder::BoundId bound : raised) {
+    bounds_.deepen(bound);
+    if (bound != encoder::kStepBound) context_.budget.progress().bound = bounds_[bound];
+  }
   if (!raised.empty()) return true;
   if (const auto reached = reached_stops(inquiry, [](const Stop& stop) { return stop.ending == Ending::Bound; }))
-    gap = explain_bound(*reached->front());
+    evidence.gap = explain_bound(*reached->front());
   return false;
 }
 

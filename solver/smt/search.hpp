@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/outcomes.hpp"
+#include "core/verdict.hpp"
 #include "encoder/lessons.hpp"
 #include "solver/smt/inquiry.hpp"
 
@@ -18,12 +19,10 @@ class Search {
   void survey(const std::vector<Observed>& observed);
   void run(const Finish& finish);
 
-  std::vector<Finding> findings;
-  std::optional<std::string> error;  // a construct that is not modelled can be reached
-  std::optional<std::string> gap;    // why some executions were not looked at
+  Evidence evidence;
 
  private:
-  bool is_decided() const { return !findings.empty() && !context_.options.all_findings; }
+  bool is_decided() const { return !evidence.findings.empty() && !context_.options.all_findings; }
   bool is_known(const encoder::Goal& goal) const;
   std::optional<encoder::Program> unroll();
   void probe();

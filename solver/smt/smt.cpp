@@ -1,8 +1,6 @@
 // What a search amounts to: a verdict, or a set of final states.
 #include "solver/smt/smt.hpp"
 
-#include <algorithm>
-
 #include "solver/smt/search.hpp"
 
 namespace gpubmc::smt {
@@ -43,6 +41,7 @@ void list_states(const Code& code, Inquiry& inquiry, const std::vector<Observed>
   inquiry.formula().add({!is_new, all_exit(relations)});
   while (std::optional<Answer> answer = inquiry.reach(std::array{is_new})) {
     if (answer->is_approximate) throw LimitReached("a final state rests on floating-point results of unknown operands");
+    if (!answer->is_real()) throw LimitReached("an execution is too long to replay to its final state");
     std::vector<uint64_t> state;
     std::vector<Term> differs{!is_new};
     for (const Term value : values) {
@@ -58,36 +57,27 @@ void list_states(const Code& code, Inquiry& inquiry, const std::vector<Observed>
 
 Result check(const Code& code, Context& context) {
   const OptionsKeeper keeper(context);
-  Result result{.engine = "smt"};
-  bool escapes = true;
   Search search(code, context);
+  Evidence& evidence = search.evidence;
+  bool may_be_vacuous = false;
   search.run([&](Inquiry& inquiry) {
-    if (!search.findings.empty() || search.gap) return;
-    const Term is_uncut = escapes_assumptions(inquiry.relations());
-    escapes = is_uncut == encoder::kTrue || inquiry.reach(std::array{is_uncut});
-    result.notes.clear();
+    if (!evidence.findings.empty() || evidence.gap) return;
+    if (const Term is_uncut = escapes_assumptions(inquiry.relations()); is_uncut != encoder::kTrue) {
+      const std::optional<Answer> answer = inquiry.reach(std::array{is_uncut});
+      evidence.any_uncut = answer.has_value();
+      may_be_vacuous = answer && !answer->is_real();
+    }
+    evidence.stopped_by = {};
     for (const FindingKind kind : kFindingKinds) {
       if (!is_race(kind) && !context.options.kinds.has(kind) && can_stop_a_thread(inquiry, kind))
-        result.notes.push_back("a thread can be stopped by " + std::string(name(kind)) +
-                               ", which was not checked for; what it would do next was not explored");
+        evidence.stopped_by.add(kind);
     }
   });
-  const std::optional<std::string> gap = search.error ? search.error : search.gap;
-  if (!search.findings.empty()) {
-    result.verdict = Verdict::Violation;
-    result.findings = std::move(search.findings);
-    std::ranges::stable_partition(result.findings, [](const Finding& finding) { return is_race(finding.kind); });
-    if (gap && context.options.all_findings) {
-      result.reason = *gap;
-      result.notes.push_back("there may be more findings: " + *gap);
-    }
-  } else if (gap) {
-    result.verdict = search.error ? Verdict::Error : Verdict::Inconclusive;
-    result.reason = *gap;
-  } else if (!escapes) {
-    result.reason = "an assumption fails in every execution, so nothing was checked to its end";
-  } else {
-    result.verdict = Verdict::Verified;
+  Result result = verdict_from(std::move(evidence), context.options, "smt");
+  if (may_be_vacuous && result.verdict == Verdict::Verified) {
+    result.notes.emplace_back(
+        "no execution was shown to meet all assumptions, so there may have been nothing to check; give inputs that "
+        "meet them with --arg");
   }
   return result;
 }
@@ -103,9 +93,9 @@ Outcomes outcomes(const Code& code, Context& context, const std::vector<Observed
   Search search(code, context);
   search.survey(observed);
   search.run([&](Inquiry& inquiry) { list_states(code, inquiry, observed, found); });
-  if (search.error) throw InputError(*search.error);
-  for (const Finding& finding : search.findings) found.kinds.add(finding.kind);
-  found.incomplete_reason = search.gap.value_or("");
+  if (search.evidence.error) throw InputError(*search.evidence.error);
+  for (const Finding& finding : search.evidence.findings) found.kinds.add(finding.kind);
+  found.incomplete_reason = search.evidence.gap.value_or("");
   return found;
 }
 

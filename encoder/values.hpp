@@ -1,0 +1,12 @@
+// The reduction `values`. A read is a variable as wide as its type, though a flag or a lock word holds only a few small
+// values. Where every write to a location is known to be small, so are its reads, which spares the solver most bits.
+#pragma once
+
+#include "core/context.hpp"
+#include "encoder/program.hpp"
+
+namespace gpubmc::encoder {
+
+void narrow_values(Program& program, const Options& options, const Budget& budget);
+
+}  // namespace gpubmc::encoder
