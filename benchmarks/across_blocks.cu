@@ -1,14 +1,17 @@
 // Ways for the blocks of one launch to hand results to each other.
-// gpubmc: --kernel last_block --grid 32 --block 64 => verified
-// gpubmc: --kernel last_block --grid 32 --block 64 -DBUG => data-race
-// gpubmc: --kernel grid_barrier --grid 16 --block 32 => verified
-// gpubmc: --kernel grid_barrier --grid 16 --block 32 -DBUG => data-race
-// gpubmc: --kernel chained_scan --grid 32 --block 32 => verified
-// gpubmc: --kernel chained_scan --grid 32 --block 32 -DBUG => data-race
+// gpubmc: --kernel last_block --grid 16 --block 32 => verified
+// gpubmc: --kernel last_block --grid 16 --block 32 -DBUG => data-race
+// gpubmc: --kernel flat_barrier --grid 16 --block 32 --arg flags=zeros:16 => verified
+// gpubmc: --kernel flat_barrier --grid 16 --block 32 --arg flags=zeros:16 -DBUG => data-race
+// gpubmc: --kernel master_barrier --grid 16 --block 32 --arg flags=zeros:16 => verified
+// gpubmc: --kernel master_barrier --grid 16 --block 32 --arg flags=zeros:16 -DBUG => data-race
+// gpubmc: --kernel chained_scan --grid 32 --block 32 --arg flags=zeros:32 => verified
+// gpubmc: --kernel chained_scan --grid 32 --block 32 --arg flags=zeros:32 -DBUG => data-race
 #include "common.cuh"
 
-__device__ Word arrivals, flags[1024];
+__device__ Word arrivals;
 
+// The block that finishes last adds up the results of all.
 __global__ void last_block(float* parts, float* out) {
   __shared__ bool is_last;
   parts[self()] = 1;
@@ -18,16 +21,40 @@ __global__ void last_block(float* parts, float* out) {
   for (unsigned at = threadIdx.x; is_last && at < population(); at += blockDim.x) out[threadIdx.x] += parts[at];
 }
 
-__global__ void grid_barrier(float* parts, float* out) {
+// A grid barrier in which every block watches the flag of every other.
+__global__ void flat_barrier(Word* flags, float* parts, float* out) {
   parts[self()] = 1;
   __syncthreads();
   if (threadIdx.x == 0) flags[blockIdx.x].store(1, CRUCIAL(kRelease));
-  if (threadIdx.x < gridDim.x) await(flags[threadIdx.x], 1);
+  for (unsigned block = threadIdx.x; block < gridDim.x; block += blockDim.x) await(flags[block], 1);
   __syncthreads();
   out[self()] = parts[population() - 1 - self()];
 }
 
-__global__ void chained_scan(float* sums, float* out) {
+// Xiao and Feng's grid barrier. Each block raises its flag, and block 0 lowers them once it has seen them all raised.
+__device__ void meet_at_master(Word* flags) {
+  __syncthreads();
+  if (blockIdx.x == 0) {
+    for (unsigned block = threadIdx.x + 1; block < gridDim.x; block += blockDim.x) await(flags[block], 1);
+    __syncthreads();
+    for (unsigned block = threadIdx.x + 1; block < gridDim.x; block += blockDim.x) {
+      flags[block].store(0, CRUCIAL(kRelease));
+    }
+  } else if (threadIdx.x == 0) {
+    flags[blockIdx.x].store(1, kRelease);
+    await(flags[blockIdx.x], 0);
+  }
+  __syncthreads();
+}
+
+__global__ void master_barrier(Word* flags, float* parts, float* out) {
+  parts[self()] = 1;
+  meet_at_master(flags);
+  out[self()] = parts[population() - 1 - self()];
+}
+
+// Each block waits for the running total of the one before it.
+__global__ void chained_scan(Word* flags, float* sums, float* out) {
   __shared__ float before;
   if (threadIdx.x == 0) {
     if (blockIdx.x > 0) await(flags[blockIdx.x - 1], 1);

@@ -1,4 +1,4 @@
-// What the benchmarks share. The size of each is its launch, and -DBUG seeds its mistake.
+// What the CUDA benchmarks share. The size of each is its launch unless it says otherwise, and -DBUG seeds its mistake.
 #pragma once
 
 #include <cassert>
@@ -32,3 +32,6 @@ __device__ inline void lock(Word& word) {
 }
 
 __device__ inline void unlock(Word& word) { word.store(0, CRUCIAL(kRelease)); }
+
+// Scatters consecutive numbers, by Knuth's multiplicative hash.
+__device__ inline unsigned scatter(unsigned number) { return number * 2654435761U >> 16; }

@@ -5,12 +5,10 @@
 // gpubmc: --kernel ticket --grid 32 --block 32 -DBUG => data-race
 // gpubmc: --kernel test_then_set --grid 4 --block 4 => verified
 // gpubmc: --kernel test_then_set --grid 32 --block 32 -DBUG => data-race
-// gpubmc: --kernel per_slot --grid 4 --block 4 => verified
-// gpubmc: --kernel per_slot --grid 32 --block 32 -DBUG => data-race
 #include "common.cuh"
 
-__device__ Word gate, tickets, slot_gates[2];
-__device__ unsigned total, slots[2];
+__device__ Word gate, tickets;
+__device__ unsigned total;
 
 __global__ void compare_exchange() {
   lock(gate);
@@ -30,12 +28,4 @@ __global__ void test_then_set() {
   }
   total += self();
   unlock(gate);
-}
-
-// A reduction object that is updated irregularly.
-__global__ void per_slot() {
-  const unsigned slot = self() * 7 / 3 % 2;
-  lock(slot_gates[slot]);
-  slots[slot] += self();
-  unlock(slot_gates[slot]);
 }

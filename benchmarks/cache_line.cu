@@ -1,0 +1,44 @@
+// A line of a software cache as in GPU-initiated storage, with its flags and its reference count in one word. Readers
+// pin it, and the first to miss fills it. Thread 0 evicts it if it is valid and nobody has it pinned.
+// gpubmc: --grid 3 => verified
+// gpubmc: --grid 3 -DBUG => data-race
+#include "common.cuh"
+
+constexpr unsigned kValid = 1, kClaimed = 2, kEvicting = 4, kReference = 8;
+constexpr unsigned kPage = 42;
+
+__device__ Word state;
+__device__ unsigned line;
+
+__device__ void pin() {
+  if (state.fetch_add(kReference, kAcquire) & kValid) return;
+  // The reference keeps another eviction from starting.
+  while (state.load(kRelaxed) & kEvicting) {
+  }
+  if (state.fetch_or(kClaimed, kAcquire) & kClaimed) {
+    while (!(state.load(kAcquire) & kValid)) {
+    }
+    return;
+  }
+  line = kPage;
+  state.fetch_or(kValid, kRelease);
+}
+
+__device__ void unpin() { state.fetch_sub(kReference, CRUCIAL(kRelease)); }
+
+__device__ void try_to_evict() {
+  unsigned idle = kValid | kClaimed;
+  if (!state.compare_exchange_strong(idle, kEvicting, kAcquire, kRelaxed)) return;
+  line = 0;
+  state.fetch_and(~kEvicting, kRelease);
+}
+
+__global__ void cache_line() {
+  if (self() == 0) {
+    try_to_evict();
+    return;
+  }
+  pin();
+  assert(line == kPage);
+  unpin();
+}
