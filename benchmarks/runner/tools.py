@@ -76,7 +76,8 @@ class Genmc(Tool):
 
     def prepare(self, case: Case, scratch: Path) -> list[str]:
         flags = ["--rc11", "--disable-estimation", "--disable-sr", "--disable-mm-detector", f"--nthreads={self.jobs}"]
-        return [self.path, *flags, *case.family.genmc_flags, "--", "-DNO_SCOPES", *case.options(), str(case.family.file)]
+        flags += case.family.genmc_flags
+        return [self.path, *flags, "--", "-DNO_SCOPES", *case.options(), str(case.family.file)]
 
     def answer(self, run: Run) -> Answer:
         text = run.output + run.errors
