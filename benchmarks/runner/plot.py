@@ -26,12 +26,16 @@ def _panel(results: list[Result], limit: float) -> list[str]:
     sizes = sorted({result.case.size for result in results})
     tics = ", ".join(f"'{_label(size)}' {size}" for size in sizes[:: math.ceil(len(sizes) / 6)])
     curves, data = [f"{limit} notitle linecolor '#999999'"], []
-    for tool, colour in COLOURS.items():
+    for rank, (tool, colour) in enumerate(COLOURS.items()):
         own = [result for result in results if result.tool == tool]
         for style, chosen in (
             (CORRECT, [result for result in own if result.passed and not result.case.has_bug]),
             (BUG, [result for result in own if result.passed and result.case.has_bug]),
-            (TIME_OUT, [result for result in own if result.outcome is Outcome.TIME_OUT]),
+            # Time-outs can coincide, so each cross is smaller than those under it.
+            (
+                f"{TIME_OUT} pointsize {2 - rank / 2.5}",
+                [result for result in own if result.outcome is Outcome.TIME_OUT],
+            ),
         ):
             if chosen:
                 curves.append(f"'-' notitle with {style} linecolor '{colour}'")
