@@ -25,7 +25,7 @@ struct LimitReached : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-enum class Reduction : uint8_t { Slice, Phases, Footprints, Segments, Affine, Probe, Symmetry, Counters, Values };
+enum class Reduction : uint8_t { Slice, Phases, Footprints, Segments, Affine, Probe, Symmetry, Counters, Values, Locks };
 
 struct ReductionInfo {
   Reduction reduction;
@@ -43,6 +43,7 @@ inline constexpr std::array kReductions{
     ReductionInfo{Reduction::Symmetry, "symmetry", "let interchangeable threads take their turns in one order only"},
     ReductionInfo{Reduction::Counters, "counters", "know what a counter returns from the place of each update"},
     ReductionInfo{Reduction::Values, "values", "work out which values a location holds, and in which order"},
+    ReductionInfo{Reduction::Locks, "locks", "know that critical sections follow each other"},
 };
 
 // Eager gives the solver every axiom at once; Lazy adds an axiom when a candidate execution breaks it.

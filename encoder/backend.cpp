@@ -6,6 +6,7 @@
 #include <condition_variable>
 #include <mutex>
 #include <thread>
+#include <utility>
 
 namespace gpubmc::encoder {
 namespace {
@@ -14,6 +15,7 @@ constexpr auto kPollInterval = std::chrono::milliseconds(10);
 constexpr size_t kMaxTermsToReuse = 20'000;
 constexpr size_t kMaxAssumptions = 16;
 constexpr unsigned kLargeBatch = 1000;
+constexpr unsigned kConflictsInShortSearch = 20'000;
 // Most questions fall to a few conflicts, and simplifying the clauses would take longer than those.
 constexpr unsigned kConflictsBeforeSimplifying = 20'000;
 
@@ -86,15 +88,9 @@ class Backend::Session {
   }
 
   std::optional<Valuation> solve(Term assumption) {
-    const z3::expr_vector assumed = conjuncts(assumption);
-    hand_over_clauses();
-    const z3::check_result answer = solver_.check(assumed);
-    budget_.check();
+    const z3::check_result answer = check(assumption, UINT32_MAX);
     if (answer == z3::unknown) throw LimitReached("Z3 gave up: " + solver_.reason_unknown());
-    if (answer == z3::unsat) {
-      remember_refutation();
-      return std::nullopt;
-    }
+    if (answer == z3::unsat) return std::nullopt;
     const z3::model model = solver_.get_model();
     Valuation valuation(terms_);
     for (const auto& [leaf, declaration] : leaves_) {
@@ -105,6 +101,16 @@ class Backend::Session {
     return valuation;
   }
 
+  z3::check_result check(Term assumption, unsigned conflicts) {
+    const z3::expr_vector assumed = conjuncts(assumption);
+    hand_over_clauses();
+    limit_conflicts(conflicts);
+    const z3::check_result answer = solver_.check(assumed);
+    budget_.check();
+    if (answer == z3::unsat) remember_refutation();
+    return answer;
+  }
+
   const Budget& budget() const { return budget_; }
 
   std::vector<Term> applications;
@@ -112,6 +118,10 @@ class Backend::Session {
  private:
   bool is_translated(Term term) const {
     return index(term.node) < translated_.size() && static_cast<Z3_ast>(translated_[index(term.node)]) != nullptr;
+  }
+
+  void limit_conflicts(unsigned conflicts) {
+    if (std::exchange(conflict_limit_, conflicts) != conflicts) solver_.set("max_conflicts", conflicts);
   }
 
   // Z3 forgets which assumptions clashed. As a clause they are a step that later questions need not prove again.
@@ -261,6 +271,7 @@ class Backend::Session {
   z3::solver solver_{context_, "QF_BV"};
   std::vector<z3::expr> translated_;  // by node
   std::vector<std::pair<Term, z3::func_decl>> leaves_;
+  unsigned conflict_limit_ = UINT32_MAX;
   int symbols_ = 0;
   uint64_t work_ = 0;
   std::vector<z3::expr> clauses_;  // not yet handed over
@@ -277,6 +288,10 @@ void Backend::add_clause(std::span<const Term> literals) {
 
 std::optional<Valuation> Backend::solve(Term assumption) {
   return guarded(session_->budget(), [&] { return session_->solve(assumption); });
+}
+
+bool Backend::refutes(Term assumption) {
+  return guarded(session_->budget(), [&] { return session_->check(assumption, kConflictsInShortSearch) == z3::unsat; });
 }
 
 const std::vector<Term>& Backend::applications() const { return session_->applications; }

@@ -19,6 +19,8 @@ class Backend {
   void add_clause(std::span<const Term> literals);
   // Throws LimitReached when the budget runs out.
   std::optional<Valuation> solve(Term assumption);
+  // Gives up after a few conflicts.
+  bool refutes(Term assumption);
   // The initial values and floating-point results met so far. To Z3 they are plain variables.
   const std::vector<Term>& applications() const;
 

@@ -42,7 +42,9 @@ Communication::Communication(const Program& program, const Options& options, con
   follow_successions();
   note_tickets();
   count_tickets();
-  const auto can_wait = [&](NodeId access) { return !program[access].reads() || is_summarised(access); };
+  const auto can_wait = [&](NodeId access) {
+    return !program[access].reads() || !program[access].is_atomic() || is_summarised(access);
+  };
   for (Location& location : locations_) {
     if (is_small(location) || !std::ranges::all_of(location.accesses, can_wait)) choose_sources(location);
   }

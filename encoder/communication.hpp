@@ -46,7 +46,7 @@ class Communication {
   // for an update of a counter all that come before.
   std::vector<Source> heard_from(NodeId read);
 
-  // The sources of a counter's updates are held back too. False if there were none left.
+  // The sources of plain reads and of a counter's updates are held back too. False if there were none left.
   bool choose_all_sources();
 
   // Meaningful when both are executed and overlap.
@@ -97,6 +97,7 @@ class Communication {
   void note_tickets();
   Term follows_in_count(NodeId write, NodeId read);
   bool is_summarised(NodeId read) const;
+  void follow_wave(const Counter& counter);
   void count_tickets();
 
   // communication_order.cpp

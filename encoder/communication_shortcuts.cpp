@@ -20,8 +20,10 @@ void Communication::take_turns() {
     std::unordered_map<ThreadId, uint32_t> ranks;
     for (uint32_t rank = 0; rank < turns.writes.size(); ++rank) {
       ranks[program_[turns.writes[rank]].thread] = rank;
-      if (rank > 0 && turns.absent_go_last)
-        formula_.add({!program_[turns.writes[rank]].guard, program_[turns.writes[rank - 1]].guard});
+      if (rank == 0 || !turns.absent_go_last) continue;
+      formula_.add({!program_[turns.writes[rank]].guard, program_[turns.writes[rank - 1]].guard});
+      for (const std::vector<NodeId>& stage : turns.stages)
+        formula_.add({!program_[stage[rank]].guard, program_[stage[rank - 1]].guard});
     }
     for (const NodeId access : cohorts_[cohorts_.of(turns.writes[0])].accesses) {
       const auto rank = ranks.find(program_[access].thread);
@@ -61,8 +63,8 @@ void Communication::note_tickets() {
   for (const Counter& counter : program_.counters) {
     const unsigned width = std::min<unsigned>(std::bit_width(counter.updates.size()), counter.positions[0].width);
     const auto is_inclusive = [&](NodeId update) {
-      return std::ranges::all_of(counter.updates,
-                                 [&](NodeId other) { return inclusive(program_[update], program_[other]); });
+      const auto includes = [&](NodeId other) { return inclusive(program_[update], program_[other]); };
+      return std::ranges::all_of(counter.updates, includes) && std::ranges::all_of(counter.wave_before, includes);
     };
     const bool all_inclusive = std::ranges::all_of(counter.updates, is_inclusive);
     for (size_t at = 0; at < counter.updates.size(); ++at)
@@ -81,10 +83,20 @@ Term Communication::follows_in_count(NodeId write, NodeId read) {
   return terms_.equal(position, other->second.position.plus(1));
 }
 
+void Communication::follow_wave(const Counter& counter) {
+  for (const NodeId update : counter.updates) {
+    for (const NodeId earlier : counter.wave_before) {
+      formula_.add({!program_[update].guard, program_[earlier].guard});
+      formula_.add({!program_[update].guard, before(earlier, update)});
+    }
+  }
+}
+
 // The pigeonhole facts, which a SAT solver takes exponential time to find.
 void Communication::count_tickets() {
   for (const Counter& counter : program_.counters) {
     const size_t count = counter.updates.size();
+    follow_wave(counter);
     if (counter.positions[0].is_constant()) continue;
     for (const NodeId update : counter.updates) {
       const Term guard = program_[update].guard;
@@ -121,6 +133,7 @@ std::vector<Source> Communication::heard_from(NodeId read) {
   std::vector<Source> found;
   if (counter.reset != kNone<NodeId>)
     found.push_back({counter.reset, terms_.both(program_[read].guard, follows_in_count(counter.reset, read))});
+  for (const NodeId earlier : counter.wave_before) found.push_back({earlier, program_[read].guard});
   for (const NodeId other : updates) {
     if (other != read)
       found.push_back(

@@ -6,6 +6,7 @@
 #include "encoder/cohorts.hpp"
 #include "encoder/segments.hpp"
 #include "encoder/substitution.hpp"
+#include "encoder/waves.hpp"
 
 namespace gpubmc::encoder {
 namespace {
@@ -38,7 +39,7 @@ class Finder {
     }
     for (auto& [reset, group] : after_reset) {
       const Term first = first_value(cohort, resets, reset, group);
-      if (first.exists() && group.size() > 1) add(first, reset, std::move(group));
+      if (first.exists() && group.size() > 1) add(cohort, first, reset, group);
     }
   }
 
@@ -60,10 +61,7 @@ class Finder {
   }
 
   // What the last one writes does not matter, which lets CUDA's wrapping atomicInc count.
-  void add(Term first, NodeId reset, std::vector<NodeId> updates) {
-    const bool take_turns = std::ranges::any_of(
-        program_.turns, [&](const Turns& turns) { return turns.absent_go_last && turns.writes == updates; });
-    if (take_turns != (wanted_ == Counters::InTurn)) return;
+  void add(const Cohort& cohort, Term first, NodeId reset, const std::vector<NodeId>& updates) {
     const unsigned width = first.width;
     const Term step = terms_.apply(Op::Sub, written_over(updates[0], first), first);
     if (!step.is_constant() || step.addend == 0) return;
@@ -75,12 +73,34 @@ class Finder {
     const Term any = value_at(terms_.variable(width, updates.size() - 2));
     const auto adds_step = [&](NodeId update) { return written_over(update, any) == any.plus(step.addend); };
     if (!std::ranges::all_of(updates, adds_step)) return;
-    Counter& counter = program_.counters.emplace_back(Counter{std::move(updates), {}, reset});
-    for (const NodeId update : counter.updates) {
-      counter.positions.push_back(take_turns ? Term::constant(counter.positions.size(), width)
-                                             : terms_.variable(width, counter.updates.size() - 1));
-      replacements.emplace_back(program_[update].loaded, value_at(counter.positions.back()));
+    const auto waves = waves_of(program_, updates, polls(cohort, reset), first, step.addend, budget_);
+    const auto take_turns = [&](const std::vector<NodeId>& wave) {
+      return std::ranges::any_of(program_.turns,
+                                 [&](const Turns& turns) { return turns.absent_go_last && turns.writes == wave; });
+    };
+    if (std::ranges::any_of(waves, take_turns) != (wanted_ == Counters::InTurn)) return;
+    size_t start = 0;
+    for (size_t at = 0; at < waves.size(); start += waves[at++].size()) {
+      Counter& counter = program_.counters.emplace_back(Counter{waves[at]});
+      if (at == 0) counter.reset = reset;
+      if (at > 0) counter.wave_before = waves[at - 1];
+      const bool is_in_turn = take_turns(counter.updates);
+      for (const NodeId update : counter.updates) {
+        counter.positions.push_back(is_in_turn ? Term::constant(counter.positions.size(), width)
+                                               : terms_.variable(width, counter.updates.size() - 1));
+        replacements.emplace_back(program_[update].loaded, value_at(counter.positions.back().plus(start)));
+      }
     }
+  }
+
+  std::vector<NodeId> polls(const Cohort& cohort, NodeId reset) {
+    std::vector<NodeId> found;
+    std::ranges::copy_if(cohort.accesses, std::back_inserter(found), [&](NodeId access) {
+      const Node& node = program_[access];
+      return terms_.is_variable(node.loaded) && !node.may_supply() &&
+             (reset == kNone<NodeId> || order_.before(reset, access, node.space));
+    });
+    return found;
   }
 
   Program& program_;

@@ -77,6 +77,15 @@ std::optional<Valuation> Formula::solve(Term assumption) {
   }
 }
 
+bool Formula::refutes(Term assumption) {
+  if (assumption == kFalse || is_contradictory_) return true;
+  if (assumption == kTrue) return false;
+  flush();
+  const PhaseTimer timer(stats_, "solve");
+  ++stats_.counts["solver calls"];
+  return backend_->refutes(assumption);
+}
+
 void Formula::check_contents(Valuation& model) {
   std::map<std::pair<ObjectId, int64_t>, std::pair<Term, unsigned>> first_reader;
   for (const Term read : backend_->applications()) {

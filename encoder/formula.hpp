@@ -21,6 +21,8 @@ class Formula {
   // A literal that, assumed, makes one of the goals hold.
   Term any_of(std::span<const Term> goals);
   std::optional<Valuation> solve(Term assumption);
+  // Whether a short search shows that it cannot hold. If so, the solver remembers that.
+  bool refutes(Term assumption);
   // Tells the solver the true results of the floating-point operations that the model has wrong. False if none is.
   bool correct_floats(Valuation& model);
 

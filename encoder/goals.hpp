@@ -4,7 +4,7 @@
 #include <set>
 
 #include "core/finding.hpp"
-#include "encoder/relations.hpp"
+#include "encoder/lineups.hpp"
 
 namespace gpubmc::encoder {
 
@@ -19,7 +19,7 @@ struct Goal {
 // quadratic number of them and the first is often real.
 class Races {
  public:
-  explicit Races(Relations& relations);
+  Races(Relations& relations, const Lineups& lineups);
 
   // Empty after the last.
   std::vector<Goal> next_batch();
@@ -33,10 +33,10 @@ class Races {
 
   bool is_calm(NodeId access) const;
   const std::vector<Party>& parties(CohortId cohort);
-  void pair_neighbours(std::vector<Goal>& batch);
   void pair_up(const Party& one, const Party& other, std::vector<Goal>& batch);
 
   Relations& relations_;
+  const Lineups& lineups_;
   const Program& program_;
   // By object: the scope that holds all threads that touch it, and the size of the first atomic access.
   std::map<ObjectId, std::pair<Scope, uint8_t>> habits_;
@@ -45,7 +45,6 @@ class Races {
   CohortId next_cohort_ = 0;
   size_t next_party_ = 0;
   size_t batch_size_;
-  bool has_begun_ = false;
 };
 
 // Of any kind but a race.

@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <utility>
 
 #include "encoder/goals.hpp"
 
@@ -11,8 +10,12 @@ constexpr size_t kLargestBatch = 1 << 16;
 
 }  // namespace
 
-Races::Races(Relations& relations)
-    : relations_(relations), program_(relations.program), parties_(relations.cohorts.size()), batch_size_(kFirstBatch) {
+Races::Races(Relations& relations, const Lineups& lineups)
+    : relations_(relations),
+      lineups_(lineups),
+      program_(relations.program),
+      parties_(relations.cohorts.size()),
+      batch_size_(kFirstBatch) {
   std::map<ObjectId, Place> first_place;
   for (const Node& node : program_.nodes) {
     if (node.kind != Node::Kind::Access || !node.is_atomic()) continue;
@@ -81,28 +84,12 @@ void Races::pair_up(const Party& one, const Party& other, std::vector<Goal>& bat
   }
 }
 
-// Threads that pass a lock on do so in the order of their ids, once symmetry has had its say. If each is shown to
-// follow the one before, the other pairs need no search.
-void Races::pair_neighbours(std::vector<Goal>& batch) {
-  const Cohorts& cohorts = relations_.cohorts;
-  const auto is_quiet = [&](NodeId access) { return is_calm(access) || !program_[access].may_write(); };
-  for (CohortId cohort = 0; cohort < cohorts.size() && batch.size() < batch_size_; ++cohort) {
-    const std::vector<NodeId>& accesses = cohorts[cohort].accesses;
-    if (accesses.size() < 2 || std::ranges::all_of(accesses, is_quiet)) continue;
-    const std::vector<Party>& own = parties(cohort);
-    for (size_t at = 1; at < own.size() && batch.size() < batch_size_; ++at) {
-      if (!is_quiet(own[at - 1].first) || !is_quiet(own[at].first)) pair_up(own[at - 1], own[at], batch);
-    }
-  }
-}
-
 // A pair is made from the side of a party that is not calm; if neither is, from one that writes; then from the first.
 std::vector<Goal> Races::next_batch() {
   const Cohorts& cohorts = relations_.cohorts;
   const auto may_write = [&](NodeId access) { return program_[access].may_write(); };
   const auto precedence = [&](NodeId access) { return std::tuple(is_calm(access), !may_write(access), access); };
   std::vector<Goal> batch;
-  if (!std::exchange(has_begun_, true) && !program_.turns.empty()) pair_neighbours(batch);
   for (; next_cohort_ < cohorts.size(); ++next_cohort_, next_party_ = 0) {
     if (std::ranges::all_of(cohorts[next_cohort_].accesses, [&](NodeId access) { return is_calm(access); })) continue;
     const std::vector<CohortId> neighbours = cohorts.neighbours(next_cohort_);
@@ -116,6 +103,7 @@ std::vector<Goal> Races::next_batch() {
       if (is_calm(party.first)) continue;
       relations_.formula.budget().check();
       for (const CohortId neighbour : neighbours) {
+        if (neighbour == next_cohort_ && lineups_.is_in_line(neighbour)) continue;
         for (const Party& other : parties(neighbour)) {
           if (precedence(party.first) <= precedence(other.first) && (may_write(party.first) || may_write(other.first)))
             pair_up(party, other, batch);

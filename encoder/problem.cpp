@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "encoder/published.hpp"
+
 namespace gpubmc::encoder {
 
 Problem::Problem(const Program& program, const Options& options, const Budget& budget, Stats& stats)
@@ -18,6 +20,8 @@ bool Problem::require(Axiom axiom) {
   const PhaseTimer timer(stats_, "encode");
   if (axiom == Axiom::NoThinAir) require_no_thin_air(relations_);
   if (axiom == Axiom::Coherence) require_coherence(relations_);
+  if (axiom == Axiom::Coherence && options_.encoding == Encoding::Lazy && options_.uses(Reduction::Values))
+    fix_published_values(relations_);
   if (axiom == Axiom::SeqCst) require_seq_cst(relations_);
   if (axiom == Axiom::Interleaving) require_interleaving(relations_);
   return true;

@@ -135,13 +135,16 @@ struct Choice {
 struct Turns {
   std::vector<NodeId> writes;
   bool absent_go_last = false;  // if one is made, so are those before it
+  // Nodes on the way to the write, each given for every thread. Those that get furthest go first.
+  std::vector<std::vector<NodeId>> stages;
 };
 
 // Updates that add the same amount, in the order of their ids, and the place of each among them in `co`.
 struct Counter {
   std::vector<NodeId> updates;
   std::vector<Term> positions;
-  NodeId reset = kNone<NodeId>;  // the write that the first of them reads
+  NodeId reset = kNone<NodeId>;     // the write that the first of them reads
+  std::vector<NodeId> wave_before;  // or else the updates that it counts on from; see waves.hpp
 };
 
 // The writes to a location in `co`. Each is made only if those before it are.
@@ -157,6 +160,7 @@ struct Program {
   std::vector<Stop> stops;
   std::vector<Choice> choices;
   std::vector<std::pair<TermId, ThreadId>> owners;  // of the variables, in the order made
+  std::vector<std::pair<TermId, ThreadId>> inputs;  // initial contents, each time that a thread reads them
   std::vector<Turns> turns;
   std::vector<Counter> counters;
   std::vector<Succession> successions;

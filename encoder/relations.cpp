@@ -1,5 +1,7 @@
 #include "encoder/relations.hpp"
 
+#include "encoder/mutexes.hpp"
+
 #include <algorithm>
 
 namespace gpubmc::encoder {
@@ -27,7 +29,11 @@ Communication& Relations::communication() {
 }
 
 HappensBefore& Relations::happens_before(Space space) {
-  if (!synchronisation_) synchronisation_ = synchronises_with(program, communication(), formula.budget());
+  if (!synchronisation_) {
+    synchronisation_ = synchronises_with(program, communication(), formula.budget());
+    if (options.uses(Reduction::Locks))
+      hand_over_mutexes(program, cohorts, communication(), static_order, formula, *synchronisation_);
+  }
   std::optional<HappensBefore>& relation = happens_before_[static_cast<size_t>(space)];
   if (!relation) relation.emplace(program, options, *synchronisation_, space, formula);
   return *relation;

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 #include <numeric>
+#include <set>
+#include <utility>
 
 #include "encoder/valuation.hpp"
 
@@ -26,6 +28,37 @@ uint64_t hash(Parts... parts) {
   return result;
 }
 
+// Initial contents that one thread reads and that no other term overlaps are as free as a variable of that thread.
+std::vector<std::pair<TermId, ThreadId>> private_inputs(const Program& program) {
+  if (program.inputs.empty()) return {};
+  const Terms& terms = *program.terms;
+  std::map<uint32_t, std::vector<Hull>> read;  // by object
+  for (size_t at = 1; at < terms.size(); ++at) {
+    const TermNode& node = terms[Term{0, make_id<TermId>(at)}];
+    if (node.kind != TermNode::Kind::Initial) continue;
+    const Term offset = node.arguments[0];
+    read[node.payload].push_back(offset.is_constant()
+                                     ? concrete_extent(static_cast<int64_t>(offset.addend), node.width / 8).hull
+                                     : Hull::everything());
+  }
+  std::set<uint32_t> entangled;
+  for (const auto& [object, contents] : program.initial) entangled.insert(index(object));
+  for (auto& [object, hulls] : read) {
+    std::ranges::sort(hulls, {}, &Hull::first);
+    if (std::ranges::adjacent_find(hulls, &Hull::meets) != hulls.end()) entangled.insert(object);
+  }
+  std::unordered_map<TermId, ThreadId> readers;
+  for (const auto& [input, thread] : program.inputs) {
+    if (ThreadId& reader = readers.try_emplace(input, thread).first->second; reader != thread) reader = kNone<ThreadId>;
+  }
+  std::vector<std::pair<TermId, ThreadId>> found;
+  for (const auto& [input, thread] : program.inputs) {
+    const bool is_own = std::exchange(readers.at(input), kNone<ThreadId>) == thread;
+    if (is_own && !entangled.contains(terms[Term{0, input}].payload)) found.emplace_back(input, thread);
+  }
+  return found;
+}
+
 class Fingerprints {
  public:
   Fingerprints(const Program& program, const Options& options, const Threads& threads)
@@ -39,6 +72,7 @@ class Fingerprints {
     }
     std::unordered_map<ThreadId, uint32_t> counts;
     for (const auto& [variable, thread] : program.owners) owners_[variable] = {thread, counts[thread]++};
+    for (const auto& [input, thread] : private_inputs(program)) owners_[input] = {thread, counts[thread]++};
     const Node* first = nullptr;
     for (const Node& node : program.nodes) {
       if (!node.is_atomic()) continue;
@@ -142,6 +176,8 @@ class Fingerprints {
       if (owner == owners_.end()) return {hash(term.node, 1) | 1};
       return {hash(name(owner->second.first), owner->second.second, known(a)) | 1};
     }
+    if (const auto owner = owners_.find(term.node); owner != owners_.end())
+      return {hash(name(owner->second.first), owner->second.second, node.width, 2) | 1};
     if (node.is(Op::Add) || (node.is(Op::And) && node.width == 1)) {
       const auto part = [&](Term operand) {
         const bool is_nested = !operand.is_constant() && operand.addend == 0 && terms_[operand].is(node.op);
@@ -192,6 +228,21 @@ std::optional<size_t> turn_of(const Program& program, const std::vector<NodeId>&
   return turn;
 }
 
+// A thread that fails an assertion inside a critical section never takes its turn, but is next in line all the same.
+std::vector<std::vector<NodeId>> stages_before(const Program& program, const Threads& threads,
+                                               const std::vector<ThreadId>& members, size_t turn) {
+  const std::vector<NodeId>& nodes = threads.at(members[0]);
+  std::vector<std::vector<NodeId>> stages;
+  for (Term further = program[nodes[turn]].guard; turn-- > 0;) {
+    const Node& node = program[nodes[turn]];
+    if (node.is_atomic() || node.guard == further || !program.terms->implies(further, node.guard)) continue;
+    further = node.guard;
+    std::vector<NodeId>& stage = stages.emplace_back();
+    for (const ThreadId member : members) stage.push_back(threads.at(member)[turn]);
+  }
+  return stages;
+}
+
 }  // namespace
 
 std::vector<Turns> find_turns(const Program& program, const Options& options, const Budget& budget) {
@@ -227,6 +278,7 @@ std::vector<Turns> find_turns(const Program& program, const Options& options, co
     turns.absent_go_last = std::ranges::all_of(std::span(threads.at(members[0])).subspan(*turn + 1), [&](NodeId later) {
       return !same_bytes(write, program[later]) || program.terms->implies(program[later].guard, write.guard);
     });
+    if (turns.absent_go_last) turns.stages = stages_before(program, threads, members, *turn);
   }
   return found;
 }

@@ -2,29 +2,42 @@
 #include "encoder/term.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace gpubmc::encoder {
 namespace {
 
 constexpr size_t kImplicationBudget = 96;
 constexpr int kCaseBudget = 512;
+constexpr size_t kFirstSlots = 256;
 
-}  // namespace
-
-size_t Terms::NodeHash::operator()(TermId id) const {
-  const TermNode& node = terms->nodes_[index(id)];
+uint32_t hash_of(const TermNode& node) {
   uint64_t hash = uint64_t{node.payload} << 24 | static_cast<uint64_t>(node.op) << 16 | node.width;
   for (const Term& argument : node.arguments) hash = mix(hash + argument.addend, index(argument.node));
-  return hash;
+  return static_cast<uint32_t>(hash);
 }
 
-bool Terms::NodeEqual::operator()(TermId a, TermId b) const {
-  const TermNode& x = terms->nodes_[index(a)];
-  const TermNode& y = terms->nodes_[index(b)];
+bool are_equal(const TermNode& x, const TermNode& y) {
   return x.kind == y.kind && x.op == y.op && x.width == y.width && x.payload == y.payload && x.arguments == y.arguments;
 }
 
-Terms::Terms() : nodes_(1), table_(0, NodeHash{this}, NodeEqual{this}) {}
+}  // namespace
+
+Terms::Terms() : nodes_(1), table_(kFirstSlots) {}
+
+// The slot of an equal node, or else the empty one where it belongs.
+Terms::Slot& Terms::slot_for(const TermNode& node, uint32_t hash) {
+  for (size_t at = hash;; ++at) {
+    Slot& slot = table_[at & (table_.size() - 1)];
+    if (slot.node == TermId{} || (slot.hash == hash && are_equal(nodes_[index(slot.node)], node))) return slot;
+  }
+}
+
+void Terms::grow_table() {
+  for (const Slot& slot : std::exchange(table_, std::vector<Slot>(2 * table_.size()))) {
+    if (slot.node != TermId{}) slot_for(nodes_[index(slot.node)], slot.hash) = slot;
+  }
+}
 
 const TermNode* Terms::match(Term term, Op op) const {
   return !term.is_constant() && term.addend == 0 && (*this)[term].is(op) ? &(*this)[term] : nullptr;
@@ -34,13 +47,15 @@ Term Terms::make(TermNode node) {
   node.facts = infer(node);
   if (node.facts.low == node.facts.high) return Term::constant(static_cast<uint64_t>(node.facts.low), node.width);
   if (node.facts.known >= node.width) return Term::constant(node.facts.bits, node.width);
-  auto id = make_id<TermId>(nodes_.size());
-  nodes_.push_back(node);
+  const auto id = make_id<TermId>(nodes_.size());
   if (node.kind != TermNode::Kind::Variable && node.kind != TermNode::Kind::Deferred) {
-    const auto [entry, added] = table_.insert(id);
-    if (!added) nodes_.pop_back();
-    id = *entry;
+    while (2 * nodes_.size() > table_.size()) grow_table();
+    const uint32_t hash = hash_of(node);
+    Slot& slot = slot_for(node, hash);
+    if (slot.node != TermId{}) return {0, slot.node, node.width};
+    slot = {id, hash};
   }
+  nodes_.push_back(node);
   return {0, id, node.width};
 }
 

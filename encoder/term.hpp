@@ -115,15 +115,13 @@ class Terms {
   std::vector<std::pair<Term, uint64_t>> cases(Term term);
 
  private:
-  struct NodeHash {
-    const Terms* terms;
-    size_t operator()(TermId id) const;
-  };
-  struct NodeEqual {
-    const Terms* terms;
-    bool operator()(TermId a, TermId b) const;
+  struct Slot {
+    TermId node{};
+    uint32_t hash = 0;
   };
 
+  Slot& slot_for(const TermNode& node, uint32_t hash);
+  void grow_table();
   const TermNode* match(Term term, Op op) const;
   Term make(TermNode node);
   Term make(Op op, unsigned width, Term a, Term b = {}, Term c = {});
@@ -142,7 +140,7 @@ class Terms {
   bool collect_cases(Term term, Term condition, int& budget, std::vector<std::pair<Term, uint64_t>>& found);
 
   std::deque<TermNode> nodes_;
-  std::unordered_set<TermId, NodeHash, NodeEqual> table_;
+  std::vector<Slot> table_;  // open addressing: with a node for each entry, the table took a third of all unrolling
   std::deque<std::pair<std::function<Term()>, Term>> deferred_;
   std::unordered_map<Term, Term, TermHash> split_;  // the halves of choices between addresses
 };

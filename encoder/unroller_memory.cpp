@@ -228,6 +228,7 @@ Unroller::Outcome Unroller::touch(Strand& strand, const Target& target, Term off
       return {};
     }
     old = terms_.under(guard, old);
+    if (terms_[old].kind == TermNode::Kind::Initial) program_.inputs.emplace_back(old.node, thread.id);
   } else if (instruction.op == Op::Load) {
     return {};
   }

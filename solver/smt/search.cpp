@@ -73,9 +73,10 @@ bool Search::round(const Finish& finish) {
   if (!program) return false;
   context_.budget.progress().begin(Progress::Phase::Solving);
   Inquiry inquiry(code_, *program, context_, registry_);
+  const encoder::Lineups lineups(inquiry.relations());
   const FindingKinds& kinds = context_.options.kinds;
   if (kinds.has(FindingKind::DataRace) || kinds.has(FindingKind::ScopeRace)) {
-    encoder::Races races(inquiry.relations());
+    encoder::Races races(inquiry.relations(), lineups);
     while (!is_decided()) {
       std::vector<Goal> batch = races.next_batch();
       if (batch.empty()) break;

@@ -18,13 +18,13 @@ class Generator : Parts {
       cycle();
     } else if (style < 20) {
       litmus();
-    } else if (style < 32) {
+    } else if (style < 30) {
       message_passing();
-    } else if (style < 39) {
+    } else if (style < 42) {
       lock();
-    } else if (style < 53) {
+    } else if (style < 56) {
       counters();
-    } else if (style < 61) {
+    } else if (style < 64) {
       identical_threads();
     } else if (style < 80) {
       phases();
@@ -51,8 +51,8 @@ class Generator : Parts {
     const auto updates_data = [](const Statement& s) {
       return (s.kind == Kind::Update || s.kind == Kind::CompareExchange) && s.address.region == Region::Data;
     };
-    program_.has_input =
-        chance(15) && !program_.is_unbounded && uses(program_, Region::Data) && !any_statement(program_, updates_data);
+    program_.has_input = chance(wants_input_ ? 90 : 15) && !program_.is_unbounded && uses(program_, Region::Data) &&
+                         !any_statement(program_, updates_data);
     return program_;
   }
 
@@ -189,15 +189,27 @@ class Generator : Parts {
     if (chance(50)) body.push_back(as_thread(1, {load(0, datum(constant(below(kCells))))}));
   }
 
-  Statements critical_section() {
-    const Address counter = datum(constant(0));
+  Statement own_input(unsigned reg) {
+    wants_input_ = true;
+    if (data_ == Region::Data) data_ = Region::Heap;
+    return load(reg, {Region::Data, {Base::Self, 0, 0, slips() ? 1 : kCells}});
+  }
+
+  Statements critical_section(Expression cell = constant(0)) {
+    const Address counter = datum(cell);
     Statements section{load(1, counter), store(counter, {Base::Register, 1, 1})};
+    if (chance(20)) section[1] = when(condition(), {section[1]});
     if (chance(25)) section.push_back({.kind = Kind::Assert, .condition = is_not(1, 1 + below(4))});
     return section;
   }
 
+  // The slips are a second release, a stray write to the lock, and a release of the wrong lock.
   void lock() {
-    const Address word{flags_, constant(0)};
+    // One of two locks, by an input, an unknown or the thread's id.
+    const bool is_chosen = chance(25);
+    const Expression which =
+        is_chosen ? Expression{one_of({Base::Register, Base::Register, Base::Self}), 2, 0, 2} : constant(0);
+    const Address word{flags_, which};
     Statement attempt{.kind = Kind::CompareExchange, .address = word, .value = constant(1), .mode = {.scope = scope()}};
     attempt.flag = true;
     attempt.mode.weak = chance(20);
@@ -207,9 +219,20 @@ class Generator : Parts {
     if (acquire.kind == Kind::Spin && chance(20)) {
       body[0].body.insert(body[0].body.begin(), spin(load(0, word, atomic({Order::Relaxed})), is_not(0, 0)));
     }
-    Statements section = critical_section();
-    if (!slips()) append(section, synchronising(store(word, constant(0), {.scope = scope()}), Order::Release));
+    Statements section = critical_section(chance(85) ? which : constant(0));
+    Statement release = store(slips() ? flag() : word, constant(0), {.scope = scope()});
+    if (chance(30))
+      std::tie(release.kind, release.reg, release.update) = std::tuple(Kind::Update, 1U, Update::Exchange);
+    if (!slips()) append(section, synchronising(release, Order::Release));
     body.push_back(when(is(0, 0), section));
+    if (slips() || chance(6)) append(body, synchronising(release, Order::Release));
+    if (program_.thread_count() == 2 && chance(40)) append(body, Statements(body));
+    if (is_chosen && chance(50))
+      body.insert(body.begin(), {.kind = Kind::Unknown, .reg = 2, .value = constant(1)});
+    else if (is_chosen || chance(15))
+      body.insert(body.begin(), own_input(2));
+    if (flags_ != Region::Shared && chance(15))
+      program_.before.push_back(store({flags_, constant(0)}, constant(slips())));
     program_.body = program_.thread_count() > 3
                         ? Statements{when({{Base::Self}, constant(below(4)), Test::Different}, body)}
                         : body;
@@ -228,13 +251,18 @@ class Generator : Parts {
     if (slips()) add.value = {Base::Self, 0, 1};
     Statements& body = program_.body;
     const unsigned style = below(10);
-    if (style < 3) {
+    if (style < 3 || chance(15)) {
       ticket_lock(add, step);
     } else if (style < 7) {
       body = {store(datum({Base::Self}), constant(1))};
       append(body, synchronising(add, Order::Release));
       Statements reads{load(1, datum(chance(50) ? constant(below(count)) : Expression{Base::Self, 0, 1, count}))};
       style < 5 ? wait_for_all(add, step * count, reads) : act_if_last(step * (count - 1), reads);
+      if (style < 5 && count < 4 && chance(50)) {
+        append(body, synchronising(add, Order::Release));
+        const Statements writes{store(datum({Base::Self}), constant(2))};
+        chance(50) ? wait_for_all(add, 2 * step * count, writes) : act_if_last(step * (2 * count - 1), writes);
+      }
     } else if (style == 7 && add.update == Update::Add && add.address.size == 4) {
       const Condition is_work{held_in(0), constant(step * (1 + below(3))), Test::Less};
       body = {{.kind = Kind::Spin,
@@ -261,8 +289,21 @@ class Generator : Parts {
     Statement pass = store(serving, {Base::Register, 0, step}, {.scope = scope()});
     if (chance(40)) pass = {Kind::Update, 1, serving, constant(step), {}, pass.mode};
     program_.body = {take};
-    append(program_.body, synchronising(spin(poll, {held_in(1), held_in(0), Test::Different}), Order::Acquire));
+    // What the reduction of values rests on: each write is enabled by the one before.
+    if (chance(35)) {
+      const Expression turn{Base::Self, 0, slips() ? 1U : 0U, chance(15) ? program_.thread_count() - 1 : 0, step};
+      program_.body = {{.kind = Kind::Compute, .value = constant(0), .condition = {turn}}};
+    }
+    const Condition is_early{held_in(1), held_in(0), slips() ? Test::Less : Test::Different};
+    const bool waits = chance(80);
+    append(program_.body, synchronising(waits ? spin(poll, is_early) : poll, Order::Acquire));
+    if (!waits) program_.body.push_back(when(is_early, {{.kind = Kind::Exit}}));
     append(program_.body, critical_section());
+    if (chance(15)) pass = {Kind::CompareExchange, 1, serving, {Base::Register, 0, step}, {{}, held_in(0)}, pass.mode};
+    if (pass.kind == Kind::Store && chance(50)) {
+      program_.body.push_back(load(1, serving, atomic({Order::Relaxed})));
+      pass.value.reg = 1;
+    }
     append(program_.body, synchronising(pass, Order::Release));
   }
 
@@ -285,6 +326,7 @@ class Generator : Parts {
     program_.records = chance(30);
     Statements& body = program_.body;
     body = {chance(70) ? update(0, flag()) : atomic_access(0)};
+    if (chance(20)) body.insert(body.begin(), own_input(2));
     if (chance(40)) body.push_back(chance(50) ? barrier() : fence({Order::AcqRel, Order::SeqCst}));
     const Statement second = chance(60) ? atomic_access(1) : anything(1);
     body.push_back(chance(40) ? when(condition(), {second}) : second);
@@ -332,6 +374,8 @@ class Generator : Parts {
     if (chance(50)) program_.after.push_back(load(0, first));
     if (data_ == Region::Heap) (slips() ? program_.during : program_.after).push_back({.kind = Kind::Free});
   }
+
+  bool wants_input_ = false;
 };
 
 }  // namespace
