@@ -42,6 +42,7 @@ Communication::Communication(const Program& program, const Options& options, con
   follow_successions();
   note_tickets();
   count_tickets();
+  climb();
   const auto can_wait = [&](NodeId access) {
     return !program[access].reads() || !program[access].is_atomic() || is_summarised(access);
   };

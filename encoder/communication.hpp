@@ -97,6 +97,7 @@ class Communication {
   void note_tickets();
   Term follows_in_count(NodeId write, NodeId read);
   bool is_summarised(NodeId read) const;
+  void climb();
   void follow_wave(const Counter& counter);
   void count_tickets();
 

@@ -8,6 +8,7 @@ namespace gpubmc::encoder {
 namespace {
 
 constexpr size_t kMaxCompared = 32;
+constexpr size_t kMaxClimbers = 128;
 
 }  // namespace
 
@@ -81,6 +82,19 @@ Term Communication::follows_in_count(NodeId write, NodeId read) {
   if (other == tickets_.end() || other->second.counter != own->second.counter)
     return terms_.equal(position, Term::constant(0, position.width));
   return terms_.equal(position, other->second.position.plus(1));
+}
+
+void Communication::climb() {
+  for (const std::vector<NodeId>& additions : program_.climbs) {
+    if (additions.size() > kMaxClimbers || tickets_.contains(additions[0])) continue;
+    for (const NodeId a : additions) {
+      for (const NodeId b : additions) {
+        if (a == b) continue;
+        const Term is_above = terms_.apply(Op::Ule, program_[a].stored, program_[b].loaded);
+        formula_.add({!program_[a].guard, !program_[b].guard, !before(a, b), is_above});
+      }
+    }
+  }
 }
 
 void Communication::follow_wave(const Counter& counter) {

@@ -100,7 +100,8 @@ void Strand::repeat() {
   Iteration& iteration = frames_.back().loops.back();
   const Loop& loop = setting_->code[iteration.loop];
   if (loop.can_idle) stop_if_idle(iteration);
-  if (iteration_is_free(iteration)) {
+  // Where only the solver can tell if the loop spins, a concrete exit test is no reason to go on for ever.
+  if (iteration_is_free(iteration) && iteration.last_was_idle.is_constant()) {
     iteration.excused += iteration.took_exit ? 1 : 0;
   } else {
     const BoundId bound = Bounds::of(iteration.loop);

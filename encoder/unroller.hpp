@@ -43,6 +43,7 @@ class Unroller {
     Frontier frontier{};
     std::vector<StrandPtr> parked;                // at barriers and joins
     std::array<Term, 2> touched{kFalse, kFalse};  // by space: it made an access since the block's phase began
+    std::map<std::pair<Instance, uint32_t>, uint8_t> departures;  // from meetings that were not firm, by generation
     bool has_waited_in_vain = false;
     bool has_release_fence = false;
     std::vector<ObjectId> stack;

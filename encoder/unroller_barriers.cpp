@@ -10,6 +10,8 @@ namespace {
 // Paths that leave a barrier may exit, which may excuse their threads from a barrier, and so on without end: the
 // unroller cannot see that the guards have long been contradictory. The solver is asked if a further round can matter.
 constexpr uint8_t kMaxRetries = 2;
+// Likewise two threads can each release, from one barrier, a path of the other that then arrives at a second.
+constexpr uint8_t kMaxDepartures = 6;
 
 }  // namespace
 
@@ -66,7 +68,7 @@ void Unroller::meet(Meeting meeting) {
 }
 
 void Unroller::release(const Meeting& meeting, StrandPtr strand, Term complete, Term leaves, bool can_diverge) {
-  const bool is_overdue = meeting.is_retry && strand->retries == kMaxRetries;
+  bool is_overdue = meeting.is_retry && strand->retries == kMaxRetries;
   if (meeting.is_retry && !is_overdue) ++strand->retries;
   if (meeting.is_firm) {
     if (can_diverge && leaves != strand->guard()) give_up(*strand, !complete);
@@ -78,11 +80,13 @@ void Unroller::release(const Meeting& meeting, StrandPtr strand, Term complete, 
       left_over->last_offer = exits(*thread_of(*strand).home);
       thread_of(*strand).parked.push_back(std::move(left_over));
     }
-    ++strand->passed[meeting.key];
+    uint8_t& departures = thread_of(*strand).departures[{strand->instance(), strand->passed[meeting.key]++}];
+    if (leaves != kFalse && departures <= kMaxDepartures) ++departures;
+    is_overdue = is_overdue || departures > kMaxDepartures;
   }
   strand->strengthen(leaves);
   strand->note_effect(kTrue);
-  is_overdue ? refuse(*strand, kTrue, "a chain of barriers that each wait for an exit after the one before")
+  is_overdue ? refuse(*strand, kTrue, "a long chain of barriers that only some paths reach")
              : strand->advance();
   runnable_.push_back(std::move(strand));
 }

@@ -10,7 +10,7 @@ namespace {
 
 class Narrower {
  public:
-  explicit Narrower(Program& program) : program_(program), terms_(*program.terms) {}
+  Narrower(Program& program, StaticOrder& order) : program_(program), terms_(*program.terms), order_(order) {}
 
   void adopt(Chain chain) {
     for (size_t at = 0; at < chain.order.writes.size(); ++at) {
@@ -26,9 +26,28 @@ class Narrower {
 
   void narrow(const Cohort& cohort) {
     uint64_t most = largest(program_.initial.at(cohort.object).read(terms_, cohort.extent));
+    // An addition reads the write before it in `co`, so no value has more than one share of each.
+    uint64_t growth = 0;
+    std::vector<NodeId> additions;
+    std::vector<NodeId> others;
     for (const NodeId access : cohort.accesses) {
-      if (program_[access].may_supply()) most = std::max(most, largest(program_[access].stored));
+      const Node& node = program_[access];
+      if (!node.may_supply()) continue;
+      const bool adds = node.instruction->op == Op::Update && node.instruction->update == Update::Add &&
+                        terms_.is_variable(node.loaded) && !node.stored.is_constant();
+      (adds ? additions : others).push_back(access);
+      if (!adds) {
+        most = std::max(most, largest(node.stored));
+      } else if (const Term amount = Substitution(terms_, {{node.loaded, Term::constant(0, node.loaded.width)}})(node.stored);
+                 __builtin_add_overflow(growth, largest(amount), &growth)) {
+        return;
+      }
     }
+    if (__builtin_add_overflow(most, growth, &most) || most > mask_of(8 * cohort.extent.size)) return;
+    const auto comes_first = [&](NodeId other) {
+      return std::ranges::all_of(additions, [&](NodeId addition) { return order_.before(other, addition, program_[other].space); });
+    };
+    if (additions.size() > 1 && std::ranges::all_of(others, comes_first)) program_.climbs.push_back(std::move(additions));
     for (const NodeId access : cohort.accesses) {
       const Term loaded = program_[access].loaded;
       if (terms_.is_variable(loaded) && most < largest(loaded) && !replacements.contains(loaded))
@@ -46,6 +65,7 @@ class Narrower {
 
   Program& program_;
   Terms& terms_;
+  StaticOrder& order_;
 };
 
 }  // namespace
@@ -55,7 +75,7 @@ void narrow_values(Program& program, const Options& options, const Budget& budge
   if (std::ranges::none_of(program.nodes, is_open)) return;
   const Cohorts cohorts(program, options);
   StaticOrder order(program);
-  Narrower narrower(program);
+  Narrower narrower(program, order);
   for (CohortId id = 0; id < cohorts.size(); ++id) {
     const Cohort& cohort = cohorts[id];
     const auto is_dropped = [&](NodeId access) {

@@ -248,7 +248,7 @@ class Generator : Parts {
     const unsigned step = add.value.plus;
     if (step == 1 && chance(15)) std::tie(add.update, add.value) = std::pair(Update::Inc, constant(count - below(2)));
     if (slips()) add.update = Update::Sub;
-    if (slips()) add.value = {Base::Self, 0, 1};
+    if (slips() || chance(10)) add.value = {Base::Self, 0, one_of({0U, 1U, 1U, UINT32_MAX})};
     Statements& body = program_.body;
     const unsigned style = below(10);
     if (style < 3 || chance(15)) {
@@ -264,7 +264,8 @@ class Generator : Parts {
         chance(50) ? wait_for_all(add, 2 * step * count, writes) : act_if_last(step * (2 * count - 1), writes);
       }
     } else if (style == 7 && add.update == Update::Add && add.address.size == 4) {
-      const Condition is_work{held_in(0), constant(step * (1 + below(3))), Test::Less};
+      // With its reductions off, SMT takes minutes over four threads that draw more than twice each.
+      const Condition is_work{held_in(0), constant(step * (1 + below(count < 4 ? 3 : 1))), Test::Less};
       body = {{.kind = Kind::Spin,
                .condition = is_work,
                .body = {add, when(is_work, {store(datum(held_in(0)), value())})}}};
