@@ -39,6 +39,11 @@ bool is_settled(const ThreadState& state) {
   return state.ending == Ending::Exited || state.ending == Ending::AtBarrier || state.ending == Ending::Joining;
 }
 
+// One that waits for the whole grid, or for a kernel that it launched, may yet be set going from outside.
+bool needs_its_block(const ThreadState& state) {
+  return state.ending == Ending::Exited || (state.ending == Ending::AtBarrier && state.arrival.team != Team::Counted);
+}
+
 class Endings {
  public:
   Endings(const Code& code, const Options& options, const Execution& execution)
@@ -106,7 +111,8 @@ class Endings {
       const auto dooms = [&](ThreadId other) {
         return is_absent(other) && (state(other).ending == Ending::Exited || state(other).arrival.team == Team::Block);
       };
-      diverges = std::ranges::all_of(block, [&](ThreadId other) { return is_settled(state(other)); }) ||
+      diverges = deadlock ||
+                 std::ranges::all_of(block, [&](ThreadId other) { return needs_its_block(state(other)); }) ||
                  (arrival.team == Team::Block && std::ranges::any_of(block, dooms));
       team = team_of(grid, thread, arrival.team, arrival.name[0], code_.warp_size);
     }

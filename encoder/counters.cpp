@@ -114,14 +114,14 @@ class Finder {
 
 void find_counters(Program& program, const Options& options, const Budget& budget, Counters wanted) {
   if (wanted == Counters::InTurn && program.turns.empty()) return;
-  const auto draws = [](const Node& node) { return node.observed && node.instruction->op == Op::Update; };
-  if (std::ranges::none_of(program.nodes, draws)) return;
+  const auto adds = [](const Node& node) { return node.loaded.exists() && node.instruction->op == Op::Update; };
+  if (std::ranges::none_of(program.nodes, adds)) return;
   const Cohorts cohorts(program, options);
   Finder finder(program, budget, wanted);
   for (CohortId id = 0; id < cohorts.size(); ++id) {
     const Cohort& cohort = cohorts[id];
     if (cohort.extent.offset.is_constant() &&
-        std::ranges::any_of(cohort.accesses, [&](NodeId access) { return draws(program[access]); }) &&
+        std::ranges::any_of(cohort.accesses, [&](NodeId access) { return program[access].observed; }) &&
         cohorts.neighbours(id).size() == 1) {
       finder.examine(cohort);
     }

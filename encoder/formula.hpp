@@ -12,6 +12,7 @@ class Formula {
 
   Terms& terms() const { return terms_; }
   const Budget& budget() const { return budget_; }
+  void count(const std::string& what) { ++stats_.counts[what]; }
   Term fresh() { return terms_.variable(1); }
   void add(std::span<const Term> clause);
   void add(std::initializer_list<Term> clause) { add(std::span(clause.begin(), clause.size())); }

@@ -77,7 +77,12 @@ std::vector<Goal> divergences(Relations& relations) {
   const Term nobody_moves = !any_stop(terms, stops, is_unsettled);
   std::vector<Goal> goals;
   for (const auto& [first, own] : blocks) {
-    const Term is_settled = !any_stop(terms, own, is_unsettled);
+    const Term is_settled = terms.either(nobody_moves, !any_stop(terms, own, [&](const Stop& stop) {
+                                           const bool waits_beyond = stop.ending == Ending::AtBarrier
+                                                                         ? stop.team == Team::Counted
+                                                                         : stop.ending == Ending::Joining;
+                                           return is_unsettled(stop) || waits_beyond;
+                                         }));
     Term is_doomed = any_stop(terms, own, [&](const Stop& stop) {
       return stop.ending == Ending::Exited && !excuses_exited(Team::Block, relations.options);
     });

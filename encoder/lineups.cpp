@@ -21,6 +21,7 @@ Lineups::Lineups(Relations& relations) : relations_(relations), program_(relatio
     const auto is_gap = [&](const Station& earlier, const Station& later) { return !always_follows(earlier, later); };
     if (std::ranges::adjacent_find(line, is_gap) != line.end()) continue;
     in_line_.insert(id);
+    relations.formula.count("lineups");
     if (relations.communication().is_alone(id)) pass_values_on(cohort);
   }
 }

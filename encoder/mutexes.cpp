@@ -60,6 +60,7 @@ class Finder {
   }
 
   void hand_over(const Mutex& mutex, Synchronisation& synchronisation) {
+    formula_.count("mutexes");
     for (const Take& next : mutex.takes) {
       formula_.budget().check();
       const auto relay = static_cast<Vertex>(program_.nodes.size() + synchronisation.relays++);

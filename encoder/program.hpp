@@ -164,7 +164,7 @@ struct Program {
   std::vector<Turns> turns;
   std::vector<Counter> counters;
   std::vector<Succession> successions;
-  std::vector<std::vector<NodeId>> climbs;  // additions to one location, none of which wraps or lowers it
+  std::vector<std::vector<NodeId>> climbs;      // additions to one location, none of which wraps or lowers it
   std::map<ObjectId, InitialContents> initial;  // of the objects of the nodes
   uint64_t accesses = 0;                        // before any reduction
   bool joins_can_cycle = false;                 // some join was tried before its thread had ended on every path

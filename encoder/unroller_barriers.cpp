@@ -86,8 +86,7 @@ void Unroller::release(const Meeting& meeting, StrandPtr strand, Term complete, 
   }
   strand->strengthen(leaves);
   strand->note_effect(kTrue);
-  is_overdue ? refuse(*strand, kTrue, "a long chain of barriers that only some paths reach")
-             : strand->advance();
+  is_overdue ? refuse(*strand, kTrue, "a long chain of barriers that only some paths reach") : strand->advance();
   runnable_.push_back(std::move(strand));
 }
 

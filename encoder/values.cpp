@@ -38,16 +38,19 @@ class Narrower {
       (adds ? additions : others).push_back(access);
       if (!adds) {
         most = std::max(most, largest(node.stored));
-      } else if (const Term amount = Substitution(terms_, {{node.loaded, Term::constant(0, node.loaded.width)}})(node.stored);
+      } else if (const Term amount =
+                     Substitution(terms_, {{node.loaded, Term::constant(0, node.loaded.width)}})(node.stored);
                  __builtin_add_overflow(growth, largest(amount), &growth)) {
         return;
       }
     }
     if (__builtin_add_overflow(most, growth, &most) || most > mask_of(8 * cohort.extent.size)) return;
     const auto comes_first = [&](NodeId other) {
-      return std::ranges::all_of(additions, [&](NodeId addition) { return order_.before(other, addition, program_[other].space); });
+      return std::ranges::all_of(
+          additions, [&](NodeId addition) { return order_.before(other, addition, program_[other].space); });
     };
-    if (additions.size() > 1 && std::ranges::all_of(others, comes_first)) program_.climbs.push_back(std::move(additions));
+    if (additions.size() > 1 && std::ranges::all_of(others, comes_first))
+      program_.climbs.push_back(std::move(additions));
     for (const NodeId access : cohort.accesses) {
       const Term loaded = program_[access].loaded;
       if (terms_.is_variable(loaded) && most < largest(loaded) && !replacements.contains(loaded))

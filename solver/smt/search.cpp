@@ -111,6 +111,9 @@ std::optional<Program> Search::unroll() {
     had_copies_ = std::ranges::any_of(program->nodes, &encoder::Node::is_copy);
     counts["events"] = program->accesses;
     counts["reduced events"] = std::ranges::count(program->nodes, encoder::Node::Kind::Access, &encoder::Node::kind);
+    if (!program->turns.empty()) counts["symmetric groups"] = program->turns.size();
+    if (!program->counters.empty()) counts["counters"] = program->counters.size();
+    if (!program->successions.empty()) counts["successions"] = program->successions.size();
     return program;
   }
   return std::nullopt;

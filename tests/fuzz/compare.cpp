@@ -282,6 +282,8 @@ class Comparison {
     const Result result = samples ? dpor::check(code, context, {.work_before_sampling = 0, .bytes_per_work = SIZE_MAX})
                                   : solver::check(code, context, engine);
     ++counts_[fmt::format("{} {}", check, name(result.verdict))];
+    for (const char* reduced : {"symmetric groups", "counters", "successions", "mutexes", "lineups"})
+      counts_[fmt::format("verdicts that used {}", reduced)] += context.stats.counts.contains(reduced);
     FindingKinds found;
     for (const Finding& finding : result.findings) found.add(finding.kind);
     const auto describe = [&] { return fmt::format("{} [{}] {}", name(result.verdict), text(found), result.reason); };
