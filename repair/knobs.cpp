@@ -2,28 +2,19 @@
 
 #include <algorithm>
 
+#include "core/orders.hpp"
 #include "repair/sources.hpp"
 
 namespace gpubmc::repair {
 namespace {
 
-Order for_read(Order order) {
-  if (order == Order::AcqRel) return Order::Acquire;
-  return order == Order::Release ? Order::Relaxed : order;
-}
-
-Order for_write(Order order) {
-  if (order == Order::AcqRel) return Order::Release;
-  return order == Order::Acquire ? Order::Relaxed : order;
-}
-
 void set(Slot& slot, unsigned fields, const Strength& strength) {
   if ((fields & kOrder) != 0) {
     slot.mode.order = strength.order;
-    if (slot.op == Op::Load && !slot.is_half_of_update) slot.mode.order = for_read(strength.order);
-    if (slot.op == Op::Store && !slot.is_half_of_update) slot.mode.order = for_write(strength.order);
+    if (slot.op == Op::Load && !slot.is_half_of_update) slot.mode.order = read_order(strength.order);
+    if (slot.op == Op::Store && !slot.is_half_of_update) slot.mode.order = write_order(strength.order);
   }
-  if ((fields & kFailureOrder) != 0) slot.mode.failure_order = for_read(strength.order);
+  if ((fields & kFailureOrder) != 0) slot.mode.failure_order = read_order(strength.order);
   if ((fields & kScope) != 0) slot.mode.scope = strength.scope;
   if ((fields & kSpaces) != 0) slot.mode.spaces = strength.spaces;
   if ((fields & kMeeting) != 0) slot.meeting = strength.meeting;

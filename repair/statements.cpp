@@ -185,14 +185,6 @@ bool has_between(const std::vector<size_t>& offsets, size_t begin, size_t end) {
   return first != offsets.end() && *first < end;
 }
 
-const Statement* Statements::statement_at(size_t offset) const {
-  const Statement* innermost = nullptr;
-  for (const Statement& statement : simple) {
-    if (tokens[statement.first].begin <= offset && offset < tokens[statement.last].end()) innermost = &statement;
-  }
-  return innermost;
-}
-
 Statements find_statements(const Text& text, const Activity& activity) {
   Statements found;
   const std::vector<Extent> uncompiled = uncompiled_branches(text, activity);

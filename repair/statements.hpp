@@ -46,9 +46,6 @@ struct Statements {
   std::vector<Gap> gaps;
   std::vector<Statement> simple;
   std::vector<std::pair<size_t, size_t>> dead;  // offsets of text within functions that the program does not run
-
-  // The innermost one round the offset, or null.
-  const Statement* statement_at(size_t offset) const;
 };
 
 Statements find_statements(const Text& text, const Activity& activity);

@@ -4,16 +4,6 @@
 
 namespace gpubmc::litmus {
 
-Order read_order(Order order) {
-  if (order == Order::Release) return Order::Relaxed;
-  return order == Order::AcqRel ? Order::Acquire : order;
-}
-
-Order write_order(Order order) {
-  if (order == Order::Acquire) return Order::Relaxed;
-  return order == Order::AcqRel ? Order::Release : order;
-}
-
 ThreadWriter::ThreadWriter(Outline& whole, const Thread& own)
     : outline(whole),
       thread(own),

@@ -1,13 +1,10 @@
 // Writes the Code of one thread: what the dialects have in common.
 #pragma once
 
+#include "core/orders.hpp"
 #include "frontend/litmus/outline.hpp"
 
 namespace gpubmc::litmus {
-
-// The part of an order that a lone read or write can have.
-Order read_order(Order order);
-Order write_order(Order order);
 
 class ThreadWriter {
  public:

@@ -2,6 +2,7 @@
 #include <llvm/ADT/StringSwitch.h>
 #include <llvm/ADT/TypeSwitch.h>
 
+#include "core/orders.hpp"
 #include "frontend/lower/function.hpp"
 #include "frontend/lower/integers.hpp"
 
@@ -22,16 +23,6 @@ Order order_of(llvm::AtomicOrdering order) {
 Order marked_order(unsigned order) {
   return std::array{
       Order::Relaxed, Order::Acquire, Order::Acquire, Order::Release, Order::AcqRel, Order::SeqCst}[order];
-}
-
-// The part of an order that applies to a read, and to a write.
-Order for_read(Order order) {
-  if (order == Order::AcqRel) return Order::Acquire;
-  return order == Order::Release ? Order::Relaxed : order;
-}
-Order for_write(Order order) {
-  if (order == Order::AcqRel) return Order::Release;
-  return order == Order::Acquire ? Order::Relaxed : order;
 }
 
 // What is atomic only to its own thread is plain to all others.
@@ -195,7 +186,7 @@ Parts FunctionLowering::marked_access(Marker marker, llvm::CallInst& call) {
     default: break;
   }
   AccessMode mode = mode_at(4, 6);
-  mode.failure_order = for_read(marked_order(selected(call, 5)));
+  mode.failure_order = read_order(marked_order(selected(call, 5)));
   mode.weak = selected(call, 3) != 0;
   return compare_exchange(argument(0), argument(1), argument(2), mode);
 }
@@ -211,7 +202,7 @@ Parts FunctionLowering::from_word(Operand word, llvm::Type* type) {
 Parts FunctionLowering::load(llvm::Value* pointer, llvm::Type* type, AccessMode mode) {
   if (type->isVectorTy()) throw Unmodelled("an access to a vector of bits");
   if (is_atomic(mode.order) && !mode.is_volatile) mode = as_atomic(mode, type);
-  mode.order = for_read(mode.order);
+  mode.order = read_order(mode.order);
   const Parts from = parts(pointer);
   const unsigned bytes = program_.layout.getTypeStoreSize(type);
   Parts value = resize(emit_, {Operand::constant(0, 8)}, bytes * 8);
@@ -229,7 +220,7 @@ void FunctionLowering::store(llvm::Value* pointer, llvm::Value* value, AccessMod
   llvm::Type* type = value->getType();
   if (type->isVectorTy()) throw Unmodelled("an access to a vector of bits");
   if (is_atomic(mode.order) && !mode.is_volatile) mode = as_atomic(mode, type);
-  mode.order = for_write(mode.order);
+  mode.order = write_order(mode.order);
   const Parts to = parts(pointer);
   const unsigned bytes = program_.layout.getTypeStoreSize(type);
   const Parts bits = type->isPointerTy() ? Parts{word(value)} : resize(emit_, parts(value), bytes * 8);

@@ -1,13 +1,11 @@
 // Runs the program in the test's own process, on files that the test writes.
 #pragma once
 
-#include <cstdlib>
-#include <filesystem>
-#include <fstream>
 #include <nlohmann/json.hpp>
 #include <sstream>
 
 #include "cli/cli.hpp"
+#include "tests/folder.hpp"
 
 namespace gpubmc::test {
 
@@ -35,34 +33,5 @@ inline Words operator+(Words a, const Words& b) {
   a.insert(a.end(), b.begin(), b.end());
   return a;
 }
-
-class Folder {
- public:
-  Folder() : path_(std::filesystem::temp_directory_path() / "gpubmc-test-XXXXXX") {
-    if (mkdtemp(path_.data()) == nullptr) throw std::runtime_error("cannot make " + path_);
-  }
-  Folder(const Folder&) = delete;
-  Folder& operator=(const Folder&) = delete;
-  ~Folder() {
-    std::error_code ignored;
-    std::filesystem::remove_all(path_, ignored);
-  }
-
-  const std::string& path() const { return path_; }
-
-  std::string write(const std::string& name, const std::string& text) const {
-    std::ofstream(path_ + "/" + name) << text;
-    return path_ + "/" + name;
-  }
-
-  std::string read(const std::string& name) const {
-    std::ostringstream text;
-    text << std::ifstream(path_ + "/" + name).rdbuf();
-    return text.str();
-  }
-
- private:
-  std::string path_;
-};
 
 }  // namespace gpubmc::test

@@ -3,31 +3,14 @@
 
 #include <algorithm>
 #include <catch2/catch.hpp>
-#include <filesystem>
-#include <fstream>
 
 #include "frontend/frontend.hpp"
+#include "tests/folder.hpp"
 
 namespace gpubmc::test {
 
-class Loading {
+class Loading : public Folder {
  public:
-  Loading() : folder(std::filesystem::temp_directory_path() / "gpubmc-test-XXXXXX") {
-    REQUIRE(mkdtemp(folder.data()) != nullptr);
-  }
-  Loading(const Loading&) = delete;
-  Loading& operator=(const Loading&) = delete;
-  ~Loading() {
-    std::error_code ignored;
-    std::filesystem::remove_all(folder, ignored);
-  }
-
-  std::string write(const std::string& name, const std::string& text) const {
-    const std::filesystem::path path = std::filesystem::path(folder) / name;
-    std::filesystem::create_directories(path.parent_path());
-    std::ofstream(path) << text;
-    return path;
-  }
   void add(const std::string& name, const std::string& text) { request.files.push_back(write(name, text)); }
 
   Code load() { return frontend::load(request, context); }
@@ -43,7 +26,7 @@ class Loading {
     return {};
   }
 
-  std::string folder;
+  const std::string& folder = path();
   frontend::Request request;
   Budget budget;
   Context context{{}, budget, {}};

@@ -1,43 +1,21 @@
 // Verified kernels are weakened at random and repaired. Exhaustive search over the same edits, which knows nothing of
 // counterexamples or MaxSAT, must find no cheaper repair. Then what the patches in cases/ cannot show: files on disk.
+#include <sys/resource.h>
+
 #include <catch2/catch.hpp>
-#include <filesystem>
-#include <fstream>
+#include <csignal>
 #include <random>
 
 #include "cli/patch_files.hpp"
 #include "repair/survey.hpp"
+#include "tests/folder.hpp"
 
 namespace gpubmc::repair {
 namespace {
 
 namespace fs = std::filesystem;
 
-class Folder {
- public:
-  Folder() : path_(fs::temp_directory_path() / "gpubmc-test-XXXXXX") { REQUIRE(mkdtemp(path_.data()) != nullptr); }
-  Folder(const Folder&) = delete;
-  Folder& operator=(const Folder&) = delete;
-  ~Folder() {
-    std::error_code ignored;
-    fs::remove_all(path_, ignored);
-  }
-
-  std::string operator/(const std::string& name) const { return path_ + "/" + name; }
-
- private:
-  std::string path_;
-};
-
-std::string write(const std::string& path, const std::string& text) {
-  std::ofstream(path, std::ios::binary) << text;
-  return path;
-}
-
-std::string read(const std::string& path) {
-  std::ifstream stream(path, std::ios::binary);
-  return {std::istreambuf_iterator<char>(stream), {}};
-}
+using test::Folder;
 
 struct Kernel {
   std::string_view name;
@@ -192,7 +170,7 @@ TEST_CASE("a weakened kernel gets the repair that exhaustive search finds cheape
       while (std::popcount(weakenings) < count) weakenings |= 1U << random() % places;
       const std::string text = weakened(kernel.text, weakenings);
       INFO(text);
-      Task task = task_for(kernel, write(folder / std::string(kernel.name), text), Goal::Repair);
+      Task task = task_for(kernel, folder.write(std::string(kernel.name), text), Goal::Repair);
       task.excluded.set(static_cast<size_t>(EditKind::Atomic));
       Context context{{}, budget, {}};
       const Outcome outcome = run(task, context);
@@ -218,7 +196,7 @@ TEST_CASE("a relaxed kernel can be weakened no further") {
   size_t relaxed = 0;
   for (const Kernel& kernel : kKernels) {
     // In one block, the device's scope is more than they need.
-    Task task = task_for(kernel, write(folder / std::string(kernel.name), weakened(kernel.text, 0)), Goal::Relax);
+    Task task = task_for(kernel, folder.write(std::string(kernel.name), weakened(kernel.text, 0)), Goal::Relax);
     if (kernel.threads == 1) std::swap(task.request.grid, task.request.block);
     Context context{{}, budget, {}};
     const Outcome outcome = run(task, context);
@@ -227,7 +205,7 @@ TEST_CASE("a relaxed kernel can be weakened no further") {
     CHECK(Exhaustive(task, outcome.code, context).can_weaken() == (outcome.status == Status::Relaxed));
     if (outcome.status != Status::Relaxed) continue;
     ++relaxed;
-    write(task.request.files[0], outcome.patches.at(0).files.at(0).patched);
+    folder.write(std::string(kernel.name), outcome.patches.at(0).files.at(0).patched);
     CHECK_FALSE(Exhaustive(task, frontend::load(task.request, context), context).can_weaken());
   }
   CHECK(relaxed >= 2);
@@ -243,21 +221,41 @@ TEST_CASE("a diff marks a last line without an end, and quotes an odd name") {
 
 TEST_CASE("patching in place keeps every original, the mode and a link") {
   const Folder folder;
-  const std::string file = write(folder / "k.cu", "first");
+  const std::string file = folder.write("k.cu", "first");
   fs::permissions(file, fs::perms::owner_all);
   fs::create_symlink(file, folder / "link.cu");
   cli::write_in_place({{file, "first", "second"}});
   cli::write_output({{file, "second", "third"}}, folder / "link.cu");
-  CHECK(read(file) == "third");
-  CHECK(read(file + ".orig") == "first");
-  CHECK(read(file + ".orig.1") == "second");
+  CHECK(folder.read("k.cu") == "third");
+  CHECK(folder.read("k.cu.orig") == "first");
+  CHECK(folder.read("k.cu.orig.1") == "second");
   CHECK(fs::status(file).permissions() == fs::perms::owner_all);
   cli::write_in_place({{folder / "link.cu", "third", "fourth"}});
   CHECK(fs::is_symlink(folder / "link.cu"));
-  CHECK(read(file) == "fourth");
+  CHECK(folder.read("k.cu") == "fourth");
 
   CHECK_THROWS_WITH(cli::write_in_place({{file, "stale", "lost"}}), Catch::Contains("has changed since it was read"));
-  CHECK(read(file) == "fourth");
+  CHECK(folder.read("k.cu") == "fourth");
+}
+
+TEST_CASE("a disk that fills up leaves the source whole, and no part of a file") {
+  const Folder folder;
+  const std::string file = folder.write("k.cu", "short");
+  rlimit usual{};
+  getrlimit(RLIMIT_FSIZE, &usual);
+  const rlimit tight{8, usual.rlim_max};
+  std::signal(SIGXFSZ, SIG_IGN);
+  std::string error;
+  setrlimit(RLIMIT_FSIZE, &tight);
+  try {
+    cli::write_in_place({{file, "short", "longer than the room"}});
+  } catch (const InputError& full) {
+    error = full.what();
+  }
+  setrlimit(RLIMIT_FSIZE, &usual);
+  CHECK_THAT(error, Catch::Contains("cannot write") && Catch::Contains("k.cu"));
+  CHECK(folder.read("k.cu") == "short");
+  CHECK_FALSE(fs::exists(file + ".part"));
 }
 
 TEST_CASE("--output takes several files only as a folder") {
@@ -266,8 +264,8 @@ TEST_CASE("--output takes several files only as a folder") {
   CHECK_THROWS_WITH(cli::write_output(files, folder / "out.cu"), Catch::Contains("give --output a folder"));
   CHECK_THROWS_WITH(cli::write_output({files[0]}, folder / "no/out.cu"), Catch::Contains("No such file"));
   cli::write_output(files, folder / "");
-  CHECK(read(folder / "a.cu") == "one");
-  CHECK(read(folder / "b.cuh") == "two");
+  CHECK(folder.read("a.cu") == "one");
+  CHECK(folder.read("b.cuh") == "two");
 }
 
 }  // namespace
