@@ -17,6 +17,8 @@ add_compile_options($<$<CXX_COMPILER_ID:Clang>:-Wno-deprecated-declarations>)
 include(cmake/Component.cmake)
 include(CTest)
 
+include(cmake/Sanitizers.cmake)
+
 foreach(folder core frontend frontend/litmus encoder solver repair cli)
   add_subdirectory(${folder})
 endforeach()

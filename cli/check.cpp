@@ -84,15 +84,6 @@ Report load_and_check(CheckSettings& own, const Settings& settings, Context& con
   }
 }
 
-Report supervised_check(CheckSettings& own, const Settings& settings, const Console& console) {
-  const Supervisor supervisor(settings, console);
-  Context context{settings.options, supervisor.budget(), {}};
-  Report report = load_and_check(own, settings, context);
-  report.stats = std::move(context.stats);
-  if (const auto peak = peak_megabytes()) report.stats.counts["peak megabytes"] = *peak;
-  return report;
-}
-
 // Without a finding it shows the verdict, so that no picture of an earlier run stays behind.
 std::string graph_of(const Report& report, bool as_dot) {
   SourceFiles sources;
@@ -101,11 +92,24 @@ std::string graph_of(const Report& report, bool as_dot) {
   return as_dot ? draw_dot(picture) : draw_svg(picture);
 }
 
-ExitStatus check(CheckSettings& own, const Settings& settings, const Console& console) {
-  const Report report = supervised_check(own, settings, console);
+ExitStatus publish(const Report& report, const CheckSettings& own, const Settings& settings, const Console& console) {
   if (own.graph_file) write_file(*own.graph_file, graph_of(report, !has_extension(*own.graph_file, {".svg"})));
   if (own.html_file) write_file(*own.html_file, render_html(report));
   return deliver(report, settings, console);
+}
+
+Report supervised_check(CheckSettings& own, const Settings& settings, const Console& console) {
+  const Supervisor supervisor(settings, console,
+                              [&](const Report& cut) { return publish(cut, own, settings, console); });
+  Context context{settings.options, supervisor.budget(), {}};
+  Report report = load_and_check(own, settings, context);
+  report.stats = std::move(context.stats);
+  if (const auto peak = peak_megabytes()) report.stats.counts["peak megabytes"] = *peak;
+  return report;
+}
+
+ExitStatus check(CheckSettings& own, const Settings& settings, const Console& console) {
+  return publish(supervised_check(own, settings, console), own, settings, console);
 }
 
 // The extension is required, lest a forgotten name make the option take the source file and overwrite it.

@@ -1,6 +1,7 @@
 // Binds the commands and their options to CLI11, runs the chosen one, and sees that whatever happens ends in a report.
 #include <CLI/CLI.hpp>
 #include <algorithm>
+#include <filesystem>
 #include <ostream>
 
 #include "cli/commands.hpp"
@@ -53,6 +54,8 @@ std::string unknown_word(CLI::App& app, const std::vector<Command>& all) {
     const std::string hint = did_you_mean(word, known);
     return "'" + word + "' is not a command" + (hint.empty() ? "; begin with one of " + joined(known, ", ") : hint);
   }
+  if (std::error_code ignored; std::filesystem::exists(word, ignored))
+    return "'" + word + "' is taken for an option; for the file, write ./" + word;
   for (const Option& option : options_of(*command)) known.emplace_back(split(option.names, ',').back());
   const std::string option(split(word, '=')[0]);
   const std::string hint = did_you_mean(option, known);

@@ -44,6 +44,16 @@ void read_edits(Expectation& expectation, std::string_view text) {
   expectation.outcomes = {expectation.most_edits == 0 ? "verified" : "repaired"};
 }
 
+// A file that came from anywhere must not be able to overwrite others by being checked.
+void refuse_writing(const std::vector<std::string>& arguments) {
+  for (const std::string& word : arguments) {
+    if (word == "--") return;
+    for (const char* option : {"-o", "--output", "--in-place", "--graph", "--html"}) {
+      if (word.starts_with(option)) throw InputError(fmt::format("{} writes files, which a case may not do", option));
+    }
+  }
+}
+
 bool is_source(const std::string& file) {
   return has_extension(file,
                        {".cu", ".cuh", ".hip", ".cl", ".c", ".cc", ".cpp", ".cxx", ".h", ".hpp", ".ll", ".litmus"});
@@ -83,9 +93,7 @@ void scan(const std::string& file, std::vector<Expectation>& found, std::vector<
     faults.push_back("cannot read " + file + ": " + std::generic_category().message(errno));
   }
   const std::vector<std::string> lines = read_lines(file);
-  if (!lines.empty() && (lines[0].starts_with("\xFF\xFE") || lines[0].starts_with("\xFE\xFF"))) {
-    faults.push_back(file + " is UTF-16; save it as UTF-8");
-  }
+  if (is_source(file) && is_wide_text(lines)) faults.push_back(file + " is UTF-16; save it as UTF-8");
   for (size_t at = 0; at < lines.size(); ++at) {
     try {
       std::optional<Expectation> expectation = parse_expectation(lines[at]);
@@ -130,6 +138,7 @@ std::optional<Expectation> parse_expectation(std::string_view line) {
   if (arrow == std::string_view::npos) throw InputError("it has no `=>` before the expected result");
   if (line.find('\0') != std::string_view::npos) throw InputError("it has a zero byte");
   expectation.arguments = shell_words(line.substr(0, arrow));
+  refuse_writing(expectation.arguments);
   if (expectation.is_repair) {
     read_edits(expectation, trimmed(line.substr(arrow + 2)));
   } else {

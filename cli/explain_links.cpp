@@ -11,10 +11,14 @@ const Event& reading_half(const Execution& execution, EventId id) {
   return execution.events[index(id) - (execution[id].is_update ? 1 : 0)];
 }
 
+bool leave_together(const Event& a, const Event& b) {
+  return a.kind == EventKind::Depart && b.kind == EventKind::Depart && a.rendezvous == b.rendezvous;
+}
+
 std::optional<Link::Kind> direct_link(const Execution& execution, EventId from, EventId to) {
   const Event& first = execution[from];
   const Event& second = reading_half(execution, to);
-  if (first.kind == EventKind::Depart && second.kind == EventKind::Depart && first.rendezvous == second.rendezvous) {
+  if (leave_together(first, second)) {
     return from < to ? std::optional(Link::Kind::SameBarrier) : std::nullopt;
   }
   if (second.kind == EventKind::Read &&
@@ -39,6 +43,12 @@ std::vector<Link> links_between(const Finding& finding, const Axioms& axioms, co
     return is_race(finding.kind) &&
            (narrator.whole(finding.events[0]) == id || narrator.whole(finding.events[1]) == id);
   };
+  // An edge into a departure says nothing new if the picture shows both threads at that barrier.
+  const auto meet_at = [&](EventId departure, ThreadId other) {
+    return std::ranges::any_of(events, [&](EventId id) {
+      return execution[id].thread == other && leave_together(execution[id], execution[departure]);
+    });
+  };
   std::vector<Link> links;
   for (size_t from = 0; from < events.size(); ++from) {
     for (size_t to = 0; to < events.size(); ++to) {
@@ -47,7 +57,7 @@ std::vector<Link> links_between(const Finding& finding, const Axioms& axioms, co
         if (from < to) links.push_back({from, to, Link::Kind::Race});
         continue;
       }
-      bool is_shortest = after[from][index(events[to])];
+      bool is_shortest = after[from][index(events[to])] && !meet_at(events[to], execution[events[from]].thread);
       for (size_t via = 0; via < events.size(); ++via) {
         is_shortest = is_shortest && !(after[from][index(events[via])] && after[via][index(events[to])]);
       }

@@ -1,10 +1,11 @@
 // gpubmc kernels: list what --kernel and --arg can name.
 #include <fmt/format.h>
 
-#include <nlohmann/json.hpp>
 #include <ostream>
 
 #include "cli/commands.hpp"
+#include "cli/excerpt.hpp"
+#include "cli/json.hpp"
 #include "cli/supervisor.hpp"
 
 namespace gpubmc::cli {
@@ -13,11 +14,11 @@ namespace {
 using frontend::KernelSummary;
 
 std::string as_text(const KernelSummary& kernel) {
-  const std::string place = fmt::format("{}:{}: ", kernel.file, kernel.line);
+  const std::string place = fmt::format("{}:{}: ", printable(kernel.file), kernel.line);
   if (kernel.declaration) {
-    return fmt::format("{}{}<...>\n    {}\n", place, kernel.name, *kernel.declaration);
+    return fmt::format("{}{}<...>\n    {}\n", place, kernel.name, printable(*kernel.declaration));
   }
-  std::string text = place + kernel.name + "\n";
+  std::string text = place + printable(kernel.name) + "\n";
   for (const KernelSummary::Parameter& parameter : kernel.parameters) {
     text += fmt::format("    {} {}", parameter.type, parameter.name);
     text += parameter.fields.empty() ? "\n" : fmt::format(" ({})\n", fmt::join(parameter.fields, ", "));
@@ -26,7 +27,6 @@ std::string as_text(const KernelSummary& kernel) {
 }
 
 std::string as_json(const std::vector<KernelSummary>& kernels) {
-  using Json = nlohmann::ordered_json;
   Json report{{"schema", 1}, {"kernels", Json::array()}, {"templates", Json::array()}};
   for (const KernelSummary& kernel : kernels) {
     Json entry{{"name", kernel.name}, {"file", kernel.file}, {"line", kernel.line}};
@@ -40,7 +40,7 @@ std::string as_json(const std::vector<KernelSummary>& kernels) {
     }
     report[kernel.declaration ? "templates" : "kernels"].push_back(std::move(entry));
   }
-  return report.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+  return text_of(report);
 }
 
 std::vector<KernelSummary> supervised_list(const Settings& settings, const Console& console) {

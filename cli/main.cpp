@@ -1,6 +1,7 @@
 // What only a process has: its arguments, its terminal and its signals.
 #include <unistd.h>
 
+#include <array>
 #include <csignal>
 #include <cstdlib>
 #include <iostream>
@@ -12,6 +13,9 @@
 
 namespace {
 
+constexpr std::chrono::seconds kTimeToReport{2};
+constexpr size_t kSignalStackBytes = size_t{64} << 10;
+
 std::string_view variable(const char* name) {
   const char* value = std::getenv(name);
   return value != nullptr ? value : "";
@@ -20,8 +24,9 @@ std::string_view variable(const char* name) {
 bool is_terminal(int descriptor) { return isatty(descriptor) != 0 && variable("TERM") != "dumb"; }
 bool wants_colour(int descriptor) { return is_terminal(descriptor) && variable("NO_COLOR").empty(); }
 
-// The first Ctrl-C or termination cancels the budget, and the second ends the process. The signals are blocked and
-// awaited rather than handled, because Z3 puts its own handler in place while it solves.
+// The first Ctrl-C or termination cancels the budget. The second ends the process, but not before that has had time to
+// report and clean up: `timeout` sends its signal twice. The signals are blocked and awaited rather than handled,
+// because Z3 puts its own handler in place while it solves.
 void cancel_on_interrupt(const std::shared_ptr<gpubmc::Budget>& budget) {
   sigset_t signals;
   sigemptyset(&signals);
@@ -35,6 +40,7 @@ void cancel_on_interrupt(const std::shared_ptr<gpubmc::Budget>& budget) {
     int received = 0;
     sigwait(&signals, &received);
     budget->cancel();
+    std::this_thread::sleep_for(kTimeToReport);
     sigwait(&signals, &received);
     std::_Exit(128 + received);
   }).detach();
@@ -62,11 +68,19 @@ void report_crashes(gpubmc::cli::Format format) {
   const char* reason = "internal error: gpubmc crashed; --engine smt or --engine dpor may get past the fault";
   gpubmc::cli::deliver({.internal = true, .reason = reason}, {.format = format}, {out, err});
   last_words = new LastWords{out.str(), err.str()};
+  // The handler needs a stack of its own, should the crash be an overflow of this thread's.
+  static std::array<char, kSignalStackBytes> spare;
+  stack_t stack{};
+  if (sigaltstack(nullptr, &stack) == 0 && (stack.ss_flags & SS_DISABLE) != 0) {
+    stack = {.ss_sp = spare.data(), .ss_size = spare.size()};
+    sigaltstack(&stack, nullptr);
+  }
   for (const int number : {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT}) {
     struct sigaction action{};
     sigaction(number, nullptr, &action);
     if (action.sa_handler != SIG_DFL) continue;
     action.sa_handler = say_last_words;
+    action.sa_flags = SA_ONSTACK;
     sigaction(number, &action, nullptr);
   }
 }

@@ -62,7 +62,7 @@ std::vector<std::string> write_in_place(const std::vector<repair::PatchedFile>& 
   for (const auto& [path, original, patched] : files) {
     std::ifstream stream(path, std::ios::binary);
     if (std::string(std::istreambuf_iterator<char>(stream), {}) != original)
-      throw InputError(path + " has changed since it was read, so nothing was written");
+      throw InputError(path + " has changed since it was read, so nothing was written; repair it again");
     if (access(path.c_str(), W_OK) != 0) cannot_write(path, errno);
   }
   std::vector<std::string> lines;

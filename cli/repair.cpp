@@ -41,8 +41,7 @@ ExitStatus status_of(const Answer& answer) {
   }
 }
 
-Answer failure(const std::exception_ptr& thrown) {
-  const Report report = report_failure(thrown);
+Answer failure(const Report& report) {
   return {{.status = report.verdict == Verdict::Error ? Status::Error : Status::Inconclusive, .reason = report.reason},
           report};
 }
@@ -55,16 +54,16 @@ std::string spell(const Dim3& size) {
                                      ","));
 }
 
-Answer work(const repair::Task& task, const Settings& settings, const Console& console) {
-  const Supervisor supervisor(settings, console);
-  Context context{settings.options, supervisor.budget(), {}};
+Answer work(const repair::Task& task, const Options& options, const Budget& budget) {
+  Context context{options, budget, {}};
   Answer answer;
   try {
     const PhaseTimer timer(context.stats, "total");
     answer.outcome = repair::run(task, context);
+    answer.outcome.reason = with_next_step(answer.outcome.reason);
     answer.original = report_result(answer.outcome.code, context.options, answer.outcome.original);
   } catch (...) {
-    answer = failure(std::current_exception());
+    answer = failure(report_failure(std::current_exception()));
   }
   for (const auto& [grid, block] : task.launches)
     answer.original.assumptions.push_back(fmt::format("checked with --grid {} --block {}", spell(grid), spell(block)));
@@ -164,6 +163,21 @@ void write_text(const Answer& answer, Goal goal, const Settings& settings, const
   out << "\n" << outcome.patches[0].diff;
 }
 
+ExitStatus publish(const Answer& answer, Goal goal, const Settings& settings, const Console& console) {
+  if (settings.format == Format::Json) {
+    console.out << text_of(encode(answer));
+  } else {
+    write_text(answer, goal, settings, console);
+  }
+  return status_of(answer);
+}
+
+Answer supervised_work(const repair::Task& task, const Settings& settings, const Console& console) {
+  const Supervisor supervisor(settings, console,
+                              [&](const Report& cut) { return publish(failure(cut), task.goal, settings, console); });
+  return work(task, settings.options, supervisor.budget());
+}
+
 ExitStatus mend(const Wishes& wishes, const Settings& settings, const Console& console) {
   if (wishes.output && wishes.in_place) throw InputError("--output and --in-place exclude each other");
   for (const std::string& file : settings.request.files) {
@@ -172,15 +186,10 @@ ExitStatus mend(const Wishes& wishes, const Settings& settings, const Console& c
   repair::Task task = wishes.task;
   task.request = settings.request;
   task.engine = settings.engine;
-  Answer answer = work(task, settings, console);
+  Answer answer = supervised_work(task, settings, console);
   for (std::string& line : write_files(wishes, answer.outcome, task.request))
     answer.outcome.notes.push_back(std::move(line));
-  if (settings.format == Format::Json) {
-    console.out << text_of(encode(answer));
-  } else {
-    write_text(answer, task.goal, settings, console);
-  }
-  return status_of(answer);
+  return publish(answer, task.goal, settings, console);
 }
 
 repair::Launch launch_of(const std::string& text) {

@@ -40,9 +40,14 @@ std::string headline(const Explanation& finding) {
   return stack.empty() ? finding.message : fmt::format("{}:{}: {}", stack[0].file, stack[0].line, finding.message);
 }
 
+std::string with_next_step(const std::string& refusal) {
+  if (!refusal.ends_with(" is not supported")) return refusal;
+  return refusal + "; leave it out, or put simpler code in its place, under `#ifdef __GPUBMC__`";
+}
+
 Report report_result(const Code& code, const Options& options, const Result& result) {
   Report report{.verdict = result.verdict,
-                .reason = result.reason,
+                .reason = with_next_step(result.reason),
                 .findings = explain(code, options, result.findings),
                 .assumptions = assumptions(code, options),
                 .notes = result.notes,

@@ -99,6 +99,9 @@ struct Report {
 // "FILE:LINE: message"
 std::string headline(const Explanation& finding);
 
+// Adds what the user can do to an engine's refusal of a construct.
+std::string with_next_step(const std::string& refusal);
+
 Report report_result(const Code& code, const Options& options, const Result& result);
 Report report_disagreement(const Code& code, const Options& options, const std::vector<Result>& results);
 Report report_failure(const std::exception_ptr& failure);

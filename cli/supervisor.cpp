@@ -16,9 +16,10 @@ constexpr std::chrono::milliseconds kGrace{600};
 
 }  // namespace
 
-Supervisor::Supervisor(const Settings& settings, const Console& console)
+Supervisor::Supervisor(const Settings& settings, const Console& console, Delivery delivery)
     : budget_(settings.timeout_seconds, settings.memory_megabytes, console.interrupt) {
-  if (console.owns_process) watcher_ = std::thread([this, &settings, &console] { watch(settings, console); });
+  if (!console.owns_process) return;
+  watcher_ = std::thread([this, &settings, &console, own = std::move(delivery)] { watch(settings, console, own); });
 }
 
 Supervisor::~Supervisor() {
@@ -31,7 +32,7 @@ Supervisor::~Supervisor() {
 }
 
 // The lock stays held while the report is written, so the command cannot begin a second one.
-void Supervisor::watch(const Settings& settings, const Console& console) {
+void Supervisor::watch(const Settings& settings, const Console& console, const Delivery& delivery) {
   std::unique_lock lock(mutex_);
   const auto is_done = [&] { return is_done_; };
   std::optional<std::string> reason;
@@ -43,7 +44,13 @@ void Supervisor::watch(const Settings& settings, const Console& console) {
   }
   line.erase();
   if (changed_.wait_for(lock, kGrace, is_done)) return;
-  const ExitStatus status = deliver({.verdict = Verdict::Inconclusive, .reason = *reason}, settings, console);
+  const Report report{.verdict = Verdict::Inconclusive, .reason = *reason};
+  ExitStatus status{};
+  try {
+    status = delivery ? delivery(report) : deliver(report, settings, console);
+  } catch (...) {
+    status = deliver(report_failure(std::current_exception()), settings, console);
+  }
   std::_Exit(static_cast<int>(console.out.flush() ? status : ExitStatus::BadInput));
 }
 

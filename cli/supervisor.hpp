@@ -2,11 +2,13 @@
 #pragma once
 
 #include <condition_variable>
+#include <functional>
 #include <mutex>
 #include <thread>
 
 #include "cli/cli.hpp"
 #include "cli/options.hpp"
+#include "cli/report.hpp"
 
 namespace gpubmc::cli {
 
@@ -14,7 +16,10 @@ namespace gpubmc::cli {
 // go out of scope before writing the real report.
 class Supervisor {
  public:
-  Supervisor(const Settings& settings, const Console& console);
+  // Writes the report in the command's own form.
+  using Delivery = std::function<ExitStatus(const Report&)>;
+
+  Supervisor(const Settings& settings, const Console& console, Delivery delivery = {});
   Supervisor(const Supervisor&) = delete;
   Supervisor& operator=(const Supervisor&) = delete;
   ~Supervisor();
@@ -22,7 +27,7 @@ class Supervisor {
   const Budget& budget() const { return budget_; }
 
  private:
-  void watch(const Settings& settings, const Console& console);
+  void watch(const Settings& settings, const Console& console, const Delivery& delivery);
 
   Budget budget_;
   std::mutex mutex_;

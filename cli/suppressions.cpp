@@ -54,6 +54,7 @@ bool path_matches(const std::string& pattern, const std::string& file) {
 void Suppressions::read(const std::string& file) {
   if (!std::ifstream(file) || !std::filesystem::is_regular_file(file)) throw InputError("cannot read the file " + file);
   const std::vector<std::string> lines = read_lines(file);
+  if (is_wide_text(lines)) throw InputError(file + " is UTF-16; save it as UTF-8");
   for (size_t at = 0; at < lines.size(); ++at) {
     std::string_view rest = trimmed(lines[at]);
     if (at == 0 && rest.starts_with("\xEF\xBB\xBF")) rest = trimmed(rest.substr(3));

@@ -29,6 +29,12 @@ std::vector<std::string> read_lines(const std::string& file) {
   return lines;
 }
 
+bool is_wide_text(const std::vector<std::string>& lines) {
+  if (lines.empty()) return false;
+  const std::string start = lines[0].substr(0, 8) + (lines.size() > 1 ? lines[1].substr(0, 1) : "");
+  return start.starts_with("\xFF\xFE") || start.starts_with("\xFE\xFF") || start.find('\0') != std::string::npos;
+}
+
 void write_file(const std::string& file, std::string_view text) {
   std::ofstream stream(file, std::ios::binary);
   stream << text;

@@ -8,6 +8,7 @@ function(gpubmc_llvm_config result)
   set(${result} ${words} PARENT_SCOPE)
 endfunction()
 gpubmc_llvm_config(llvm_headers --includedir)
+set(GPUBMC_LLVM_HEADERS ${llvm_headers} PARENT_SCOPE)
 gpubmc_llvm_config(llvm_libraries --libfiles irreader linker scalaropts transformutils)
 find_package(Threads REQUIRED)
 find_library(GPUBMC_ZLIB NAMES z libz.so.1 REQUIRED)
@@ -35,8 +36,8 @@ gpubmc_component(frontend PUBLIC gpubmc_core PRIVATE ${llvm_libraries} ${GPUBMC_
 file(GLOB stages CONFIGURE_DEPENDS host/*.cpp ptx/*.cpp passes/*.cpp lower/*.cpp)
 target_sources(gpubmc_frontend PRIVATE ${stages} ${embedded})
 target_include_directories(gpubmc_frontend SYSTEM PRIVATE ${llvm_headers})
-set_source_files_properties(clang.cpp PROPERTIES COMPILE_DEFINITIONS GPUBMC_CLANG="${GPUBMC_CLANG}"
-                                                 SKIP_PRECOMPILE_HEADERS ON)
+set_source_files_properties(find_clang.cpp PROPERTIES COMPILE_DEFINITIONS GPUBMC_CLANG_OF_BUILD="${GPUBMC_CLANG}"
+                                                      SKIP_PRECOMPILE_HEADERS ON)
 target_precompile_headers(gpubmc_frontend PRIVATE <llvm/IR/IRBuilder.h> <llvm/IR/IntrinsicInst.h> <llvm/IR/Module.h>
                           <llvm/IR/DebugInfo.h> <llvm/Analysis/LoopInfo.h> <llvm/IR/Dominators.h>)
 target_link_options(gpubmc_frontend INTERFACE LINKER:--gc-sections)

@@ -12,6 +12,7 @@ namespace gpubmc::frontend {
 namespace {
 
 constexpr uint64_t kMaxBufferBytes = uint64_t{1} << (kOffsetBits - 2);
+constexpr uint64_t kMaxListedBytes = uint64_t{1} << 16;
 
 // What is wrong with a value; the caller adds the option.
 struct BadValue : std::runtime_error {
@@ -97,6 +98,7 @@ Range parse_range(llvm::StringRef text, const Type& type, unsigned width) {
 }
 
 Buffer parse_list(llvm::StringRef text, const SourceMap& source, TypeId element) {
+  if (source[element].size > kMaxListedBytes) throw BadValue("an element is too large to list; use zeros:N or any:N");
   const std::vector<Field> fields = fields_of(source, element);
   llvm::SmallVector<llvm::StringRef> numbers;
   text.split(numbers, ',');

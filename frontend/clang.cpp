@@ -3,10 +3,12 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <cstring>
 #include <filesystem>
 #include <fstream>
 
 #include "frontend/embedded.hpp"
+#include "frontend/find_clang.hpp"
 #include "frontend/outline.hpp"
 #include "frontend/process.hpp"
 
@@ -32,11 +34,23 @@ std::string opencl_standard(const std::string& standard) {
   return !standard.empty() && std::isdigit(static_cast<unsigned char>(standard[0])) != 0 ? "CL" + standard : standard;
 }
 
+[[noreturn]] void cannot_write(const fs::path& path, int error) {
+  throw InputError("cannot write " + path.string() + ": " + std::generic_category().message(error) +
+                   "; set TMPDIR to another folder");
+}
+
 void write_file(const fs::path& path, std::string_view contents) {
   std::error_code ignored;
   fs::create_directories(path.parent_path(), ignored);
   std::ofstream stream(path, std::ios::binary);
-  if (!(stream << contents << std::flush)) throw InputError("cannot write " + path.string() + "; set TMPDIR");
+  if (!(stream << contents << std::flush)) cannot_write(path, errno);
+}
+
+// Clang's -remap-file ends the name at a semicolon, but knows a file by any of its names.
+std::string without_semicolon(const std::string& file, const fs::path& link) {
+  if (file.find(';') == std::string::npos) return file;
+  if (symlink(file.c_str(), link.c_str()) != 0) cannot_write(link, errno);
+  return link;
 }
 
 std::vector<std::string> hip_macros(const Unit& unit, Side side) {
@@ -78,13 +92,11 @@ Clang::~Clang() {
 
 void Clang::unpack_headers() {
   std::error_code error;
+  if (!headers_.empty()) fs::remove_all(headers_, error);  // what another thread failed to finish
   fs::path parent = fs::temp_directory_path(error);
   if (error) parent = "/tmp";
   std::string folder = (fs::absolute(parent) / "gpubmc-XXXXXX").string();
-  if (mkdtemp(folder.data()) == nullptr) {
-    throw InputError("cannot make a temporary folder in " + parent.string() + ": " +
-                     std::generic_category().message(errno) + "; set TMPDIR");
-  }
+  if (mkdtemp(folder.data()) == nullptr) cannot_write(parent, errno);
   headers_ = folder;
   for (const EmbeddedFile& header : replacement_headers())
     write_file(fs::path(headers_) / header.path, header.contents);
@@ -93,7 +105,7 @@ void Clang::unpack_headers() {
 Clang::Flags Clang::common_flags() const {
   // -O1 makes clang emit the bodies of inline functions; no pass runs, since optimisation hides bugs. An atomic
   // operation with an order that it cannot have is an error, because clang would drop the access.
-  Flags flags{access(GPUBMC_CLANG, X_OK) == 0 ? GPUBMC_CLANG : "clang-19"};
+  Flags flags{program_};
   append(flags, {"-O1", "-Xclang", "-disable-llvm-passes", "-Xclang", "-disable-lifetime-markers"});
   append(flags, {"-fno-strict-aliasing", "-fno-finite-loops", "-ffp-contract=off", "-D__NO_INLINE__", "-D__NO_CTYPE",
                  "-D__GPUBMC__"});
@@ -164,7 +176,8 @@ Clang::Flags Clang::overlay(const Salvage& salvage) {
   for (const auto& [path, text] : salvage.texts) {
     const fs::path copy = folder / std::to_string(flags.size());
     write_file(copy, text);
-    append(flags, {"-Xclang", "-remap-file", "-Xclang", path + ";" + copy.string()});
+    append(flags, {"-Xclang", "-remap-file", "-Xclang",
+                   without_semicolon(path, copy.string() + ".link") + ";" + copy.string()});
   }
   return flags;
 }
@@ -183,6 +196,10 @@ Clang::Attempt Clang::run(const Unit& unit, const Flags& dialect, const Salvage&
   flags.push_back(as_operand(unit.file));
   ProcessResult result = run_process(std::move(flags), budget_);
   if (result.succeeded) return {.bitcode = std::move(result.output)};
+  if (result.signal != 0) {
+    result.errors += std::string("clang died (") + strsignal(result.signal) +
+                     "); if an expression or a chain of `else if` is very long, raise `ulimit -s`";
+  }
   while (result.errors.ends_with('\n')) result.errors.pop_back();
   return {.errors = result.errors.empty() ? "clang ended without a message"
                                           : replace_all(result.errors, headers_, kHeaderFolderName)};
@@ -222,7 +239,12 @@ Compiled Clang::compile(const Unit& unit, Side side, Salvage salvage) {
 }
 
 Compiled Clang::compile(const Unit& unit, Side side, const std::optional<std::string>& instance) {
-  std::call_once(unpacked_, [&] { unpack_headers(); });
+  {
+    const std::lock_guard lock(preparing_);
+    if (program_.empty()) program_ = find_clang(budget_);
+    if (!is_unpacked_) unpack_headers();
+    is_unpacked_ = true;
+  }
   if (!instance || !unit.has_two_sides()) return compile(unit, side, Salvage{unit.texts});
   Salvage extended{unit.texts};
   extended.texts[fs::canonical(unit.file)] =

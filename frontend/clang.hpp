@@ -52,7 +52,9 @@ class Clang {
   Compiled compile(const Unit& unit, Side side, Salvage salvage);
 
   const Budget& budget_;
-  std::once_flag unpacked_;
+  std::mutex preparing_;
+  bool is_unpacked_ = false;
+  std::string program_;
   std::string headers_;  // a private temporary folder
   std::atomic<unsigned> overlays_ = 0;
 };

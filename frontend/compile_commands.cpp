@@ -16,6 +16,7 @@ namespace fs = std::filesystem;
 using Words = std::deque<std::string>;
 
 constexpr unsigned kMaxOptionFiles = 64;
+constexpr uint64_t kMaxDatabaseMebibytes = 1024;
 
 Words split_command(llvm::StringRef command) {
   llvm::BumpPtrAllocator memory;
@@ -153,7 +154,7 @@ void apply_compile_commands(const std::string& database, std::vector<Unit>& unit
   std::error_code ignored;
   const fs::path path =
       fs::is_directory(database, ignored) ? fs::path(database) / "compile_commands.json" : fs::path(database);
-  llvm::Expected<llvm::json::Value> json = llvm::json::parse(read_file(path.string()));
+  llvm::Expected<llvm::json::Value> json = llvm::json::parse(read_file(path.string(), kMaxDatabaseMebibytes));
   if (!json) throw InputError(path.string() + " is not JSON: " + toString(json.takeError()));
   const llvm::json::Array* entries = json->getAsArray();
   if (entries == nullptr) throw InputError(path.string() + " is not a list of compile commands");

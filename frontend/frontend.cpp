@@ -41,10 +41,10 @@ FunctionId start_main(ProgramLowering& lowering, const Program& program) {
     if (!unit.has_two_sides() || unit.default_stream_per_thread == leading_unit(program).default_stream_per_thread)
       continue;
     throw InputError(unit.file + " and " + leading_unit(program).file +
-                     " have different default streams, which is not supported");
+                     " have different default streams, which is not supported; compile both with one --default-stream");
   }
   llvm::Function* main = lowering.module.getFunction("main");
-  if (main == nullptr || main->isDeclaration()) throw InputError(file + " defines no `main`");
+  if (main == nullptr || main->isDeclaration()) throw InputError(file + " defines no `main`; add the file that does");
   if (was_left_out(*main))
     throw InputError(program.diagnostics + "\npass --grid and --block to launch a kernel without `main`");
   return run_main(lowering, *main, leading_unit(program));

@@ -24,6 +24,8 @@ namespace {
 
 using ModulePointer = std::unique_ptr<llvm::Module>;
 
+constexpr int kMaxNesting = 256;
+
 // Without a handler, LLVM prints an error and exits.
 struct Diagnostics : llvm::DiagnosticHandler {
   std::string errors;
@@ -43,8 +45,24 @@ ModulePointer parse_bitcode(const std::string& file, llvm::StringRef bytes, llvm
   return std::move(*module);
 }
 
+// LLVM's parser recurses without a limit.
+void check_nesting(const std::string& file, llvm::StringRef text) {
+  int depth = 0;
+  for (size_t at = 0; at < text.size(); ++at) {
+    if (text[at] == '"' || text[at] == ';') {
+      at = std::min(text.find(text[at] == '"' ? '"' : '\n', at + 1), text.size());
+    } else if (llvm::StringRef(")]}>").contains(text[at])) {
+      --depth;
+    } else if (llvm::StringRef("([{<").contains(text[at]) && ++depth > kMaxNesting) {
+      throw InputError(file + ":" + std::to_string(text.take_front(at).count('\n') + 1) +
+                       ": brackets are nested more than " + std::to_string(kMaxNesting) + " deep");
+    }
+  }
+}
+
 ModulePointer parse_assembly(const std::string& file, llvm::StringRef text, llvm::LLVMContext& context) {
   text.consume_front("\xEF\xBB\xBF");
+  check_nesting(file, text);
   auto module = std::make_unique<llvm::Module>(file, context);
   llvm::SourceMgr sources;
   sources.AddNewSourceBuffer(llvm::MemoryBuffer::getMemBuffer(text, file), {});
@@ -134,7 +152,7 @@ bool is_ir(const Unit& unit) { return unit.language == Language::Assembly || uni
 class Reader {
  public:
   Reader(const Request& request, Context& context, llvm::LLVMContext& llvm_context)
-      : request_(request), jobs_(context.options.jobs), context_(llvm_context), clang_(context.budget) {}
+      : request_(request), jobs_(context.options.jobs), budget_(context.budget), context_(llvm_context) {}
 
   Program read(Want want) {
     context_.setDiagnosticHandler(std::make_unique<Diagnostics>());
@@ -169,7 +187,9 @@ class Reader {
     ModulePointer module;
   };
 
+  // Clang's temporary folder is gone before any work that is slow to heed the budget, and may have to be cut short.
   void compile_all() {
+    Clang clang(budget_);
     const std::optional<std::string>& kernel = request_.kernel;
     const bool names_instance = kernel && kernel->ends_with('>') && kernel->find_first_of(";#\n") == std::string::npos;
     std::atomic<size_t> next = 0;
@@ -178,8 +198,8 @@ class Reader {
         Part& part = parts_[at];
         try {
           if (!is_ir(*part.unit))
-            part.compiled = clang_.compile(*part.unit, part.side,
-                                           names_instance && part.side == Side::Device ? kernel : std::nullopt);
+            part.compiled = clang.compile(*part.unit, part.side,
+                                          names_instance && part.side == Side::Device ? kernel : std::nullopt);
         } catch (const InputError&) {
           part.failure = std::current_exception();
         }
@@ -261,8 +281,8 @@ class Reader {
 
   const Request& request_;
   unsigned jobs_;
+  const Budget& budget_;
   llvm::LLVMContext& context_;
-  Clang clang_;
   Program program_;
   std::vector<Part> parts_;
 };

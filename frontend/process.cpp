@@ -8,6 +8,7 @@
 
 #include <array>
 #include <csignal>
+#include <fstream>
 #include <system_error>
 
 namespace gpubmc::frontend {
@@ -59,12 +60,14 @@ class Child {
     wait();
   }
 
-  bool wait() {
+  pid_t id() const { return id_; }
+
+  int wait() {
     int status = 0;
     while (waitpid(id_, &status, 0) < 0 && errno == EINTR) {
     }
     id_ = 0;
-    return WIFEXITED(status) && WEXITSTATUS(status) == 0;
+    return status;
   }
 
  private:
@@ -83,6 +86,22 @@ void drain(pollfd& stream, std::string& text) {
   }
 }
 
+// Less the pages of files, such as its libraries, which are not its own.
+uint64_t private_megabytes(pid_t process) {
+  uint64_t total = 0;
+  uint64_t resident = 0;
+  uint64_t shared = 0;
+  std::ifstream("/proc/" + std::to_string(process) + "/statm") >> total >> resident >> shared;
+  return (resident - std::min(resident, shared)) * static_cast<uint64_t>(sysconf(_SC_PAGESIZE)) >> 20;
+}
+
+void check_memory(const Child& child, const std::string& program, const Budget& budget) {
+  const std::optional<uint64_t> limit = budget.megabytes();
+  if (!limit || private_megabytes(child.id()) + private_megabytes(getpid()) <= *limit) return;
+  throw LimitReached("the memory limit of " + std::to_string(*limit) + " MB was reached in " + program +
+                     "; raise --memory-limit");
+}
+
 }  // namespace
 
 ProcessResult run_process(std::vector<std::string> arguments, const Budget& budget) {
@@ -97,11 +116,14 @@ ProcessResult run_process(std::vector<std::string> arguments, const Budget& budg
   std::array<pollfd, 2> streams{pollfd{output.reader(), POLLIN, 0}, pollfd{errors.reader(), POLLIN, 0}};
   while (streams[0].fd >= 0 || streams[1].fd >= 0) {
     budget.check();
+    check_memory(child, arguments[0], budget);
     if (poll(streams.data(), streams.size(), kPollMilliseconds) <= 0) continue;
     drain(streams[0], result.output);
     drain(streams[1], result.errors);
   }
-  result.succeeded = child.wait();
+  const int status = child.wait();
+  result.succeeded = WIFEXITED(status) && WEXITSTATUS(status) == 0;
+  result.signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
   return result;
 }
 

@@ -10,11 +10,13 @@ namespace gpubmc::frontend {
 
 struct ProcessResult {
   bool succeeded = false;
+  int signal = 0;  // that killed it
   std::string output;
   std::string errors;
 };
 
 // Throws InputError if the program cannot be started, and LimitReached, having killed it, once the budget is spent.
+// Its memory counts with that of this process.
 ProcessResult run_process(std::vector<std::string> arguments, const Budget& budget);
 
 }  // namespace gpubmc::frontend

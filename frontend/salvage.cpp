@@ -131,7 +131,7 @@ bool Salvage::respond_to(const std::string& diagnostics) {
   }
   const size_t before = omissions.size();
   for (const auto& [file, its_errors] : by_file) {
-    if (!texts.contains(file)) texts[file] = read_file(file);
+    if (!texts.contains(file)) texts[file] = read_source(file);
     for (const Error& error : leave_out(texts[file], its_errors)) {
       omissions.push_back(error.file + ":" + std::to_string(error.line) + " (" + error.message + ")");
     }

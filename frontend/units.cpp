@@ -96,21 +96,36 @@ std::string as_operand(const std::string& path) {
   return path.starts_with('-') || path.starts_with('@') ? "./" + path : path;
 }
 
-std::string read_file(const std::string& file) {
+std::string read_file(const std::string& file, uint64_t max_mebibytes) {
   std::error_code error;
   const std::filesystem::file_status status = std::filesystem::status(file, error);
   if (error) throw InputError("cannot read " + file + ": " + error.message());
   if (!is_regular_file(status)) throw InputError("cannot read " + file + ": it is not a regular file");
+  if (std::filesystem::file_size(file, error) > max_mebibytes << 20 && !error) {
+    throw InputError(file + " is larger than the limit of " + std::to_string(max_mebibytes) +
+                     " MiB; check a smaller input");
+  }
   auto buffer = llvm::MemoryBuffer::getFile(file);
   if (!buffer) throw InputError("cannot read " + file + ": " + buffer.getError().message());
   return (*buffer)->getBuffer().str();
+}
+
+std::string read_source(const std::string& file) {
+  std::string text = read_file(file);
+  // With a byte-order mark or without, wide text has a zero byte in its first ASCII character.
+  if (text.find('\0') < 8) throw InputError(file + " has zero bytes, as UTF-16 and binary files do; save it as UTF-8");
+  for (size_t at = 0; (at = text.find('\r', at)) != std::string::npos; ++at) {
+    if (text[at + 1] != '\n') text[at] = '\n';
+  }
+  return text;
 }
 
 std::vector<Unit> units_of(const Request& request) {
   if (request.files.empty()) throw InputError("no input file");
   std::vector<Unit> units;
   for (const std::string& file : request.files) {
-    Unit& unit = units.emplace_back(Unit{.file = file, .text = read_file(file)});
+    const bool is_bitcode = llvm::StringRef(file).ends_with_insensitive(".bc");
+    Unit& unit = units.emplace_back(Unit{.file = file, .text = is_bitcode ? read_file(file) : read_source(file)});
     unit.language = language_of(file, unit.text);
     unit.texts = request.texts;
     if (const auto own = unit.texts.find(std::filesystem::weakly_canonical(file)); own != unit.texts.end())

@@ -31,7 +31,9 @@ struct Unit {
 };
 
 // These throw InputError.
-std::string read_file(const std::string& file);
+std::string read_file(const std::string& file, uint64_t max_mebibytes = 64);
+// With each lone CR as an LF, since clang ends a line at either.
+std::string read_source(const std::string& file);
 std::vector<Unit> units_of(const Request& request);
 // Fills in what compile_commands.json, or the folder that holds it, says of each unit.
 void apply_compile_commands(const std::string& database, std::vector<Unit>& units);

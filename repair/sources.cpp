@@ -59,7 +59,8 @@ Sources::Sources(frontend::Request request, const Code& code)
     if (extension == ".ll" || extension == ".bc") throw InputError(path + " is LLVM IR; only source can be patched");
     add(path);
   }
-  if (files_.empty()) throw InputError(request_.files.front() + " belongs to the system, and is never edited");
+  if (files_.empty())
+    throw InputError(request_.files.front() + " belongs to the system, and is never edited; repair a copy");
   for (const File& file : files_) language_ = std::min(language_, language_of(file, request_));
   for (const Site& site : code.source.sites) {
     if (site.is_user) add(site.file);
@@ -78,9 +79,12 @@ void Sources::add(const std::string& path) {
   if (!by_path_.contains(canonical)) {
     std::ifstream stream(canonical, std::ios::binary);
     if (!stream) return;
+    std::string contents(std::istreambuf_iterator<char>(stream), {});
+    // Clang ends a line there and a diff does not, so they would number the lines differently.
+    if (std::ranges::adjacent_find(contents, [](char a, char b) { return a == '\r' && b != '\n'; }) != contents.end())
+      throw InputError(path + " has a line that ends in a lone CR, which no patch can; save it with LF or CRLF");
     by_path_[canonical] = files_.size();
-    files_.emplace_back(path.starts_with("./") ? path.substr(2) : path,
-                        std::string(std::istreambuf_iterator<char>(stream), {}));
+    files_.emplace_back(path.starts_with("./") ? path.substr(2) : path, std::move(contents));
   }
   by_path_[path] = by_path_[canonical];
 }

@@ -22,8 +22,6 @@ constexpr std::array kStatefulFunctions{"rand",
                                         "_ZNSt6chrono3_V212steady_clock3nowEv",
                                         "_ZNSt6chrono3_V212system_clock3nowEv"};
 
-constexpr uint64_t kMaxFileBytes = uint64_t{64} << 20;
-
 std::vector<llvm::Function*> constructors_of(llvm::Module& module) {
   const llvm::GlobalVariable* list = module.getNamedGlobal("llvm.global_ctors");
   if (list == nullptr || !list->hasInitializer()) return {};
@@ -119,9 +117,6 @@ class Surroundings {
 
   // The runtime's Contents.
   llvm::Constant* contents(const std::string& file) {
-    std::error_code error;
-    if (std::filesystem::file_size(file, error) > kMaxFileBytes && !error)
-      throw InputError(file + " is larger than 64 MB; check a smaller input");
     const std::string bytes = read_file(file);
     return llvm::ConstantStruct::getAnon({text(file, "the name of a file", true),
                                           text(bytes, "the text of a file", true), builder_.getInt64(bytes.size())});

@@ -19,7 +19,7 @@ std::string describe_undefined(const llvm::Function& callee) {
   if (callee.getName().starts_with("llvm.va_")) return "a function with variable arguments";
   if (callee.getName().starts_with("llvm.threadlocal")) return "a thread-local variable";
   return "a call of `" + readable_name(callee.getName()) + "`" +
-         (callee.isIntrinsic() ? "" : ", which has no definition");
+         (callee.isIntrinsic() ? "" : ", which has no definition in the files given,");
 }
 
 }  // namespace

@@ -6,7 +6,9 @@ endif()
 target_compile_definitions(cli_tests PRIVATE GPUBMC_PROGRAM="$<TARGET_FILE:gpubmc>")
 add_dependencies(cli_tests gpubmc)
 
-add_test(NAME process COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/process_test.sh $<TARGET_FILE:gpubmc>
-  WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+foreach(name browser formats limits parallel process saved_files)
+  add_test(NAME ${name} COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/${name}_test.sh $<TARGET_FILE:gpubmc>)
+  set_tests_properties(${name} PROPERTIES TIMEOUT 600)
+endforeach()
 add_test(NAME install COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/install_test.sh ${PROJECT_BINARY_DIR})
-set_tests_properties(process install PROPERTIES TIMEOUT 300)
+set_tests_properties(install PROPERTIES TIMEOUT 600)

@@ -111,7 +111,8 @@ TEST_CASE_METHOD(Check, "bad input is an error that names its cause") {
   CHECK_THAT(error(invoke({"check", clean, "--kernel", "other"})), Contains("other"));
   CHECK_THAT(error(invoke({"check", clean, "--arg", "size=1"})), Contains("size"));
   CHECK_THAT(error(of("__global__ void k() {\n  oops = 1;\n}\n", {})), Contains("k.cu:2:3") && Contains("undeclared"));
-  CHECK_THAT(error(of("__device__ void f();\n__global__ void k() { f(); }\n", {})), Contains("k.cu:2"));
+  CHECK_THAT(error(of("__device__ void f();\n__global__ void k() { f(); }\n", {})),
+             Contains("k.cu:2") && Contains("#ifdef __GPUBMC__"));
 }
 
 TEST_CASE_METHOD(Check, "a misspelt word gets the nearest ones") {

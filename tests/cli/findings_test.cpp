@@ -110,6 +110,14 @@ TEST_CASE_METHOD(Findings, "a picture has the threads by block, and the edges be
   CHECK_THAT(folder.read("g.dot"), Contains("verified: no finding to draw"));
 }
 
+TEST_CASE_METHOD(Findings, "a picture of 65,536 threads has only the two that race, and their barriers") {
+  const std::string before = "__syncthreads(); __syncthreads(); if (blockIdx.x == 3 && threadIdx.x % 200 == 7)";
+  CHECK(check(before, "", "", {"--grid=256", "--block=256", "--graph", folder / "g.dot"}).status == 1);
+  CHECK_THAT(folder.read("g.dot"), Contains("label=\"block 3\"") && Contains("t0 [label=\"thread 7\"") &&
+                                       Contains("t1 [label=\"thread 207\"") && !Contains("t2 [") &&
+                                       Contains("same barrier") && !Contains("synchronises"));
+}
+
 TEST_CASE_METHOD(Findings, "source text stays text in pictures and pages") {
   const std::string text = R"(// </script><b a="\n">&amp;)";
   check("", text, "", {"--graph", folder.path() + "/g.dot", "--html", folder.path() + "/r.html"});

@@ -1,0 +1,5 @@
+# Every program of a sanitized build carries the sanitizers' options, so that it behaves the same however it is started.
+if(CMAKE_CXX_FLAGS_RELEASE MATCHES "-fsanitize=")
+  add_library(gpubmc_sanitizer_options OBJECT tests/sanitizer_options.cpp)
+  link_libraries($<TARGET_OBJECTS:gpubmc_sanitizer_options>)
+endif()
