@@ -47,7 +47,9 @@ Result check(const Code& code, Context& context, Engine engine) {
   const Budget budget(is_short ? std::optional(kHuntSeconds) : std::nullopt, std::nullopt, &context.budget);
   Context hunt{context.options, budget, context.stats};
   Result result = run_engine(code, hunt, engine);
-  context.stats = std::move(hunt.stats);
+  context.stats.counts = std::move(hunt.stats.counts);
+  // One by one, since a timer that is still running points into this map.
+  for (const auto& [phase, seconds] : hunt.stats.seconds) context.stats.seconds[phase] = seconds;
   const bool was_cut = result.verdict == Verdict::Inconclusive && budget.spent() && !context.budget.spent();
   if (result.verdict == Verdict::Verified || was_cut) {
     result.verdict = Verdict::Inconclusive;
