@@ -4,6 +4,8 @@
 #include <tbb/task_arena.h>
 #include <tbb/task_group.h>
 
+#include <utility>
+
 #include "solver/dpor/explorer.hpp"
 
 namespace gpubmc::dpor {
