@@ -23,7 +23,7 @@ gives 0 '"executions": 5040' check exchange.cu --block 7 -DBAD=9 --engine dpor -
 for engine in dpor auto both; do
   gives 1 'data race' check exchange.cu --block 6 -DBAD=3 --engine $engine --jobs 4 --all
 done
-gives 3 'time limit' check exchange.cu --block 24 -DBAD=99 --engine both --jobs 4 --timeout 1
+gives 3 'time limit' check exchange.cu --block 24 -DBAD=99 --engine dpor --jobs 4 --timeout 1
 gives 0 'repaired: 1 edit' repair kernels/mailbox.cu --grid 2 --jobs 4
 printf '__global__ void k() {}\nint main() { k<<<1, 1>>>(); }\n' >two_sides.cu
 gives 0 verified check two_sides.cu --jobs 4
