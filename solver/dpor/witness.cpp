@@ -59,14 +59,18 @@ Witness witness_of(const Graph& graph, std::span<const Index> events) {
   for (const Started& started : graph.started()) witness.max_events += 2 * uint64_t{started.size};
   for (const Index event : events) witness.focus.push_back(graph[event].thread);
   const std::vector<uint32_t> ranks = ranks_of(graph);
+  bool is_wanted = false;
   for (Index at = 0; at < graph.size(); ++at) {
     const Node& node = graph[at];
     const auto follows = [&](Index event) {
       return at <= event && graph.precedes(node, graph[event].thread, graph[event].past.causal);
     };
-    if (!events.empty() && std::ranges::none_of(events, follows)) continue;
+    // Replay makes an update in one step, so its write comes with its read, and must take its own place in `co`.
+    const bool ends_update = node.kind == Kind::Write && node.is_update;
+    if (!ends_update) is_wanted = events.empty() || std::ranges::any_of(events, follows);
+    if (!is_wanted) continue;
     add_guesses(graph, at, witness);
-    if (node.kind == Kind::Write && node.is_update) {
+    if (ends_update) {
       witness.steps.back().rank = ranks[at];
     } else if (node.is_access()) {
       witness.steps.push_back({graph.step_of(at).moment(), ranks[at]});

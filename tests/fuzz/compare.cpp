@@ -292,6 +292,8 @@ class Comparison {
     if (truth_.is_guessed) return;
     require(common(found, expected) == found, "false finding", describe);
     if (engine == Engine::Dpor && (!dpor_is_exact_ || program_.has_input)) return;
+    // A stated limit of the unroller. Such a program is counted as an error above, and confirms nothing.
+    if (engine == Engine::Smt && result.reason.find("starting a thread after a barrier") != std::string::npos) return;
     if (options.unroll && result.reason.find("--unroll") != std::string::npos) return;
     if (expected != FindingKinds{}) {
       require(result.verdict == Verdict::Violation, "no violation", describe);
