@@ -193,6 +193,10 @@ Clang::Attempt Clang::run(const Unit& unit, const Flags& dialect, const Salvage&
   append(flags, unit.flags);
   append(flags, overlay(salvage));
   if (!salvage.omissions.empty()) flags.emplace_back("-ferror-limit=0");
+  // Clang's driver hands the bare name on to its compiler, which takes `@NAME` for a file of further options.
+  const std::string name = fs::path(unit.file).filename();
+  if (std::error_code ignored; name.starts_with('@') && fs::exists(name.substr(1), ignored))
+    throw InputError(unit.file + ": clang would read " + name.substr(1) + " as options; rename one of the two files");
   flags.push_back(as_operand(unit.file));
   ProcessResult result = run_process(std::move(flags), budget_);
   if (result.succeeded) return {.bitcode = std::move(result.output)};

@@ -42,6 +42,8 @@ gives 0 'the program runs from' check cr.cu
 gives 1 cr.cu:13:15 check cr.cu --grid 2
 gives 2 'lone CR' repair cr.cu --grid 2
 gives 2 'write ./-dash.cu' check -dash.cu
+cp cr.cu @cr.cu
+gives 2 'would read cr.cu as options' check ./@cr.cu
 
 for example in prefix_sum.cl turnstile.c message_passing.litmus; do
   "$gpubmc" check "$examples/$example" --format json >clean
