@@ -25,7 +25,18 @@ struct LimitReached : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-enum class Reduction : uint8_t { Slice, Phases, Footprints, Segments, Affine, Probe, Symmetry, Counters, Values, Locks };
+enum class Reduction : uint8_t {
+  Slice,
+  Phases,
+  Footprints,
+  Segments,
+  Affine,
+  Probe,
+  Symmetry,
+  Counters,
+  Values,
+  Locks
+};
 
 struct ReductionInfo {
   Reduction reduction;

@@ -297,7 +297,9 @@ class Comparison {
     if (options.unroll && result.reason.find("--unroll") != std::string::npos) return;
     if (expected != FindingKinds{}) {
       require(result.verdict == Verdict::Violation, "no violation", describe);
-      require(!options.all_findings || found == expected, "missed finding", describe);
+      // Once it has a finding, an engine need not raise a bound, but must say that there may be more.
+      const bool claims_all = options.all_findings && result.reason.find("raise --unroll") == std::string::npos;
+      require(!claims_all || found == expected, "missed finding", describe);
     } else if (knows_uncut_) {
       require(result.verdict == (truth_.any_uncut ? Verdict::Verified : Verdict::Inconclusive), "verdict", describe);
     }
