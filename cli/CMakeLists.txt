@@ -3,22 +3,13 @@ find_package(fmt 9 REQUIRED)
 find_package(nlohmann_json 3.11 REQUIRED)
 find_package(Threads REQUIRED)
 
-gpubmc_component(cli
-  PUBLIC gpubmc_core gpubmc_frontend gpubmc_litmus gpubmc_repair gpubmc_solver
+gpubmc_component(cli FOLDERS . options process commands
+  PUBLIC gpubmc_core gpubmc_frontend gpubmc_litmus gpubmc_render gpubmc_repair gpubmc_solver
   PRIVATE CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json
   PRECOMPILE <fmt/format.h> <nlohmann/json.hpp> <filesystem>)
 
-# Only the explanations go through executions, which may be huge. For the rest, optimising CLI11 and the JSON library
-# would take far longer than running them ever does.
-file(GLOB explaining CONFIGURE_DEPENDS explain*.cpp causal_path.cpp elements.cpp narrator.cpp)
-add_library(gpubmc_explain STATIC ${explaining})
-target_link_libraries(gpubmc_explain PRIVATE gpubmc_core gpubmc_litmus fmt::fmt)
-gpubmc_precompile(gpubmc_explain <fmt/format.h>)
-get_target_property(sources gpubmc_cli SOURCES)
-list(REMOVE_ITEM sources ${explaining})
-set_target_properties(gpubmc_cli PROPERTIES SOURCES "${sources}")
+# Optimising CLI11 and the JSON library would take far longer than running them ever does.
 target_compile_options(gpubmc_cli PRIVATE -O0)
-target_link_libraries(gpubmc_cli PRIVATE gpubmc_explain)
 
 find_program(GPUBMC_LLVM_CONFIG llvm-config-19 REQUIRED)
 execute_process(COMMAND ${GPUBMC_LLVM_CONFIG} --version OUTPUT_VARIABLE llvm_version OUTPUT_STRIP_TRAILING_WHITESPACE)

@@ -1,28 +1,11 @@
-// The whole program as a function, so that tests and other commands can run it in their own process.
+// The whole program as a function, so that tests can run it in their own process.
 #pragma once
 
-#include <iosfwd>
-#include <string>
 #include <vector>
 
-#include "core/context.hpp"
+#include "cli/process/console.hpp"
 
 namespace gpubmc::cli {
-
-enum class ExitStatus : uint8_t { Verified, Violation, BadInput, Inconclusive, InternalError };
-
-struct Console {
-  std::ostream& out;
-  std::ostream& err;
-  bool colour_out = false;
-  bool colour_err = false;
-  const Budget* interrupt = nullptr;  // cancelled when the user asks to stop
-  std::string program = "gpubmc";     // what to run for a check in a process of its own
-  bool owns_process = false;          // a command that overruns its limits may end the process
-  bool shows_progress = false;        // `err` is a terminal
-
-  bool is_interrupted() const { return interrupt != nullptr && interrupt->spent(); }
-};
 
 // `arguments` leaves out the program's name. Every failure ends in a report and a status, never in an exception.
 ExitStatus run(const std::vector<std::string>& arguments, const Console& console);

@@ -4,10 +4,13 @@
 #include <filesystem>
 #include <ostream>
 
-#include "cli/commands.hpp"
+#include "cli/cli.hpp"
+#include "cli/commands/commands.hpp"
 #include "cli/manual.hpp"
-#include "cli/option_values.hpp"
-#include "core/spelling.hpp"
+#include "cli/options/option_values.hpp"
+#include "core/support/spelling.hpp"
+#include "core/support/strings.hpp"
+#include "report/explain/build.hpp"
 
 namespace gpubmc::cli {
 namespace {
@@ -121,7 +124,7 @@ ExitStatus run(const std::vector<std::string>& arguments, const Console& console
   try {
     status = parse_and_run(arguments, console);
   } catch (...) {
-    status = deliver(report_failure(std::current_exception()), {.format = requested_format(arguments)}, console);
+    status = deliver(report::from_failure(std::current_exception()), {.format = requested_format(arguments)}, console);
   }
   if (console.out.flush()) return status;
   console.err << "error: cannot write to standard output\n";

@@ -9,7 +9,8 @@
 #include <sstream>
 #include <thread>
 
-#include "cli/commands.hpp"
+#include "cli/cli.hpp"
+#include "cli/commands/commands.hpp"
 
 namespace {
 

@@ -3,8 +3,9 @@
 
 #include <fmt/format.h>
 
-#include "cli/commands.hpp"
-#include "cli/option_values.hpp"
+#include "cli/commands/commands.hpp"
+#include "cli/options/option_values.hpp"
+#include "core/support/strings.hpp"
 
 namespace gpubmc::cli {
 namespace {

@@ -16,12 +16,16 @@ function(gpubmc_precompile target)
   endif()
 endfunction()
 
-# gpubmc_component(NAME [PUBLIC libs...] [PRIVATE libs...] [PRECOMPILE headers...])
-# Makes the static library gpubmc_NAME from the sources of the calling folder. What a component may use is what it
-# links here: LLVM and Z3 are PRIVATE, so their types stay out of every other folder.
+# gpubmc_component(NAME [FOLDERS folders...] [PUBLIC libs...] [PRIVATE libs...] [PRECOMPILE headers...])
+# Makes the static library gpubmc_NAME from the sources of the FOLDERS, by default the calling one. Which folder may
+# include which is not decided here, but in scripts/layers.toml.
 function(gpubmc_component name)
-  cmake_parse_arguments(PARSE_ARGV 1 USES "" "" "PUBLIC;PRIVATE;PRECOMPILE")
-  file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+  cmake_parse_arguments(PARSE_ARGV 1 USES "" "" "FOLDERS;PUBLIC;PRIVATE;PRECOMPILE")
+  if(NOT USES_FOLDERS)
+    set(USES_FOLDERS .)
+  endif()
+  list(TRANSFORM USES_FOLDERS APPEND /*.cpp OUTPUT_VARIABLE patterns)
+  file(GLOB sources CONFIGURE_DEPENDS ${patterns})
   list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
   add_library(gpubmc_${name} STATIC ${sources})
   target_include_directories(gpubmc_${name} PUBLIC ${PROJECT_SOURCE_DIR})

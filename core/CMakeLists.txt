@@ -1,1 +1,1 @@
-gpubmc_component(core)
+gpubmc_component(core FOLDERS support ir execution model interpreter)

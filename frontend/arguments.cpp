@@ -4,9 +4,9 @@
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/Error.h>
 
-#include "core/arithmetic.hpp"
-#include "core/context.hpp"
-#include "core/spelling.hpp"
+#include "core/execution/context.hpp"
+#include "core/ir/arithmetic.hpp"
+#include "core/support/spelling.hpp"
 
 namespace gpubmc::frontend {
 namespace {

@@ -4,7 +4,7 @@
 #include <map>
 #include <set>
 
-#include "core/code.hpp"
+#include "core/ir/code.hpp"
 
 namespace gpubmc::frontend {
 

@@ -1,7 +1,7 @@
 // Which clang to run. Its flags, and the IR that the passes expect, are those of one major version.
 #pragma once
 
-#include "core/context.hpp"
+#include "core/execution/context.hpp"
 
 namespace gpubmc::frontend {
 

@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "core/code.hpp"
-#include "core/context.hpp"
+#include "core/execution/context.hpp"
+#include "core/ir/code.hpp"
 
 namespace gpubmc::frontend {
 

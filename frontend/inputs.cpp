@@ -1,6 +1,6 @@
 #include "frontend/inputs.hpp"
 
-#include "core/arithmetic.hpp"
+#include "core/ir/arithmetic.hpp"
 #include "frontend/lower/function.hpp"
 
 namespace gpubmc::frontend {
@@ -70,8 +70,8 @@ Operand Inputs::draw_float(const Input& input, Range range, unsigned width) {
   const auto [positive, negative] = std::minmax(range.low, range.high);
   const Operand value = draw(input, Operand::constant(0, width), negative);
   const Operand is_inside = emit_(Op::Or, emit_(Op::Ule, value, positive), emit_.is_negative(value));
-  const BlockId inside = emit_.new_block();
-  const BlockId outside = emit_.new_block();
+  const CodeBlockId inside = emit_.new_block();
+  const CodeBlockId outside = emit_.new_block();
   emit_.end(Terminator::Kind::Branch, {is_inside}, {Edge{inside}, Edge{outside}});
   emit_.block = outside;
   emit_.end(Terminator::Kind::Assume);

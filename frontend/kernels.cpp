@@ -5,7 +5,7 @@
 #include <llvm/IR/Constants.h>
 #include <llvm/Transforms/Utils/ModuleUtils.h>
 
-#include "core/spelling.hpp"
+#include "core/support/spelling.hpp"
 #include "frontend/clang.hpp"
 #include "frontend/lower/debug_info.hpp"
 #include "frontend/markers.hpp"

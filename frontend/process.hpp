@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "core/context.hpp"
+#include "core/execution/context.hpp"
 
 namespace gpubmc::frontend {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <set>
 
-#include "core/replay.hpp"
+#include "core/interpreter/replay.hpp"
 
 namespace gpubmc::repair {
 

@@ -6,8 +6,8 @@
 #include <set>
 #include <utility>
 
-#include "core/axioms.hpp"
-#include "core/barriers.hpp"
+#include "core/model/axioms.hpp"
+#include "core/model/barriers.hpp"
 
 namespace gpubmc::repair {
 namespace {
@@ -40,12 +40,12 @@ class Relabelling {
         }
       }
       const auto joined = joins_.find(id);
-      event.rendezvous = joined == joins_.end() ? kNone<RendezvousId> : joined->second;
+      event.sync_point = joined == joins_.end() ? kNone<SyncPointId> : joined->second;
       if (candidates_.is_slot(event.site) && (event.is_access() || event.kind == EventKind::Fence))
         relabel(event, id, ambient.try_emplace(event.thread, Scope::System).first->second);
     }
-    for (Rendezvous& rendezvous : result.rendezvous) {
-      for (EventId& arrival : rendezvous.before) arrival = renamed(arrival);
+    for (SyncPoint& sync_point : result.sync_points) {
+      for (EventId& arrival : sync_point.before) arrival = renamed(arrival);
     }
     return true;
   }
@@ -87,11 +87,11 @@ class Relabelling {
   }
 
   bool keep_rendezvous(EventId id, std::optional<Spaces> spaces) {
-    const RendezvousId rendezvous = old_[id].rendezvous;
-    if (rendezvous == kNone<RendezvousId>) return true;
-    const auto [known, is_new] = kept_.try_emplace(rendezvous, make_id<RendezvousId>(result.rendezvous.size()));
+    const SyncPointId sync_point = old_[id].sync_point;
+    if (sync_point == kNone<SyncPointId>) return true;
+    const auto [known, is_new] = kept_.try_emplace(sync_point, make_id<SyncPointId>(result.sync_points.size()));
     if (is_new) {
-      Rendezvous& copy = result.rendezvous.emplace_back(old_.rendezvous[index(rendezvous)]);
+      SyncPoint& copy = result.sync_points.emplace_back(old_.sync_points[index(sync_point)]);
       copy.spaces = spaces.value_or(copy.spaces);
       for (const EventId arrival : copy.before) need(arrival);
     }
@@ -107,25 +107,25 @@ class Relabelling {
     const size_t count = std::ranges::lower_bound(own, id) - own.begin();
     const bool is_warp = slot.meeting == Meeting::Warp;
     const auto [known, is_new] = met_.try_emplace({event.site, is_warp ? event.place.warp : event.place.block, count},
-                                                  make_id<RendezvousId>(result.rendezvous.size()));
+                                                  make_id<SyncPointId>(result.sync_points.size()));
     joins_[id] = known->second;
     if (!is_new) return true;
     const Grid& grid = old_.grid_of(event.thread);
     if (!grid.on_device) return false;
-    Rendezvous rendezvous{.spaces = slot.mode.spaces};
-    for (const ThreadId mate :
-         team_of(grid, event.thread, is_warp ? Team::Warp : Team::Block, UINT64_MAX, candidates_.code.warp_size)) {
+    SyncPoint sync_point{.spaces = slot.mode.spaces};
+    for (const ThreadId mate : participants_of(grid, event.thread, is_warp ? Participants::Warp : Participants::Block,
+                                               UINT64_MAX, candidates_.code.warp_size)) {
       const auto passages = trace_.passages.find({mate, event.site});
       if (passages != trace_.passages.end() && count < passages->second.size()) {
-        rendezvous.before.push_back(trace_.previous[index(passages->second[count])]);
-        need(rendezvous.before.back());
+        sync_point.before.push_back(trace_.previous[index(passages->second[count])]);
+        need(sync_point.before.back());
         continue;
       }
       const auto state = old_.threads.find(mate);
       if (is_warp || state == old_.threads.end() || state->second.ending != Ending::Exited) return false;
       need(state->second.last_event);
     }
-    result.rendezvous.push_back(std::move(rendezvous));
+    result.sync_points.push_back(std::move(sync_point));
     return true;
   }
 
@@ -147,9 +147,9 @@ class Relabelling {
   std::vector<Slot> after_;
   std::vector<bool> is_needed_;
   std::vector<EventId> needed_;
-  std::unordered_map<EventId, RendezvousId> joins_;
-  std::unordered_map<RendezvousId, RendezvousId> kept_;
-  std::map<std::tuple<SiteId, uint32_t, size_t>, RendezvousId> met_;
+  std::unordered_map<EventId, SyncPointId> joins_;
+  std::unordered_map<SyncPointId, SyncPointId> kept_;
+  std::map<std::tuple<SiteId, uint32_t, size_t>, SyncPointId> met_;
 };
 
 }  // namespace
@@ -184,7 +184,7 @@ void Counterexample::seed() {
   std::vector<ThreadId> threads = finding_.threads;
   const auto dooms = [&](ThreadId thread) {
     const ThreadState& state = execution.threads.at(thread);
-    return state.ending == Ending::Exited || state.arrival.team == Team::Block;
+    return state.ending == Ending::Exited || state.arrival.participants == Participants::Block;
   };
   const bool is_local = threads.size() == 2 && std::ranges::all_of(threads, dooms);
   if (finding_.kind == FindingKind::Hang || (finding_.kind == FindingKind::BarrierDivergence && !is_local)) {

@@ -1,7 +1,7 @@
 // A finding of one edited program, asked of the others: would the same execution show it under these edits too?
 #pragma once
 
-#include "core/execution.hpp"
+#include "core/execution/execution.hpp"
 #include "repair/knobs.hpp"
 
 namespace gpubmc::repair {

@@ -25,7 +25,7 @@ std::string builtin(Order order) {
 
 std::string flags(Spaces spaces) {
   if (spaces == Spaces::All) return "CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE";
-  return spaces == Spaces::Local ? "CLK_LOCAL_MEM_FENCE" : "CLK_GLOBAL_MEM_FENCE";
+  return spaces == Spaces::Shared ? "CLK_LOCAL_MEM_FENCE" : "CLK_GLOBAL_MEM_FENCE";
 }
 
 bool has_ptx(const File& file) {
@@ -116,7 +116,7 @@ std::vector<Phrase> Idiom::fences(bool on_host) const {
   if (on_host && style_ != Style::Libcu) return phrases;
   for (const Scope scope : scopes(on_host)) {
     for (const Order order : {Order::Acquire, Order::Release, Order::AcqRel, Order::SeqCst}) {
-      for (const Spaces spaces : {Spaces::Local, Spaces::Global, Spaces::All}) {
+      for (const Spaces spaces : {Spaces::Shared, Spaces::Global, Spaces::All}) {
         if (auto phrase = fence({order, scope, spaces})) phrases.push_back(std::move(*phrase));
       }
     }
@@ -131,7 +131,7 @@ std::vector<Phrase> Idiom::barriers() const {
   if (language_ == Language::Cuda || language_ == Language::Hip)
     phrases.push_back({{.spaces = Spaces::All, .meeting = Meeting::Block}, "__syncthreads();"});
   if (language_ != Language::OpenCl) return phrases;
-  for (const Spaces spaces : {Spaces::Local, Spaces::Global, Spaces::All})
+  for (const Spaces spaces : {Spaces::Shared, Spaces::Global, Spaces::All})
     phrases.push_back({{.spaces = spaces, .meeting = Meeting::Block}, "barrier(" + flags(spaces) + ");"});
   return phrases;
 }

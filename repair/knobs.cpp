@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "core/orders.hpp"
+#include "core/ir/orders_and_scopes.hpp"
 #include "repair/sources.hpp"
 
 namespace gpubmc::repair {
@@ -30,7 +30,7 @@ Instruction barrier(SiteId site, const Slot& slot, uint32_t warp_size) {
           .operands = {mask, none, none, Operand::constant(0, 32), Operand::constant(0, 32)},
           .site = site,
           .access = {.spaces = slot.mode.spaces},
-          .team = is_warp ? Team::Warp : Team::Block};
+          .participants = is_warp ? Participants::Warp : Participants::Block};
 }
 
 std::optional<Update> update_for(const Instruction& arithmetic) {
@@ -73,7 +73,7 @@ void Knob::keep(Goal goal) {
   current = std::ranges::find(settings, now, &Setting::strength) - settings.begin();
 }
 
-std::optional<FusedUpdate> fused_update(const Block& block, size_t load) {
+std::optional<FusedUpdate> fused_update(const CodeBlock& block, size_t load) {
   const Instruction& read = block.body[load];
   const auto is_value = [&](const Operand& operand) { return operand == read.results[0]; };
   if (load + 2 >= block.body.size()) return std::nullopt;
@@ -122,7 +122,7 @@ Code Candidates::code_under(const Plan& plan) const {
   const std::vector<Slot> slots = slots_under(plan);
   Code edited = code;
   for (Function& function : edited.functions) {
-    for (Block& block : function.blocks) {
+    for (CodeBlock& block : function.blocks) {
       for (size_t at = 0; at < block.body.size(); ++at) {
         Instruction& instruction = block.body[at];
         const SiteId site = instruction.site;

@@ -2,7 +2,7 @@
 // knob. Each instruction that a knob may touch has a site of its own, its slot, by which events are traced to it.
 #pragma once
 
-#include "core/code.hpp"
+#include "core/ir/code.hpp"
 #include "repair/repair.hpp"
 #include "repair/text.hpp"
 
@@ -103,6 +103,6 @@ struct FusedUpdate {
   Update update = Update::Add;
   Operand operand;
 };
-std::optional<FusedUpdate> fused_update(const Block& block, size_t load);
+std::optional<FusedUpdate> fused_update(const CodeBlock& block, size_t load);
 
 }  // namespace gpubmc::repair

@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "core/replay.hpp"
+#include "core/interpreter/replay.hpp"
 #include "repair/sources.hpp"
 #include "repair/waiting.hpp"
 
@@ -34,7 +34,7 @@ std::vector<std::vector<uint64_t>> costs_of(Goal goal, const std::vector<Knob>& 
 }
 
 void set_launch(Code& code, const Launch& size) {
-  for (Block& block : code.functions[index(code.entry)].blocks) {
+  for (CodeBlock& block : code.functions[index(code.entry)].blocks) {
     for (Instruction& launch : block.body) {
       for (unsigned axis = 0; launch.op == Op::Launch && axis < 3; ++axis) {
         launch.operands[1 + axis] = Operand::constant(size.grid.extent[axis], 32);

@@ -39,7 +39,7 @@ Effects effects_of(const Sources& sources, const Code& code) {
 // Two fences for each gap: the first stands for a barrier.
 void make_marks_inert(const Sources& sources, const Effects& expected, Marked& marked) {
   for (Function& function : marked.code.functions) {
-    for (Block& block : function.blocks) {
+    for (CodeBlock& block : function.blocks) {
       std::vector<Instruction> body;
       for (Instruction& instruction : block.body) {
         if (instruction.op == Op::Fence && marked.openings.contains(instruction.site)) {
@@ -108,7 +108,7 @@ std::vector<bool> host_functions(const Code& code) {
     work.pop_back();
     if (function == kNone<FunctionId> || on_host[index(function)]) continue;
     on_host[index(function)] = true;
-    for (const Block& block : code[function].blocks) {
+    for (const CodeBlock& block : code[function].blocks) {
       for (const Instruction& call : block.body) {
         if ((call.op == Op::Call || call.op == Op::Spawn) && !call.operands[0].is_register)
           work.push_back(code.function_at(call.operands[0].bits));
@@ -123,7 +123,7 @@ std::vector<Operation> operations_of(const Candidates& candidates) {
   const std::vector<bool> on_host = host_functions(code);
   std::vector<Operation> operations;
   for (size_t function = 0; function < code.functions.size(); ++function) {
-    for (const Block& block : code.functions[function].blocks) {
+    for (const CodeBlock& block : code.functions[function].blocks) {
       unsigned depth = 0;
       for (LoopId loop = block.loop; loop != kNone<LoopId>; loop = code[loop].parent) ++depth;
       for (const Instruction& instruction : block.body) {
@@ -176,7 +176,7 @@ void add_insertion(Survey& survey, const Opening& opening, const std::vector<Ope
 
 bool is_launched_directly(const Code& code) {
   bool launches_only = true;
-  for (const Block& block : code[code.entry].blocks) {
+  for (const CodeBlock& block : code[code.entry].blocks) {
     for (const Instruction& instruction : block.body) {
       launches_only &= instruction.op != Op::Call && instruction.op != Op::Spawn && instruction.op != Op::Join &&
                        !(is_access(instruction.op) && is_atomic(instruction.access.order));

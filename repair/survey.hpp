@@ -11,7 +11,7 @@ namespace gpubmc::repair {
 struct Operation {
   SiteId slot{};
   const Instruction* instruction = nullptr;
-  const Block* block = nullptr;
+  const CodeBlock* block = nullptr;
   unsigned loop_depth = 0;
   bool on_host = false;  // in a program that launches kernels
 };

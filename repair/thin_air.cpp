@@ -13,7 +13,7 @@ namespace {
 struct Step {
   const Instruction* instruction = nullptr;
   size_t function = 0;
-  BlockId block{};
+  CodeBlockId block{};
 };
 
 struct Pair {
@@ -25,9 +25,10 @@ class Cycles {
  public:
   explicit Cycles(const Code& code) : code_(code) {
     for (size_t function = 0; function < code.functions.size(); ++function) {
-      const std::vector<Block>& blocks = code.functions[function].blocks;
+      const std::vector<CodeBlock>& blocks = code.functions[function].blocks;
       for (size_t block = 0; block < blocks.size(); ++block) {
-        for (const Instruction& instruction : blocks[block].body) note(instruction, function, make_id<BlockId>(block));
+        for (const Instruction& instruction : blocks[block].body)
+          note(instruction, function, make_id<CodeBlockId>(block));
       }
     }
     for (const Step& read : steps_) {
@@ -69,7 +70,7 @@ class Cycles {
   }
 
  private:
-  void note(const Instruction& instruction, size_t function, BlockId block) {
+  void note(const Instruction& instruction, size_t function, CodeBlockId block) {
     const Op op = instruction.op;
     const std::vector<Operand>& operands = instruction.operands;
     has_calls_ |= op == Op::Call;
@@ -90,8 +91,8 @@ class Cycles {
     if (a.block == b.block && a.instruction < b.instruction) return true;
     const Function& function = code_.functions[a.function];
     std::vector<bool> seen(function.blocks.size());
-    for (std::vector<BlockId> work{a.block}; !work.empty();) {
-      const BlockId block = work.back();
+    for (std::vector<CodeBlockId> work{a.block}; !work.empty();) {
+      const CodeBlockId block = work.back();
       work.pop_back();
       for (const Edge& edge : function[block].end.edges) {
         if (edge.target == b.block) return true;
@@ -127,7 +128,7 @@ class Cycles {
   }
 
   bool is_set_in_loop(size_t function, const Operand& reg) const {
-    return std::ranges::any_of(code_.functions[function].blocks, [&](const Block& block) {
+    return std::ranges::any_of(code_.functions[function].blocks, [&](const CodeBlock& block) {
       const auto sets = [&](const Instruction& instruction) {
         return std::ranges::count(instruction.results, reg) != 0;
       };

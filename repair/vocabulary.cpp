@@ -72,7 +72,7 @@ std::optional<Dial> dial_named(std::string_view word) {
   }
   if (word != "CLK_LOCAL_MEM_FENCE" && word != "CLK_GLOBAL_MEM_FENCE") return std::nullopt;
   return dial_among(kSpaces,
-                    {{{.spaces = Spaces::Local}, "CLK_LOCAL_MEM_FENCE"},
+                    {{{.spaces = Spaces::Shared}, "CLK_LOCAL_MEM_FENCE"},
                      {{.spaces = Spaces::Global}, "CLK_GLOBAL_MEM_FENCE"},
                      {{.spaces = Spaces::All}, "CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE"}},
                     word);

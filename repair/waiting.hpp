@@ -3,7 +3,7 @@
 
 #include <set>
 
-#include "core/code.hpp"
+#include "core/ir/code.hpp"
 
 namespace gpubmc::repair {
 

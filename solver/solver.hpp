@@ -3,9 +3,9 @@
 
 #include <stdexcept>
 
-#include "core/code.hpp"
-#include "core/context.hpp"
-#include "core/outcomes.hpp"
+#include "core/execution/context.hpp"
+#include "core/execution/outcomes.hpp"
+#include "core/ir/code.hpp"
 
 namespace gpubmc::solver {
 

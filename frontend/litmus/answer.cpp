@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "core/arithmetic.hpp"
+#include "core/ir/arithmetic.hpp"
 #include "frontend/litmus/litmus.hpp"
 #include "frontend/litmus/outline.hpp"
 

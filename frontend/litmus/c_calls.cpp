@@ -67,7 +67,7 @@ Scope Expressions::scope() {
 
 Spaces Expressions::fence_flags() {
   static const std::map<std::string_view, Spaces> flags{{"CLK_GLOBAL_MEM_FENCE", Spaces::Global},
-                                                        {"CLK_LOCAL_MEM_FENCE", Spaces::Local},
+                                                        {"CLK_LOCAL_MEM_FENCE", Spaces::Shared},
                                                         {"CLK_IMAGE_MEM_FENCE", Spaces::None},
                                                         {"0", Spaces::None}};
   unsigned named = 0;

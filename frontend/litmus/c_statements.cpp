@@ -19,11 +19,11 @@ class Statements {
 
  private:
   struct Exits {
-    BlockId next_iteration;
-    BlockId after;
+    CodeBlockId next_iteration;
+    CodeBlockId after;
   };
 
-  void enter(BlockId block) {
+  void enter(CodeBlockId block) {
     builder_.jump(block);
     builder_.continue_in(block);
   }
@@ -81,9 +81,9 @@ class Statements {
   }
 
   void while_statement(const Token& keyword) {
-    const BlockId header = builder_.new_block();
-    const BlockId body = builder_.new_block();
-    const BlockId after = builder_.new_block();
+    const CodeBlockId header = builder_.new_block();
+    const CodeBlockId body = builder_.new_block();
+    const CodeBlockId after = builder_.new_block();
     enter(header);
     const Operand holds = parenthesised_condition();
     writer_.at(keyword);
@@ -94,9 +94,9 @@ class Statements {
   }
 
   void do_statement(const Token& keyword) {
-    const BlockId body = builder_.new_block();
-    const BlockId test = builder_.new_block();
-    const BlockId after = builder_.new_block();
+    const CodeBlockId body = builder_.new_block();
+    const CodeBlockId test = builder_.new_block();
+    const CodeBlockId after = builder_.new_block();
     enter(body);
     loop_body(keyword, {test, after});
     builder_.continue_in(test);
@@ -109,10 +109,10 @@ class Statements {
   }
 
   void for_statement(const Token& keyword) {
-    const BlockId header = builder_.new_block();
-    const BlockId step = builder_.new_block();
-    const BlockId body = builder_.new_block();
-    const BlockId after = builder_.new_block();
+    const CodeBlockId header = builder_.new_block();
+    const CodeBlockId step = builder_.new_block();
+    const CodeBlockId body = builder_.new_block();
+    const CodeBlockId after = builder_.new_block();
     tokens_.expect("(");
     if (!tokens_.is(";")) declarations_or_expression();
     tokens_.expect(";");
@@ -170,7 +170,7 @@ class Statements {
   Tokens& tokens_;
   Builder& builder_;
   Expressions expressions_;
-  BlockId end_{};
+  CodeBlockId end_{};
   std::vector<Exits> loops_;
 };
 

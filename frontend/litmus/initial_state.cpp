@@ -1,7 +1,7 @@
 // The first braces of a test: `{ x = 1; [y] = 0; int* p = &x; int a[2] = {1, 2}; 0:r0 = x; }`.
 #include <algorithm>
 
-#include "core/arithmetic.hpp"
+#include "core/ir/arithmetic.hpp"
 #include "frontend/litmus/outline.hpp"
 
 namespace gpubmc::litmus {

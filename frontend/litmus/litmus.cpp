@@ -6,7 +6,7 @@
 #include <fstream>
 #include <system_error>
 
-#include "core/context.hpp"
+#include "core/execution/context.hpp"
 #include "frontend/litmus/thread_writer.hpp"
 
 namespace gpubmc::litmus {
@@ -38,6 +38,7 @@ Code build(Outline& outline) {
     }
   });
   builder.code().host_device = 0;
+  builder.code().names_threads_by_function = true;
   builder.code().assumptions = {"the litmus test " + outline.test.name + ", less its filter and its final condition"};
   return builder.build(entry);
 }

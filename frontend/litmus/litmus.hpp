@@ -1,8 +1,8 @@
 // Litmus tests in the dialects C, OPENCL and PTX, as Code, and what their final states say of their conditions.
 #pragma once
 
-#include "core/code.hpp"
-#include "core/outcomes.hpp"
+#include "core/execution/outcomes.hpp"
+#include "core/ir/code.hpp"
 
 namespace gpubmc::litmus {
 

@@ -4,7 +4,7 @@
 
 #include <map>
 
-#include "core/builder.hpp"
+#include "core/ir/builder.hpp"
 #include "frontend/litmus/litmus.hpp"
 #include "frontend/litmus/tokens.hpp"
 

@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "core/code.hpp"
+#include "core/ir/code.hpp"
 #include "frontend/litmus/tokens.hpp"
 
 namespace gpubmc::litmus {

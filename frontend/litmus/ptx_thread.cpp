@@ -99,7 +99,7 @@ class PtxThread {
 
  private:
   struct Label {
-    BlockId block{};
+    CodeBlockId block{};
     Token first_use;
     bool is_defined = false;
   };
@@ -121,7 +121,7 @@ class PtxThread {
   }
 
   void close_dispatcher() {
-    const BlockId end = builder_.new_block();
+    const CodeBlockId end = builder_.new_block();
     builder_.jump(end);
     builder_.continue_in(dispatcher_);
     for (const auto& [name, label] : labels_) {
@@ -326,8 +326,8 @@ class PtxThread {
   size_t barriers_written_ = 0;
   bool needs_dispatch_ = writer_.outline.dispatches_jumps;
   Operand resume_at_;
-  BlockId dispatcher_{};
-  BlockId first_block_{};
+  CodeBlockId dispatcher_{};
+  CodeBlockId first_block_{};
 };
 
 }  // namespace

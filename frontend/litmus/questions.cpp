@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "core/arithmetic.hpp"
+#include "core/ir/arithmetic.hpp"
 #include "frontend/litmus/outline.hpp"
 
 namespace gpubmc::litmus {

@@ -48,7 +48,7 @@ void ThreadWriter::barrier(std::string_view label, Operand number, Operand count
   const auto [entry, is_new] = outline.barriers.try_emplace({thread.device, thread.block, std::string(label)});
   if (is_new) entry->second = builder.global("barrier " + std::string(label), 0).object;
   Instruction& meeting = builder.emit(Op::Barrier, {i64(entry->second.bits), number, count, i32(0), i32(0)});
-  meeting.team = Team::Counted;
+  meeting.participants = Participants::Counted;
   meeting.access.spaces = spaces;
 }
 

@@ -1,7 +1,7 @@
 // Writes the Code of one thread: what the dialects have in common.
 #pragma once
 
-#include "core/orders.hpp"
+#include "core/ir/orders_and_scopes.hpp"
 #include "frontend/litmus/outline.hpp"
 
 namespace gpubmc::litmus {

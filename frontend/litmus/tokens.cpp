@@ -4,7 +4,7 @@
 #include <array>
 #include <charconv>
 
-#include "core/context.hpp"
+#include "core/execution/context.hpp"
 
 namespace gpubmc::litmus {
 namespace {

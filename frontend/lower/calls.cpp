@@ -160,15 +160,15 @@ Parts FunctionLowering::barrier(Marker marker, llvm::CallInst& call) {
   const auto argument = [&](unsigned position) { return call.getArgOperand(position); };
   const Operand unused = Operand::constant(0, 64);
   Parts operands{unused, unused, unused, Operand::constant(0, 32), Operand::constant(0, 32)};
-  Team team = Team::Block;
+  Participants participants = Participants::Block;
   if (marker == Marker::CountedBarrier || marker == Marker::CountedVote) {
-    team = Team::Counted;
+    participants = Participants::Counted;
     const Parts name = parts(argument(0));
     operands[0] = emit_.resize(name[0], 64);
     operands[1] = name[1];
     operands[2] = scalar(argument(1), 64);
   } else if (marker != Marker::BlockBarrier && marker != Marker::BlockCount) {
-    team = Team::Warp;
+    participants = Participants::Warp;
     operands[0] = emit_(Op::And, scalar(argument(0), 64), UINT64_MAX >> (64 - program_.code.warp_size));
   }
   Exchange exchange = Exchange::None;
@@ -200,7 +200,7 @@ Parts FunctionLowering::barrier(Marker marker, llvm::CallInst& call) {
   }
   Instruction& barrier = emit_.emit(Op::Barrier, std::move(operands),
                                     exchange == Exchange::None ? std::vector<unsigned>() : widths_of(call.getType()));
-  barrier.team = team;
+  barrier.participants = participants;
   barrier.exchange = exchange;
   barrier.access.spaces = spaces;
   return barrier.results;

@@ -4,7 +4,7 @@
 #include <llvm/ADT/DenseMap.h>
 #include <llvm/IR/DebugInfoMetadata.h>
 
-#include "core/source.hpp"
+#include "core/ir/source.hpp"
 
 namespace gpubmc::frontend {
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "core/arithmetic.hpp"
+#include "core/ir/arithmetic.hpp"
 
 namespace gpubmc::frontend {
 namespace {
@@ -35,9 +35,9 @@ std::optional<Operand> identity(Op op, const Parts& in) {
 
 }  // namespace
 
-BlockId Emitter::new_block() {
+CodeBlockId Emitter::new_block() {
   function.blocks.emplace_back();
-  return make_id<BlockId>(function.blocks.size() - 1);
+  return make_id<CodeBlockId>(function.blocks.size() - 1);
 }
 
 void Emitter::end(Terminator::Kind kind, Parts operands, std::vector<Edge> edges, std::string message) {

@@ -3,7 +3,7 @@
 
 #include <stdexcept>
 
-#include "core/code.hpp"
+#include "core/ir/code.hpp"
 
 namespace gpubmc::frontend {
 
@@ -20,13 +20,13 @@ constexpr Operand like(Operand model, uint64_t value) { return Operand::constant
 
 class Emitter {
  public:
-  Emitter() : function{.blocks = {Block{}}} {}
+  Emitter() : function{.blocks = {CodeBlock{}}} {}
 
   Function function;
-  BlockId block{};
+  CodeBlockId block{};
   SiteId site = kNone<SiteId>;
 
-  BlockId new_block();
+  CodeBlockId new_block();
   void end(Terminator::Kind kind, Parts operands = {}, std::vector<Edge> edges = {}, std::string message = {});
   // The reference lasts until the next change.
   Instruction& emit(Op op, Parts operands, const std::vector<unsigned>& result_widths = {});

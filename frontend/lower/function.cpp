@@ -64,7 +64,7 @@ Function FunctionLowering::lower() {
   // In this order a value is lowered before its uses, but for those in phis.
   const llvm::ReversePostOrderTraversal<llvm::Function*> order(&function_);
   for (llvm::BasicBlock* block : order) {
-    blocks_[block] = block->isEntryBlock() ? BlockId{} : emit_.new_block();
+    blocks_[block] = block->isEntryBlock() ? CodeBlockId{} : emit_.new_block();
     for (llvm::PHINode& phi : block->phis()) values_[&phi] = registers_for(phi.getType());
   }
   for (llvm::BasicBlock* block : order) lower(*block);
@@ -185,7 +185,7 @@ Parts FunctionLowering::global(llvm::GlobalValue& value) {
   const auto [known, is_new] = shared_.try_emplace(slot);
   if (is_new) {
     // In the entry block, which precedes every use.
-    const BlockId current = std::exchange(emit_.block, BlockId{});
+    const CodeBlockId current = std::exchange(emit_.block, CodeBlockId{});
     Instruction& instruction = emit_.emit(Op::Shared, {}, {kObjectWidth});
     instruction.slot = slot;
     known->second = instruction.results[0];

@@ -66,7 +66,7 @@ class FunctionLowering {
   SiteId fallback_site_;
   Emitter emit_;
   llvm::DenseMap<const llvm::Value*, Parts> values_;
-  llvm::DenseMap<const llvm::BasicBlock*, BlockId> blocks_;
+  llvm::DenseMap<const llvm::BasicBlock*, CodeBlockId> blocks_;
   llvm::DenseMap<uint32_t, Operand> shared_;  // by slot
   Parts thread_record_;                       // empty unless the program passes it along
   bool has_stopped_ = false;                  // the block has its terminator

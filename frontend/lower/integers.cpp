@@ -2,7 +2,7 @@
 
 #include <llvm/ADT/FloatingPointMode.h>
 
-#include "core/arithmetic.hpp"
+#include "core/ir/arithmetic.hpp"
 
 namespace gpubmc::frontend {
 namespace {

@@ -2,7 +2,7 @@
 #include <llvm/ADT/StringSwitch.h>
 #include <llvm/ADT/TypeSwitch.h>
 
-#include "core/orders.hpp"
+#include "core/ir/orders_and_scopes.hpp"
 #include "frontend/lower/function.hpp"
 #include "frontend/lower/integers.hpp"
 
@@ -109,7 +109,7 @@ Scope marked_scope(unsigned scope) {
 }
 
 Spaces marked_spaces(unsigned spaces) {
-  return std::array{Spaces::None, Spaces::Local, Spaces::Global, Spaces::All}[spaces];
+  return std::array{Spaces::None, Spaces::Shared, Spaces::Global, Spaces::All}[spaces];
 }
 
 Parts FunctionLowering::allocate(llvm::AllocaInst& local) {

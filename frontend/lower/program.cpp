@@ -5,7 +5,7 @@
 
 #include <fstream>
 
-#include "core/arithmetic.hpp"
+#include "core/ir/arithmetic.hpp"
 #include "frontend/lower/function.hpp"
 #include "frontend/lower/tidy.hpp"
 

@@ -5,14 +5,14 @@
 #include <unordered_set>
 #include <utility>
 
-#include "core/control_flow.hpp"
+#include "core/ir/control_flow.hpp"
 
 namespace gpubmc::frontend {
 namespace {
 
 template <class Visit>
 void for_each_edge(Function& function, Visit visit) {
-  for (Block& block : function.blocks) std::ranges::for_each(block.end.edges, visit);
+  for (CodeBlock& block : function.blocks) std::ranges::for_each(block.end.edges, visit);
 }
 
 bool is_removable(const Instruction& instruction) {
@@ -38,7 +38,7 @@ bool forward_fixed_registers(Function& function) {
   const auto forward = [&](Operand& operand) {
     for (; is_fixed(operand); changed = true) operand = *sole[operand.bits];
   };
-  for (Block& block : function.blocks) {
+  for (CodeBlock& block : function.blocks) {
     for (Instruction& instruction : block.body) std::ranges::for_each(instruction.operands, forward);
     std::ranges::for_each(block.end.operands, forward);
   }
@@ -55,7 +55,7 @@ void remove_unused(Function& function) {
   const auto add = [](std::vector<Operand>& to, const std::vector<Operand>& more) {
     to.insert(to.end(), more.begin(), more.end());
   };
-  for (const Block& block : function.blocks) {
+  for (const CodeBlock& block : function.blocks) {
     for (const Instruction& instruction : block.body)
       add(is_removable(instruction) ? needs[instruction.results[0].bits] : work, instruction.operands);
     add(work, block.end.operands);
@@ -71,7 +71,7 @@ void remove_unused(Function& function) {
     used[operand.bits] = true;
     add(work, needs[operand.bits]);
   }
-  for (Block& block : function.blocks) {
+  for (CodeBlock& block : function.blocks) {
     std::erase_if(block.body, [&](const Instruction& instruction) {
       return is_removable(instruction) && !used[instruction.results[0].bits];
     });
@@ -88,10 +88,10 @@ Operand after(const Edge& edge, Operand operand) {
 
 // The first half of `a && b` or `a || b` goes straight to where its outcome leads.
 void thread_short_circuits(Function& function, const std::vector<Loop>& loops) {
-  for (Block& block : function.blocks) {
+  for (CodeBlock& block : function.blocks) {
     if (block.end.kind != Terminator::Kind::Branch) continue;
     for (Edge& edge : block.end.edges) {
-      const Block& join = function[edge.target];
+      const CodeBlock& join = function[edge.target];
       if (!join.body.empty() || join.end.kind != Terminator::Kind::Branch) continue;
       if (join.loop != block.loop || (join.loop != kNone<LoopId> && loops[index(join.loop)].header == edge.target))
         continue;
@@ -159,7 +159,7 @@ class InductionSearch {
 };
 
 bool should_rotate(const Function& function, const Loop& loop) {
-  const Block& header = function[loop.header];
+  const CodeBlock& header = function[loop.header];
   if (header.end.kind != Terminator::Kind::Branch || !std::ranges::all_of(header.body, is_removable)) return false;
   const auto enters_body = [&](const Edge& edge) { return edge.target != loop.header && loop.contains(edge.target); };
   const auto leaves = [&](const Edge& edge) { return !loop.contains(edge.target); };
@@ -169,9 +169,9 @@ bool should_rotate(const Function& function, const Loop& loop) {
 
 // `while (test) body` becomes `if (test) do body while (test)`: what is tested no longer lives across iterations.
 // Blocks that this adds are appended, so `origin` tells for each block where among the loops it lies.
-void rotate(Function& function, const Loop& loop, std::vector<BlockId>& origin) {
-  const auto top = make_id<BlockId>(function.blocks.size());
-  const auto guard = make_id<BlockId>(index(top) + 1);
+void rotate(Function& function, const Loop& loop, std::vector<CodeBlockId>& origin) {
+  const auto top = make_id<CodeBlockId>(function.blocks.size());
+  const auto guard = make_id<CodeBlockId>(index(top) + 1);
   for (size_t at = 0; at < function.blocks.size(); ++at) {
     if (loop.contains(origin[at])) continue;
     for (Edge& edge : function.blocks[at].end.edges) {
@@ -181,9 +181,9 @@ void rotate(Function& function, const Loop& loop, std::vector<BlockId>& origin) 
   // A header of its own, since the body may begin with another loop's.
   Terminator& test = function.blocks[index(loop.header)].end;
   Edge& body = test.edges[loop.contains(origin[index(test.edges[0].target)]) ? 0 : 1];
-  Block first{
+  CodeBlock first{
       .end = {.kind = Terminator::Kind::Jump, .edges = {Edge{std::exchange(body.target, top)}}, .site = test.site}};
-  Block copy = function[loop.header];
+  CodeBlock copy = function[loop.header];
   function.blocks.push_back(std::move(first));
   function.blocks.push_back(std::move(copy));
   origin.insert(origin.end(), 2, loop.header);
@@ -198,8 +198,8 @@ std::vector<Loop> loops_of(Function& function) {
 void rotate_loops(Function& function) {
   std::vector<Loop> loops = loops_of(function);
   std::erase_if(loops, [&](const Loop& loop) { return !should_rotate(function, loop); });
-  std::vector<BlockId> origin(function.blocks.size());
-  for (size_t at = 0; at < origin.size(); ++at) origin[at] = make_id<BlockId>(at);
+  std::vector<CodeBlockId> origin(function.blocks.size());
+  for (size_t at = 0; at < origin.size(); ++at) origin[at] = make_id<CodeBlockId>(at);
   for (const Loop& loop : loops) rotate(function, loop, origin);
 }
 

@@ -2,7 +2,7 @@
 // keep loops from carrying state that does not matter, so that spin loops are recognised as such.
 #pragma once
 
-#include "core/code.hpp"
+#include "core/ir/code.hpp"
 
 namespace gpubmc::frontend {
 

@@ -5,7 +5,7 @@
 #include <cmath>
 #include <numbers>
 
-#include "core/floating.hpp"
+#include "core/ir/floating.hpp"
 #include "frontend/passes/builtins.hpp"
 
 namespace gpubmc::frontend {

@@ -1,7 +1,7 @@
 // OpenCL's integer, relational and geometric functions, its conversions, and vload and vstore.
 #include <llvm/ADT/StringSwitch.h>
 
-#include "core/floating.hpp"
+#include "core/ir/floating.hpp"
 #include "frontend/passes/builtins.hpp"
 
 namespace gpubmc::frontend {

@@ -1,6 +1,6 @@
 // OpenCL's functions of a sub-group, which is a warp, and of a whole work-group. Only the barrier orders memory.
 
-#include "core/floating.hpp"
+#include "core/ir/floating.hpp"
 #include "frontend/passes/builtins.hpp"
 
 namespace gpubmc::frontend {

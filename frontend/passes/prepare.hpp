@@ -4,7 +4,7 @@
 #include <llvm/ADT/DenseMap.h>
 #include <llvm/IR/Function.h>
 
-#include "core/context.hpp"
+#include "core/execution/context.hpp"
 
 namespace gpubmc::frontend {
 

@@ -2,7 +2,7 @@
 // `.ftz` and the approximate forms are computed as the exact ones, and directed rounding is refused.
 #include <llvm/ADT/StringSwitch.h>
 
-#include "core/floating.hpp"
+#include "core/ir/floating.hpp"
 #include "frontend/ptx/instruction.hpp"
 
 namespace gpubmc::frontend::ptx {

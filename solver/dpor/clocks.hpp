@@ -5,7 +5,7 @@
 #include <array>
 #include <vector>
 
-#include "core/ids.hpp"
+#include "core/support/ids.hpp"
 
 namespace gpubmc::dpor {
 

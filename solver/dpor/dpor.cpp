@@ -1,7 +1,7 @@
 // The passes of a check, and the verdict that they amount to.
 #include "solver/dpor/dpor.hpp"
 
-#include "core/verdict.hpp"
+#include "core/execution/verdict.hpp"
 #include "solver/dpor/search.hpp"
 
 namespace gpubmc::dpor {

@@ -1,9 +1,9 @@
 // The DPOR engine: every consistent execution, once each, on the concrete interpreter.
 #pragma once
 
-#include "core/code.hpp"
-#include "core/context.hpp"
-#include "core/outcomes.hpp"
+#include "core/execution/context.hpp"
+#include "core/execution/outcomes.hpp"
+#include "core/ir/code.hpp"
 
 namespace gpubmc::dpor {
 

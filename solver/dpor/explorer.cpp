@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "core/arithmetic.hpp"
+#include "core/ir/arithmetic.hpp"
 
 namespace gpubmc::dpor {
 namespace {

@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "core/arithmetic.hpp"
+#include "core/ir/arithmetic.hpp"
 #include "solver/dpor/consistency.hpp"
 #include "solver/dpor/explorer.hpp"
 

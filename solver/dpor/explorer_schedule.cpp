@@ -1,5 +1,5 @@
 // Which thread moves next. For the search any order is right, so it takes one that keeps the graph cheap.
-#include "core/arithmetic.hpp"
+#include "core/ir/arithmetic.hpp"
 #include "solver/dpor/consistency.hpp"
 #include "solver/dpor/explorer.hpp"
 

@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "core/arithmetic.hpp"
+#include "core/ir/arithmetic.hpp"
 
 namespace gpubmc::dpor {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <bit>
 
-#include "core/barriers.hpp"
+#include "core/model/barriers.hpp"
 #include "solver/dpor/graph.hpp"
 
 namespace gpubmc::dpor {
@@ -88,13 +88,16 @@ void Graph::finish(Index at) {
   Thread& block = block_of(thread);
   ++block.exited;
   // Its mates may have been waiting for it alone.
-  for (const Team team : {Team::Block, Team::Warp}) {
-    if (block.waiting[static_cast<size_t>(team)] == 0 || !excuses_exited(team, setup_->options)) continue;
-    if (team == Team::Block && block.waiting[0] + block.exited < started.grid.threads.volume()) continue;
-    for (const ThreadId mate : team_of(started.grid, thread, team, UINT64_MAX, setup_->code.warp_size)) {
-      if (!is_waiting(mate) || step_of(last_of(mate)).instruction->team != team) continue;
+  for (const Participants participants : {Participants::Block, Participants::Warp}) {
+    if (block.waiting[static_cast<size_t>(participants)] == 0 || !excuses_exited(participants, setup_->options))
+      continue;
+    if (participants == Participants::Block && block.waiting[0] + block.exited < started.grid.threads.volume())
+      continue;
+    for (const ThreadId mate :
+         participants_of(started.grid, thread, participants, UINT64_MAX, setup_->code.warp_size)) {
+      if (!is_waiting(mate) || step_of(last_of(mate)).instruction->participants != participants) continue;
       try_release(last_of(mate));
-      if (team == Team::Block) break;
+      if (participants == Participants::Block) break;
     }
   }
 }
@@ -113,7 +116,7 @@ void Graph::arrive(Index at) {
   const ThreadId thread = nodes_[at].thread;
   const Arrival arrival = step_of(at).arrival();
   set_awake(thread, false);
-  if (arrival.team == Team::Counted) {
+  if (arrival.participants == Participants::Counted) {
     std::vector<Index>& all = counted_[arrival.name];
     all.push_back(at);
     const uint64_t count = arrival.name[2];
@@ -124,38 +127,41 @@ void Graph::arrive(Index at) {
     return release(begin, {});
   }
   Thread& block = block_of(thread);
-  const uint32_t waiting = ++block.waiting[static_cast<size_t>(arrival.team)];
-  if (arrival.team == Team::Warp || waiting + block.exited == started_of(thread).grid.threads.volume()) try_release(at);
+  const uint32_t waiting = ++block.waiting[static_cast<size_t>(arrival.participants)];
+  if (arrival.participants == Participants::Warp || waiting + block.exited == started_of(thread).grid.threads.volume())
+    try_release(at);
 }
 
 void Graph::unarrive(const Node& node) {
   dissolve_meetings(size() - 1);
   set_awake(node.thread, true);
   const Arrival arrival = steps_[node.step].arrival();
-  if (arrival.team == Team::Counted) {
+  if (arrival.participants == Participants::Counted) {
     counted_[arrival.name].pop_back();
   } else {
-    --block_of(node.thread).waiting[static_cast<size_t>(arrival.team)];
+    --block_of(node.thread).waiting[static_cast<size_t>(arrival.participants)];
   }
 }
 
 void Graph::try_release(Index arrival) {
   const ThreadId thread = nodes_[arrival].thread;
   const Arrival own = step_of(arrival).arrival();
-  const auto team = team_of(started_of(thread).grid, thread, own.team, own.name[0], setup_->code.warp_size);
-  if (!std::ranges::binary_search(team, thread)) return;
+  const auto participants =
+      participants_of(started_of(thread).grid, thread, own.participants, own.name[0], setup_->code.warp_size);
+  if (!std::ranges::binary_search(participants, thread)) return;
   const auto is_excused = [&](ThreadId member) {
     const Index last = last_of(member);
-    return last != kNoEvent && nodes_[last].ending == Ending::Exited && excuses_exited(own.team, setup_->options);
+    return last != kNoEvent && nodes_[last].ending == Ending::Exited &&
+           excuses_exited(own.participants, setup_->options);
   };
   const auto is_ready = [&](ThreadId member) {
-    return is_waiting(member) ? same_meeting(step_of(last_of(member)).arrival(), own) : is_excused(member);
+    return is_waiting(member) ? same_barrier(step_of(last_of(member)).arrival(), own) : is_excused(member);
   };
-  if (!std::all_of(team.rbegin(), team.rend(), is_ready)) return;
+  if (!std::all_of(participants.rbegin(), participants.rend(), is_ready)) return;
   const auto begin = static_cast<uint32_t>(arrivals_.size());
   scratch_.clear();
-  for (const ThreadId member : team) (is_excused(member) ? scratch_ : arrivals_).push_back(last_of(member));
-  block_of(thread).waiting[static_cast<size_t>(own.team)] -= arrivals_.size() - begin;
+  for (const ThreadId member : participants) (is_excused(member) ? scratch_ : arrivals_).push_back(last_of(member));
+  block_of(thread).waiting[static_cast<size_t>(own.participants)] -= arrivals_.size() - begin;
   release(begin, scratch_);
 }
 
@@ -184,8 +190,8 @@ void Graph::dissolve_meetings(Index closer) {
       set_awake(nodes_[at].thread, false);
     }
     const Step& first = step_of(members[0]);
-    if (first.instruction->team != Team::Counted) {
-      block_of(first.thread).waiting[static_cast<size_t>(first.instruction->team)] += members.size();
+    if (first.instruction->participants != Participants::Counted) {
+      block_of(first.thread).waiting[static_cast<size_t>(first.instruction->participants)] += members.size();
     }
     arrivals_.resize(meetings_.back().begin);
   }

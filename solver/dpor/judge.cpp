@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "core/endings.hpp"
+#include "core/model/final_states.hpp"
 
 namespace gpubmc::dpor {
 namespace {
@@ -177,7 +177,7 @@ void Judge::free(const Graph& graph) {
 
 bool Judge::arrival(const Graph& graph) {
   const Step& step = graph.step_of(graph.size() - 1);
-  if (step.instruction->team != Team::Counted || !graph.contends()) return true;
+  if (step.instruction->participants != Participants::Counted || !graph.contends()) return true;
   keep_least(tally_.error, {graph.setup().code.source.where(step.site) +
                             ": a barrier that more threads contend for than it counts is not supported"});
   return false;
@@ -229,7 +229,7 @@ void Judge::waiting_threads(Graph& graph) {
   tally_.any_uncut = tally_.any_uncut || !is_cut;
   if (!at_barrier && !all_wait) return;
   const Execution execution = final_states(graph);
-  for (const Finding& finding : ending_findings(graph.setup().code, graph.setup().options, execution)) {
+  for (const Finding& finding : final_state_findings(graph.setup().code, graph.setup().options, execution)) {
     if (finding.kind != FindingKind::BarrierDivergence && finding.kind != FindingKind::Hang) continue;
     suspect_ending(graph, {finding.kind, execution.threads.at(finding.threads[0]).site}, {});
   }

@@ -4,8 +4,8 @@
 #include <unordered_map>
 #include <vector>
 
-#include "core/ids.hpp"
-#include "core/memory_model.hpp"
+#include "core/ir/orders_and_scopes.hpp"
+#include "core/support/ids.hpp"
 
 namespace gpubmc::dpor {
 

@@ -39,9 +39,9 @@ class Dependence {
   // any of them jumps to.
   bool sweep() {
     bool found = false;
-    BlockId meet = loop_.header;
-    for (auto at = loop_.header; at < loop_.end; at = make_id<BlockId>(index(at) + 1)) {
-      const Block& block = function_[at];
+    CodeBlockId meet = loop_.header;
+    for (auto at = loop_.header; at < loop_.end; at = make_id<CodeBlockId>(index(at) + 1)) {
+      const CodeBlock& block = function_[at];
       for (const Instruction& instruction : block.body) visit(instruction, at < meet);
       const bool branches = block.end.kind == Terminator::Kind::Branch;
       const bool conditional = at < meet || (branches && depends(block.end.operands[0]));

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "core/interpreter.hpp"
+#include "core/interpreter/interpreter.hpp"
 
 namespace gpubmc::dpor {
 
@@ -29,10 +29,10 @@ Setup::Setup(const Code& program, const Options& chosen, const Budget& limits)
       is_open(open_loops(program)) {
   for (const Function& function : code.functions) {
     interpreter_bytes = std::max(interpreter_bytes, 2 * sizeof(Interpreter) + function.register_count * sizeof(Value));
-    for (const Block& block : function.blocks) {
+    for (const CodeBlock& block : function.blocks) {
       for (const Instruction& instruction : block.body) {
         const Spaces spaces = instruction.access.spaces;
-        splits_spaces = splits_spaces || spaces == Spaces::Global || spaces == Spaces::Local;
+        splits_spaces = splits_spaces || spaces == Spaces::Global || spaces == Spaces::Shared;
       }
     }
   }

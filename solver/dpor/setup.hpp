@@ -1,8 +1,9 @@
 // What stays fixed during one pass over a program's executions.
 #pragma once
 
-#include "core/context.hpp"
-#include "core/threads.hpp"
+#include "core/execution/context.hpp"
+#include "core/execution/objects.hpp"
+#include "core/execution/registry.hpp"
 #include "solver/dpor/dpor.hpp"
 
 namespace gpubmc::dpor {

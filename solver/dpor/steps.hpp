@@ -3,8 +3,8 @@
 // nothing of the interpreter. The tree is a cache of bounded size, not a record of executions.
 #pragma once
 
-#include "core/execution.hpp"
-#include "core/interpreter.hpp"
+#include "core/execution/execution.hpp"
+#include "core/interpreter/interpreter.hpp"
 #include "solver/dpor/locations.hpp"
 #include "solver/dpor/setup.hpp"
 
@@ -53,7 +53,11 @@ struct Step {
   Moment moment() const { return {thread, instance}; }
   bool may_fail_spuriously() const { return instruction->op == Op::CompareExchange && instruction->access.weak; }
   Arrival arrival() const {
-    return {instruction->team, {operands[0], operands[1], operands[2]}, instruction->exchange, instance, operands[3],
+    return {instruction->participants,
+            {operands[0], operands[1], operands[2]},
+            instruction->exchange,
+            instance,
+            operands[3],
             operands[4]};
   }
 };

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "core/finding.hpp"
+#include "core/execution/finding.hpp"
 
 namespace gpubmc::dpor {
 

@@ -1,7 +1,7 @@
 // From a graph to the witness that makes core's replay build the same execution.
 #pragma once
 
-#include "core/replay.hpp"
+#include "core/interpreter/replay.hpp"
 #include "solver/dpor/graph.hpp"
 
 namespace gpubmc::dpor {

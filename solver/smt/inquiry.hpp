@@ -1,7 +1,7 @@
 // Questions about one unrolled program, answered by executions that have passed replay.
 #pragma once
 
-#include "encoder/problem.hpp"
+#include "encoder/queries/problem.hpp"
 
 namespace gpubmc::smt {
 

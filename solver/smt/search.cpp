@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "encoder/unroll.hpp"
+#include "encoder/unroll/unroll.hpp"
 
 namespace gpubmc::smt {
 namespace {

@@ -1,9 +1,9 @@
 // Rounds of unrolling and asking, each deeper than the last, until no execution reaches a bound.
 #pragma once
 
-#include "core/outcomes.hpp"
-#include "core/verdict.hpp"
-#include "encoder/lessons.hpp"
+#include "core/execution/outcomes.hpp"
+#include "core/execution/verdict.hpp"
+#include "encoder/unroll/refinements.hpp"
 #include "solver/smt/inquiry.hpp"
 
 namespace gpubmc::smt {

@@ -1,9 +1,9 @@
 // The SMT engine: unroll, encode, ask, replay, deepen.
 #pragma once
 
-#include "core/code.hpp"
-#include "core/context.hpp"
-#include "core/outcomes.hpp"
+#include "core/execution/context.hpp"
+#include "core/execution/outcomes.hpp"
+#include "core/ir/code.hpp"
 
 namespace gpubmc::smt {
 

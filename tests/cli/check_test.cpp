@@ -1,6 +1,7 @@
 // `gpubmc check` from its arguments to its report and status.
 #include <catch2/catch.hpp>
 
+#include "core/execution/options.hpp"
 #include "tests/cli/invoke.hpp"
 
 namespace gpubmc::test {

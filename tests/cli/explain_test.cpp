@@ -1,7 +1,8 @@
 // What the report says of each kind of finding and each cause, on programs whose one execution is known.
 #include <catch2/catch.hpp>
 
-#include "cli/render.hpp"
+#include "report/explain/build.hpp"
+#include "report/render/render.hpp"
 #include "tests/core/program.hpp"
 
 namespace gpubmc::test {
@@ -17,13 +18,13 @@ struct Explained : Program {
   Pointer flag = global("flag", 4);
   Body write = [&] { store(data, i32(42)); };
   Body read = [&] { load(data, 32); };
-  cli::Explanation finding;
+  report::Explanation finding;
 
   std::string text() {
     run();
-    const cli::Report report = cli::report_result(built, options, {Verdict::Violation, "", result.findings});
+    const report::Report report = report::from_result(built, options, {Verdict::Violation, "", result.findings});
     finding = report.findings.at(0);
-    return cli::render_text(report, {});
+    return report::render_text(report, {});
   }
 
   std::string kernel(uint32_t blocks, uint32_t threads, const Body& body) {
@@ -73,7 +74,7 @@ struct Explained : Program {
   // "CODE@LINE" of each cause, with spaces between; without lines if `with_lines` is false.
   std::string causes(bool with_lines = false) const {
     std::string all;
-    for (const cli::Cause& cause : finding.causes) {
+    for (const report::Cause& cause : finding.causes) {
       all += (all.empty() ? "" : " ") + std::string(cause.code);
       if (with_lines) all += "@" + std::to_string(cause.stack.at(0).line);
     }
@@ -102,7 +103,7 @@ violation: 1 finding
 
 TEST_CASE_METHOD(Explained, "each missing part of a message's synchronisation is blamed, and no other") {
   using Fence = std::optional<AccessMode>;
-  const AccessMode local_only{.order = SeqCst, .spaces = Spaces::Local};
+  const AccessMode local_only{.order = SeqCst, .spaces = Spaces::Shared};
   const auto [before, raise, poll, after, expected] = GENERATE_COPY(table<Fence, Order, Order, Fence, std::string>({
       {{}, Relaxed, Acquire, {}, "no-release@3"},
       {{}, Release, Relaxed, {}, "no-acquire@4"},
@@ -197,11 +198,11 @@ TEST_CASE_METHOD(Explained, "races that barriers could have prevented") {
     CHECK(causes(true) == "no-barrier@7");
   }
   SECTION("wrong flags") {
-    CHECK_THAT(across([&] { block_barrier(Spaces::Local); }),
+    CHECK_THAT(across([&] { block_barrier(Spaces::Shared); }),
                Contains("this barrier orders local memory only") && Contains("lack CLK_GLOBAL_MEM_FENCE"));
   }
   SECTION("a shuffle") {
-    across([&] { exchange(Team::Warp, i32(3), Exchange::Shuffle, lane()); });
+    across([&] { exchange(Participants::Warp, i32(3), Exchange::Shuffle, lane()); });
     CHECK(causes() == "orders-no-memory");
   }
   SECTION("another warp's") {

@@ -1,11 +1,12 @@
 // Names of elements, excerpts, and the formats, on reports made by hand.
-#include "cli/render.hpp"
+#include "report/render/render.hpp"
 
 #include <catch2/catch.hpp>
 
-#include "cli/commands.hpp"
-#include "cli/elements.hpp"
-#include "cli/excerpt.hpp"
+#include "cli/commands/commands.hpp"
+#include "report/explain/build.hpp"
+#include "report/explain/element_names.hpp"
+#include "report/render/excerpt.hpp"
 #include "tests/cli/invoke.hpp"
 #include "tests/core/program.hpp"
 
@@ -14,6 +15,7 @@ namespace {
 
 using Catch::Contains;
 using namespace cli;
+using namespace report;
 
 Outcome delivered(const Report& report, Format format) {
   std::ostringstream out;
@@ -97,7 +99,7 @@ TEST_CASE("each failure has its verdict and status") {
       {std::make_exception_ptr(std::logic_error("broken")), "error", 4},
       {std::make_exception_ptr(7), "error", 4},
   }));
-  const Outcome outcome = delivered(report_failure(failure), Format::Json);
+  const Outcome outcome = delivered(from_failure(failure), Format::Json);
   const nlohmann::json report = outcome.json();
   CHECK(outcome.status == status);
   CHECK(report.at("schema") == 1);
@@ -105,13 +107,13 @@ TEST_CASE("each failure has its verdict and status") {
   CHECK_FALSE(report.at("reason").get<std::string>().empty());
   CHECK(report.at("findings") == nlohmann::json::array());
   CHECK(report.at("stats").is_object());
-  CHECK(delivered(report_failure(failure), Format::Text).status == status);
+  CHECK(delivered(from_failure(failure), Format::Text).status == status);
 }
 
 TEST_CASE_METHOD(Program, "engines that disagree are an internal error, shown with both answers") {
   const Pointer x = global("x", 4);
   run_kernel(1, 2, [&] { store(x, lane()); });
-  const Report report = report_disagreement(
+  const Report report = from_disagreement(
       built, options,
       {{.verdict = Verdict::Verified, .engine = "smt"}, {Verdict::Violation, "", result.findings, {}, "dpor"}});
   const Outcome text = delivered(report, Format::Text);

@@ -1,7 +1,7 @@
 // `gpubmc suite` and `gpubmc compare`, which run the real program, or a script in its place, for each case.
 #include <catch2/catch.hpp>
 
-#include "cli/expectations.hpp"
+#include "cli/commands/expectations.hpp"
 #include "tests/cli/invoke.hpp"
 
 namespace gpubmc::test {

@@ -88,11 +88,11 @@ TEST_CASE_METHOD(Threads, "coherence is judged byte by byte") {
 }
 
 TEST_CASE_METHOD(Threads, "coherence uses the happens-before of the location's own space") {
-  const Spaces spaces = GENERATE(Spaces::Global, Spaces::Local);
+  const Spaces spaces = GENERATE(Spaces::Global, Spaces::Shared);
   write(a, kTile);
   barrier({a, b}, spaces);
   read(b, kTile, kInitialValue);
-  CHECK(judge() == (spaces == Spaces::Local ? "coherence" : "consistent"));
+  CHECK(judge() == (spaces == Spaces::Shared ? "coherence" : "consistent"));
 }
 
 TEST_CASE_METHOD(Threads, "atomicity: two updates do not read the same write, whatever their scopes") {
@@ -194,7 +194,7 @@ TEST_CASE("seq_cst: a fence orders only the spaces that it names") {
   Event& fence = g[EventId{1}];
   fence.spaces = Spaces::Global;
   CHECK(g.judge() == "seq_cst");
-  fence.spaces = Spaces::Local;
+  fence.spaces = Spaces::Shared;
   CHECK(g.judge() == "consistent");
 }
 

@@ -1,5 +1,5 @@
 // Barriers and spin loops: when they let threads go on, and what it amounts to when they do not.
-#include "core/endings.hpp"
+#include "core/model/final_states.hpp"
 
 #include <catch2/catch.hpp>
 
@@ -72,12 +72,12 @@ TEST_CASE_METHOD(Waiting, "a counted barrier needs its count") {
 TEST_CASE_METHOD(Waiting, "barriers hand out counts, ballots, neighbours' values and one winner") {
   CHECK(run_kernel(1, 4, [&] {
           const Operand odd = compute(Op::And, lane(), i32(1));
-          assert_equal(exchange(Team::Block, i32(0), Exchange::Count, odd), i32(2));
-          assert_equal(exchange(Team::Warp, i32(15), Exchange::Ballot, odd), i32(0b1010));
+          assert_equal(exchange(Participants::Block, i32(0), Exchange::Count, odd), i32(2));
+          assert_equal(exchange(Participants::Warp, i32(15), Exchange::Ballot, odd), i32(0b1010));
           const Operand neighbour = compute(Op::Xor, lane(), i32(1));
-          assert_equal(exchange(Team::Warp, i32(15), Exchange::Shuffle, lane(), neighbour), neighbour);
-          const Operand won = resize(exchange(Team::Block, i32(0), Exchange::Elect, i32(0)), 32);
-          assert_equal(exchange(Team::Block, i32(0), Exchange::Count, won), i32(1));
+          assert_equal(exchange(Participants::Warp, i32(15), Exchange::Shuffle, lane(), neighbour), neighbour);
+          const Operand won = resize(exchange(Participants::Block, i32(0), Exchange::Elect, i32(0)), 32);
+          assert_equal(exchange(Participants::Block, i32(0), Exchange::Count, won), i32(1));
         }) == "none");
   CHECK(state(4).ending == Ending::Exited);
 }
@@ -127,7 +127,7 @@ TEST_CASE("a spinning thread is stuck only on the last write, and not by chance"
   CHECK(is_stuck(g.execution, spinner) == (!stale && !state.idle_by_chance));
 
   g.execution.threads[writer].ending = Ending::Exited;
-  const bool hangs = !ending_findings(Code{}, Options{}, g.execution).empty();
+  const bool hangs = !final_state_findings(Code{}, Options{}, g.execution).empty();
   CHECK(hangs == (!stale && !state.idle_by_chance));
 }
 

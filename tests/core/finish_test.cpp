@@ -27,12 +27,12 @@ TEST_CASE_METHOD(Shape, "malformed code is refused") {
     body = [&] { if_then(i32(1), nullptr); };
   }
   SECTION("an edge to nowhere") {
-    body = [&] { jump(BlockId{99}); };
+    body = [&] { jump(CodeBlockId{99}); };
   }
   SECTION("a loop with two entries") {
     body = [&] {
-      const BlockId one = new_block();
-      const BlockId two = new_block();
+      const CodeBlockId one = new_block();
+      const CodeBlockId two = new_block();
       branch(is_lane(0), one, two);
       continue_in(one);
       jump(two);
@@ -56,13 +56,13 @@ TEST_CASE_METHOD(Shape, "edges go forward, or to the header of a loop round them
   of([&] { repeat(i32(2), [&](Operand) { if_then(is_lane(0), [&] { wait_for(flag, Order::Relaxed); }); }); });
   if (GENERATE(false, true)) finish(built);
   REQUIRE(built.loops.size() == 2);
-  const std::vector<Block>& blocks = built.functions[0].blocks;
+  const std::vector<CodeBlock>& blocks = built.functions[0].blocks;
   for (size_t at = 0; at < blocks.size(); ++at) {
     for (const Edge& edge : blocks[at].end.edges) {
       if (index(edge.target) > at) continue;
       const Loop& loop = built[blocks[index(edge.target)].loop];
       CHECK(loop.header == edge.target);
-      CHECK(loop.contains(make_id<BlockId>(at)));
+      CHECK(loop.contains(make_id<CodeBlockId>(at)));
     }
   }
   const Loop& inner = built.loops[built.loops[0].parent == kNone<LoopId> ? 1 : 0];
@@ -97,7 +97,7 @@ TEST_CASE_METHOD(Shape, "a loop is patient when a waiting iteration reads what t
                  if (peeks) load(other, 32);
                });
   });
-  CHECK(built.loops[0].patient == peeks);
+  CHECK(built.loops[0].needs_two_idle_iterations == peeks);
 }
 
 }  // namespace

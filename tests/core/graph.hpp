@@ -2,7 +2,7 @@
 // unless given a rank.
 #pragma once
 
-#include "core/axioms.hpp"
+#include "core/model/axioms.hpp"
 
 namespace gpubmc::test {
 
@@ -77,7 +77,7 @@ class Graph {
     return {.kind = kind,
             .order = mode.order,
             .scope = mode.scope,
-            .space = object == kTile ? Space::Local : Space::Global,
+            .space = object == kTile ? Space::Shared : Space::Global,
             .size = 4,
             .object = object};
   }
@@ -91,10 +91,10 @@ class Graph {
 
   void meet(const std::vector<ThreadId>& before, EventKind first, const std::vector<ThreadId>& after, EventKind second,
             Spaces spaces = Spaces::All) {
-    const auto id = make_id<RendezvousId>(execution.rendezvous.size());
-    Rendezvous& rendezvous = execution.rendezvous.emplace_back(Rendezvous{.spaces = spaces});
-    for (const ThreadId thread : before) rendezvous.before.push_back(add(thread, {.kind = first, .spaces = spaces}));
-    for (const ThreadId thread : after) add(thread, {.kind = second, .spaces = spaces, .rendezvous = id});
+    const auto id = make_id<SyncPointId>(execution.sync_points.size());
+    SyncPoint& sync_point = execution.sync_points.emplace_back(SyncPoint{.spaces = spaces});
+    for (const ThreadId thread : before) sync_point.before.push_back(add(thread, {.kind = first, .spaces = spaces}));
+    for (const ThreadId thread : after) add(thread, {.kind = second, .spaces = spaces, .sync_point = id});
   }
 };
 

@@ -1,5 +1,5 @@
 // One thread on the interpreter, with the test in the role of memory.
-#include "core/interpreter.hpp"
+#include "core/interpreter/interpreter.hpp"
 
 #include <catch2/catch.hpp>
 #include <set>
@@ -53,7 +53,7 @@ TEST_CASE_METHOD(Stepper, "the moves of an edge happen together") {
   const auto body = [&] {
     const Operand a = variable(i32(1));
     const Operand b = variable(i32(2));
-    const BlockId next = new_block();
+    const CodeBlockId next = new_block();
     jump(next);
     code().functions[0].blocks[0].end.edges[0].moves = {{a, b}, {b, a}};
     continue_in(next);

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <random>
 
-#include "core/arithmetic.hpp"
+#include "core/ir/arithmetic.hpp"
 
 namespace gpubmc {
 namespace {

@@ -1,8 +1,8 @@
 // A Builder that can run what it has built, by replaying a witness.
 #pragma once
 
-#include "core/builder.hpp"
-#include "core/replay.hpp"
+#include "core/interpreter/replay.hpp"
+#include "core/ir/builder.hpp"
 
 namespace gpubmc::test {
 
@@ -45,7 +45,7 @@ class Program : public Builder {
   // The moment at which `thread` runs the `nth` instruction with this operation, outside any loop or call.
   Moment moment(uint32_t thread, Op op, unsigned nth = 0) const {
     for (const Function& function : built.functions) {
-      for (const Block& block : function.blocks) {
+      for (const CodeBlock& block : function.blocks) {
         for (const Instruction& instruction : block.body) {
           if (instruction.op == op && nth-- == 0) return {ThreadId{thread}, instance_of({}, instruction.id)};
         }

@@ -155,7 +155,7 @@ TEST_CASE_METHOD(Message, "a barrier orders its members only") {
 
 TEST_CASE("barriers and fences order the spaces that they name") {
   const ObjectId data = GENERATE(kX, kTile);
-  const Spaces spaces = GENERATE(Spaces::None, Spaces::Global, Spaces::Local, Spaces::All);
+  const Spaces spaces = GENERATE(Spaces::None, Spaces::Global, Spaces::Shared, Spaces::All);
   Graph g;
   const ThreadId a = g.thread(0);
   const ThreadId b = g.thread(0);
@@ -171,7 +171,7 @@ TEST_CASE("barriers and fences order the spaces that they name") {
     g.read(b, kY, g.write(a, kY, {Relaxed}), {Relaxed});
     g.fence(b, {Acquire}, spaces);
   }
-  const bool named = spaces == Spaces::All || spaces == (data == kX ? Spaces::Global : Spaces::Local);
+  const bool named = spaces == Spaces::All || spaces == (data == kX ? Spaces::Global : Spaces::Shared);
   CHECK(g.race(sent, g.read(b, data, sent)) == (named ? "none" : "data-race"));
 }
 

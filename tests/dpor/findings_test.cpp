@@ -37,7 +37,7 @@ TEST_CASE("a wait races with a plain write that its last read would be ordered a
 
 TEST_CASE("a barrier orders only the address spaces that it names") {
   const auto [spaces, answer] =
-      GENERATE(table<Spaces, std::string>({{Spaces::Global, "verified"}, {Spaces::Local, "data-race"}}));
+      GENERATE(table<Spaces, std::string>({{Spaces::Global, "verified"}, {Spaces::Shared, "data-race"}}));
   Program p;
   const Code code = p.kernel(1, 2, [&, spaces = spaces] {
     p.if_then(p.is(p.rank(), 1), [&] { p.store(p.x, i32(1)); });

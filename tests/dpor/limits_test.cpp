@@ -75,7 +75,7 @@ TEST_CASE("any one member may win an election") {
   const auto program = [](bool last_must_lose) {
     Program p;
     return p.kernel(1, 3, [&] {
-      p.if_then(p.exchange(Team::Block, i64(0), Exchange::Elect, i32(0)), [&] {
+      p.if_then(p.exchange(Participants::Block, i64(0), Exchange::Elect, i32(0)), [&] {
         p.store(p.x, i32(1));
         if (last_must_lose) p.assert_that(p.is_not(p.rank(), 2));
       });

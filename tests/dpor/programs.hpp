@@ -1,7 +1,7 @@
 // Short ways to write a program and run DPOR on it.
 #pragma once
 
-#include "core/builder.hpp"
+#include "core/ir/builder.hpp"
 #include "solver/dpor/dpor.hpp"
 
 namespace gpubmc::test {

@@ -1,7 +1,7 @@
 // That each reduction takes effect, and stands back where it must. That they keep verdicts is the fuzzer's business.
 #include <catch2/catch.hpp>
 
-#include "encoder/unroll.hpp"
+#include "encoder/unroll/unroll.hpp"
 #include "solver/smt/smt.hpp"
 #include "tests/dpor/programs.hpp"
 

@@ -3,8 +3,8 @@
 #include <catch2/catch.hpp>
 #include <random>
 
-#include "encoder/acyclic.hpp"
-#include "encoder/substitution.hpp"
+#include "encoder/formula/acyclic.hpp"
+#include "encoder/program/substitution.hpp"
 
 namespace gpubmc::encoder {
 namespace {

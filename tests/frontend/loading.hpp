@@ -35,7 +35,7 @@ class Loading : public Folder {
 inline std::vector<Instruction> instructions(const Code& code, Op op) {
   std::vector<Instruction> found;
   for (const Function& function : code.functions) {
-    for (const Block& block : function.blocks) {
+    for (const CodeBlock& block : function.blocks) {
       std::ranges::copy_if(block.body, std::back_inserter(found), [&](const Instruction& one) { return one.op == op; });
     }
   }

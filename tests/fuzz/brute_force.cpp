@@ -5,11 +5,12 @@
 #include <algorithm>
 #include <utility>
 
-#include "core/arithmetic.hpp"
-#include "core/axioms.hpp"
-#include "core/barriers.hpp"
-#include "core/endings.hpp"
-#include "core/interpreter.hpp"
+#include "core/execution/registry.hpp"
+#include "core/interpreter/interpreter.hpp"
+#include "core/ir/arithmetic.hpp"
+#include "core/model/axioms.hpp"
+#include "core/model/barriers.hpp"
+#include "core/model/final_states.hpp"
 
 namespace gpubmc::fuzz {
 namespace {
@@ -37,9 +38,9 @@ struct State {
     return execution.threads[thread].last_event = make_id<EventId>(execution.events.size() - 1);
   }
 
-  RendezvousId meet(std::vector<EventId> before, Spaces spaces = Spaces::All) {
-    execution.rendezvous.push_back({std::move(before), spaces});
-    return make_id<RendezvousId>(execution.rendezvous.size() - 1);
+  SyncPointId meet(std::vector<EventId> before, Spaces spaces = Spaces::All) {
+    execution.sync_points.push_back({std::move(before), spaces});
+    return make_id<SyncPointId>(execution.sync_points.size() - 1);
   }
 
   void resume(ThreadId id, Value result = {}, bool succeeded = false) {
@@ -107,19 +108,19 @@ class Enumeration {
     for (size_t id = 0; id < code_.objects.size(); ++id) {
       state.execution.objects[make_id<ObjectId>(id)] = static_object_info(code_.objects[id]);
     }
-    start(state, host_thread(code_, code_.entry), {}, kNone<RendezvousId>);
+    start(state, host_thread(code_, code_.entry), {}, kNone<SyncPointId>);
     explore(state);
     truth_.outcomes.executions = complete_.size();
     return truth_;
   }
 
  private:
-  void start(State& state, const Grid& grid, const std::vector<Value>& arguments, RendezvousId after) {
+  void start(State& state, const Grid& grid, const std::vector<Value>& arguments, SyncPointId after) {
     for (uint32_t rank = 0; rank < grid.size(); ++rank) {
       const auto id = make_id<ThreadId>(index(grid.first) + rank);
       state.threads.emplace(id, Thread{Interpreter(code_, grid, id, arguments)});
       state.execution.threads[id].grid = static_cast<uint32_t>(state.execution.grids.size());
-      state.add(id, {.kind = EventKind::Start, .rendezvous = after});
+      state.add(id, {.kind = EventKind::Start, .sync_point = after});
     }
     state.execution.grids.push_back(grid);
   }
@@ -204,9 +205,12 @@ class Enumeration {
       case Op::Barrier:
         state.add(id, {.kind = EventKind::Arrive, .spaces = mode.spaces}, thread.interpreter.operand(3).guessed);
         execution.threads[id].ending = Ending::AtBarrier;
-        execution.threads[id].arrival = {instruction.team,     {operand(0), operand(1), operand(2)},
-                                         instruction.exchange, moment.instance,
-                                         operand(3),           operand(4)};
+        execution.threads[id].arrival = {instruction.participants,
+                                         {operand(0), operand(1), operand(2)},
+                                         instruction.exchange,
+                                         moment.instance,
+                                         operand(3),
+                                         operand(4)};
         wake(state);
         return true;
       default: return access(state, id, instruction);
@@ -238,7 +242,7 @@ class Enumeration {
       if (joined.ending != Ending::Exited) return false;
       ends.push_back(joined.last_event);
     }
-    state.add(id, {.kind = EventKind::Join, .rendezvous = state.meet(ends)});
+    state.add(id, {.kind = EventKind::Join, .sync_point = state.meet(ends)});
     state.resume(id);
     return true;
   }
@@ -259,9 +263,9 @@ class Enumeration {
         spaces = spaces & execution[arrivals.back()].spaces;
         is_guessed = is_guessed || state.guessed[index(arrivals.back())];
       }
-      const RendezvousId meeting = state.meet(arrivals, spaces);
+      const SyncPointId meeting = state.meet(arrivals, spaces);
       for (size_t at = 0; at < released.size(); ++at) {
-        state.add(released[at], {.kind = EventKind::Depart, .spaces = spaces, .rendezvous = meeting});
+        state.add(released[at], {.kind = EventKind::Depart, .spaces = spaces, .sync_point = meeting});
         state.resume(released[at], {values[at].value_or(0), is_guessed || !values[at]});
       }
     }
@@ -375,7 +379,7 @@ class Enumeration {
         if (frees && axioms.use_after_free(EventId{a}, EventId{b})) kinds.add(FindingKind::InvalidAccess);
       }
     }
-    for (const Finding& finding : ending_findings(code_, options_, execution)) kinds.add(finding.kind);
+    for (const Finding& finding : final_state_findings(code_, options_, execution)) kinds.add(finding.kind);
     const auto count = [&](Ending ending) {
       return std::ranges::count(execution.threads, ending, [](const auto& entry) { return entry.second.ending; });
     };

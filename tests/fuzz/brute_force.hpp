@@ -2,9 +2,9 @@
 // each. It shares only the interpreter with DPOR.
 #pragma once
 
-#include "core/code.hpp"
-#include "core/context.hpp"
-#include "core/outcomes.hpp"
+#include "core/execution/context.hpp"
+#include "core/execution/outcomes.hpp"
+#include "core/ir/code.hpp"
 
 namespace gpubmc::fuzz {
 

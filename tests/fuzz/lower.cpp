@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "core/builder.hpp"
+#include "core/ir/builder.hpp"
 #include "tests/fuzz/program.hpp"
 
 namespace gpubmc::fuzz {
@@ -51,7 +51,7 @@ class Lowering {
     Operand self, rank;
     Pointer heap, stack;
     std::array<Operand, kRegisters> registers;
-    BlockId after_loop = kNone<BlockId>;
+    CodeBlockId after_loop = kNone<CodeBlockId>;
   };
 
   void prepare_input() {
@@ -209,7 +209,7 @@ class Lowering {
   }
 
   void loop(const Statement& s) {
-    const BlockId outer = std::exchange(thread_.after_loop, b_.new_block());
+    const CodeBlockId outer = std::exchange(thread_.after_loop, b_.new_block());
     if (s.kind == Kind::Repeat) {
       b_.repeat(value(s.value), [&](Operand) { emit(s.body); });
     } else {
@@ -228,11 +228,11 @@ class Lowering {
       case Kind::Barrier: return barrier(s);
       case Kind::WarpBarrier: return b_.warp_barrier(i32(s.value.plus));
       case Kind::Count:
-        if (s.flag) return set(s, b_.exchange(Team::Warp, i32(UINT32_MAX), Exchange::Ballot, value(s.value)));
-        return set(s, b_.exchange(Team::Block, i64(0), Exchange::Count, value(s.value), i32(0), Spaces::All));
+        if (s.flag) return set(s, b_.exchange(Participants::Warp, i32(UINT32_MAX), Exchange::Ballot, value(s.value)));
+        return set(s, b_.exchange(Participants::Block, i64(0), Exchange::Count, value(s.value), i32(0), Spaces::All));
       case Kind::Shuffle:
-        return set(
-            s, b_.exchange(Team::Warp, i32(UINT32_MAX), Exchange::Shuffle, value(s.value), value(s.condition.right)));
+        return set(s, b_.exchange(Participants::Warp, i32(UINT32_MAX), Exchange::Shuffle, value(s.value),
+                                  value(s.condition.right)));
       case Kind::Unknown: return set(s, b_.unknown(i32(0), i32(s.value.plus)));
       case Kind::Compute: return compute(s);
       case Kind::SetScope: return b_.set_scope(s.mode.scope);
@@ -247,7 +247,7 @@ class Lowering {
       case Kind::Assume: return b_.assume(holds(s.condition));
       case Kind::Exit: return b_.stop(Terminator::Kind::Exit);
       case Kind::Break:
-        if (thread_.after_loop != kNone<BlockId>) b_.jump(thread_.after_loop);
+        if (thread_.after_loop != kNone<CodeBlockId>) b_.jump(thread_.after_loop);
         return;
       case Kind::If: return b_.if_then(holds(s.condition), [&] { emit(s.body); }, [&] { emit(s.otherwise); });
       case Kind::Repeat:

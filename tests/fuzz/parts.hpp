@@ -70,7 +70,7 @@ class Parts {
     const bool one_block = program_.blocks * program_.launches == 1;
     return one_of({one_block ? Scope::Block : Scope::Device, Scope::Device, Scope::System});
   }
-  Spaces spaces() { return masks_ ? one_of({Spaces::All, Spaces::Global, Spaces::Local}) : Spaces::All; }
+  Spaces spaces() { return masks_ ? one_of({Spaces::All, Spaces::Global, Spaces::Shared}) : Spaces::All; }
   AccessMode atomic(std::initializer_list<Order> orders) {
     return {.order = mostly_seq_cst_ && chance(75) ? Order::SeqCst : one_of(orders), .scope = scope()};
   }

@@ -1,8 +1,8 @@
 // The fuzzer's programs: small trees of statements that are easy to generate, print and shrink.
 #pragma once
 
-#include "core/code.hpp"
-#include "core/outcomes.hpp"
+#include "core/execution/outcomes.hpp"
+#include "core/ir/code.hpp"
 
 namespace gpubmc::fuzz {
 

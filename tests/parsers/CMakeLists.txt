@@ -16,8 +16,9 @@ target_compile_options(gpubmc_litmus PRIVATE -fsanitize=fuzzer-no-link)
 # The same, spelt so that a source can still share its target's precompiled header.
 set(coverage -fsanitize-coverage=inline-8bit-counters,indirect-calls,trace-cmp,pc-table)
 file(GLOB sources ${PROJECT_SOURCE_DIR}/frontend/ptx/*.cpp ${PROJECT_SOURCE_DIR}/frontend/arguments.cpp
-  ${PROJECT_SOURCE_DIR}/cli/expectations.cpp ${PROJECT_SOURCE_DIR}/cli/option_values.cpp ${PROJECT_SOURCE_DIR}/cli/text.cpp)
-set_property(SOURCE ${sources} TARGET_DIRECTORY gpubmc_frontend gpubmc_cli APPEND PROPERTY COMPILE_OPTIONS ${coverage})
+  ${PROJECT_SOURCE_DIR}/cli/commands/expectations.cpp ${PROJECT_SOURCE_DIR}/cli/options/option_values.cpp
+  ${PROJECT_SOURCE_DIR}/core/support/strings.cpp)
+set_property(SOURCE ${sources} TARGET_DIRECTORY gpubmc_core gpubmc_frontend gpubmc_cli APPEND PROPERTY COMPILE_OPTIONS ${coverage})
 
 foreach(parser ${parsers})
   add_executable(fuzz_${parser} ${parser}.cpp)

@@ -3,8 +3,8 @@
 
 #include <cstdlib>
 
-#include "core/arithmetic.hpp"
-#include "core/context.hpp"
+#include "core/execution/context.hpp"
+#include "core/ir/arithmetic.hpp"
 
 namespace gpubmc::frontend {
 namespace {

@@ -1,9 +1,9 @@
 // Any line is no expectation, a malformed one, or one that expects something and can be passed to a process.
-#include "cli/expectations.hpp"
+#include "cli/commands/expectations.hpp"
 
 #include <cstdlib>
 
-#include "core/context.hpp"
+#include "core/execution/context.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const char* data, size_t size) {
   using namespace gpubmc;

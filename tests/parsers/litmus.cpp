@@ -3,7 +3,7 @@
 
 #include <cstdlib>
 
-#include "core/context.hpp"
+#include "core/execution/context.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const char* data, size_t size) {
   using namespace gpubmc;

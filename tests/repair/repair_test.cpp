@@ -6,7 +6,7 @@
 #include <csignal>
 #include <random>
 
-#include "cli/patch_files.hpp"
+#include "cli/commands/patch_files.hpp"
 #include "repair/survey.hpp"
 #include "tests/folder.hpp"
 

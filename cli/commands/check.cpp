@@ -1,0 +1,155 @@
+// gpubmc check: load the files, ask an engine, explain its answer.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <filesystem>
+
+#include "cli/commands/commands.hpp"
+#include "cli/commands/suppressions.hpp"
+#include "cli/options/host_limits.hpp"
+#include "cli/options/option_values.hpp"
+#include "cli/process/watchdog.hpp"
+#include "core/interpreter/replay.hpp"
+#include "core/support/files.hpp"
+#include "report/explain/build.hpp"
+#include "report/render/picture.hpp"
+#include "report/render/render.hpp"
+
+namespace gpubmc::cli {
+namespace {
+
+struct CheckSettings {
+  Suppressions suppressions;
+  std::optional<std::string> graph_file;
+  std::optional<std::string> html_file;
+};
+
+// What is left of a list of all findings once the accepted ones are gone.
+void judge_remainder(report::Report& report, const Result& whole, bool shows_all) {
+  if (!report.findings.empty()) {
+    if (!shows_all) report.findings.resize(1);
+    report.reason = report::headline(report.findings[0]);
+  } else if (!whole.reason.empty()) {
+    report.verdict = Verdict::Inconclusive;
+    report.reason = "every finding so far is suppressed, but there may be others: " + whole.reason;
+    std::erase_if(report.notes, [&](const std::string& note) { return note.ends_with(whole.reason); });
+  } else {
+    report.verdict = Verdict::Verified;
+    report.reason = "no execution has a finding but those suppressed, and none reaches a bound";
+    if (!std::ranges::all_of(report.suppressed, is_race, &report::Explanation::kind)) {
+      report.notes.emplace_back(
+          "a suppressed finding stops a thread, and what that thread would do next was not checked");
+    }
+  }
+}
+
+// Engines stop at the first finding, and are faster for it. Only if that one is suppressed must they find them all.
+report::Report check_code(const Code& code, Context& context, solver::Engine engine, Suppressions& suppressions) {
+  const bool shows_all = context.options.all_findings;
+  for (;; context.options.all_findings = true) {
+    const Result result = solver::check(code, context, engine);
+    report::Report report = report::from_result(code, context.options, result);
+    suppressions.apply(report);
+    if (report.suppressed.empty()) return report;
+    if (report.findings.empty() && !context.options.all_findings) continue;
+    judge_remainder(report, result, shows_all);
+    return report;
+  }
+}
+
+// A program that only prints its usage is verified too, which should not pass for a check of its kernels.
+bool ends_without_launch(const Code& code, const Context& context) {
+  if (code.host_device != kHostDevice) return false;
+  const Witness any_run{.max_events = 20'000};
+  const Budget unlimited;
+  const auto execution = replay(code, context.options, unlimited, any_run).execution;
+  return execution->threads.at(ThreadId{}).ending == Ending::Exited && execution->grids.size() == 1;
+}
+
+report::Report load_and_check(CheckSettings& own, const Settings& settings, Context& context) {
+  const PhaseTimer timer(context.stats, "total");
+  std::optional<Code> code;
+  try {
+    code = load_input(settings.request, context);
+    report::Report report = check_code(*code, context, settings.engine, own.suppressions);
+    const bool may_run_main = !settings.request.grid && !settings.request.block;
+    if (report.verdict == Verdict::Verified && may_run_main && ends_without_launch(*code, context)) {
+      report.notes.emplace_back(
+          "`main` can end without launching a kernel; check its arguments, input and launch sizes");
+    }
+    return report;
+  } catch (const solver::Disagreement& disagreement) {
+    return report::from_disagreement(*code, settings.options, {disagreement.smt, disagreement.dpor});
+  } catch (...) {
+    return report::from_failure(std::current_exception());
+  }
+}
+
+// Without a finding it shows the verdict, so that no picture of an earlier run stays behind.
+std::string graph_of(const report::Report& report, bool as_dot) {
+  report::SourceFiles sources;
+  const report::Picture picture = report.findings.empty()
+                                      ? report::Picture{fmt::format("{}: no finding to draw", name(report.verdict))}
+                                      : report::picture_of(report.findings[0], sources);
+  return as_dot ? report::draw_dot(picture) : report::draw_svg(picture);
+}
+
+ExitStatus publish(const report::Report& report, const CheckSettings& own, const Settings& settings,
+                   const Console& console) {
+  if (own.graph_file) write_file(*own.graph_file, graph_of(report, !has_extension(*own.graph_file, {".svg"})));
+  if (own.html_file) write_file(*own.html_file, report::render_html(report));
+  return deliver(report, settings, console);
+}
+
+report::Report watched_check(CheckSettings& own, const Settings& settings, const Console& console) {
+  const Watchdog watchdog(settings, console, last_delivery(settings, console, [&](const report::Report& cut) {
+                            return publish(cut, own, settings, console);
+                          }));
+  Context context{settings.options, watchdog.budget(), {}};
+  report::Report report = load_and_check(own, settings, context);
+  report.stats = std::move(context.stats);
+  if (const auto peak = peak_megabytes()) report.stats.counts["peak megabytes"] = *peak;
+  return report;
+}
+
+ExitStatus check(CheckSettings& own, const Settings& settings, const Console& console) {
+  return publish(watched_check(own, settings, console), own, settings, console);
+}
+
+// The extension is required, lest a forgotten name make the option take the source file and overwrite it.
+Option output_file(const std::string& names, const std::vector<std::string>& extensions, const std::string& help,
+                   const std::function<void(const std::string&)>& keep) {
+  return {OptionGroup::Output, names, "FILE", help, [=](Settings&, const std::string& file) {
+            if (!has_extension(file, extensions)) expected("a file that ends in " + joined(extensions, " or "), file);
+            const std::filesystem::path folder = std::filesystem::path(file).parent_path();
+            if (std::error_code ignored; !folder.empty() && !std::filesystem::is_directory(folder, ignored)) {
+              throw InputError("cannot write " + file + ": there is no such folder");
+            }
+            keep(file);
+          }};
+}
+
+}  // namespace
+
+Command check_command() {
+  using enum OptionGroup;
+  const auto own = std::make_shared<CheckSettings>();
+  return {
+      .name = "check",
+      .summary =
+          "Find races, divergent barriers, failed assertions, hangs and invalid accesses, or prove there are none",
+      .groups = {Launch, Compilation, Semantics, Findings, Search, Limits, Output},
+      .run = [own](const Settings& settings, const Console& console) { return check(*own, settings, console); },
+      .own_options = {{Findings, "--suppressions", "FILE",
+                       "Accept the findings that it lists, as lines `KIND FILE[:LINE] reason`",
+                       [own](Settings&, const std::string& file) { own->suppressions.read(file); }},
+                      output_file("--graph", {".svg", ".dot", ".gv"}, "Draw the first finding, in SVG or for Graphviz",
+                                  [own](const std::string& file) { own->graph_file = file; }),
+                      output_file("--html", {".html", ".htm"},
+                                  "Write the report, with pictures and source, as one page",
+                                  [own](const std::string& file) { own->html_file = file; })},
+      .formats = {Format::Text, Format::Json, Format::Sarif},
+      .operand_help = "CUDA, HIP, OpenCL C, C or C++ source, LLVM IR, or a litmus test; what follows -- is for `main`"};
+}
+
+}  // namespace gpubmc::cli

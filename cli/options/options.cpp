@@ -1,0 +1,140 @@
+#include "cli/options/options.hpp"
+
+#include <fmt/format.h>
+
+#include <utility>
+
+#include "cli/options/host_limits.hpp"
+#include "cli/options/option_values.hpp"
+#include "core/execution/objects.hpp"
+#include "core/support/strings.hpp"
+
+namespace gpubmc::cli {
+namespace {
+
+using Text = const std::string&;
+
+Dim3 dimensions(Text text) {
+  const auto parts = split(text, ',');
+  if (parts.size() > 3) expected("at most three sizes", text);
+  Dim3 result;
+  uint64_t volume = 1;
+  for (size_t axis = 0; axis < parts.size(); ++axis) {
+    volume *= result.extent[axis] = integer(parts[axis], 1, kMaxThreads);
+    if (volume > kMaxThreads) expected(fmt::format("sizes whose product is at most {}", kMaxThreads), text);
+  }
+  return result;
+}
+
+uint32_t warp_size(Text text) {
+  const uint32_t lanes = integer(text, 1, 64);
+  if ((lanes & (lanes - 1)) != 0) expected("a power of two", text);
+  return lanes;
+}
+
+Option kinds_option() {
+  const Choices<FindingKind> kinds = finding_kinds();
+  return {OptionGroup::Findings, "--check", "KIND,...", "Look only for these of: " + joined(words_of(kinds), ", "),
+          [kinds, first = true](Settings& s, Text text) mutable {
+            if (std::exchange(first, false)) s.options.kinds = {};
+            for (const std::string_view word : split(text, ',')) s.options.kinds.add(choose(kinds, word));
+          }};
+}
+
+}  // namespace
+
+Option reductions_option() {
+  Choices<Reduction> reductions;
+  std::string help = "Switch off all reductions or, as --no-reduce=NAME,..., some:";
+  for (const ReductionInfo& info : kReductions) {
+    reductions.emplace_back(info.name, info.reduction);
+    help += fmt::format("\n  {}: {}", info.name, info.summary);
+  }
+  return {OptionGroup::Search, "--no-reduce", "", help, [reductions](Settings& s, Text text) {
+            if (text == kBareFlag) {
+              s.options.disabled.set();
+              return;
+            }
+            for (const std::string_view word : split(text, ',')) s.options.disable(choose(reductions, word));
+          }};
+}
+
+Settings default_settings() {
+  Settings settings;
+  settings.options.jobs = usable_cores();
+  if (const auto free = free_megabytes()) settings.memory_megabytes = *free * 4 / 5;
+  return settings;
+}
+
+std::vector<Option> option_table() {
+  using enum OptionGroup;
+  using solver::Engine;
+  return {
+      {Launch, "--kernel", "NAME", "The kernel to launch, as the source spells it; optional if there is one",
+       [](Settings& s, Text text) { s.request.kernel = text; }},
+      {Launch, "--grid", "X[,Y[,Z]]", "Blocks in the grid",
+       [](Settings& s, Text text) { s.request.grid = dimensions(text); }},
+      {Launch, "--block", "X[,Y[,Z]]", "Threads in each block",
+       [](Settings& s, Text text) { s.request.block = dimensions(text); }},
+      {Launch, "--arg", "NAME=VALUE",
+       "A scalar: 16, 0..15 or any. A buffer: 3,0,2,1, zeros:N, any:N, zeros or any. Default: any",
+       [](Settings& s, Text text) { s.request.arguments.push_back(text); }},
+      {Launch, "--shared-bytes", "N", "Dynamic shared memory of each block",
+       [](Settings& s, Text text) { s.request.shared_bytes = integer(text, 0); }},
+      {Launch, "--warp-size", "N", "Lanes in a warp",
+       [](Settings& s, Text text) { s.request.warp_size = warp_size(text); }},
+      {Launch, "--stdin", "FILE", "What `main` reads from standard input",
+       [](Settings& s, Text text) { s.request.standard_input = text; }},
+
+      {Compilation, "-D", "NAME[=VALUE]", "Define a macro",
+       [](Settings& s, Text text) { s.request.defines.push_back(text); }},
+      {Compilation, "-I", "FOLDER", "Search this folder for headers",
+       [](Settings& s, Text text) { s.request.include_paths.push_back(text); }},
+      {Compilation, "--std", "STANDARD", "The language standard, such as c++20 or CL1.2",
+       [](Settings& s, Text text) { s.request.standard = text; }},
+      {Compilation, "--arch", "NAME",
+       "The GPU that the code is told it runs on, such as sm_80 or gfx90a. Default: sm_70",
+       [](Settings& s, Text text) { s.request.architecture = text; }},
+      {Compilation, "-p", "PATH", "Take each file's options from this compile_commands.json, or the one in this folder",
+       [](Settings& s, Text text) { s.request.compile_commands = text; }},
+
+      choice<Model>(Semantics, "--model",
+                    {{name(Model::ScopedRc11), Model::ScopedRc11},
+                     {name(Model::Rc11), Model::Rc11},
+                     {name(Model::Sc), Model::Sc}},
+                    "Scoped RC11 (default), RC11 with every scope widened, or interleavings only",
+                    [](Settings& s) -> auto& { return s.options.model; }),
+      choice<bool>(Semantics, "--volatile", {{"plain", false}, {"relaxed", true}},
+                   "Volatile accesses are plain (default), or relaxed atomics at system scope",
+                   [](Settings& s) -> auto& { return s.request.volatile_is_relaxed; }),
+      flag(Semantics, "--allow-early-exit", "A block's barrier completes without threads that have exited",
+           [](Settings& s) -> auto& { return s.options.allow_early_exit; }),
+
+      kinds_option(),
+      flag(Findings, "--all", "Go on after the first finding",
+           [](Settings& s) -> auto& { return s.options.all_findings; }),
+
+      choice<Engine>(Search, "--engine",
+                     {{"auto", Engine::Auto}, {"smt", Engine::Smt}, {"dpor", Engine::Dpor}, {"both", Engine::Both}},
+                     "auto (default) takes the first conclusive answer; both requires agreement",
+                     [](Settings& s) -> auto& { return s.engine; }),
+      choice<Encoding>(Search, "--encoding", {{"lazy", Encoding::Lazy}, {"eager", Encoding::Eager}},
+                       "Give the SMT solver axioms as they are needed (default), or all at once",
+                       [](Settings& s) -> auto& { return s.options.encoding; }),
+      reductions_option(),
+
+      {Limits, "--unroll", "N", "Bound on the iterations of loops that depend on unknowns. Default: deepen",
+       [](Settings& s, Text text) { s.options.unroll = integer(text, 0); }},
+      {Limits, "--timeout", "SECONDS", "Default: 300",
+       [](Settings& s, Text text) { s.timeout_seconds = seconds(text); }},
+      {Limits, "--memory-limit", "MB", "Default: four fifths of the free memory",
+       [](Settings& s, Text text) { s.memory_megabytes = integer(text, 1); }},
+      {Limits, "-j,--jobs", "N", "Threads to use. Default: every core",
+       [](Settings& s, Text text) { s.options.jobs = integer(text, 1, 4096); }},
+
+      flag(Output, "--stats", "Add counters and the time of each phase to a text report",
+           [](Settings& s) -> auto& { return s.show_stats; }),
+  };
+}
+
+}  // namespace gpubmc::cli

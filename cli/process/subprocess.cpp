@@ -1,0 +1,129 @@
+#include "cli/process/subprocess.hpp"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <spawn.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <system_error>
+#include <thread>
+
+namespace gpubmc::cli {
+namespace {
+
+constexpr double kSecondsToStop = 5;
+constexpr size_t kMaxQuotedErrors = 400;
+constexpr std::chrono::microseconds kFirstNap{500};
+constexpr std::chrono::microseconds kLongestNap{8000};
+
+// A file in memory, which unlike a pipe need not be drained while the child runs.
+class Capture {
+ public:
+  Capture() : descriptor_(memfd_create("gpubmc", MFD_CLOEXEC)) {
+    if (descriptor_ < 0) throw std::system_error(errno, std::generic_category(), "memfd_create");
+  }
+  Capture(const Capture&) = delete;
+  Capture& operator=(const Capture&) = delete;
+  ~Capture() { close(descriptor_); }
+
+  int descriptor() const { return descriptor_; }
+
+  std::string text() const {
+    std::string all(std::max<off_t>(0, lseek(descriptor_, 0, SEEK_END)), '\0');
+    all.resize(std::max<ssize_t>(0, pread(descriptor_, all.data(), all.size(), 0)));
+    return all;
+  }
+
+ private:
+  int descriptor_;
+};
+
+// In a process group of its own, so that its clang can be killed with it.
+pid_t start(std::vector<std::string>& words, const Capture& out, const Capture& err) {
+  std::vector<char*> vector(words.size() + 1);
+  std::ranges::transform(words, vector.begin(), [](std::string& word) { return word.data(); });
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  posix_spawn_file_actions_adddup2(&actions, out.descriptor(), STDOUT_FILENO);
+  posix_spawn_file_actions_adddup2(&actions, err.descriptor(), STDERR_FILENO);
+  posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+  posix_spawnattr_t attributes;
+  posix_spawnattr_init(&attributes);
+  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
+  pid_t child = 0;
+  const int error = posix_spawnp(&child, vector[0], &actions, &attributes, vector.data(), environ);
+  posix_spawnattr_destroy(&attributes);
+  posix_spawn_file_actions_destroy(&actions);
+  if (error != 0) throw std::system_error(error, std::generic_category(), "cannot run " + words[0]);
+  return child;
+}
+
+// The status, or none if the child had to be killed.
+std::optional<int> await(pid_t child, double seconds, const Budget* interrupt) {
+  std::optional<Budget> deadline(std::in_place, seconds + kSecondsToStop, std::nullopt);
+  int status = 0;
+  for (auto nap = kFirstNap; waitpid(child, &status, WNOHANG) == 0; nap = std::min(nap * 2, kLongestNap)) {
+    if (deadline->spent()) {
+      kill(-child, SIGKILL);
+      waitpid(child, &status, 0);
+      return std::nullopt;
+    }
+    if (interrupt != nullptr && interrupt->spent()) {
+      kill(child, SIGTERM);
+      deadline.emplace(kSecondsToStop, std::nullopt);
+      interrupt = nullptr;
+    }
+    std::this_thread::sleep_for(nap);
+  }
+  return status;
+}
+
+std::string crash(int status, const std::string& errors) {
+  const std::string how = WIFSIGNALED(status) ? fmt::format("died of signal {}", WTERMSIG(status))
+                                              : fmt::format("exited with status {}", WEXITSTATUS(status));
+  return fmt::format("the process {} without a whole report{}{}", how, errors.empty() ? "" : ": ",
+                     errors.substr(0, std::min(kMaxQuotedErrors, errors.find_last_not_of('\n') + 1)));
+}
+
+}  // namespace
+
+std::string IsolatedRun::outcome() const {
+  return verdict == "violation" ? report.value("/findings/0/kind"_json_pointer, verdict) : verdict;
+}
+
+bool IsolatedRun::hit_limit() const {
+  const auto mentions = [&](std::string_view words) { return reason.find(words) != std::string::npos; };
+  return verdict == "inconclusive" &&
+         (mentions("time limit") || mentions("memory limit") || mentions("memory ran out") || mentions("interrupted"));
+}
+
+IsolatedRun run_isolated(const Console& console, std::vector<std::string> arguments, const std::string& file,
+                         double seconds) {
+  arguments.insert(std::ranges::find(arguments, "--"), "--format=json");
+  arguments.insert(arguments.begin() + 1, file.starts_with('-') ? "./" + file : file);
+  arguments.insert(arguments.begin(), console.program);
+  const auto began = std::chrono::steady_clock::now();
+  const Capture out;
+  const Capture err;
+  const std::optional<int> status = await(start(arguments, out, err), seconds, console.interrupt);
+  IsolatedRun run{.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - began).count()};
+  report::Json report = report::Json::parse(out.text(), nullptr, false);
+  if (!status) {
+    run.verdict = "inconclusive";
+    run.reason = "the process went on past its time limit, and was killed";
+  } else if (!WIFEXITED(*status) || !report.is_object() || !report.contains("verdict")) {
+    run.verdict = "crashed";
+    run.reason = crash(*status, err.text());
+  } else {
+    const bool blames_itself = WEXITSTATUS(*status) >= static_cast<int>(ExitStatus::InternalError);
+    run.verdict = blames_itself ? "crashed" : report.value("verdict", "");
+    run.reason = report.value("reason", "");
+    run.report = std::move(report);
+  }
+  return run;
+}
+
+}  // namespace gpubmc::cli

@@ -1,0 +1,141 @@
+// An execution graph: events, with program order, reads-from, coherence order and the edges that barriers, launches
+// and joins add. It may be a prefix: threads that have not ended are Running.
+#pragma once
+
+#include <array>
+#include <map>
+#include <unordered_map>
+
+#include "core/execution/objects.hpp"
+
+namespace gpubmc {
+
+enum class EventKind : uint8_t { Start, End, Read, Write, Fence, Arrive, Depart, Spawn, Join, Free };
+
+enum class SyncPointId : uint32_t {};
+enum class StackId : uint32_t {};
+
+inline constexpr EventId kInitialValue = kNone<EventId>;
+
+struct Event {
+  EventKind kind = EventKind::Fence;
+  Order order = Order::Plain;
+  Scope scope = Scope::System;  // already widened under Model::Rc11
+  Spaces spaces = Spaces::All;  // Fence, Arrive, Depart
+  Space space = Space::Global;  // Read, Write
+  uint8_t size = 0;
+  // A read-modify-write is a Read, then a Write with this flag as the very next event of the execution.
+  bool is_update = false;
+  bool is_reduction = false;
+  bool is_volatile = false;
+  ThreadId thread{};
+  Place place;
+  SiteId site = kNone<SiteId>;
+  StackId stack = kNone<StackId>;
+  SyncPointId sync_point = kNone<SyncPointId>;  // Depart, Start and Join: the one that leads here
+  ObjectId object{};
+  int64_t offset = 0;
+  uint64_t value = 0;
+  // Write: of two writes to a byte, the one with the lower rank, then the lower id, is first in `co`.
+  uint32_t rank = 0;
+  std::array<EventId, 8> sources{};  // Read: the write that each byte comes from, or kInitialValue
+
+  bool is_access() const { return kind == EventKind::Read || kind == EventKind::Write; }
+};
+
+inline bool overlap(const Event& a, const Event& b) {
+  const uint64_t gap = static_cast<uint64_t>(a.offset) - static_cast<uint64_t>(b.offset);
+  return a.is_access() && b.is_access() && a.object == b.object && (gap < b.size || 0 - gap < a.size);
+}
+inline bool same_extent(const Event& a, const Event& b) {
+  return a.object == b.object && a.offset == b.offset && a.size == b.size;
+}
+inline bool inclusive(const Event& a, const Event& b) {
+  return is_atomic(a.order) && is_atomic(b.order) && inclusive(a.scope, a.place, b.scope, b.place);
+}
+
+// A barrier instance, a launch or a join: every event `before` precedes every event that names this rendezvous.
+struct SyncPoint {
+  std::vector<EventId> before;
+  Spaces spaces = Spaces::All;  // those in which the edges are part of `hb`; no-thin-air counts them always
+};
+
+// One thread's part in a barrier.
+struct Arrival {
+  Participants participants = Participants::Block;
+  std::array<uint64_t, 3> name{};  // the team's operands
+  Exchange exchange = Exchange::None;
+  Instance instance{};
+  uint64_t value = 0;
+  uint64_t lane = 0;
+};
+
+enum class Ending : uint8_t {
+  Running,
+  Exited,
+  Spinning,
+  AtBarrier,
+  Joining,
+  Bound,
+  Assume,
+  Assertion,
+  Fault,
+  Unsupported,
+};
+
+struct ThreadState {
+  Ending ending = Ending::Running;
+  uint32_t grid = 0;  // in Execution::grids
+  Place place;
+  SiteId site = kNone<SiteId>;  // where it stopped
+  StackId stack = kNone<StackId>;
+  EventId last_event = kNone<EventId>;
+  Arrival arrival;                   // AtBarrier
+  std::vector<EventId> idle_events;  // Spinning: the accesses of its last iteration
+  bool idle_by_chance = false;       // Spinning
+  Fault fault = Fault::None;         // Fault, with the access that was tried in `attempt`
+  Event attempt;
+  std::string message;  // Assertion, Unsupported
+};
+
+// A call that was not inlined.
+struct StackFrame {
+  SiteId call{};
+  StackId caller = kNone<StackId>;
+};
+
+// An unknown that the execution used: the result of an Op::Unknown, or a read of memory that nothing had written.
+struct UsedInput {
+  ThreadId thread{};
+  SiteId site = kNone<SiteId>;
+  VariableId variable = kNone<VariableId>;  // of an Op::Unknown
+  ObjectId object{};                        // 0 for an Op::Unknown
+  int64_t offset = 0;
+  uint8_t width = 0;
+  uint64_t value = 0;
+  bool chosen = false;  // the witness names this value; any other would have done as well as one that it does not
+};
+
+struct Execution {
+  // In an order that extends po, rf and the rendezvous edges, if the execution satisfies no-thin-air. The events of a
+  // thread are in program order regardless.
+  std::vector<Event> events;
+  std::vector<SyncPoint> sync_points;
+  std::vector<Grid> grids;
+  std::map<ThreadId, ThreadState> threads;  // those that have begun; others of `grids` are Running
+  std::unordered_map<ObjectId, ObjectInfo> objects;
+  std::vector<StackFrame> stacks;
+  std::vector<UsedInput> inputs;
+
+  const Event& operator[](EventId id) const { return events[index(id)]; }
+  const Grid& grid_of(ThreadId thread) const { return grids[threads.at(thread).grid]; }
+  bool co_before(EventId a, EventId b) const {
+    if (a == kInitialValue || b == kInitialValue) return b != kInitialValue;
+    return std::pair((*this)[a].rank, a) < std::pair((*this)[b].rank, b);
+  }
+};
+
+// The frames of the user's files, innermost first, through inlined and real calls.
+std::vector<SiteId> user_stack(const SourceMap& source, const Execution& execution, SiteId site, StackId stack);
+
+}  // namespace gpubmc

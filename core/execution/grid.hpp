@@ -1,0 +1,36 @@
+// The threads that a launch starts, and the place of each among the scopes.
+#pragma once
+
+#include <span>
+
+#include "core/ir/code.hpp"
+
+namespace gpubmc {
+
+inline constexpr uint64_t kMaxThreads = uint64_t{1} << 24;
+
+// The threads that one Spawn or Launch starts. Their ids are consecutive, block by block, and the first is the handle.
+struct Grid {
+  ThreadId first{};
+  FunctionId function{};
+  bool on_device = false;  // false: one host thread
+  Dim3 blocks;
+  Dim3 threads;  // in each block
+  uint32_t shared_bytes = 0;
+  uint32_t device = kHostDevice;
+
+  uint64_t size() const { return blocks.volume() * threads.volume(); }
+  bool contains(ThreadId thread) const { return thread >= first && index(thread) - index(first) < size(); }
+  uint32_t rank_in_block(ThreadId thread) const { return (index(thread) - index(first)) % threads.volume(); }
+  uint32_t block_number(ThreadId thread) const { return (index(thread) - index(first)) / threads.volume(); }
+  ThreadId first_in_block(ThreadId thread) const { return make_id<ThreadId>(index(thread) - rank_in_block(thread)); }
+  uint32_t position(ThreadId thread, Position which, unsigned axis) const;
+  Place place(ThreadId thread, uint32_t warp_size) const;
+};
+
+Grid host_thread(const Code& code, FunctionId function);
+// The grid that a Spawn or Launch asks for, less `first`, given the concrete values of its leading operands. Throws
+// InputError if there is no such function or the shape is empty or beyond kMaxThreads.
+Grid requested_grid(const Code& code, const Instruction& start, std::span<const uint64_t> operands);
+
+}  // namespace gpubmc

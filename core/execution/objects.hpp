@@ -1,0 +1,29 @@
+// Objects at run time, and the rules by which an access to one faults. Every engine applies these same rules.
+#pragma once
+
+#include "core/execution/grid.hpp"
+
+namespace gpubmc {
+
+// What is known of an object while a program runs.
+struct ObjectInfo {
+  Storage storage = Storage::Global;
+  std::optional<uint64_t> size;
+  bool unknown_contents = false;
+  VariableId variable = kNone<VariableId>;
+  SiteId allocated_at = kNone<SiteId>;
+  // Shared: the first thread of its block. Stack on a device: its thread. Nobody else may touch those.
+  ThreadId owner = kNone<ThreadId>;
+};
+
+ObjectInfo static_object_info(const StaticObject& object);
+ObjectInfo shared_object_info(const SharedVariable& variable, const Grid& grid, ThreadId thread);
+ObjectInfo allocation_info(const Instruction& allocate, uint64_t size, const Grid& grid, ThreadId thread);
+
+enum class Fault : uint8_t { None, Null, Wild, OutOfBounds, Misaligned, Foreign, ReadOnly, BadFree, BadCall };
+
+// The faults that do not depend on the offset. `object` is null when no object has the id.
+Fault object_fault(ObjectId id, const ObjectInfo* object, bool writes, const Grid& grid, ThreadId thread);
+Fault offset_fault(const ObjectInfo& object, int64_t offset, unsigned size, unsigned alignment);
+
+}  // namespace gpubmc

@@ -1,0 +1,33 @@
+#include "core/execution/verdict.hpp"
+
+#include <algorithm>
+
+namespace gpubmc {
+
+Result verdict_from(Evidence evidence, const Options& options, std::string engine) {
+  Result result{.findings = std::move(evidence.findings), .engine = std::move(engine)};
+  const std::optional<std::string>& gap = evidence.error ? evidence.error : evidence.gap;
+  if (!result.findings.empty()) {
+    result.verdict = Verdict::Violation;
+    std::ranges::stable_partition(result.findings, [](const Finding& finding) { return is_race(finding.kind); });
+    if (gap && options.all_findings) {
+      result.reason = *gap;
+      result.notes.push_back("there may be more findings: " + *gap);
+    }
+  } else if (gap) {
+    result.verdict = evidence.error ? Verdict::Error : Verdict::Inconclusive;
+    result.reason = *gap;
+  } else if (!evidence.any_uncut) {
+    result.reason = "an assumption fails in every execution, so nothing was checked to its end";
+  } else {
+    result.verdict = Verdict::Verified;
+  }
+  for (const FindingKind kind : kFindingKinds) {
+    if (!evidence.stopped_by.has(kind)) continue;
+    result.notes.push_back("a thread can be stopped by " + std::string(name(kind)) +
+                           ", which was not checked for; what it would do next was not explored");
+  }
+  return result;
+}
+
+}  // namespace gpubmc

@@ -1,0 +1,111 @@
+// Runs one thread of Code on concrete values. It owns no memory and sees no other thread: at each instruction that
+// needs either it stops with an Action, and its caller answers. Copying it takes a snapshot.
+#pragma once
+
+#include "core/execution/context.hpp"
+#include "core/execution/objects.hpp"
+
+namespace gpubmc {
+
+struct Value {
+  uint64_t bits = 0;
+  bool guessed = false;  // it derives from an unknown for which the caller picked one value of many
+};
+
+struct Action {
+  enum class Kind : uint8_t {
+    Instruction,  // any but the pure ones, Position, Call, SetScope, SetBlock and SetDevice; answer with resume()
+    Idle,         // a loop spins; run() goes on with its next iteration
+    Stop,         // `stop` is Return, Exit, Assertion, Assume or Unsupported; the thread is over
+    BadCall,      // through a pointer to no function; the thread is over
+    TooDeep,      // calls nest beyond kMaxCallDepth; the thread is over
+    OutOfFuel,    // run() goes on when there is more
+  };
+  Kind kind = Kind::Stop;
+  const Instruction* instruction = nullptr;
+  const Terminator* stop = nullptr;
+  Instance instance{};
+  SiteId site = kNone<SiteId>;
+  uint64_t idle_accesses = 0;   // Idle: how many accesses the iteration made
+  bool idle_by_chance = false;  // Idle: it drew an unknown or failed a compare-exchange spuriously, so it is not stuck
+};
+
+class Interpreter {
+ public:
+  Interpreter(const Code& code, const Grid& grid, ThreadId thread, std::span<const Value> arguments);
+
+  // Runs to the next action. Each instruction and edge takes one unit of `fuel`.
+  Action run(int64_t& fuel);
+  // An operand of the instruction that run() stopped at.
+  Value operand(size_t position) const;
+  // Completes that instruction. `result` is its first result if it has one; for an Update or CompareExchange that is
+  // the value read, and `succeeded` says whether the latter wrote.
+  void resume(Value result = {}, bool succeeded = false);
+
+  Place place() const { return place_; }
+  Scope scope_of(const Instruction& instruction) const {
+    return instruction.access.scope == Scope::Ambient ? ambient_ : instruction.access.scope;
+  }
+  bool in_call() const { return frames_.size() > 1; }
+  // The sites of the calls under way, innermost first.
+  std::vector<SiteId> call_sites() const;
+  // The loops under way, outermost first, each with how many of its iterations have ended without being idle.
+  size_t loop_depth() const { return loops_.size(); }
+  std::pair<LoopId, uint32_t> loop_at(size_t depth) const { return {loops_[depth].loop, loops_[depth].repeats}; }
+  // Where a guessed value first decided a branch, an address, a barrier or a launch.
+  std::optional<SiteId> first_guess() const { return first_guess_; }
+
+ private:
+  struct Frame {
+    const Function* function = nullptr;
+    CodeBlockId block{};
+    uint32_t next = 0;
+    size_t registers = 0;  // where they start in registers_
+    size_t loops = 0;      // how many of loops_ are the callers'
+    Instance context{};
+  };
+  struct Progress {
+    uint64_t effects = 0;
+    uint64_t accesses = 0;
+    uint64_t chances = 0;
+    uint64_t guessed_updates = 0;  // whether these have an effect rests on a guess
+  };
+  struct Iteration {
+    LoopId loop{};
+    Instance context{};
+    Progress before;
+    Scope ambient{};
+    bool last_was_idle = false;
+    uint32_t repeats = 0;
+    std::vector<Value> state;
+  };
+
+  const Instruction& current() const;
+  Value read(const Operand& operand) const;
+  void write(const Operand& reg, Value value);
+  Instance context() const;
+  void decide(Value value, SiteId site);
+  void compute(const Instruction& instruction);
+  bool run_locally(const Instruction& instruction);
+  void note_decisions(const Instruction& instruction);
+  void enter(const Function& function, std::span<const Value> arguments, Instance context);
+  std::optional<Action> call(const Instruction& instruction);
+  void leave(const Terminator& end);
+  std::optional<Action> follow(const Edge& edge);
+  void begin(Iteration& iteration);
+  std::optional<Action> repeat(Iteration& iteration);
+
+  const Code* code_;
+  Grid grid_;
+  ThreadId thread_;
+  Place place_;
+  Scope ambient_ = Scope::System;
+  std::vector<Frame> frames_;
+  std::vector<Value> registers_;
+  std::vector<Iteration> loops_;
+  std::vector<Value> scratch_;
+  Progress progress_;
+  std::optional<SiteId> first_guess_;
+};
+
+}  // namespace gpubmc

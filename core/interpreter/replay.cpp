@@ -1,0 +1,68 @@
+#include "core/interpreter/replay.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "core/interpreter/scheduler.hpp"
+#include "core/model/final_states.hpp"
+
+namespace gpubmc {
+namespace {
+
+// No race ends before `second`, so the prefix is minimal if the partner lies in the prefix of `second` already, and
+// otherwise with the earliest partner.
+Finding minimal_race(const Execution& execution, const Axioms& axioms, const Options& options, EventId second) {
+  const Relation& hb = axioms.happens_before(execution[second].space);
+  const EventSet ordered = hb.closure(hb.only(second), Direction::Backward);
+  const EventSet prefix = axioms.causality().closure(hb.only(second), Direction::Backward);
+  std::optional<Finding> best;
+  for (uint32_t at = 0; at < index(second); ++at) {
+    const auto kind = conflict(execution.events[at], execution[second]);
+    if (!kind || ordered[at] || !options.kinds.has(*kind)) continue;
+    if (!best || prefix[at]) best = Finding{*kind, {make_id<EventId>(at), second}};
+  }
+  if (!best) throw std::logic_error("the race detector and the axioms disagree");
+  return *best;
+}
+
+std::vector<Finding> confirmed_suspects(const Recorder& recorder, const Axioms& axioms, const Options& options) {
+  auto suspects = recorder.detector().suspects();
+  std::ranges::stable_partition(suspects, [](const auto& suspect) { return is_race(suspect.kind); });
+  std::vector<Finding> findings;
+  if (recorder.detector().saw_race())
+    findings.push_back(minimal_race(*recorder.share(), axioms, options, suspects[0].second));
+  for (const auto& [kind, first, second] : suspects) {
+    if (!findings.empty() && !options.all_findings) break;
+    const bool holds = is_race(kind) ? axioms.race(first, second) == kind : axioms.use_after_free(first, second);
+    if (!holds) throw std::logic_error("the race detector and the axioms disagree");
+    findings.push_back({kind, {first, second}});
+  }
+  return findings;
+}
+
+}  // namespace
+
+Replay replay(const Code& code, const Options& options, const Budget& budget, const Witness& witness) {
+  Scheduler scheduler(code, options, budget, witness);
+  scheduler.run();
+  Replay result{.execution = scheduler.recorder().share()};
+  std::vector<Finding> endings = final_state_findings(code, options, *result.execution);
+  // A run without steps is an interleaving, so with nothing to show there is nothing to judge.
+  if (witness.steps.empty() && endings.empty() && scheduler.recorder().detector().suspects().empty()) return result;
+  const Axioms axioms(*result.execution);
+  result.violated = axioms.first_violated(options.model);
+  if (result.violated) return result;
+
+  std::vector<Finding> findings = confirmed_suspects(scheduler.recorder(), axioms, options);
+  std::ranges::move(endings, std::back_inserter(findings));
+  std::set<FindingKey> seen;
+  for (Finding& finding : findings) {
+    finding.execution = result.execution;
+    if (!options.kinds.has(finding.kind) || !seen.insert(finding_key(code.source, finding)).second) continue;
+    result.findings.push_back(std::move(finding));
+    if (!options.all_findings) break;
+  }
+  return result;
+}
+
+}  // namespace gpubmc

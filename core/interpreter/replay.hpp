@@ -1,0 +1,46 @@
+// Turns an engine's claim into an execution, by running Code on the interpreter as a witness directs, and judges that
+// execution by the plain axioms. Nothing is reported that did not come through here.
+#pragma once
+
+#include <map>
+
+#include "core/execution/context.hpp"
+#include "core/execution/registry.hpp"
+#include "core/model/axioms.hpp"
+
+namespace gpubmc {
+
+struct Witness {
+  // An access that must wait its turn. A write takes `rank` as its place in `co`, and a read takes each byte from the
+  // last write in `co`, of those made so far, with a lower rank. A read-modify-write is one step. Accesses that are
+  // not steps run as early as they can, and read or become the last write so far.
+  struct Step {
+    Moment moment;
+    uint32_t rank = 0;
+  };
+
+  std::shared_ptr<Registry> registry;
+  std::vector<Step> steps;
+  bool steps_first = false;  // accesses that are not steps wait until the steps are used up
+  // By the moment of their instruction: the result of an Unknown or of a Shuffle without a source; 1 for a weak
+  // compare-exchange that fails spuriously; for the first member of an Elect, the winner's position. Those that are
+  // missing are 0, or an Unknown's `low`.
+  std::unordered_map<Moment, uint64_t, MomentHash> unknowns;
+  std::map<std::pair<ObjectId, int64_t>, uint8_t> contents;  // of objects with unknown contents; 0 where missing
+  std::vector<ThreadId> focus;  // their blocks run before the others, to keep the execution small
+  uint64_t max_events = 8'000'000;
+};
+
+struct Replay {
+  std::shared_ptr<const Execution> execution;
+  // Of the checked kinds, the cause first: a race with a minimal prefix if there is any race. Just that one, unless
+  // Options::all_findings asks for one of each key. None if an axiom is violated.
+  std::vector<Finding> findings;
+  std::optional<Axiom> violated;
+};
+
+// The run ends at the first race unless all findings are wanted. Once the steps are used up, threads go on in an
+// interleaving, and spinning threads that are not stuck try again; so a witness without steps is one concrete run.
+Replay replay(const Code& code, const Options& options, const Budget& budget, const Witness& witness);
+
+}  // namespace gpubmc

@@ -1,0 +1,221 @@
+// What each instruction that the interpreter hands over does to the execution.
+#include "core/interpreter/scheduler.hpp"
+#include "core/ir/arithmetic.hpp"
+#include "core/model/barriers.hpp"
+
+namespace gpubmc {
+
+Event Scheduler::event_at(const Thread& thread, EventKind kind) {
+  Event event{.kind = kind, .thread = thread.id, .place = thread.interpreter.place(), .site = thread.action.site};
+  if (thread.interpreter.in_call()) event.stack = recorder_.stack(thread.interpreter.call_sites());
+  return event;
+}
+
+std::optional<uint64_t> Scheduler::chosen(const Thread& thread) const {
+  const auto found = witness_.unknowns.find({thread.id, thread.action.instance});
+  return found == witness_.unknowns.end() ? std::nullopt : std::optional(found->second);
+}
+
+bool Scheduler::fail(Thread& thread, Fault fault, const Event& attempt) {
+  stop(thread, Ending::Fault);
+  thread.state.fault = fault;
+  thread.state.attempt = attempt;
+  return false;
+}
+
+bool Scheduler::perform(Thread& thread) {
+  const Instruction& instruction = *thread.action.instruction;
+  Interpreter& interpreter = thread.interpreter;
+  const Grid& grid = execution_.grids[thread.state.grid];
+  switch (instruction.op) {
+    case Op::Shared: {
+      const ObjectId id = registry_->shared_object(grid.first_in_block(thread.id), instruction.slot);
+      execution_.objects.try_emplace(id, shared_object_info(code_.shared[instruction.slot], grid, thread.id));
+      interpreter.resume({index(id)});
+      return true;
+    }
+    case Op::Allocate: {
+      const ObjectId id = registry_->allocation({thread.id, thread.action.instance});
+      execution_.objects[id] = allocation_info(instruction, interpreter.operand(0).bits, grid, thread.id);
+      interpreter.resume({index(id)});
+      return true;
+    }
+    case Op::Fence: {
+      Event fence = event_at(thread, EventKind::Fence);
+      fence.order = instruction.access.order;
+      fence.scope = options_.effective(interpreter.scope_of(instruction));
+      fence.spaces = instruction.access.spaces;
+      recorder_.add(fence);
+      interpreter.resume();
+      return true;
+    }
+    case Op::Unknown: choose(thread); return true;
+    case Op::Spawn:
+    case Op::Launch: start(thread); return true;
+    case Op::Barrier: arrive(thread); return false;
+    case Op::Join: return join(thread);
+    case Op::Free: return free(thread);
+    default: return access(thread);
+  }
+}
+
+void Scheduler::choose(Thread& thread) {
+  const Instruction& unknown = *thread.action.instruction;
+  const uint8_t width = unknown.results[0].width;
+  const uint64_t low = thread.interpreter.operand(0).bits;
+  std::optional<uint64_t> value = chosen(thread);
+  if (value && ((*value - low) & mask_of(width)) > thread.interpreter.operand(1).bits) value.reset();
+  if (value || unknown.variable != kNone<VariableId>) {
+    execution_.inputs.push_back(
+        {thread.id, unknown.site, unknown.variable, {}, 0, width, value.value_or(low), value.has_value()});
+  }
+  thread.interpreter.resume({value.value_or(low)});
+}
+
+bool Scheduler::access(Thread& thread) {
+  const Instruction& instruction = *thread.action.instruction;
+  const AccessMode& mode = instruction.access;
+  Interpreter& interpreter = thread.interpreter;
+  Event event = event_at(thread, instruction.op == Op::Load ? EventKind::Read : EventKind::Write);
+  event.order = mode.order;
+  event.scope = options_.effective(interpreter.scope_of(instruction));
+  event.is_volatile = mode.is_volatile;
+  event.is_reduction = mode.is_reduction;
+  event.object = make_id<ObjectId>(interpreter.operand(0).bits);
+  event.offset = static_cast<int64_t>(interpreter.operand(1).bits);
+  event.size = (instruction.op == Op::Load ? instruction.results[0] : instruction.operands[2]).width / 8;
+
+  const ObjectInfo* object = recorder_.object(event.object);
+  Fault fault =
+      object_fault(event.object, object, instruction.op != Op::Load, execution_.grids[thread.state.grid], thread.id);
+  if (fault == Fault::None) fault = offset_fault(*object, event.offset, event.size, mode.alignment);
+  if (fault != Fault::None) return fail(thread, fault, event);
+  event.space = space_of(object->storage);
+
+  std::optional<uint32_t> rank;
+  if (const Moment moment{thread.id, thread.action.instance}; steps_.contains(moment)) {
+    if (witness_.steps[cursor_].moment != moment) {
+      gated_.insert(thread.id);
+      return false;
+    }
+    rank = witness_.steps[cursor_].rank;
+    next_step();
+  } else if (witness_.steps_first && !steps_.empty()) {
+    gated_.insert(thread.id);
+    return false;
+  }
+
+  thread.accesses.push_back(make_id<EventId>(execution_.events.size()));
+  Event read = event;
+  bool writes = instruction.op != Op::Load;
+  if (instruction.op != Op::Store) {
+    read.kind = EventKind::Read;
+    recorder_.resolve(read, rank);
+    if (instruction.op == Op::CompareExchange) {
+      writes = read.value == interpreter.operand(2).bits && !(mode.weak && chosen(thread).value_or(0) != 0);
+      if (!writes) read.order = mode.failure_order;
+    }
+    recorder_.add_read(read);
+  }
+  if (writes) {
+    event.is_update = instruction.op != Op::Store;
+    event.value = interpreter.operand(instruction.operands.size() - 1).bits;
+    if (instruction.op == Op::Update) event.value = updated_value(instruction, read.value, event.value);
+    recorder_.add_write(event, rank);
+  }
+  interpreter.resume({read.value}, writes);
+  return true;
+}
+
+bool Scheduler::free(Thread& thread) {
+  Event event = event_at(thread, EventKind::Free);
+  event.object = make_id<ObjectId>(thread.interpreter.operand(0).bits);
+  event.offset = static_cast<int64_t>(thread.interpreter.operand(1).bits);
+  if (index(event.object) != 0 || event.offset != 0) {
+    const ObjectInfo* object = recorder_.object(event.object);
+    if (object == nullptr || object->storage != Storage::Heap || event.offset != 0)
+      return fail(thread, Fault::BadFree, event);
+    recorder_.add(event);
+  }
+  thread.interpreter.resume();
+  return true;
+}
+
+void Scheduler::start(Thread& thread) {
+  const Instruction& instruction = *thread.action.instruction;
+  const size_t leading = instruction.op == Op::Launch ? kLaunchOperands : 1;
+  std::vector<uint64_t> shape;
+  Launch launch;
+  for (size_t at = 0; at < instruction.operands.size(); ++at) {
+    const Value value = thread.interpreter.operand(at);
+    at < leading ? shape.push_back(value.bits) : launch.arguments.push_back(value);
+  }
+  Grid grid = requested_grid(code_, instruction, shape);
+  grid.first = registry_->first_thread({thread.id, thread.action.instance}, grid.size());
+  launch.started = recorder_.add_sync_point({recorder_.add(event_at(thread, EventKind::Spawn))}, Spaces::All);
+  add_grid(grid, std::move(launch));
+  thread.interpreter.resume({index(grid.first)});
+}
+
+bool Scheduler::join(Thread& thread) {
+  const uint64_t handle = thread.interpreter.operand(0).bits;
+  const auto found = handle <= UINT32_MAX ? grid_at_.find(make_id<ThreadId>(handle)) : grid_at_.end();
+  if (found == grid_at_.end()) {
+    stop(thread, Ending::Unsupported);
+    thread.state.message = "joining a thread that was not started";
+    return false;
+  }
+  Launch& launch = launches_[found->second];
+  if (launch.ends.size() < execution_.grids[found->second].size()) {
+    stop(thread, Ending::Joining);
+    launch.joiners.push_back(thread.id);
+    return false;
+  }
+  Event event = event_at(thread, EventKind::Join);
+  event.sync_point = recorder_.add_sync_point(launch.ends, Spaces::All);
+  recorder_.add(event);
+  thread.interpreter.resume();
+  return true;
+}
+
+void Scheduler::arrive(Thread& thread) {
+  const Instruction& barrier = *thread.action.instruction;
+  const auto operand = [&](size_t at) { return thread.interpreter.operand(at).bits; };
+  Event event = event_at(thread, EventKind::Arrive);
+  event.spaces = barrier.access.spaces;
+  recorder_.add(event);
+  stop(thread, Ending::AtBarrier);
+  thread.state.arrival = {barrier.participants, {operand(0), operand(1), operand(2)},
+                          barrier.exchange,     thread.action.instance,
+                          operand(3),           operand(4)};
+  if (excuses_exited(barrier.participants, options_))
+    waiters_[execution_.grid_of(thread.id).first_in_block(thread.id)].insert(thread.id);
+  try_release(thread.id);
+}
+
+void Scheduler::try_release(ThreadId waiter) {
+  const std::vector<ThreadId> released = released_threads(code_, options_, execution_, waiter);
+  if (released.empty()) return;
+  const auto values = exchanged_values(execution_, released, chosen(threads_.at(released[0])).value_or(0));
+  std::vector<EventId> arrivals;
+  Spaces spaces = Spaces::All;
+  for (const ThreadId id : released) {
+    arrivals.push_back(threads_.at(id).state.last_event);
+    spaces = spaces & execution_[arrivals.back()].spaces;
+  }
+  const SyncPointId sync_point = recorder_.add_sync_point(std::move(arrivals), spaces);
+  for (size_t at = 0; at < released.size(); ++at) {
+    Thread& thread = threads_.at(released[at]);
+    Event event = event_at(thread, EventKind::Depart);
+    event.spaces = spaces;
+    event.sync_point = sync_point;
+    recorder_.add(event);
+    thread.interpreter.resume({values[at] ? *values[at] : chosen(thread).value_or(0)});
+    thread.state.ending = Ending::Running;
+    const auto waiting = waiters_.find(execution_.grid_of(thread.id).first_in_block(thread.id));
+    if (waiting != waiters_.end()) waiting->second.erase(thread.id);
+  }
+  ready_.insert(ready_.begin(), released.begin(), released.end());
+}
+
+}  // namespace gpubmc

@@ -1,0 +1,261 @@
+// Code: the one form that every input is lowered to and every engine reads. A function is a graph of basic blocks
+// over registers of 1 to 64 bits. Registers may be assigned many times and start at 0. A pointer is two values, an
+// object (32 bits) and a signed offset (64 bits), and becomes one 64-bit address only in memory or as an integer.
+#pragma once
+
+#include <array>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/ir/floating.hpp"
+#include "core/ir/orders_and_scopes.hpp"
+#include "core/ir/source.hpp"
+#include "core/support/ids.hpp"
+
+namespace gpubmc {
+
+inline constexpr unsigned kObjectWidth = 32;
+inline constexpr size_t kMaxCallDepth = 2000;  // a thread whose calls nest deeper has reached a bound
+
+struct Operand {
+  uint64_t bits = 0;  // the constant, zero-extended, or the register's index
+  uint8_t width = 0;
+  bool is_register = false;
+
+  static constexpr Operand constant(uint64_t value, unsigned width) {
+    return {width >= 64 ? value : value & ((uint64_t{1} << width) - 1), static_cast<uint8_t>(width), false};
+  }
+  static constexpr Operand of(Reg reg, unsigned width) { return {index(reg), static_cast<uint8_t>(width), true}; }
+  static constexpr Operand of(ObjectId object) { return constant(index(object), kObjectWidth); }
+  constexpr Reg reg() const { return make_id<Reg>(bits); }
+  bool operator==(const Operand&) const = default;
+};
+
+// Each comment lists the operands, then the results after the arrow.
+// clang-format off
+enum class Op : uint8_t {
+  // Pure and total. Division by zero and over-long shifts are as in SMT-LIB.
+  Add, Sub, Mul, UDiv, SDiv, URem, SRem, And, Or, Xor, Shl, LShr, AShr,  // a b -> value, all of one width
+  Eq, Ne, Ult, Ule, Slt, Sle,                                            // a b -> 1 bit
+  ZExt, SExt, Trunc, Move,                                               // a -> value
+  Select,    // condition a b -> value
+  Address,   // object offset -> address
+  ObjectOf,  // address -> object
+  OffsetOf,  // address -> offset
+  Float,     // up to three -> value; see `floating`
+
+  // What a thread knows of itself.
+  Position,  // -> 32 bits; see `position` and `axis`
+  Shared,    // -> object: this block's copy of Code::shared[`slot`]
+  Unknown,   // low span -> any of low, low + 1, ..., low + span, wrapping; named by `variable` if it is an input
+  SetScope,  // sets the ambient scope to `access.scope`
+  SetBlock,  // number (32 bits): moves a host thread to that block
+  SetDevice, // number (32 bits): moves a host thread to that device
+
+  // Memory. Values are 8, 16, 32 or 64 bits wide, little-endian; see `access`.
+  Load,             // object offset -> value
+  Store,            // object offset value
+  Update,           // object offset operand -> old value; an atomic read-modify-write, see `update`
+  CompareExchange,  // object offset expected desired -> old value, succeeded
+  Fence,            // see `access`: order, scope and spaces
+  Allocate,         // size (64 bits) -> object; see `storage`, `zeroed` and `variable`
+  Free,             // object offset
+
+  // Threads. A handle is 64 bits.
+  Barrier,  // see Participants and Exchange; `access.spaces` says what it orders
+  Call,     // callee's object, arguments... -> results...
+  Spawn,    // function's object, arguments... -> handle; starts a host thread
+  Launch,   // kernel's object, grid x y z, block x y z, shared bytes, device (32 bits each), arguments... -> handle
+  Join,     // handle; waits until the thread, or every thread of the grid, has exited
+};
+// clang-format on
+
+inline constexpr size_t kLaunchOperands = 9;  // those before the kernel's arguments
+
+constexpr bool is_pure(Op op) { return op <= Op::Float; }
+constexpr bool is_access(Op op) { return op >= Op::Load && op <= Op::CompareExchange; }
+
+// clang-format off
+enum class Update : uint8_t {
+  Exchange, Add, Sub, And, Or, Xor, Nand, SMin, SMax, UMin, UMax,
+  Inc, Dec,  // CUDA's wrapping atomicInc and atomicDec
+  Float,     // `floating` applied to the old value and the operand
+};
+// clang-format on
+
+// A grid's number says only that it is no other grid.
+enum class Position : uint8_t { ThreadIndex, BlockIndex, BlockSize, GridSize, GridNumber };
+
+// Who meets at a barrier. It takes five operands: three that name the team (64 bits each, 0 where unused), then
+// `value` and `lane` for the exchange.
+enum class Participants : uint8_t {
+  Block,    // the whole block, at one instance
+  Warp,     // mask: those lanes of the warp, at any instance
+  Counted,  // object offset count: any `count` threads that name this address, at any instance
+};
+
+// What a barrier hands to its members, as its result.
+enum class Exchange : uint8_t {
+  None,
+  Count,    // how many members passed a `value` other than 0
+  Ballot,   // a bit for each lane that did
+  Shuffle,  // the `value` of the member in `lane`; unknown when there is none
+  Elect,    // 1 bit, set in one unspecified member
+};
+
+enum class Storage : uint8_t { Global, Constant, Function, Shared, Stack, Heap };
+
+constexpr Space space_of(Storage storage) { return storage == Storage::Shared ? Space::Shared : Space::Global; }
+
+struct AccessMode {
+  Order order = Order::Plain;
+  Order failure_order = Order::Relaxed;  // of a compare-exchange
+  Scope scope = Scope::System;
+  Spaces spaces = Spaces::All;  // of a fence or barrier
+  uint16_t alignment = 1;       // a power of two that the offset must be a multiple of
+  bool weak = false;            // a compare-exchange that may fail spuriously
+  bool is_volatile = false;     // only for the wording of a report
+  bool is_reduction = false;    // PTX `red`: its read synchronises with nothing
+};
+
+struct Instruction {
+  Op op = Op::Move;
+  std::vector<Operand> operands;
+  std::vector<Operand> results;  // registers; a Barrier without exchange has none
+  SiteId site = kNone<SiteId>;
+  AccessMode access;
+  FloatOperation floating;
+  Update update = Update::Exchange;
+  Position position = Position::ThreadIndex;
+  uint8_t axis = 0;
+  Participants participants = Participants::Block;
+  Exchange exchange = Exchange::None;
+  Storage storage = Storage::Stack;
+  bool zeroed = false;
+  uint32_t slot = 0;
+  VariableId variable = kNone<VariableId>;
+  InstructionId id{};  // set by finish()
+};
+
+// The moves of an edge happen together: all are read before any is written.
+struct Edge {
+  struct Move {
+    Operand to;
+    Operand from;
+  };
+  CodeBlockId target{};
+  std::vector<Move> moves;
+};
+
+struct Terminator {
+  enum class Kind : uint8_t {
+    Jump,         // one edge
+    Branch,       // operands: condition. Two edges, the first taken when it holds
+    Return,       // operands: the results
+    Exit,         // the thread ends normally
+    Assertion,    // a failed assertion, a trap, an abort
+    Assume,       // a failed assumption
+    Unsupported,  // a construct that is not modelled: an error if it can be reached
+  };
+  Kind kind = Kind::Return;
+  std::vector<Operand> operands;
+  std::vector<Edge> edges;
+  SiteId site = kNone<SiteId>;
+  std::string message;  // of Assertion ("assertion `n > 0` fails") and Unsupported ("inline assembly")
+};
+
+struct CodeBlock {
+  std::vector<Instruction> body;
+  Terminator end;
+  // Set by finish().
+  LoopId loop = kNone<LoopId>;  // the innermost one
+  std::vector<Reg> carried;     // the live registers whose values can depend on the path taken to this block
+
+  // As the failing side of an assertion does. An edge to such a block is no way out of a loop.
+  bool only_stops() const { return body.empty() && end.kind >= Terminator::Kind::Assertion; }
+};
+
+// The blocks from `header` up to but excluding `end`. An iteration is *idle* when it leaves `state` as it was and
+// writes nothing but values that its own read-modify-writes just read; repeating it shows nothing new.
+struct Loop {
+  CodeBlockId header{};
+  CodeBlockId end{};
+  LoopId parent = kNone<LoopId>;
+  SiteId site = kNone<SiteId>;
+  std::vector<Reg> state;  // live at the header and assigned inside
+  bool can_idle = false;
+  // An idle iteration may make an access that the leaving one does not, and it can race with what the thread enables
+  // later. Such a loop goes on after one idle iteration and spins only at the second in a row.
+  bool needs_two_idle_iterations = false;
+  bool has_exit = false;
+
+  bool contains(CodeBlockId block) const { return header <= block && block < end; }
+};
+
+struct Function {
+  std::string name;
+  std::vector<Operand> parameters;  // registers
+  uint32_t register_count = 0;
+  // The entry is first. finish() orders the rest so that every edge goes forward or to the header of a loop round it.
+  std::vector<CodeBlock> blocks;
+
+  Operand new_register(unsigned width) { return Operand::of(make_id<Reg>(register_count++), width); }
+  const CodeBlock& operator[](CodeBlockId id) const { return blocks[index(id)]; }
+};
+
+// An object that exists from the start: a variable, a kernel argument's buffer, or a function.
+struct StaticObject {
+  Storage storage = Storage::Global;
+  std::optional<uint64_t> size;  // none: no known extent in either direction, so no bounds check
+  bool unknown_contents = false;
+  std::vector<uint8_t> contents;  // the first bytes; the rest are zero
+  VariableId variable = kNone<VariableId>;
+  FunctionId function = kNone<FunctionId>;
+};
+
+struct SharedVariable {
+  std::optional<uint64_t> size;  // none: the launch's dynamic shared memory
+  VariableId variable = kNone<VariableId>;
+  bool zeroed = false;  // state of the frontend's own; a program's variables start with unknown contents
+};
+
+struct Dim3 {
+  std::array<uint32_t, 3> extent{1, 1, 1};
+  uint64_t volume() const { return uint64_t{extent[0]} * extent[1] * extent[2]; }
+  uint32_t coordinate(uint64_t linear, unsigned axis) const {
+    for (unsigned before = 0; before < axis; ++before) linear /= extent[before];
+    return static_cast<uint32_t>(linear % extent[axis]);
+  }
+  bool operator==(const Dim3&) const = default;
+};
+
+struct Code {
+  std::vector<Function> functions;
+  FunctionId entry{};  // run by thread 0, without arguments. A launch from the command line is a generated entry
+  std::vector<StaticObject> objects{StaticObject{.size = 0}};  // by ObjectId; the first is the null pointer's
+  std::vector<SharedVariable> shared;
+  uint32_t host_device = kHostDevice;  // 0 in a pthread harness, whose threads play the GPU's
+  uint32_t warp_size = 32;
+  SourceMap source;
+  bool names_threads_by_function = false;  // as a litmus test does: P0, P1 and so on
+  std::vector<std::string> assumptions;    // what the frontend was told or chose, a line each, for the report
+  std::string incomplete_reason;           // if not empty, why the code lacks some executions of its source
+
+  // Set by finish().
+  std::vector<Loop> loops;
+  uint32_t instruction_count = 0;
+
+  const Function& operator[](FunctionId id) const { return functions[index(id)]; }
+  const Loop& operator[](LoopId id) const { return loops[index(id)]; }
+  // The function that a pointer to `object` calls, or kNone.
+  FunctionId function_at(uint64_t object) const {
+    return object < objects.size() ? objects[object].function : kNone<FunctionId>;
+  }
+};
+
+// Validates the code, drops unreachable blocks, orders the rest and fills in what is marked as set here. Call it again
+// after any edit. Malformed code, an irreducible loop included, throws std::logic_error.
+void finish(Code& code);
+
+}  // namespace gpubmc

@@ -1,0 +1,78 @@
+// The words of scoped RC11: orders, scopes, address spaces, and where a thread sits among the scopes.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string_view>
+
+namespace gpubmc {
+
+enum class Model : uint8_t { ScopedRc11, Rc11, Sc };
+
+enum class Order : uint8_t { Plain, Relaxed, Acquire, Release, AcqRel, SeqCst };
+
+constexpr bool is_atomic(Order order) { return order != Order::Plain; }
+constexpr bool acquires(Order order) { return order == Order::Acquire || order >= Order::AcqRel; }
+constexpr bool releases(Order order) { return order >= Order::Release; }
+
+// The part of a memory order that a lone read, or a lone write, can have.
+constexpr Order read_order(Order order) {
+  if (order == Order::Release) return Order::Relaxed;
+  return order == Order::AcqRel ? Order::Acquire : order;
+}
+
+constexpr Order write_order(Order order) {
+  if (order == Order::Acquire) return Order::Relaxed;
+  return order == Order::AcqRel ? Order::Release : order;
+}
+
+// Ambient occurs only in Code: it stands for the scope that the thread last set with Op::SetScope.
+enum class Scope : uint8_t { Warp, Block, Device, System, Ambient };
+
+// Shared is a block's own memory, which OpenCL calls local. All other memory is Global.
+// Each space has a happens-before of its own, made of
+// the fences and barriers that name it.
+enum class Space : uint8_t { Global, Shared };
+inline constexpr std::array kSpaces{Space::Global, Space::Shared};
+
+enum class Spaces : uint8_t { None = 0, Global = 1, Shared = 2, All = 3 };
+
+constexpr bool names(Spaces spaces, Space space) {
+  return (static_cast<unsigned>(spaces) >> static_cast<unsigned>(space) & 1) != 0;
+}
+constexpr Spaces operator&(Spaces a, Spaces b) {
+  return static_cast<Spaces>(static_cast<unsigned>(a) & static_cast<unsigned>(b));
+}
+
+inline constexpr uint32_t kHostDevice = UINT32_MAX;
+
+// In a grid, `block` and `warp` are the ids of their first threads. A host thread is a warp of its own.
+struct Place {
+  uint32_t device = 0;
+  uint32_t block = 0;
+  uint32_t warp = 0;
+  auto operator<=>(const Place&) const = default;
+};
+
+// The narrowest scope that holds both threads.
+constexpr Scope distance(const Place& a, const Place& b) {
+  if (a.device != b.device) return Scope::System;
+  if (a.block != b.block) return Scope::Device;
+  return a.warp == b.warp ? Scope::Warp : Scope::Block;
+}
+
+// `incl`: the scope of each contains the thread of the other.
+constexpr bool inclusive(Scope first, const Place& at_first, Scope second, const Place& at_second) {
+  const Scope needed = distance(at_first, at_second);
+  return first >= needed && second >= needed;
+}
+
+constexpr std::string_view name(Model model) { return std::array{"src11", "rc11", "sc"}[static_cast<size_t>(model)]; }
+constexpr std::string_view name(Order order) {
+  return std::array{"plain", "relaxed", "acquire", "release", "acq_rel", "seq_cst"}[static_cast<size_t>(order)];
+}
+constexpr std::string_view name(Scope scope) {
+  return std::array{"warp", "block", "device", "system", "ambient"}[static_cast<size_t>(scope)];
+}
+
+}  // namespace gpubmc

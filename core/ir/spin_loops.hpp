@@ -1,0 +1,12 @@
+// Which loops can spin, and which of those must be given a second idle iteration.
+#pragma once
+
+#include "core/ir/control_flow.hpp"
+#include "core/ir/liveness.hpp"
+
+namespace gpubmc {
+
+// Sets Loop::site, has_exit, can_idle and patient. The loop's extent and state must be known.
+void classify_loop(Loop& loop, const Function& function, const Dominators& dominators, const Definitions& defined);
+
+}  // namespace gpubmc

@@ -1,0 +1,207 @@
+#include "core/model/axioms.hpp"
+
+#include <algorithm>
+#include <tuple>
+
+#include "core/model/release_sequences.hpp"
+
+namespace gpubmc {
+namespace {
+
+// One byte of one access, placed in that byte's history: each write is followed by the reads of it.
+struct Touch {
+  ObjectId object{};
+  uint64_t byte = 0;
+  uint64_t position = 0;  // in `co`, of the write or of the read's source; 0 for the initial value
+  bool is_read = false;
+  EventId event{};
+  auto operator<=>(const Touch&) const = default;
+};
+
+std::vector<Touch> histories(const Execution& execution) {
+  std::vector<Touch> touches;
+  for (size_t at = 0; at < execution.events.size(); ++at) {
+    const Event& event = execution.events[at];
+    if (!event.is_access()) continue;
+    const bool is_read = event.kind == EventKind::Read;
+    for (unsigned byte = 0; byte < event.size; ++byte) {
+      const EventId write = is_read ? event.sources[byte] : make_id<EventId>(at);
+      const uint64_t position = write == kInitialValue ? 0 : (uint64_t{execution[write].rank} << 32) + index(write) + 1;
+      touches.push_back(
+          {event.object, static_cast<uint64_t>(event.offset) + byte, position, is_read, make_id<EventId>(at)});
+    }
+  }
+  std::ranges::sort(touches);
+  return touches;
+}
+
+}  // namespace
+
+std::optional<FindingKind> conflict(const Event& a, const Event& b) {
+  if (a.thread == b.thread || !overlap(a, b)) return std::nullopt;
+  if (a.kind != EventKind::Write && b.kind != EventKind::Write) return std::nullopt;
+  if (!is_atomic(a.order) || !is_atomic(b.order) || !same_extent(a, b)) return FindingKind::DataRace;
+  if (!inclusive(a, b)) return FindingKind::ScopeRace;
+  return std::nullopt;
+}
+
+Axioms::Axioms(const Execution& execution)
+    : execution_(execution), nodes_(execution.events.size() + execution.sync_points.size()), po_(nodes_) {
+  communication_.fill({po_, po_, po_});
+  add_program_order();
+  add_communication();
+  add_synchronises_with();
+}
+
+// hb = (po ∪ (sw ∩ incl) ∪ barrier ∪ launch ∪ join)⁺
+void Axioms::add_program_order() {
+  const size_t events = execution_.events.size();
+  std::unordered_map<ThreadId, size_t> last;
+  for (size_t at = 0; at < events; ++at) {
+    const auto [previous, is_first] = last.try_emplace(execution_.events[at].thread, at);
+    if (!is_first) po_.add(std::exchange(previous->second, at), at);
+  }
+  causality_ = po_;
+  hb_.fill(po_);
+  const auto connect = [&](size_t from, size_t to, size_t sync_point) {
+    causality_.add(from, to);
+    for (const Space space : kSpaces) {
+      if (names(execution_.sync_points[sync_point].spaces, space)) hb_[static_cast<size_t>(space)].add(from, to);
+    }
+  };
+  for (size_t at = 0; at < execution_.sync_points.size(); ++at) {
+    for (const EventId before : execution_.sync_points[at].before) connect(index(before), events + at, at);
+  }
+  for (size_t at = 0; at < events; ++at) {
+    const SyncPointId after = execution_.events[at].sync_point;
+    if (after != kNone<SyncPointId>) connect(events + index(after), at, index(after));
+  }
+}
+
+// rb = rf⁻¹; co     eco = (rf ∪ co ∪ rb)⁺     atomicity: rmw ∩ (rb; co) is empty
+void Axioms::add_communication() {
+  const Touch* previous = nullptr;
+  EventId last_write = kInitialValue;
+  std::vector<EventId> readers;  // of last_write
+  for (const std::vector<Touch> touches = histories(execution_); const Touch& touch : touches) {
+    if (previous == nullptr || previous->object != touch.object || previous->byte != touch.byte) {
+      last_write = kInitialValue;
+      readers.clear();
+    }
+    previous = &touch;
+    Communication& edges = communication_[static_cast<size_t>(execution_[touch.event].space)];
+    if (last_write != kInitialValue) {
+      edges.eco.add(last_write, touch.event);
+      (touch.is_read ? causality_ : edges.co).add(last_write, touch.event);
+    }
+    if (touch.is_read) {
+      readers.push_back(touch.event);
+      continue;
+    }
+    for (const EventId reader : readers) {
+      edges.rb.add(reader, touch.event);
+      edges.eco.add(reader, touch.event);
+    }
+    const auto own_read = make_id<EventId>(index(touch.event) - 1);
+    if (execution_[touch.event].is_update && std::ranges::find(readers, own_read) == readers.end()) {
+      updates_are_adjacent_ = false;
+    }
+    last_write = touch.event;
+    readers.clear();
+  }
+}
+
+// sw = [⊒rel]; ([F]; po)?; rs; (rf ∩ incl); [R atomic]; (po; [F])?; [⊒acq]
+void Axioms::add_synchronises_with() {
+  ReleaseSequences sequences(execution_);
+  std::unordered_map<ThreadId, std::vector<EventId>> acquire_fences;
+  for (size_t at = 0; at < execution_.events.size(); ++at) {
+    const Event& event = execution_.events[at];
+    sequences.add(make_id<EventId>(at));
+    if (event.kind == EventKind::Fence && acquires(event.order))
+      acquire_fences[event.thread].push_back(make_id<EventId>(at));
+  }
+  for (size_t at = 0; at < execution_.events.size(); ++at) {
+    const auto read = make_id<EventId>(at);
+    const Event& reader = execution_[read];
+    if (reader.kind != EventKind::Read || !is_atomic(reader.order) || reader.is_reduction) continue;
+    std::vector<EventId> tails;
+    if (acquires(reader.order)) tails.push_back(read);
+    FenceClasses classes;
+    for (const EventId fence : acquire_fences[reader.thread]) {
+      if (fence > read && classes.is_first_like(execution_[fence])) tails.push_back(fence);
+    }
+    if (tails.empty()) continue;
+    for (const EventId head : sequences.heads(read)) {
+      for (const EventId tail : tails) {
+        if (!inclusive(execution_[head], execution_[tail])) continue;
+        for (const Space space : kSpaces) {
+          if (names(execution_[head].spaces & execution_[tail].spaces, space))
+            hb_[static_cast<size_t>(space)].add(head, tail);
+        }
+      }
+    }
+  }
+}
+
+// hb; eco? is irreflexive. Without thin air `hb` is acyclic, and a cycle must then go through an `eco` step that runs
+// against any one order that extends `hb`: only the targets of those steps need a look.
+bool Axioms::coherence(Space space) const {
+  const Relation& hb = happens_before(space);
+  const Relation& eco = communication_[static_cast<size_t>(space)].eco;
+  std::vector<uint32_t> position(nodes_);
+  uint32_t next = 0;
+  for (const uint32_t node : causality_.topological_order()) position[node] = next++;
+  EventSet suspect(nodes_);
+  for (const auto& [from, to] : eco.edges()) {
+    if (position[to] < position[from]) suspect[to] = true;
+  }
+  suspect = suspect | eco.closure(suspect);
+  for (size_t at = 0; at < execution_.events.size(); ++at) {
+    if (!suspect[at]) continue;
+    const EventSet event = hb.only(make_id<EventId>(at));
+    const EventSet later = hb.closure(event);
+    const EventSet earlier_in_eco = eco.closure(event, Direction::Backward);
+    for (size_t other = 0; other < execution_.events.size(); ++other) {
+      if (later[other] && earlier_in_eco[other]) return false;
+    }
+  }
+  return true;
+}
+
+// po ∪ rf ∪ co ∪ rb ∪ barrier ∪ launch ∪ join is acyclic.
+bool Axioms::is_interleaving() const {
+  Relation all = causality_;
+  for (const Communication& edges : communication_) all.add(edges.eco);
+  return all.acyclic();
+}
+
+std::optional<Axiom> Axioms::first_violated(Model model) const {
+  if (!causality_.acyclic()) return Axiom::NoThinAir;
+  if (!updates_are_adjacent_) return Axiom::Atomicity;
+  if (is_interleaving()) return std::nullopt;  // the cycles that the other axioms forbid all lie in that union
+  if (!coherence(Space::Global) || !coherence(Space::Shared)) return Axiom::Coherence;
+  if (model == Model::Sc) return Axiom::Interleaving;
+  if (!seq_cst()) return Axiom::SeqCst;
+  return std::nullopt;
+}
+
+bool Axioms::happens_before(EventId a, EventId b, Space space) const {
+  const Relation& hb = happens_before(space);
+  return hb.closure(hb.only(a))[index(b)];
+}
+
+std::optional<FindingKind> Axioms::race(EventId a, EventId b) const {
+  const auto kind = conflict(execution_[a], execution_[b]);
+  const Space space = execution_[a].space;
+  if (!kind || happens_before(a, b, space) || happens_before(b, a, space)) return std::nullopt;
+  return kind;
+}
+
+bool Axioms::use_after_free(EventId access, EventId free) const {
+  const Event& use = execution_[access];
+  if (access == free || use.object != execution_[free].object) return false;
+  return use.kind == EventKind::Free || (use.is_access() && !happens_before(access, free, Space::Global));
+}
+
+}  // namespace gpubmc

@@ -1,0 +1,60 @@
+// Scoped RC11 (Lustig, Sahasrabuddhe and Giroux, ASPLOS 2019, with RC11's no-thin-air) on one execution, written to be
+// compared with the formulas in docs/memory-model.md. Every engine's witness is held against this code.
+#pragma once
+
+#include <optional>
+
+#include "core/execution/execution.hpp"
+#include "core/execution/finding.hpp"
+#include "core/support/relation.hpp"
+
+namespace gpubmc {
+
+enum class Axiom : uint8_t { NoThinAir, Atomicity, Coherence, SeqCst, Interleaving };
+
+constexpr std::string_view name(Axiom axiom) {
+  return std::array{"no-thin-air", "atomicity", "coherence", "seq_cst", "interleaving"}[static_cast<size_t>(axiom)];
+}
+
+// The race that two events would be if `hb` ordered neither way.
+std::optional<FindingKind> conflict(const Event& a, const Event& b);
+
+class Axioms {
+ public:
+  explicit Axioms(const Execution& execution);
+
+  std::optional<Axiom> first_violated(Model model) const;
+  bool happens_before(EventId a, EventId b, Space space) const;
+  std::optional<FindingKind> race(EventId a, EventId b) const;
+  // Whether `access` touches the object of the event `free` and does not happen before it.
+  bool use_after_free(EventId access, EventId free) const;
+
+  // The steps whose closures are `hb` and no-thin-air's relation. Nodes past the last event are the rendezvous.
+  const Relation& happens_before(Space space) const { return hb_[static_cast<size_t>(space)]; }
+  const Relation& causality() const { return causality_; }
+
+ private:
+  // Per space, the steps of `co` and `rb` between neighbours, and `rf`.
+  struct Communication {
+    Relation co, rb, eco;
+  };
+
+  void add_program_order();
+  void add_communication();
+  void add_synchronises_with();
+  bool coherence(Space space) const;
+  bool seq_cst() const;
+  bool is_interleaving() const;
+  void add_psc(Relation& psc, const std::vector<EventId>& sc_events, Space space) const;
+  EventSet scb(EventId access, Space space, Direction direction) const;
+
+  const Execution& execution_;
+  size_t nodes_;
+  Relation po_;
+  Relation causality_;
+  std::array<Relation, 2> hb_;
+  std::array<Communication, 2> communication_;
+  bool updates_are_adjacent_ = true;
+};
+
+}  // namespace gpubmc

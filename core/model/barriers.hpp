@@ -1,0 +1,30 @@
+// When a barrier completes, and what it hands out.
+#pragma once
+
+#include "core/execution/context.hpp"
+#include "core/execution/execution.hpp"
+
+namespace gpubmc {
+
+// Whether two threads that wait with these arrivals, and belong to each other's teams, wait for the same thing.
+bool same_barrier(const Arrival& a, const Arrival& b);
+
+// The threads of a Block or Warp team, whatever their states. Lanes that do not exist are left out.
+std::vector<ThreadId> participants_of(const Grid& grid, ThreadId thread, Participants participants, uint64_t mask,
+                                      uint32_t warp_size);
+
+// Whether a barrier completes without a member that has exited.
+constexpr bool excuses_exited(Participants participants, const Options& options) {
+  return participants == Participants::Warp || (participants == Participants::Block && options.allow_early_exit);
+}
+
+// If the barrier at which `thread` waits is complete, the threads that it releases, in order; else none.
+std::vector<ThreadId> released_threads(const Code& code, const Options& options, const Execution& execution,
+                                       ThreadId thread);
+
+// What each of the released threads gets. None stands for an unknown value. Of an Elect, the member at position
+// `elected` modulo their number wins.
+std::vector<std::optional<uint64_t>> exchanged_values(const Execution& execution, const std::vector<ThreadId>& released,
+                                                      uint64_t elected);
+
+}  // namespace gpubmc

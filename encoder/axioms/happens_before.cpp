@@ -1,0 +1,96 @@
+#include "encoder/axioms/happens_before.hpp"
+
+#include <utility>
+
+namespace gpubmc::encoder {
+namespace {
+
+std::vector<bool> ends_of(const Program& program, const Options& options, const Synchronisation& synchronisation) {
+  std::vector<bool> pinned(program.nodes.size() + synchronisation.relays, !options.uses(Reduction::Segments));
+  for (const Synchronisation::Step& step : synchronisation.steps) pinned[step.from] = pinned[step.to] = true;
+  return pinned;
+}
+
+}  // namespace
+
+HappensBefore::HappensBefore(const Program& program, const Options& options, const Synchronisation& synchronisation,
+                             Space space, Formula& formula)
+    : formula_(formula), segments_(program, space, ends_of(program, options, synchronisation)) {
+  Graph& graph = segments_.graph;
+  const size_t junctions = graph.size();
+  graph.resize(junctions + synchronisation.relays);
+  const auto vertex_of = [&](Vertex vertex) {
+    const size_t nodes = program.nodes.size();
+    return vertex < nodes ? segments_.exit(make_id<NodeId>(vertex)) : static_cast<Vertex>(vertex - nodes + junctions);
+  };
+  for (const Synchronisation::Step& step : synchronisation.steps) {
+    if (names(step.spaces, space)) graph[vertex_of(step.from)].push_back({vertex_of(step.to), step.guard});
+  }
+}
+
+void HappensBefore::close(const std::vector<Term>& holds) const {
+  for (Vertex from = 0; from < holds.size(); ++from) {
+    if (holds[from] == kFalse) continue;
+    for (const Arc& arc : segments_.graph[from]) formula_.add({!holds[from], !arc.guard, holds[arc.to]});
+  }
+}
+
+HappensBefore::Future HappensBefore::future(std::span<const Seed> seeds) const {
+  Future result;
+  result.relation_ = this;
+  std::vector<Term>& holds = result.holds_;
+  holds.assign(segments_.graph.size(), kFalse);
+  // First what is sure, then what is possible.
+  std::vector<Arc> unsure;
+  for (const Seed& seed : seeds) {
+    if (seed.guard == kFalse) continue;
+    result.in_runs_.emplace(segments_.run(seed.node), seed);
+    if (segments_.exit(seed.node) != kNowhere) unsure.push_back({segments_.exit(seed.node), seed.guard});
+  }
+  const std::vector<Arc> starts = unsure;
+  for (const bool sure : {true, false}) {
+    for (std::vector<Arc> open = std::exchange(unsure, {}); !open.empty();) {
+      const Arc arc = open.back();
+      open.pop_back();
+      if (holds[arc.to] != kFalse) continue;
+      if (sure && arc.guard != kTrue) {
+        unsure.push_back(arc);
+        continue;
+      }
+      holds[arc.to] = sure ? kTrue : formula_.fresh();
+      open.insert(open.end(), segments_.graph[arc.to].begin(), segments_.graph[arc.to].end());
+    }
+  }
+  for (const Arc& start : starts) formula_.add({!start.guard, holds[start.to]});
+  close(holds);
+  return result;
+}
+
+Term HappensBefore::Future::entering(NodeId node) const {
+  const Vertex entry = relation_->segments_.entry(node);
+  return entry == kNowhere ? kFalse : holds_[entry];
+}
+
+Term HappensBefore::Future::operator[](NodeId node) const {
+  const Segments& segments = relation_->segments_;
+  Term holds = entering(node);
+  if (segments.entry(node) == segments.exit(node) && segments.entry(node) != kNowhere) return holds;
+  for (auto [seed, end] = in_runs_.equal_range(segments.run(node)); seed != end; ++seed) {
+    if (seed->second.node <= node) holds = relation_->formula_.terms().either(holds, seed->second.guard);
+  }
+  return holds;
+}
+
+Term HappensBefore::separable(NodeId a, NodeId b, size_t which_set) {
+  const Vertex from = segments_.exit(a);
+  const Vertex to = segments_.entry(b);
+  if (from == kNowhere || to == kNowhere || (from != to && segments_.graph[from].empty())) return kTrue;
+  std::vector<Term>& holds = cuts_[which_set];
+  if (holds.empty()) {
+    for (size_t vertex = 0; vertex < segments_.graph.size(); ++vertex) holds.push_back(formula_.fresh());
+    close(holds);
+  }
+  return formula_.terms().both(holds[from], !holds[to]);
+}
+
+}  // namespace gpubmc::encoder

@@ -1,0 +1,143 @@
+#include "encoder/program/address_classes.hpp"
+
+#include <algorithm>
+
+#include "encoder/program/delinearise.hpp"
+
+namespace gpubmc::encoder {
+namespace {
+
+constexpr int64_t kMaxAccessSize = 8;
+constexpr int64_t kMaxPosition = int64_t{1} << 62;  // nothing wraps round below it
+constexpr uint64_t kMaxStride = uint64_t{1} << 24;
+
+struct Shape {
+  Term base;
+  Op extension = Op::Move;
+  uint64_t stride = 0;
+  std::pair<uint64_t, int64_t> skew;  // of tickets: what is added to them before and after extension
+  auto operator<=>(const Shape&) const = default;
+};
+
+using Tickets = std::unordered_map<TermId, std::pair<Term, int64_t>>;  // to the counter's first, and their own number
+
+Tickets tickets_of(const Program& program) {
+  Tickets tickets;
+  for (const Counter& counter : program.counters) {
+    for (int64_t number = 0; const NodeId update : counter.updates) {
+      const Term ticket = program[update].loaded;
+      if (!ticket.is_constant()) tickets[ticket.node] = {program[counter.updates[0]].loaded.base(), number++};
+    }
+  }
+  return tickets;
+}
+
+// An offset is `base + position`, or a field of the element `extend(base + k)` of an array. There the sum may wrap, so
+// the distance between two elements is not known; but if k differs, so do they.
+//
+// Likewise if the elements are chosen by the tickets of one counter.
+std::pair<Shape, int64_t> shape_of(const Terms& terms, const Extent& extent, bool is_affine, const Tickets& tickets) {
+  const Term offset = extent.offset;
+  const auto addend = static_cast<int64_t>(offset.addend);
+  if (offset.is_constant()) return {{}, addend};
+  if (!is_affine || addend <= -kMaxPosition || addend >= kMaxPosition) return {{offset, Op::Add}, 0};
+  Term element = offset.base();
+  uint64_t stride = 1;
+  if (const TermNode& node = terms[element]; node.is(Op::Mul) && node.arguments[1].is_constant()) {
+    element = node.arguments[0];
+    stride = node.arguments[1].addend;
+  }
+  const TermNode& node = terms[element];
+  const Term narrow = node.arguments[0];
+  const bool is_extended = node.is(Op::ZExt) || node.is(Op::SExt);
+  if (element.addend != 0 || !is_extended || narrow.width > 32 || stride > kMaxStride) return {{offset.base()}, addend};
+  const auto length = static_cast<int64_t>(stride);
+  const int64_t field = (addend % length + length) % length;
+  if (const auto ticket = tickets.find(narrow.node); ticket != tickets.end() && field + extent.size <= length) {
+    const auto [counter, number] = ticket->second;
+    return {{counter, node.op, stride, {narrow.addend + 1, addend - field}}, number * length + field};
+  }
+  if (addend == field && field + extent.size <= length)
+    return {{narrow.base(), node.op, stride}, static_cast<int64_t>(narrow.addend) * length + field};
+  return {{offset.base()}, addend};
+}
+
+}  // namespace
+
+Cohorts::Cohorts(const Program& program, const Options& options) : cohort_of_(program.nodes.size()) {
+  struct Entry {
+    ObjectId object;
+    Shape shape;
+    int64_t position;
+    uint8_t size;
+    Term offset;
+    NodeId access;
+    auto operator<=>(const Entry&) const = default;
+  };
+  const Tickets tickets = tickets_of(program);
+  const bool is_affine = options.uses(Reduction::Affine);
+  std::unordered_map<NodeId, RowPlace> rows;
+  if (is_affine) rows = places_in_rows(program);
+  std::vector<Entry> entries;
+  for (size_t at = 0; at < program.nodes.size(); ++at) {
+    const Node& node = program.nodes[at];
+    if (node.kind != Node::Kind::Access || node.guard == kFalse) continue;
+    const auto row = rows.find(make_id<NodeId>(at));
+    const auto [shape, position] = row != rows.end()
+                                       ? std::pair(Shape{row->second.unknown, Op::Mul}, row->second.position)
+                                       : shape_of(*program.terms, node.extent, is_affine, tickets);
+    entries.push_back({node.object, shape, position, node.extent.size, node.extent.offset, make_id<NodeId>(at)});
+  }
+  std::ranges::sort(entries);
+  for (const Entry* last = nullptr; const Entry& entry : entries) {
+    const Extent& extent = program[entry.access].extent;
+    const bool is_new_family = last == nullptr || last->object != entry.object || last->shape != entry.shape;
+    if (is_new_family) {
+      const auto number = static_cast<uint32_t>(families_.size());
+      families_of_.try_emplace(entry.object, number, number).first->second.second = number + 1;
+      families_.push_back({.begin = static_cast<CohortId>(size()), .is_concrete = entry.shape == Shape{}});
+    }
+    if (is_new_family || last->offset != entry.offset || last->size != entry.size)
+      cohorts_.push_back({entry.object, extent, {}, static_cast<uint32_t>(families_.size() - 1), entry.position});
+    Cohort& cohort = cohorts_.back();
+    cohort.accesses.push_back(entry.access);
+    cohort.extent.hull.include(extent.hull);
+    cohort.extent.alignment = std::min(cohort.extent.alignment, extent.alignment);
+    cohort_of_[index(entry.access)] = static_cast<CohortId>(size() - 1);
+    families_.back().end = static_cast<CohortId>(size());
+    families_.back().hull.include(extent.hull);
+    last = &entry;
+  }
+}
+
+std::vector<CohortId> Cohorts::neighbours(CohortId id) const {
+  const Cohort& own = cohorts_[id];
+  std::vector<CohortId> found{id};
+  const auto search = [&](const Family& family, Hull positions) {
+    const int64_t lowest = std::max(positions.first, INT64_MIN + kMaxAccessSize) - kMaxAccessSize;
+    auto other = std::ranges::lower_bound(cohorts_.begin() + family.begin, cohorts_.begin() + family.end, lowest, {},
+                                          &Cohort::position);
+    for (; other != cohorts_.begin() + family.end && other->position <= positions.last; ++other) {
+      const bool ends_before =
+          other->position < positions.first &&
+          static_cast<uint64_t>(positions.first) - static_cast<uint64_t>(other->position) >= other->extent.size;
+      if (&*other != &own && !ends_before) found.push_back(static_cast<CohortId>(other - cohorts_.begin()));
+    }
+  };
+  const auto [first, last] = families_of_.at(own.object);
+  for (uint32_t number = first; number < last; ++number) {
+    const Family& family = families_[number];
+    if (number == own.family) {
+      search(family, {own.position, std::min(own.position, INT64_MAX - kMaxAccessSize) + (own.extent.size - 1)});
+    } else if (family.is_concrete) {
+      search(family, own.extent.hull);
+    } else if (family.hull.meets(own.extent.hull)) {
+      for (CohortId other = family.begin; other < family.end; ++other) {
+        if (cohorts_[other].extent.hull.meets(own.extent.hull)) found.push_back(other);
+      }
+    }
+  }
+  return found;
+}
+
+}  // namespace gpubmc::encoder

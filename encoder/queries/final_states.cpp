@@ -1,0 +1,221 @@
+// The findings that lie in how threads end, as core/endings.cpp judges them, and the use of freed memory.
+#include <algorithm>
+
+#include "core/model/barriers.hpp"
+#include "encoder/queries/goals.hpp"
+
+namespace gpubmc::encoder {
+namespace {
+
+bool is_cut(Ending ending) { return ending >= Ending::Bound; }
+
+template <class Stops, class Predicate>
+Term any_stop(Terms& terms, const Stops& stops, Predicate wanted) {
+  Term any = kFalse;
+  for (const Stop& stop : stops) {
+    if (wanted(stop)) any = terms.either(any, stop.guard);
+  }
+  return any;
+}
+
+Term any_stop(Relations& relations, Ending ending) {
+  return any_stop(relations.terms, relations.program.stops, [&](const Stop& stop) { return stop.ending == ending; });
+}
+
+Goal goal_at(FindingKind kind, const Stop& stop, Term holds) {
+  return {kind, holds, {stop.site, kNone<SiteId>}, {stop.thread, stop.thread}};
+}
+
+std::vector<Goal> stops_as_goals(const Program& program, Ending ending, FindingKind kind) {
+  std::vector<Goal> goals;
+  std::set<std::pair<Term, SiteId>> seen;
+  for (const Stop& stop : program.stops) {
+    if (stop.ending == ending && seen.emplace(stop.guard, stop.site).second)
+      goals.push_back(goal_at(kind, stop, stop.guard));
+  }
+  return goals;
+}
+
+void add_uses_after_free(Relations& relations, std::vector<Goal>& goals) {
+  const Program& program = relations.program;
+  Terms& terms = relations.terms;
+  std::multimap<ObjectId, NodeId> frees;
+  for (size_t at = 0; at < program.nodes.size(); ++at) {
+    if (program.nodes[at].kind == Node::Kind::Free) frees.emplace(program.nodes[at].object, make_id<NodeId>(at));
+  }
+  std::set<std::tuple<Term, SiteId, SiteId>> seen;
+  for (size_t at = 0; at < program.nodes.size() && !frees.empty(); ++at) {
+    const auto use = make_id<NodeId>(at);
+    const Node& user = program[use];
+    if (user.kind != Node::Kind::Access && user.kind != Node::Kind::Free) continue;
+    for (auto [entry, end] = frees.equal_range(user.object); entry != end; ++entry) {
+      const NodeId free = entry->second;
+      Term holds = terms.both(user.guard, program[free].guard);
+      if (user.kind == Node::Kind::Free ? use <= free : relations.static_order.before(use, free, Space::Global))
+        continue;
+      if (user.kind == Node::Kind::Access && !relations.static_order.before(free, use, Space::Global))
+        holds = terms.both(holds, relations.happens_before(Space::Global).separable(use, free, 0));
+      const std::array sites{user.instruction->site, program[free].instruction->site};
+      if (holds != kFalse && seen.emplace(holds, sites[0], sites[1]).second)
+        goals.push_back({FindingKind::InvalidAccess, holds, sites, {user.thread, program[free].thread}});
+    }
+  }
+}
+
+std::vector<Goal> divergences(Relations& relations) {
+  Terms& terms = relations.terms;
+  const std::vector<Stop>& stops = relations.program.stops;
+  std::map<ThreadId, std::vector<std::reference_wrapper<const Stop>>> blocks;
+  for (const Stop& stop : stops) {
+    if (stop.ending == Ending::AtBarrier) blocks[stop.block];
+  }
+  if (blocks.empty()) return {};
+  for (const Stop& stop : stops) {
+    if (const auto block = blocks.find(stop.block); block != blocks.end()) block->second.emplace_back(stop);
+  }
+  const auto is_unsettled = [](const Stop& stop) { return is_cut(stop.ending) || stop.ending == Ending::Spinning; };
+  const Term nobody_moves = !any_stop(terms, stops, is_unsettled);
+  std::vector<Goal> goals;
+  for (const auto& [first, own] : blocks) {
+    const Term is_settled = terms.either(nobody_moves, !any_stop(terms, own, [&](const Stop& stop) {
+                                           const bool waits_beyond = stop.ending == Ending::AtBarrier
+                                                                         ? stop.participants == Participants::Counted
+                                                                         : stop.ending == Ending::Joining;
+                                           return is_unsettled(stop) || waits_beyond;
+                                         }));
+    Term is_doomed = any_stop(terms, own, [&](const Stop& stop) {
+      return stop.ending == Ending::Exited && !excuses_exited(Participants::Block, relations.options);
+    });
+    std::map<std::pair<Participants, Instance>, Goal> waits;
+    for (const Stop& stop : own) {
+      if (stop.ending != Ending::AtBarrier) continue;
+      Goal& wait =
+          waits.try_emplace({stop.participants, stop.instance}, goal_at(FindingKind::BarrierDivergence, stop, kFalse))
+              .first->second;
+      wait.holds = terms.either(wait.holds, stop.guard);
+    }
+    for (Term earlier = kFalse; const auto& [where, wait] : waits) {
+      if (where.first != Participants::Block) continue;
+      is_doomed = terms.either(is_doomed, terms.both(earlier, wait.holds));
+      earlier = terms.either(earlier, wait.holds);
+    }
+    for (auto& [where, wait] : waits) {
+      const Term is_final = where.first == Participants::Counted ? nobody_moves : is_settled;
+      wait.holds =
+          terms.both(wait.holds, where.first == Participants::Block ? terms.either(is_doomed, is_final) : is_final);
+      if (wait.holds != kFalse) goals.push_back(wait);
+    }
+  }
+  return goals;
+}
+
+// Waiting writes change no value, so stuck reads all see what the last other write left. The order of the location
+// implies this, but only by an induction that a SAT solver is slow to make.
+Term lasting_value(Relations& relations, const Cohort& cohort, const std::map<NodeId, Term>& is_waiting, Term stuck) {
+  const Program& program = relations.program;
+  Terms& terms = relations.terms;
+  Formula& formula = relations.formula;
+  std::vector<std::pair<NodeId, Term>> writes;
+  for (const NodeId access : cohort.accesses) {
+    const auto waiting = is_waiting.find(access);
+    const Term is_real = terms.both(program[access].writes, waiting == is_waiting.end() ? kTrue : !waiting->second);
+    if (is_real != kFalse && !program[access].is_copy) writes.emplace_back(access, is_real);
+  }
+  const Term value = terms.variable(8 * cohort.extent.size);
+  const Term is_untouched = formula.fresh();
+  formula.add({!is_untouched, terms.equal(value, program.initial.at(cohort.object).read(terms, cohort.extent))});
+  std::vector<Term> some{!stuck, is_untouched};
+  for (const auto& [write, is_real] : writes) {
+    const Term is_last = some.emplace_back(formula.fresh());
+    formula.add({!is_untouched, !is_real});
+    formula.add({!is_last, is_real});
+    if (program[write].stored.exists()) formula.add({!is_last, terms.equal(value, program[write].stored)});
+    for (const auto& [other, is_there] : writes) {
+      if (other != write) formula.add({!is_last, !is_there, relations.communication().before(other, write)});
+    }
+  }
+  formula.add(some);
+  return value;
+}
+
+// A literal under which every thread that spins is stuck: no write follows a read of its last iteration, but for those
+// of waiting iterations.
+Term spinners_are_stuck(Relations& relations) {
+  const Program& program = relations.program;
+  Terms& terms = relations.terms;
+  Communication& communication = relations.communication();
+  const auto threads = program.nodes_by_thread();
+  const Term stuck = relations.formula.fresh();
+  std::map<NodeId, Term> is_waiting;
+  for (const Stop& stop : program.stops) {
+    if (stop.ending != Ending::Spinning) continue;
+    relations.formula.add({!stuck, !stop.guard, !stop.by_chance});
+    const auto own = threads.find(stop.thread);
+    if (own == threads.end()) continue;
+    for (auto at = std::ranges::lower_bound(own->second, stop.first_node);
+         at != own->second.end() && *at < stop.end_node; ++at) {
+      Term& waiting = is_waiting.try_emplace(*at, kFalse).first->second;
+      waiting = terms.either(waiting, stop.guard);
+    }
+  }
+  std::map<CohortId, Term> lasting;
+  for (const auto& [read, waiting] : is_waiting) {
+    if (!program[read].reads() || program[read].guard == kFalse || !communication.is_ordered(read)) continue;
+    const Term watches = terms.both(stuck, terms.both(waiting, program[read].guard));
+    if (const CohortId cohort = relations.cohorts.of(read);
+        communication.is_alone(cohort) && program[read].loaded.exists()) {
+      Term& value = lasting[cohort];
+      if (!value.exists()) value = lasting_value(relations, relations.cohorts[cohort], is_waiting, stuck);
+      relations.formula.add({!watches, terms.equal(program[read].loaded, value)});
+    }
+    for (const NodeId write : communication.rivals(read)) {
+      if (!program[write].may_write()) continue;
+      const auto excuse = is_waiting.find(write);
+      relations.formula.add({!watches, !program[write].writes, !communication.overlap(read, write),
+                             excuse == is_waiting.end() ? kFalse : excuse->second, communication.before(write, read)});
+    }
+  }
+  return stuck;
+}
+
+std::vector<Goal> hangs(Relations& relations) {
+  Terms& terms = relations.terms;
+  const std::vector<Stop>& stops = relations.program.stops;
+  const auto waits = [](const Stop& stop) { return stop.ending == Ending::Spinning || stop.ending == Ending::Joining; };
+  if (std::ranges::none_of(stops, waits)) return {};
+  const Term all_wait = !any_stop(terms, stops, [](const Stop& stop) { return is_cut(stop.ending); });
+  const Term some_spin = any_stop(relations, Ending::Spinning);
+  const Term spin_for_ever = some_spin == kFalse ? kFalse : terms.both(all_wait, spinners_are_stuck(relations));
+  const Term join_for_ever = terms.both(all_wait, terms.both(!some_spin, !any_stop(relations, Ending::AtBarrier)));
+  std::vector<Goal> goals;
+  for (const Stop& stop : stops) {
+    if (!waits(stop) || (stop.ending == Ending::Joining && !relations.program.joins_can_cycle)) continue;
+    const Term holds = terms.both(stop.guard, stop.ending == Ending::Spinning ? spin_for_ever : join_for_ever);
+    if (holds != kFalse) goals.push_back(goal_at(FindingKind::Hang, stop, holds));
+  }
+  return goals;
+}
+
+}  // namespace
+
+std::vector<Goal> goals_of(Relations& relations, FindingKind kind) {
+  if (kind == FindingKind::BarrierDivergence) return divergences(relations);
+  if (kind == FindingKind::Hang) return hangs(relations);
+  if (kind == FindingKind::Assertion) return stops_as_goals(relations.program, Ending::Assertion, kind);
+  std::vector<Goal> goals = stops_as_goals(relations.program, Ending::Fault, kind);
+  add_uses_after_free(relations, goals);
+  return goals;
+}
+
+Term escapes_assumptions(Relations& relations) {
+  const Term escapes = !any_stop(relations, Ending::Assume);
+  if (escapes.is_constant() || any_stop(relations, Ending::Spinning) == kFalse) return escapes;
+  return relations.terms.both(escapes, spinners_are_stuck(relations));
+}
+
+Term all_exit(Relations& relations) {
+  return !any_stop(relations.terms, relations.program.stops,
+                   [](const Stop& stop) { return stop.ending != Ending::Exited; });
+}
+
+}  // namespace gpubmc::encoder

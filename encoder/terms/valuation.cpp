@@ -1,0 +1,45 @@
+#include "encoder/terms/valuation.hpp"
+
+namespace gpubmc::encoder {
+
+void Valuation::assign(Term leaf, uint64_t value) {
+  if (index(leaf.node) >= values_.size()) values_.resize(terms_->size());
+  values_[index(leaf.node)] = value;
+}
+
+uint64_t Valuation::operator[](Term term) {
+  const auto is_done = [&](Term part) { return index(part.node) < values_.size() && values_[index(part.node)]; };
+  bottom_up(*terms_, term, is_done, [&](Term part) { assign(part, compute(part)); });
+  return known(term);
+}
+
+uint64_t Valuation::exact(const TermNode& operation) {
+  std::vector<uint64_t> operands;
+  for (const Term argument : operation.arguments) {
+    if (argument.exists()) operands.push_back((*this)[argument]);
+  }
+  return evaluate(operation.floating(), operation.width, operands);
+}
+
+uint64_t Valuation::compute(Term term) {
+  const TermNode& node = (*terms_)[term];
+  const auto [a, b, c] = node.arguments;
+  switch (node.kind) {
+    case TermNode::Kind::Variable: return 0;
+    case TermNode::Kind::Extract: return known(a) >> node.payload;
+    case TermNode::Kind::Concat: return known(a) << b.width | known(b);
+    case TermNode::Kind::Deferred: return known(terms_->definition(term));
+    case TermNode::Kind::Initial: {
+      uint64_t value = 0;
+      for (unsigned at = 0; at < node.width / 8U; ++at) {
+        const auto byte = contents.find({make_id<ObjectId>(node.payload), static_cast<int64_t>(known(a) + at)});
+        if (byte != contents.end()) value |= uint64_t{byte->second} << 8 * at;
+      }
+      return value;
+    }
+    case TermNode::Kind::Operation: break;
+  }
+  return node.op == Op::Float ? exact(node) : evaluate(node.op, node.width, a.width, known(a), known(b), known(c));
+}
+
+}  // namespace gpubmc::encoder

@@ -1,0 +1,77 @@
+#include "report/explain/build.hpp"
+
+#include <fmt/format.h>
+
+#include "report/explain/explain.hpp"
+
+namespace gpubmc::report {
+namespace {
+
+std::string_view describe(Model model) {
+  switch (model) {
+    case Model::ScopedRc11: return "scoped RC11";
+    case Model::Rc11: return "RC11, with every scope taken as system scope";
+    case Model::Sc: break;
+  }
+  return "sequential consistency, with races judged as in scoped RC11";
+}
+
+std::vector<std::string> assumptions(const Code& code, const Options& options) {
+  std::vector<std::string> lines = code.assumptions;
+  lines.push_back(fmt::format("memory model: {}", describe(options.model)));
+  if (options.allow_early_exit) lines.emplace_back("a block's barrier completes without threads that have exited");
+  std::vector<std::string_view> kinds;
+  for (const FindingKind kind : kFindingKinds) {
+    if (options.kinds.has(kind)) kinds.push_back(name(kind));
+  }
+  const bool all = options.kinds == FindingKinds::all();
+  lines.push_back(fmt::format("checked{} for: {}", all ? "" : " only", fmt::join(kinds, ", ")));
+  return lines;
+}
+
+Report internal_error(std::string_view what) {
+  return {.verdict = Verdict::Error, .internal = true, .reason = fmt::format("internal error: {}", what)};
+}
+
+}  // namespace
+
+std::string with_next_step(const std::string& refusal) {
+  if (!refusal.ends_with(" is not supported")) return refusal;
+  return refusal + "; leave it out, or put simpler code in its place, under `#ifdef __GPUBMC__`";
+}
+
+Report from_result(const Code& code, const Options& options, const Result& result) {
+  Report report{.verdict = result.verdict,
+                .reason = with_next_step(result.reason),
+                .findings = explain(code, options, result.findings),
+                .assumptions = assumptions(code, options),
+                .notes = result.notes,
+                .engine = result.engine};
+  if (result.verdict == Verdict::Verified) report.reason = "no execution has a finding, and none reaches a bound";
+  if (result.verdict == Verdict::Violation) report.reason = headline(report.findings.at(0));
+  return report;
+}
+
+Report from_disagreement(const Code& code, const Options& options, const std::vector<Result>& results) {
+  Report report = internal_error("the engines disagree");
+  for (const Result& result : results) report.answers.push_back(from_result(code, options, result));
+  return report;
+}
+
+Report from_failure(const std::exception_ptr& failure) {
+  try {
+    std::rethrow_exception(failure);
+  } catch (const InputError& error) {
+    return {.verdict = Verdict::Error, .reason = error.what()};
+  } catch (const LimitReached& limit) {
+    return {.verdict = Verdict::Inconclusive, .reason = limit.what()};
+  } catch (const std::bad_alloc&) {
+    return {.verdict = Verdict::Inconclusive, .reason = "memory ran out; check a smaller --grid or --block"};
+  } catch (const std::exception& error) {
+    return internal_error(error.what());
+  } catch (...) {
+    return internal_error("an exception of unknown type");
+  }
+}
+
+}  // namespace gpubmc::report

@@ -1,0 +1,46 @@
+#include "report/explain/explain.hpp"
+
+#include <utility>
+
+namespace gpubmc::report {
+namespace {
+
+Explanation explain_kind(const Narrator& narrator, const Options& options, const Finding& finding,
+                         const CausalPath& path) {
+  switch (finding.kind) {
+    case FindingKind::DataRace:
+    case FindingKind::ScopeRace: return explain_race(narrator, options, finding, path);
+    case FindingKind::BarrierDivergence: return explain_divergence(narrator, finding);
+    case FindingKind::Assertion: return explain_assertion(narrator, finding);
+    case FindingKind::Hang: return explain_hang(narrator, finding);
+    case FindingKind::InvalidAccess: break;
+  }
+  return explain_invalid_access(narrator, finding);
+}
+
+}  // namespace
+
+std::vector<Explanation> explain(const Code& code, const Options& options, const std::vector<Finding>& findings) {
+  std::vector<Explanation> explanations;
+  // Findings often share an execution, and its relations are costly to build.
+  const Execution* related = nullptr;
+  std::optional<Axioms> axioms;
+  for (const Finding& finding : findings) {
+    const Execution& execution = *finding.execution;
+    if (std::exchange(related, &execution) != &execution) axioms.emplace(execution);
+    CausalPath path;
+    if (finding.kind == FindingKind::DataRace)
+      path = causal_path(execution, *axioms, finding.events[0], finding.events[1]);
+    const Narrator narrator(code, execution);
+    Explanation& explanation = explanations.emplace_back(explain_kind(narrator, options, finding, path));
+    explanation.kind = finding.kind;
+    add_inputs(explanation, narrator, finding);
+    std::vector<EventId> stale;
+    if (finding.events.empty()) stale = add_stale_read(explanation, narrator, *axioms, finding.threads[0]);
+    const std::vector<EventId> traced = add_trace(explanation, narrator, finding, path, stale);
+    explanation.links = links_between(finding, *axioms, traced, narrator);
+  }
+  return explanations;
+}
+
+}  // namespace gpubmc::report

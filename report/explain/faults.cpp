@@ -1,0 +1,131 @@
+// Threads that stop on their own account: failed assertions and invalid accesses.
+#include <fmt/format.h>
+
+#include "report/explain/explain.hpp"
+
+namespace gpubmc::report {
+namespace {
+
+struct FaultWords {
+  std::string message;
+  std::string action;
+  Cause cause;
+};
+
+CallStack declaration(const Narrator& narrator, const ObjectInfo& object) {
+  if (object.allocated_at != kNone<SiteId>) return narrator.stack(object.allocated_at);
+  if (object.variable == kNone<VariableId>) return {};
+  return narrator.stack(narrator.code().source[object.variable].site);
+}
+
+std::string extent(const Narrator& narrator, const ObjectInfo& object) {
+  const SourceMap& source = narrator.code().source;
+  const uint64_t size = object.size.value_or(0);
+  const TypeId type = object.variable == kNone<VariableId> ? kNone<TypeId> : source[object.variable].type;
+  const TypeId element = type == kNone<TypeId> ? type : source[type].element;
+  if (element == kNone<TypeId> || source[element].size == 0 || size % source[element].size != 0) {
+    return counted(size, "byte");
+  }
+  return fmt::format("{} ({})", counted(size / source[element].size, "element"), counted(size, "byte"));
+}
+
+FaultWords bad_free(const Narrator& narrator, const Event& attempt) {
+  const std::string target = narrator.object(attempt.object);
+  return {"invalid free",
+          attempt.offset == 0 ? "frees " + target : fmt::format("frees byte {} of {}", attempt.offset, target),
+          {"bad-free", "only the start of an allocation on the heap can be freed"}};
+}
+
+FaultWords foreign(const Narrator& narrator, const ObjectInfo& object, const std::string& action) {
+  const bool shared = object.storage == Storage::Shared;
+  const std::string owner =
+      narrator.execution().threads.contains(object.owner) ? narrator.thread(object.owner).text : "another thread";
+  return {
+      shared ? "access to another block's shared memory" : "access to another thread's local variable",
+      action,
+      {"foreign",
+       fmt::format("this copy belongs to {}{}, and is out of reach for others", shared ? "the block of " : "", owner),
+       declaration(narrator, object)}};
+}
+
+FaultWords fault_words(const Narrator& narrator, const ThreadState& state) {
+  const Event& attempt = state.attempt;
+  const std::string_view access = attempt.kind == EventKind::Read ? "read" : "write";
+  const std::string through = fmt::format("{}s {} through", access, counted(attempt.size, "byte"));
+  if (state.fault == Fault::BadCall) {
+    return {"call through an invalid pointer",
+            "calls through a pointer",
+            {"bad-call", "the pointer does not point to a function of this type"}};
+  }
+  if (state.fault == Fault::BadFree) return bad_free(narrator, attempt);
+  if (state.fault == Fault::Null) {
+    return {fmt::format("{} through a null pointer", access),
+            through + " a null pointer",
+            {"null", fmt::format("the address is {:#x}", static_cast<uint64_t>(attempt.offset))}};
+  }
+  const ObjectInfo* object = narrator.info(attempt.object);
+  if (state.fault == Fault::Wild || object == nullptr) {
+    return {
+        fmt::format("{} through an invalid pointer", access),
+        through + " an invalid pointer",
+        {"wild", "the pointer points to no variable or allocation; it may be uninitialised or made from an integer"}};
+  }
+  const std::string target = narrator.object(attempt.object);
+  const std::string action = fmt::format("{}s {}", access, narrator.element(attempt));
+  if (state.fault == Fault::Foreign) return foreign(narrator, *object, action);
+  if (state.fault == Fault::ReadOnly) {
+    return {
+        "write to read-only memory", action, {"read-only", target + " is constant", declaration(narrator, *object)}};
+  }
+  if (state.fault == Fault::Misaligned) {
+    return {fmt::format("misaligned {} of {}", access, target),
+            action,
+            {"misaligned",
+             fmt::format("offset {} is not a multiple of the alignment that this access needs", attempt.offset)}};
+  }
+  return {
+      fmt::format("out-of-bounds {} of {}", access, narrator.element(attempt)),
+      action,
+      {"out-of-bounds", fmt::format("{} has {}", target, extent(narrator, *object)), declaration(narrator, *object)}};
+}
+
+Explanation use_after_free(const Narrator& narrator, const Finding& finding) {
+  const Event& use = narrator.execution()[finding.events[0]];
+  const Event& free = narrator.execution()[finding.events[1]];
+  const std::string target = narrator.object(free.object);
+  Explanation result{.sites = {narrator.step(finding.events[0]), narrator.step(finding.events[1])}};
+  if (use.kind == EventKind::Free) {
+    result.message = "double free of " + target;
+    result.causes.push_back({"double-free", "an allocation can be freed only once"});
+    return result;
+  }
+  result.message = fmt::format("use of {} after it is freed", target);
+  result.causes.push_back(finding.events[1] < finding.events[0]
+                              ? Cause{"use-after-free", "the access comes after the memory is freed"}
+                              : Cause{"unordered-free", "nothing makes the access happen before the memory is freed"});
+  return result;
+}
+
+}  // namespace
+
+Explanation explain_assertion(const Narrator& narrator, const Finding& finding) {
+  const std::string& message = narrator.execution().threads.at(finding.threads[0]).message;
+  return {.message = message.empty() ? "an assertion fails" : message,
+          .sites = {narrator.stopped(finding.threads[0], "fails here")}};
+}
+
+Explanation explain_invalid_access(const Narrator& narrator, const Finding& finding) {
+  if (!finding.events.empty()) return use_after_free(narrator, finding);
+  const ThreadState& state = narrator.execution().threads.at(finding.threads[0]);
+  const FaultWords words = fault_words(narrator, state);
+  Explanation result{
+      .message = words.message, .sites = {narrator.stopped(finding.threads[0], words.action)}, .causes = {words.cause}};
+  const ObjectInfo* object = narrator.info(state.attempt.object);
+  if (state.fault == Fault::OutOfBounds && object != nullptr && object->storage == Storage::Shared &&
+      object->size == 0) {
+    result.hints.emplace_back("the launch has no dynamic shared memory; give its size with --shared-bytes");
+  }
+  return result;
+}
+
+}  // namespace gpubmc::report

@@ -1,0 +1,130 @@
+// Holds a hop against the definition of `sw`, and names each part that is missing: a release, an acquire, scopes that
+// include each other, flags that name the address space.
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "report/explain/explain.hpp"
+
+namespace gpubmc::report {
+namespace {
+
+Cause wrong_flags(const Narrator& narrator, EventId id, Space space) {
+  const Event& event = narrator.execution()[id];
+  const bool local = space == Space::Shared;
+  return {
+      "address-space",
+      fmt::format("this {} orders {}, and the accesses are to {} memory: its flags lack CLK_{}_MEM_FENCE",
+                  narrator.noun(id), describe(event.spaces), local ? "local" : "global", local ? "LOCAL" : "GLOBAL"),
+      narrator.stack(event)};
+}
+
+Cause diagnose_barrier(const Narrator& narrator, const Hop& hop, Space space) {
+  const Execution& execution = narrator.execution();
+  EventId culprit = hop.events[0];
+  for (const EventId arrival : execution.sync_points[index(execution[hop.events[1]].sync_point)].before) {
+    if (names(execution[culprit].spaces, space)) culprit = arrival;
+  }
+  if (execution[culprit].spaces != Spaces::None) return wrong_flags(narrator, culprit, space);
+  return {"orders-no-memory",
+          "the threads meet here between the accesses, but a shuffle, a vote or a barrier without fence flags orders "
+          "no memory",
+          narrator.stack(execution[culprit])};
+}
+
+// The events of one thread from `first` to `last` that pass the test.
+template <class Test>
+std::vector<EventId> select(const Execution& execution, EventId first, EventId last, Test test) {
+  std::vector<EventId> found;
+  for (size_t i = index(first); i <= index(last); ++i) {
+    const Event& event = execution.events[i];
+    if (event.thread == execution[first].thread && test(event)) found.push_back(make_id<EventId>(i));
+  }
+  return found;
+}
+
+// Nothing if one of the candidates can be an end of `sw` with `other`; else what is wrong with the first.
+std::optional<Cause> unfit(const Narrator& narrator, const std::vector<EventId>& candidates, EventId other,
+                           Space space) {
+  const auto fault = [&](EventId id) -> std::optional<Cause> {
+    const Event& event = narrator.execution()[id];
+    if (event.kind == EventKind::Fence && !names(event.spaces, space)) return wrong_flags(narrator, id, space);
+    return narrow_scope(narrator, id, other);
+  };
+  if (!std::ranges::all_of(candidates, [&](EventId id) { return fault(id).has_value(); })) return std::nullopt;
+  return fault(candidates[0]);
+}
+
+std::optional<Cause> release_side(const Narrator& narrator, const Hop& hop, Space space) {
+  const Event& write = narrator.execution()[hop.events.front()];
+  std::vector<EventId> candidates =
+      select(narrator.execution(), hop.entry, hop.events.front(), [&](const Event& event) {
+        return releases(event.order) &&
+               (event.kind == EventKind::Fence || (event.kind == EventKind::Write && same_extent(event, write)));
+      });
+  std::ranges::reverse(candidates);
+  if (!candidates.empty()) return unfit(narrator, candidates, hop.events.back(), space);
+  return Cause{
+      "no-release",
+      fmt::format("this {} signals {}, but it does not release, and no release fence lies between the first "
+                  "access and it",
+                  narrator.noun(hop.events.front()), narrator.thread(narrator.execution()[hop.events.back()]).text),
+      narrator.stack(write)};
+}
+
+std::optional<Cause> acquire_side(const Narrator& narrator, const Hop& hop, Space space) {
+  const Event& read = narrator.execution()[hop.events.back()];
+  if (read.is_reduction) {
+    return Cause{"no-acquire",
+                 fmt::format("this {} is a reduction, which acquires nothing even when a fence follows",
+                             narrator.noun(hop.events.back())),
+                 narrator.stack(read)};
+  }
+  const std::vector<EventId> candidates = select(
+      narrator.execution(), hop.events.back(), hop.exit,
+      [&](const Event& event) { return acquires(event.order) && (event.kind == EventKind::Fence || &event == &read); });
+  if (!candidates.empty()) return unfit(narrator, candidates, hop.events.front(), space);
+  return Cause{
+      "no-acquire",
+      fmt::format("this {} sees the signal of {}, but it does not acquire, and no acquire fence lies between "
+                  "it and the second access",
+                  narrator.noun(hop.events.back()), narrator.thread(narrator.execution()[hop.events.front()]).text),
+      narrator.stack(read)};
+}
+
+}  // namespace
+
+std::optional<Cause> narrow_scope(const Narrator& narrator, EventId event, EventId other) {
+  const Event& narrow = narrator.execution()[event];
+  const Event& outsider = narrator.execution()[other];
+  const Scope needed = distance(narrow.place, outsider.place);
+  if (narrow.scope >= needed) return std::nullopt;
+  return Cause{
+      "narrow-scope",
+      fmt::format("this {} has {} scope, and {} is {}: it needs {} scope", narrator.noun(event), name(narrow.scope),
+                  narrator.thread(outsider).text, narrator.elsewhere(needed), name(needed)),
+      narrator.stack(narrow)};
+}
+
+std::vector<Cause> diagnose_hop(const Narrator& narrator, const Hop& hop, Space space) {
+  const Execution& execution = narrator.execution();
+  if (execution[hop.events[0]].kind == EventKind::Arrive) return {diagnose_barrier(narrator, hop, space)};
+  for (const EventId id : hop.events) {
+    if (is_atomic(execution[id].order)) continue;
+    return {
+        {"plain-signal",
+         fmt::format("a value passes between the threads through this {}, but it is not atomic and so orders nothing",
+                     narrator.noun(id)),
+         narrator.stack(execution[id])}};
+  }
+  std::vector<Cause> causes;
+  const auto add = [&](const std::optional<Cause>& cause) {
+    if (cause) causes.push_back(*cause);
+  };
+  add(release_side(narrator, hop, space));
+  for (size_t i = 0; i < hop.events.size(); ++i) add(narrow_scope(narrator, hop.events[i], hop.events[i ^ 1]));
+  add(acquire_side(narrator, hop, space));
+  return causes;
+}
+
+}  // namespace gpubmc::report

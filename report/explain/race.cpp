@@ -1,0 +1,142 @@
+// Why two accesses conflict, and why nothing orders them.
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "report/explain/explain.hpp"
+
+namespace gpubmc::report {
+namespace {
+
+constexpr size_t kMaxCauses = 6;
+
+// The barriers that one thread has passed before an access, as they bear on another thread.
+struct PassedBarriers {
+  const Event* last_together = nullptr;
+  const Event* last_apart = nullptr;  // after `last_together`
+};
+
+PassedBarriers passed_barriers(const Execution& execution, EventId access, ThreadId other) {
+  PassedBarriers passed;
+  for (size_t i = index(access); i-- > 0 && passed.last_together == nullptr;) {
+    const Event& event = execution.events[i];
+    if (event.kind != EventKind::Depart || event.thread != execution[access].thread) continue;
+    if (event.spaces == Spaces::None) continue;
+    const auto& arrivals = execution.sync_points[index(event.sync_point)].before;
+    if (std::ranges::any_of(arrivals, [&](EventId arrival) { return execution[arrival].thread == other; })) {
+      passed.last_together = &event;
+    } else if (passed.last_apart == nullptr) {
+      passed.last_apart = &event;
+    }
+  }
+  return passed;
+}
+
+Cause barrier_without(const Narrator& narrator, const Options& options, const Event& barrier, const Event& absent) {
+  const ThreadState& state = narrator.execution().threads.at(absent.thread);
+  const bool exited = state.ending == Ending::Exited && &narrator.execution()[state.last_event] < &barrier;
+  const std::string thread = narrator.thread(absent).text;
+  if (exited && options.allow_early_exit) {
+    return {"early-exit",
+            fmt::format("{} exited before this barrier; under --allow-early-exit the barrier completes without it, and "
+                        "orders nothing that it did",
+                        thread),
+            narrator.stack(barrier)};
+  }
+  return {"not-a-member", fmt::format("{} takes no part in this barrier, which orders only its members", thread),
+          narrator.stack(barrier)};
+}
+
+Cause no_barrier(const Narrator& narrator, const Event& first, const Event& second, const Event* last_together) {
+  Cause cause{"no-barrier", "the threads are in one block, and no barrier lies between the two accesses"};
+  if (last_together != nullptr) {
+    cause.text += ": both come after this one";
+    cause.stack = narrator.stack(*last_together);
+  } else if (first.place.warp == second.place.warp) {
+    cause.text += "; even the threads of a warp do not run in lock-step";
+  }
+  return cause;
+}
+
+// No value and no barrier leads from one access to the other, so all depends on where the threads are.
+Cause unconnected(const Narrator& narrator, const Options& options, const Finding& race) {
+  const Execution& execution = narrator.execution();
+  const Event& first = execution[race.events[0]];
+  const Event& second = execution[race.events[1]];
+  const Grid& one = execution.grid_of(first.thread);
+  const Grid& two = execution.grid_of(second.thread);
+  if (!one.on_device && !two.on_device) {
+    return {"no-synchronisation", "no barrier, lock, join or atomic signal lies between the two accesses"};
+  }
+  if (one.on_device != two.on_device) {
+    return {"host-and-device",
+            "a launch does not wait for its kernel, and no synchronising call lies between the accesses"};
+  }
+  if (one.first != two.first) {
+    return {"different-launches", "the two launches may run at the same time: no stream, event or wait orders them"};
+  }
+  if (first.place.block != second.place.block) {
+    return {"different-blocks",
+            "the threads are in different blocks, which no barrier orders, and no atomic signal passes from one "
+            "access to the other"};
+  }
+  const PassedBarriers passed = passed_barriers(execution, race.events[1], first.thread);
+  if (passed.last_apart != nullptr) return barrier_without(narrator, options, *passed.last_apart, first);
+  return no_barrier(narrator, first, second, passed.last_together);
+}
+
+std::vector<Cause> causes_of(const Narrator& narrator, const Options& options, const Finding& race,
+                             const CausalPath& path) {
+  const Event& first = narrator.execution()[race.events[0]];
+  const Event& second = narrator.execution()[race.events[1]];
+  std::vector<Cause> causes;
+  const auto add = [&](const Cause& cause) {
+    const auto repeats = [&](const Cause& known) { return known.code == cause.code && known.stack == cause.stack; };
+    if (causes.size() < kMaxCauses && std::ranges::none_of(causes, repeats)) causes.push_back(cause);
+  };
+  if (race.kind == FindingKind::ScopeRace) {
+    for (const size_t i : {0, 1}) {
+      if (const auto cause = narrow_scope(narrator, race.events[i], race.events[1 - i])) add(*cause);
+    }
+    return causes;
+  }
+  if (is_atomic(first.order) && is_atomic(second.order)) {
+    add({"different-extents",
+         fmt::format("both accesses are atomic, but that protects only accesses to the very same bytes: one covers {} "
+                     "at offset {}, the other {} at offset {}",
+                     counted(first.size, "byte"), first.offset, counted(second.size, "byte"), second.offset)});
+  }
+  if (path.broken.empty()) add(unconnected(narrator, options, race));
+  for (const Hop& hop : path.broken) {
+    for (const Cause& cause : diagnose_hop(narrator, hop, first.space)) add(cause);
+  }
+  return causes;
+}
+
+std::vector<std::string> hints_for(const Event& first, const Event& second) {
+  const auto is_plain = [](const Event& event) { return !is_atomic(event.order); };
+  const auto is_volatile = [&](const Event& event) { return is_plain(event) && event.is_volatile; };
+  if (is_volatile(first) || is_volatile(second)) {
+    return {"volatile is not atomic in the language; --volatile relaxed takes it as a relaxed atomic, as PTX does"};
+  }
+  if (is_plain(first) != is_plain(second)) return {"an atomic access races with one that is not atomic"};
+  if (is_plain(first) && first.kind == second.kind && same_extent(first, second) && first.value == second.value) {
+    return {"two writes race even when they write the same value"};
+  }
+  return {};
+}
+
+}  // namespace
+
+Explanation explain_race(const Narrator& narrator, const Options& options, const Finding& race,
+                         const CausalPath& path) {
+  const Event& first = narrator.execution()[race.events[0]];
+  const Event& second = narrator.execution()[race.events[1]];
+  return {.message = fmt::format("{} race on {}", race.kind == FindingKind::DataRace ? "data" : "scope",
+                                 narrator.element(second.size < first.size ? second : first)),
+          .sites = {narrator.step(race.events[0]), narrator.step(race.events[1])},
+          .causes = causes_of(narrator, options, race, path),
+          .hints = hints_for(first, second)};
+}
+
+}  // namespace gpubmc::report

@@ -1,0 +1,72 @@
+// The edges between the events of a trace, for its picture. Program order is left to the columns.
+#include <algorithm>
+
+#include "report/explain/explain.hpp"
+
+namespace gpubmc::report {
+namespace {
+
+// A trace stands for a read-modify-write by its write.
+const Event& reading_half(const Execution& execution, EventId id) {
+  return execution.events[index(id) - (execution[id].is_update ? 1 : 0)];
+}
+
+bool leave_together(const Event& a, const Event& b) {
+  return a.kind == EventKind::Depart && b.kind == EventKind::Depart && a.sync_point == b.sync_point;
+}
+
+std::optional<Link::Kind> direct_link(const Execution& execution, EventId from, EventId to) {
+  const Event& first = execution[from];
+  const Event& second = reading_half(execution, to);
+  if (leave_together(first, second)) {
+    return from < to ? std::optional(Link::Kind::SameBarrier) : std::nullopt;
+  }
+  if (second.kind == EventKind::Read &&
+      std::count(second.sources.begin(), second.sources.begin() + second.size, from) != 0) {
+    return Link::Kind::ReadsFrom;
+  }
+  const bool is_overwritten = first.kind == EventKind::Read && execution[to].kind == EventKind::Write &&
+                              overlap(first, second) && execution.co_before(first.sources[0], to);
+  return is_overwritten && to < from ? std::optional(Link::Kind::Misses) : std::nullopt;
+}
+
+}  // namespace
+
+std::vector<Link> links_between(const Finding& finding, const Axioms& axioms, const std::vector<EventId>& events,
+                                const Narrator& narrator) {
+  const Execution& execution = *finding.execution;
+  const Relation& hb =
+      axioms.happens_before(finding.events.empty() ? Space::Global : execution[finding.events[0]].space);
+  std::vector<EventSet> after(events.size());
+  std::ranges::transform(events, after.begin(), [&](EventId id) { return hb.closure(hb.only(id)); });
+  const auto is_racing = [&](EventId id) {
+    return is_race(finding.kind) &&
+           (narrator.whole(finding.events[0]) == id || narrator.whole(finding.events[1]) == id);
+  };
+  // An edge into a departure says nothing new if the picture shows both threads at that barrier.
+  const auto meet_at = [&](EventId departure, ThreadId other) {
+    return std::ranges::any_of(events, [&](EventId id) {
+      return execution[id].thread == other && leave_together(execution[id], execution[departure]);
+    });
+  };
+  std::vector<Link> links;
+  for (size_t from = 0; from < events.size(); ++from) {
+    for (size_t to = 0; to < events.size(); ++to) {
+      if (execution[events[from]].thread == execution[events[to]].thread) continue;
+      if (is_racing(events[from]) && is_racing(events[to])) {
+        if (from < to) links.push_back({from, to, Link::Kind::Race});
+        continue;
+      }
+      bool is_shortest = after[from][index(events[to])] && !meet_at(events[to], execution[events[from]].thread);
+      for (size_t via = 0; via < events.size(); ++via) {
+        is_shortest = is_shortest && !(after[from][index(events[via])] && after[via][index(events[to])]);
+      }
+      const std::optional<Link::Kind> kind =
+          is_shortest ? Link::Kind::Synchronises : direct_link(execution, events[from], events[to]);
+      if (kind) links.push_back({from, to, *kind});
+    }
+  }
+  return links;
+}
+
+}  // namespace gpubmc::report

@@ -1,0 +1,129 @@
+// Threads that wait for ever: divergent barriers and hangs.
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "report/explain/explain.hpp"
+
+namespace gpubmc::report {
+namespace {
+
+constexpr size_t kMaxWaitingSites = 4;
+constexpr size_t kMaxPolledLocations = 3;
+
+std::string waits_at(const Arrival& arrival) {
+  switch (arrival.participants) {
+    case Participants::Block: return "waits at this barrier";
+    case Participants::Warp: return fmt::format("waits here for the lanes in mask {:#x}", arrival.name[0]);
+    case Participants::Counted: break;
+  }
+  return fmt::format("waits at this barrier for {}", counted(arrival.name[2], "thread"));
+}
+
+Cause waits_elsewhere(const Arrival& arrival, const Arrival& other, const CallStack& here, const CallStack& there) {
+  if (arrival.participants == Participants::Warp) {
+    return {"different-barrier", other.participants == Participants::Warp
+                                     ? "every lane in the mask must reach the same operation with the same mask"
+                                     : "a lane in the mask waits at a wider barrier instead"};
+  }
+  if (here.empty() || there.empty() || here[0] != there[0]) {
+    return {"different-barrier", "the threads wait at different barriers, and all must reach the same one"};
+  }
+  if (here != there) return {"different-call", "the threads reach the barrier through different calls"};
+  return {"different-iteration", "the threads reach the barrier in different iterations of a loop"};
+}
+
+std::string waiting_action(const ThreadState& state) {
+  if (state.ending == Ending::Spinning) return "spins in this loop";
+  return state.ending == Ending::AtBarrier ? waits_at(state.arrival) : "waits here for other threads to end";
+}
+
+// One step for each place in the source at which threads wait.
+std::vector<Step> waiting_sites(const Narrator& narrator, const std::vector<ThreadId>& threads) {
+  std::vector<Step> sites;
+  std::vector<size_t> others;
+  for (const ThreadId thread : threads) {
+    const ThreadState& state = narrator.execution().threads.at(thread);
+    const CallStack stack = narrator.stack(state.site, state.stack);
+    if (stack.empty() && !sites.empty()) continue;
+    if (const auto known = std::ranges::find(sites, stack, &Step::stack); known != sites.end()) {
+      ++others[known - sites.begin()];
+    } else if (sites.size() < kMaxWaitingSites) {
+      sites.push_back(narrator.stopped(thread, waiting_action(state)));
+      others.push_back(0);
+    }
+  }
+  for (size_t i = 0; i < sites.size(); ++i) {
+    if (others[i] > 0) sites[i].action += fmt::format(", like {}", counted(others[i], "other thread"));
+  }
+  return sites;
+}
+
+Cause never_changes(const Narrator& narrator, const ThreadState& spinner, const Event& read) {
+  const Execution& execution = narrator.execution();
+  // Waiting iterations write back what they read; the value came from the write before them.
+  EventId source = read.sources[0];
+  while (source != kInitialValue && execution[source].is_update &&
+         execution.events[index(source) - 1].value == execution[source].value) {
+    source = execution.events[index(source) - 1].sources[0];
+  }
+  const std::string polled =
+      fmt::format("the loop keeps reading {} from {}", narrator.value(read), narrator.element(read));
+  if (source == kInitialValue) {
+    return {"never-written", polled + ", its initial value, and no thread is left to change it"};
+  }
+  const Event& write = execution[source];
+  const bool own = write.thread == execution[spinner.last_event].thread;
+  return {"never-changed",
+          fmt::format("{}, which {} wrote here, and no thread is left to change it", polled,
+                      own ? "the same thread" : narrator.thread(write).text),
+          narrator.stack(write)};
+}
+
+}  // namespace
+
+Explanation explain_divergence(const Narrator& narrator, const Finding& finding) {
+  const Arrival& arrival = narrator.execution().threads.at(finding.threads[0]).arrival;
+  Explanation result{.message = "a barrier can never complete",
+                     .sites = {narrator.stopped(finding.threads[0], waits_at(arrival))}};
+  if (finding.threads.size() < 2) {
+    result.causes.push_back({"too-few-threads", "not enough threads are left to arrive at it"});
+    return result;
+  }
+  const ThreadState& other = narrator.execution().threads.at(finding.threads[1]);
+  const bool exited = other.ending == Ending::Exited;
+  const Step blamed =
+      narrator.stopped(finding.threads[1], exited ? "exits without reaching it" : waiting_action(other));
+  if (!blamed.stack.empty()) result.sites.push_back(blamed);
+  if (exited) {
+    result.causes.push_back({"exited", fmt::format("the barrier waits for {}, which has exited", blamed.thread.text)});
+    if (arrival.participants == Participants::Block) {
+      result.hints.emplace_back(
+          "--allow-early-exit lets a barrier complete without threads that have exited, as current NVIDIA GPUs do");
+    }
+  } else if (other.ending == Ending::AtBarrier) {
+    result.causes.push_back(waits_elsewhere(arrival, other.arrival, result.sites[0].stack, blamed.stack));
+  } else {
+    result.causes.push_back({"too-few-threads", fmt::format("{} can never arrive at it", blamed.thread.text)});
+  }
+  return result;
+}
+
+Explanation explain_hang(const Narrator& narrator, const Finding& finding) {
+  Explanation result{.message = "every unfinished thread waits for ever",
+                     .sites = waiting_sites(narrator, finding.threads)};
+  const ThreadState& spinner = narrator.execution().threads.at(finding.threads[0]);
+  for (const EventId id : spinner.idle_events) {
+    const Event& event = narrator.execution()[id];
+    if (event.kind != EventKind::Read || result.causes.size() == kMaxPolledLocations) continue;
+    result.causes.push_back(never_changes(narrator, spinner, event));
+  }
+  if (result.causes.empty()) {
+    result.causes.push_back(spinner.ending == Ending::Spinning
+                                ? Cause{"endless-loop", "the loop reads no memory, so nothing can end it"}
+                                : Cause{"deadlock", "the threads wait for each other"});
+  }
+  return result;
+}
+
+}  // namespace gpubmc::report
