@@ -90,27 +90,28 @@ std::optional<Plan> Search::next() {
 // One concrete run comes first. It costs next to nothing, goes on after a finding, and shows most missing barriers.
 Result Search::check(const Plan& plan) {
   Code code = candidates_.code_under(plan);
-  Result worst{.verdict = Verdict::Verified};
-  for (const bool is_concrete : {true, false}) {
+  const auto for_each_launch = [&](const auto& check_one) {
+    std::optional<Result> worst;
     for (size_t launch = 0; launch < std::max<size_t>(task_.launches.size(), 1); ++launch) {
       if (!task_.launches.empty()) set_launch(code, task_.launches[launch]);
-      Result result{.verdict = Verdict::Verified};
-      if (is_concrete) {
-        Options options = context_.options;
-        options.all_findings = true;
-        const Replay run = replay(code, options, context_.budget, {.max_events = kEventsOfOneRun});
-        note_flags(*run.execution);
-        result.findings = run.findings;
-        if (!result.findings.empty()) result.verdict = Verdict::Violation;
-      } else {
-        ++context_.stats.counts["checks"];
-        result = solver::check(code, context_, task_.engine);
-      }
+      Result result = check_one();
       if (result.verdict == Verdict::Violation) return result;
-      if (result.verdict != Verdict::Verified) worst = std::move(result);
+      if (!worst || result.verdict != Verdict::Verified) worst = std::move(result);
     }
-  }
-  return worst;
+    return std::move(*worst);
+  };
+  Result concrete = for_each_launch([&] {
+    Options options = context_.options;
+    options.all_findings = true;
+    const Replay run = replay(code, options, context_.budget, {.max_events = kEventsOfOneRun});
+    note_flags(*run.execution);
+    return run.findings.empty() ? Result{} : Result{.verdict = Verdict::Violation, .findings = run.findings};
+  });
+  if (concrete.verdict == Verdict::Violation) return concrete;
+  return for_each_launch([&] {
+    ++context_.stats.counts["checks"];
+    return solver::check(code, context_, task_.engine);
+  });
 }
 
 void Search::note_flags(const Execution& execution) {

@@ -82,7 +82,7 @@ struct Explanation {
 };
 
 struct Report {
-  Verdict verdict = Verdict::Error;
+  Conclusion verdict = Verdict::Error;
   bool internal = false;  // an Error that is our fault, not the input's
   std::string reason;
   std::vector<Explanation> findings;

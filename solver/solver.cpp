@@ -13,7 +13,7 @@ namespace {
 // Beside SMT, DPOR is there for the small programs and the shallow bugs. Its vectors may briefly take twice their size.
 constexpr uint64_t kCompanionMegabytes = 192;
 constexpr uint64_t kCompanionShare = 8;
-constexpr double kHuntSeconds = 10;
+constexpr double kBugSearchSeconds = 10;
 
 dpor::Tuning as_companion(const Budget& budget) {
   const uint64_t share = budget.megabytes().value_or(UINT64_MAX) / kCompanionShare;
@@ -44,12 +44,13 @@ Result check(const Code& code, Context& context, Engine engine) {
   if (code.incomplete_reason.empty()) return run_engine(code, context, engine);
   // No search can end in `verified`, so one for findings is kept short, unless a single engine is asked for.
   const bool is_short = engine == Engine::Auto || engine == Engine::Both;
-  const Budget budget(is_short ? std::optional(kHuntSeconds) : std::nullopt, std::nullopt, &context.budget);
-  Context hunt{context.options, budget, context.stats};
-  Result result = run_engine(code, hunt, engine);
-  context.stats.counts = std::move(hunt.stats.counts);
+  const Budget budget(is_short ? std::optional(kBugSearchSeconds) : std::nullopt, std::nullopt, &context.budget);
+  Context bug_search{context.options, budget, context.stats};
+  Result result = run_engine(code, bug_search, engine);
+  context.stats.counts = std::move(bug_search.stats.counts);
+  context.stats.reductions = std::move(bug_search.stats.reductions);
   // One by one, since a timer that is still running points into this map.
-  for (const auto& [phase, seconds] : hunt.stats.seconds) context.stats.seconds[phase] = seconds;
+  for (const auto& [phase, seconds] : bug_search.stats.seconds) context.stats.seconds[phase] = seconds;
   const bool was_cut = result.verdict == Verdict::Inconclusive && budget.spent() && !context.budget.spent();
   if (result.verdict == Verdict::Verified || was_cut) {
     result.verdict = Verdict::Inconclusive;

@@ -24,17 +24,21 @@ struct CheckSettings {
   std::optional<std::string> html_file;
 };
 
-// What is left of a list of all findings once the accepted ones are gone.
-void judge_remainder(report::Report& report, const Result& whole, bool shows_all) {
+// Judges what is left of a list of all findings once the accepted ones are gone. A suppressed finding stands for an
+// execution, so the proof is not taken to be empty.
+void judge_remainder(report::Report& report, const Result& whole, const Options& options, bool shows_all) {
   if (!report.findings.empty()) {
     if (!shows_all) report.findings.resize(1);
     report.reason = report::headline(report.findings[0]);
-  } else if (!whole.reason.empty()) {
-    report.verdict = Verdict::Inconclusive;
+    return;
+  }
+  Evidence remainder{.meets_assumptions = true};
+  if (!whole.reason.empty()) remainder.gap = whole.reason;
+  report.verdict = verdict_from(std::move(remainder), options, whole.engine).verdict;
+  if (report.verdict != Verdict::Verified) {
     report.reason = "every finding so far is suppressed, but there may be others: " + whole.reason;
     std::erase_if(report.notes, [&](const std::string& note) { return note.ends_with(whole.reason); });
   } else {
-    report.verdict = Verdict::Verified;
     report.reason = "no execution has a finding but those suppressed, and none reaches a bound";
     if (!std::ranges::all_of(report.suppressed, is_race, &report::Explanation::kind)) {
       report.notes.emplace_back(
@@ -52,7 +56,7 @@ report::Report check_code(const Code& code, Context& context, solver::Engine eng
     suppressions.apply(report);
     if (report.suppressed.empty()) return report;
     if (report.findings.empty() && !context.options.all_findings) continue;
-    judge_remainder(report, result, shows_all);
+    judge_remainder(report, result, context.options, shows_all);
     return report;
   }
 }

@@ -62,6 +62,7 @@ Option reductions_option() {
 Settings default_settings() {
   Settings settings;
   settings.options.jobs = usable_cores();
+  settings.options.validates = false;
   if (const auto free = free_megabytes()) settings.memory_megabytes = *free * 4 / 5;
   return settings;
 }
@@ -122,6 +123,8 @@ std::vector<Option> option_table() {
                        "Give the SMT solver axioms as they are needed (default), or all at once",
                        [](Settings& s) -> auto& { return s.options.encoding; }),
       reductions_option(),
+      flag(Search, "--validate", "Check gpubmc's own invariants after each reduction and in each model; slower",
+           [](Settings& s) -> auto& { return s.options.validates; }),
 
       {Limits, "--unroll", "N", "Bound on the iterations of loops that depend on unknowns. Default: deepen",
        [](Settings& s, Text text) { s.options.unroll = integer(text, 0); }},
@@ -132,7 +135,7 @@ std::vector<Option> option_table() {
       {Limits, "-j,--jobs", "N", "Threads to use. Default: every core",
        [](Settings& s, Text text) { s.options.jobs = integer(text, 1, 4096); }},
 
-      flag(Output, "--stats", "Add counters and the time of each phase to a text report",
+      flag(Output, "--stats", "Add counters, the time of each phase and what each reduction did to a text report",
            [](Settings& s) -> auto& { return s.show_stats; }),
   };
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/execution/options.hpp"
+#include "core/execution/verdict.hpp"
 #include "core/support/budget.hpp"
 #include "core/support/stats.hpp"
 
@@ -11,6 +12,12 @@ struct Context {
   Options options;
   const Budget& budget;
   Stats stats;
+
+  // For --stats. Each round of unrolling starts the record afresh.
+  void reset_reduction_stats();
+  // `what` names the things counted. A count of 0 is not recorded.
+  void applied(Reduction reduction, const std::string& what, uint64_t count = 1);
+  void declined(Reduction reduction, std::string why);
 };
 
 }  // namespace gpubmc

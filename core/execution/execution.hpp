@@ -54,7 +54,7 @@ inline bool inclusive(const Event& a, const Event& b) {
   return is_atomic(a.order) && is_atomic(b.order) && inclusive(a.scope, a.place, b.scope, b.place);
 }
 
-// A barrier instance, a launch or a join: every event `before` precedes every event that names this rendezvous.
+// A barrier instance, a launch or a join: every event `before` precedes every event that names this point.
 struct SyncPoint {
   std::vector<EventId> before;
   Spaces spaces = Spaces::All;  // those in which the edges are part of `hb`; no-thin-air counts them always
@@ -63,7 +63,7 @@ struct SyncPoint {
 // One thread's part in a barrier.
 struct Arrival {
   Participants participants = Participants::Block;
-  std::array<uint64_t, 3> name{};  // the team's operands
+  std::array<uint64_t, 3> name{};  // the steering operands: a warp's mask, or an address and a count
   Exchange exchange = Exchange::None;
   Instance instance{};
   uint64_t value = 0;
@@ -117,8 +117,8 @@ struct UsedInput {
 };
 
 struct Execution {
-  // In an order that extends po, rf and the rendezvous edges, if the execution satisfies no-thin-air. The events of a
-  // thread are in program order regardless.
+  // In an order that extends po, rf and the edges of the SyncPoints, if the execution satisfies no-thin-air. The events
+  // of a thread are in program order regardless.
   std::vector<Event> events;
   std::vector<SyncPoint> sync_points;
   std::vector<Grid> grids;

@@ -1,4 +1,4 @@
-// What a check answers.
+// The kinds of bug that a check looks for, and one that it has found.
 #pragma once
 
 #include <array>
@@ -62,19 +62,5 @@ struct FindingKey {
 FindingKey finding_key(const SourceMap& source, FindingKind kind, SiteId first, SiteId second = kNone<SiteId>);
 // By both events if it has them, else by where its first thread stopped.
 FindingKey finding_key(const SourceMap& source, const Finding& finding);
-
-enum class Verdict : uint8_t { Verified, Violation, Inconclusive, Error };
-
-constexpr std::string_view name(Verdict verdict) {
-  return std::array{"verified", "violation", "inconclusive", "error"}[static_cast<size_t>(verdict)];
-}
-
-struct Result {
-  Verdict verdict = Verdict::Inconclusive;
-  std::string reason;  // of Inconclusive and Error; of a Violation, why a list of all findings may lack some
-  std::vector<Finding> findings;
-  std::vector<std::string> notes;  // what qualifies the verdict
-  std::string engine;
-};
 
 }  // namespace gpubmc

@@ -3,9 +3,11 @@
 
 #include <array>
 #include <bitset>
+#include <iosfwd>
 #include <optional>
 
 #include "core/execution/finding.hpp"
+#include "core/execution/thresholds.hpp"
 #include "core/ir/orders_and_scopes.hpp"
 
 namespace gpubmc {
@@ -20,7 +22,9 @@ enum class Reduction : uint8_t {
   Symmetry,
   Counters,
   Values,
-  Locks
+  Locks,
+  Subsumption,
+  Lemmas,
 };
 
 struct ReductionInfo {
@@ -36,11 +40,17 @@ inline constexpr std::array kReductions{
     ReductionInfo{Reduction::Segments, "segments", "ask happens-before of segments, not of single accesses"},
     ReductionInfo{Reduction::Affine, "affine", "separate addresses that differ by a constant without the solver"},
     ReductionInfo{Reduction::Probe, "probe", "try one concrete schedule on a suspected race before the solver"},
-    ReductionInfo{Reduction::Symmetry, "symmetry", "let interchangeable threads take their turns in one order only"},
+    ReductionInfo{Reduction::Symmetry, "symmetry", "put the writes of interchangeable threads in one order only"},
     ReductionInfo{Reduction::Counters, "counters", "know what a counter returns from the place of each update"},
     ReductionInfo{Reduction::Values, "values", "work out which values a location holds, and in which order"},
     ReductionInfo{Reduction::Locks, "locks", "know that critical sections follow each other"},
+    ReductionInfo{Reduction::Subsumption, "subsumption",
+                  "leave out sources, fences and race queries that others cover"},
+    ReductionInfo{Reduction::Lemmas, "lemmas",
+                  "add clauses that the axioms imply, but that a solver is slow to derive"},
 };
+
+constexpr std::string_view name(Reduction reduction) { return kReductions[static_cast<size_t>(reduction)].name; }
 
 // Eager gives the solver every axiom at once; Lazy adds an axiom when a candidate execution breaks it.
 enum class Encoding : uint8_t { Lazy, Eager };
@@ -54,6 +64,12 @@ struct Options {
   std::bitset<kReductions.size()> disabled;
   Encoding encoding = Encoding::Lazy;
   unsigned jobs = 1;
+  Thresholds thresholds;
+  // Runs the checks of invariants that take time. The command line turns it off unless --validate is given.
+  bool validates = true;
+  // Where the SMT engine writes each Program that it unrolls, and what it sends to the solver.
+  std::ostream* program_dump = nullptr;
+  std::ostream* smt_dump = nullptr;
 
   bool uses(Reduction reduction) const { return !disabled[static_cast<size_t>(reduction)]; }
   void disable(Reduction reduction) { disabled.set(static_cast<size_t>(reduction)); }

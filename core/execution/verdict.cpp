@@ -15,12 +15,12 @@ Result verdict_from(Evidence evidence, const Options& options, std::string engin
       result.notes.push_back("there may be more findings: " + *gap);
     }
   } else if (gap) {
-    result.verdict = evidence.error ? Verdict::Error : Verdict::Inconclusive;
+    if (evidence.error) result.verdict = Verdict::Error;
     result.reason = *gap;
-  } else if (!evidence.any_uncut) {
+  } else if (!evidence.meets_assumptions) {
     result.reason = "an assumption fails in every execution, so nothing was checked to its end";
   } else {
-    result.verdict = Verdict::Verified;
+    result.verdict.verdict_ = Verdict::Verified;
   }
   for (const FindingKind kind : kFindingKinds) {
     if (!evidence.stopped_by.has(kind)) continue;

@@ -81,24 +81,29 @@ bool Interpreter::run_locally(const Instruction& instruction) {
   }
 }
 
-void Interpreter::note_decisions(const Instruction& instruction) {
-  size_t deciding = 0;
-  if (is_access(instruction.op) || instruction.op == Op::Free) deciding = 2;
-  if (instruction.op == Op::Allocate || instruction.op == Op::Spawn || instruction.op == Op::Join) deciding = 1;
-  if (instruction.op == Op::Barrier) deciding = 3;
-  if (instruction.op == Op::Launch) deciding = kLaunchOperands;
-  for (size_t at = 0; at < deciding; ++at) decide(read(instruction.operands[at]), instruction.site);
+Grid Interpreter::requested_grid() const {
+  std::vector<uint64_t> shape;
+  for (const Operand& operand : current().steering()) shape.push_back(read(operand).bits);
+  return gpubmc::requested_grid(*code_, current(), shape);
+}
+
+std::vector<Value> Interpreter::arguments() const {
+  std::vector<Value> values;
+  for (const Operand& operand : current().arguments()) values.push_back(read(operand));
+  return values;
 }
 
 void Interpreter::resume(Value result, bool succeeded) {
   const Instruction& instruction = current();
   bool has_effect = false;
   switch (instruction.op) {
-    case Op::Update: has_effect = updated_value(instruction, result.bits, operand(2).bits) != result.bits; break;
+    case Op::Update:
+      has_effect = updated_value(instruction, result.bits, read(instruction.written()).bits) != result.bits;
+      break;
     case Op::CompareExchange:
-      decide({0, result.guessed || operand(2).guessed}, instruction.site);
-      has_effect = succeeded && operand(3).bits != result.bits;
-      if (!succeeded && operand(2).bits == result.bits) ++progress_.chances;
+      decide({0, result.guessed || read(instruction.expected()).guessed}, instruction.site);
+      has_effect = succeeded && read(instruction.written()).bits != result.bits;
+      if (!succeeded && read(instruction.expected()).bits == result.bits) ++progress_.chances;
       write(instruction.results[1], {succeeded});
       break;
     case Op::Unknown: ++progress_.chances; break;
@@ -109,7 +114,7 @@ void Interpreter::resume(Value result, bool succeeded) {
     default: has_effect = true;
   }
   if (instruction.op == Op::Update || (instruction.op == Op::CompareExchange && succeeded)) {
-    if (result.guessed || operand(instruction.operands.size() - 1).guessed) ++progress_.guessed_updates;
+    if (result.guessed || read(instruction.written()).guessed) ++progress_.guessed_updates;
   }
   if (has_effect) ++progress_.effects;
   if (is_access(instruction.op)) ++progress_.accesses;
@@ -129,10 +134,12 @@ std::optional<Action> Interpreter::call(const Instruction& instruction) {
   decide(callee, instruction.site);
   const FunctionId function = code_->function_at(callee.bits);
   if (function == kNone<FunctionId>) return Action{.kind = Action::Kind::BadCall, .site = instruction.site};
-  if (frames_.size() >= kMaxCallDepth) return Action{.kind = Action::Kind::TooDeep, .site = instruction.site};
+  const Instance instance = instance_of(context(), instruction.id);
+  if (frames_.size() >= kMaxCallDepth || bound_ == instance)
+    return Action{.kind = Action::Kind::Bound, .site = instruction.site};
   scratch_.clear();
-  for (const Operand& argument : std::span(instruction.operands).subspan(1)) scratch_.push_back(read(argument));
-  enter((*code_)[function], scratch_, instance_of(context(), instruction.id));
+  for (const Operand& argument : instruction.arguments()) scratch_.push_back(read(argument));
+  enter((*code_)[function], scratch_, instance);
   return std::nullopt;
 }
 
@@ -178,6 +185,7 @@ std::optional<Action> Interpreter::repeat(Iteration& iteration) {
   iteration.last_was_idle = idle;
   if (!idle) ++iteration.repeats;
   iteration.context = next_iteration(iteration.context);
+  if (!spin && bound_ == iteration.context) return Action{.kind = Action::Kind::Bound, .site = loop.site};
   begin(iteration);
   return spin;
 }
@@ -202,6 +210,14 @@ std::optional<Action> Interpreter::follow(const Edge& edge) {
   return std::nullopt;
 }
 
+std::optional<Action> Interpreter::branch(const Terminator& end) {
+  if (bound_ && *bound_ == branch_instance(context(), frames_.back().block))
+    return Action{.kind = Action::Kind::Bound, .site = end.site};
+  const Value condition = read(end.operands[0]);
+  decide(condition, end.site);
+  return follow(end.edges[condition.bits != 0 ? 0 : 1]);
+}
+
 Action Interpreter::run(int64_t& fuel) {
   for (; fuel > 0; --fuel) {
     Frame& frame = frames_.back();
@@ -214,16 +230,14 @@ Action Interpreter::run(int64_t& fuel) {
       } else if (instruction.op == Op::Call) {
         action = call(instruction);
       } else {
-        note_decisions(instruction);
+        for (const Operand& operand : instruction.steering()) decide(read(operand), instruction.site);
         action = Action{Action::Kind::Instruction, &instruction, nullptr, instance_of(context(), instruction.id),
                         instruction.site};
       }
     } else if (block.end.kind == Terminator::Kind::Jump) {
       action = follow(block.end.edges[0]);
     } else if (block.end.kind == Terminator::Kind::Branch) {
-      const Value condition = read(block.end.operands[0]);
-      decide(condition, block.end.site);
-      action = follow(block.end.edges[condition.bits != 0 ? 0 : 1]);
+      action = branch(block.end);
     } else if (block.end.kind == Terminator::Kind::Return && in_call()) {
       leave(block.end);
     } else {

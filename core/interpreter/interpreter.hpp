@@ -18,7 +18,7 @@ struct Action {
     Idle,         // a loop spins; run() goes on with its next iteration
     Stop,         // `stop` is Return, Exit, Assertion, Assume or Unsupported; the thread is over
     BadCall,      // through a pointer to no function; the thread is over
-    TooDeep,      // calls nest beyond kMaxCallDepth; the thread is over
+    Bound,        // it reached the point given to stop_at(), or calls nest beyond kMaxCallDepth; the thread is over
     OutOfFuel,    // run() goes on when there is more
   };
   Kind kind = Kind::Stop;
@@ -34,10 +34,16 @@ class Interpreter {
  public:
   Interpreter(const Code& code, const Grid& grid, ThreadId thread, std::span<const Value> arguments);
 
+  // Ends the thread at one instance of a call, of a branch or of the start of an iteration; see Witness::bounds.
+  void stop_at(Instance bound) { bound_ = bound; }
   // Runs to the next action. Each instruction and edge takes one unit of `fuel`.
   Action run(int64_t& fuel);
   // An operand of the instruction that run() stopped at.
   Value operand(size_t position) const;
+  Value read(const Operand& operand) const;
+  // The grid that the current Spawn or Launch asks for, less its `first`, and the arguments of its threads.
+  Grid requested_grid() const;
+  std::vector<Value> arguments() const;
   // Completes that instruction. `result` is its first result if it has one; for an Update or CompareExchange that is
   // the value read, and `succeeded` says whether the latter wrote.
   void resume(Value result = {}, bool succeeded = false);
@@ -64,10 +70,11 @@ class Interpreter {
     size_t loops = 0;      // how many of loops_ are the callers'
     Instance context{};
   };
+  // Running counts. An iteration is idle only if `effects` is the same at its end as at its start.
   struct Progress {
     uint64_t effects = 0;
     uint64_t accesses = 0;
-    uint64_t chances = 0;
+    uint64_t chances = 0;          // unknowns drawn and spurious failures
     uint64_t guessed_updates = 0;  // whether these have an effect rests on a guess
   };
   struct Iteration {
@@ -81,13 +88,12 @@ class Interpreter {
   };
 
   const Instruction& current() const;
-  Value read(const Operand& operand) const;
   void write(const Operand& reg, Value value);
   Instance context() const;
   void decide(Value value, SiteId site);
   void compute(const Instruction& instruction);
   bool run_locally(const Instruction& instruction);
-  void note_decisions(const Instruction& instruction);
+  std::optional<Action> branch(const Terminator& end);
   void enter(const Function& function, std::span<const Value> arguments, Instance context);
   std::optional<Action> call(const Instruction& instruction);
   void leave(const Terminator& end);
@@ -106,6 +112,7 @@ class Interpreter {
   std::vector<Value> scratch_;
   Progress progress_;
   std::optional<SiteId> first_guess_;
+  std::optional<Instance> bound_;
 };
 
 }  // namespace gpubmc

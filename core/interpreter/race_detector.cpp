@@ -46,15 +46,15 @@ void RaceDetector::acquire(Thread& thread, EventId read, const Event& tail) {
   }
 }
 
-// Those who leave a barrier are among those who entered it, so they all share its clock.
-void RaceDetector::meet(Thread& thread, SyncPointId sync_point) {
-  const SyncPoint& meeting = execution_.sync_points[index(sync_point)];
-  const bool is_join = execution_[meeting.before[0]].kind == EventKind::End;
-  const auto [shared, is_first] = met_.try_emplace(sync_point);
+// All threads that leave a barrier get one shared clock. Each of them also arrived, so it covers what each knew before.
+void RaceDetector::pass(Thread& thread, SyncPointId sync_point) {
+  const SyncPoint& point = execution_.sync_points[index(sync_point)];
+  const bool is_join = execution_[point.before[0]].kind == EventKind::End;
+  const auto [shared, is_first] = passed_.try_emplace(sync_point);
   for (const Space space : kSpaces) {
-    if (!names(meeting.spaces, space)) continue;
+    if (!names(point.spaces, space)) continue;
     const auto at = static_cast<size_t>(space);
-    if (is_first) shared->second[at] = joined(is_join ? thread.clocks[at] : nullptr, meeting.before, space);
+    if (is_first) shared->second[at] = joined(is_join ? thread.clocks[at] : nullptr, point.before, space);
     thread.clocks[at] = shared->second[at];
   }
 }
@@ -96,13 +96,10 @@ void RaceDetector::touch(Word& word, EventId id) {
     peers.push_back(id);
     return;
   }
-  word.narrowest = std::min(word.narrowest, now.scope);
-  if (word.harmony && !word.atomics.empty()) {
-    const Event& first = execution_[word.atomics[0]];
-    word.harmony = std::max(*word.harmony, distance(first.place, now.place));
-    if (*word.harmony > word.narrowest || !same_extent(first, now)) word.harmony.reset();
-  }
-  if (!word.harmony) compare(word.atomics, id);
+  // Inclusive atomics of one extent never race, which spares a counter the comparison of every pair.
+  word.atomic_scopes.add(now.scope, now.place);
+  if (!word.atomics.empty() && !same_extent(execution_[word.atomics[0]], now)) word.atomics_have_one_extent = false;
+  if (!word.atomics_have_one_extent || !word.atomic_scopes.all_inclusive()) compare(word.atomics, id);
   word.atomics.push_back(id);
 }
 
@@ -125,7 +122,7 @@ void RaceDetector::add(EventId id) {
   const Event& event = execution_[id];
   Thread& thread = threads_[event.thread];
   sequences_.add(id);
-  if (event.sync_point != kNone<SyncPointId>) meet(thread, event.sync_point);
+  if (event.sync_point != kNone<SyncPointId>) pass(thread, event.sync_point);
   if (event.kind == EventKind::Read && is_atomic(event.order) && !event.is_reduction) {
     if (acquires(event.order)) acquire(thread, id, event);
     if (event.sources[0] != kInitialValue) thread.unacquired.push_back(id);

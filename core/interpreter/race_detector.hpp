@@ -1,10 +1,11 @@
-// Finds races and uses after free while an execution grows, with vector clocks. It only points: what it finds is
-// confirmed by the axioms before anyone sees it.
+// Finds races and uses after free while an execution grows, with vector clocks. What it finds are only suspects:
+// replay confirms each with the plain axioms.
 #pragma once
 
 #include <set>
 
 #include "core/execution/context.hpp"
+#include "core/ir/scope_summary.hpp"
 #include "core/model/release_sequences.hpp"
 
 namespace gpubmc {
@@ -40,17 +41,15 @@ class RaceDetector {
     std::vector<EventId> plain_reads;
     std::vector<EventId> plain_writes;
     std::vector<EventId> atomics;
-    // The atomics all have one extent and at least this scope, which holds all their threads; or there is no such
-    // scope.
-    std::optional<Scope> harmony = Scope::Warp;
-    Scope narrowest = Scope::System;
+    ScopeSummary atomic_scopes;
+    bool atomics_have_one_extent = true;
   };
 
   bool knows(const Clock& clock, EventId event) const;
   bool ordered(EventId earlier, const Event& now, Space space);
   Clock joined(const Clock& own, const std::vector<EventId>& events, Space space) const;
   void acquire(Thread& thread, EventId read, const Event& tail);
-  void meet(Thread& thread, SyncPointId sync_point);
+  void pass(Thread& thread, SyncPointId sync_point);
   void touch(Word& word, EventId id);
   void compare(std::vector<EventId>& earlier, EventId id);
   void watch_lifetime(EventId id);
@@ -60,8 +59,8 @@ class RaceDetector {
   const Options& options_;
   ReleaseSequences sequences_;
   std::unordered_map<ThreadId, Thread> threads_;
-  std::unordered_map<EventId, Clocks> published_;  // at releases, and at events before a rendezvous
-  std::unordered_map<SyncPointId, Clocks> met_;
+  std::unordered_map<EventId, Clocks> published_;  // at releases, and at events before a SyncPoint
+  std::unordered_map<SyncPointId, Clocks> passed_;
   std::unordered_map<ObjectId, std::unordered_map<int64_t, Word>> words_;
   std::unordered_map<ObjectId, std::vector<EventId>> heap_uses_;
   std::unordered_map<ObjectId, EventId> freed_;

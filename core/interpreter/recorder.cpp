@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <ranges>
 
+#include "core/support/invariant.hpp"
+
 namespace gpubmc {
 namespace {
 
@@ -42,6 +44,10 @@ SyncPointId Recorder::add_sync_point(std::vector<EventId> before, Spaces spaces)
 
 EventId Recorder::add(const Event& event) {
   const auto id = make_id<EventId>(execution_->events.size());
+  invariant(!event.is_update ||
+                (execution_->events.back().kind == EventKind::Read && execution_->events.back().thread == event.thread),
+            "the write of a read-modify-write directly follows its read");
+  invariant(event.scope != Scope::Ambient, "the ambient scope occurs only in Code");
   execution_->events.push_back(event);
   execution_->threads[event.thread].last_event = id;
   detector_.add(id);

@@ -27,6 +27,9 @@ struct Witness {
   // missing are 0, or an Unknown's `low`.
   std::unordered_map<Moment, uint64_t, MomentHash> unknowns;
   std::map<std::pair<ObjectId, int64_t>, uint8_t> contents;  // of objects with unknown contents; 0 where missing
+  // Where threads reach a bound of the engine. Replay stops them there too: one that ran on could take a lock or a
+  // ticket that the witness gives to another.
+  std::unordered_map<ThreadId, Instance> bounds;
   std::vector<ThreadId> focus;  // their blocks run before the others, to keep the execution small
   uint64_t max_events = 8'000'000;
 };

@@ -86,19 +86,19 @@ void Scheduler::wake_spinners() {
   }
   if (woken.empty() && ready_.empty() && !spinning_.empty()) {
     woken = unstuck_threads(execution_);
-    // Chance would only repeat itself.
-    std::erase_if(woken, [&](ThreadId id) { return threads_.at(id).state.idle_by_chance && chances_repeat_; });
-    chances_repeat_ = true;
+    // A thread that idled on a nondeterministic value is retried only once: replay would pick the same value again.
+    std::erase_if(woken, [&](ThreadId id) { return threads_.at(id).state.idle_by_chance && has_retried_chances_; });
+    has_retried_chances_ = true;
   }
   for (const ThreadId id : woken) threads_.at(id).state.ending = Ending::Running;
   std::erase_if(spinning_, [&](ThreadId id) { return threads_.at(id).state.ending == Ending::Running; });
   ready_.insert(ready_.end(), woken.begin(), woken.end());
 }
 
-void Scheduler::add_grid(const Grid& grid, Launch launch) {
+void Scheduler::add_grid(const Grid& grid, RunningGrid launch) {
   grid_at_[grid.first] = static_cast<uint32_t>(execution_.grids.size());
   execution_.grids.push_back(grid);
-  launches_.push_back(std::move(launch));
+  running_.push_back(std::move(launch));
   std::vector<ThreadId> focused;
   for (const ThreadId thread : witness_.focus) {
     if (grid.contains(thread)) focused.push_back(grid.first_in_block(thread));
@@ -123,8 +123,9 @@ Scheduler::Thread& Scheduler::thread_for(ThreadId id) {
   if (const auto found = threads_.find(id); found != threads_.end()) return found->second;
   ThreadState& state = execution_.threads[id];
   state.grid = std::prev(grid_at_.upper_bound(id))->second;
-  const Launch& launch = launches_[state.grid];
+  const RunningGrid& launch = running_[state.grid];
   Interpreter interpreter(code_, execution_.grids[state.grid], id, launch.arguments);
+  if (const auto bound = witness_.bounds.find(id); bound != witness_.bounds.end()) interpreter.stop_at(bound->second);
   state.place = interpreter.place();
   Thread& thread = threads_.emplace(id, Thread{std::move(interpreter), id, state}).first->second;
   Event first = event_at(thread, EventKind::Start);
@@ -145,7 +146,7 @@ void Scheduler::advance(Thread& thread) {
       case Action::Kind::Idle: spin(thread); break;
       case Action::Kind::Stop: finish(thread); break;
       case Action::Kind::BadCall: fail(thread, Fault::BadCall, event_at(thread, EventKind::Read)); break;
-      case Action::Kind::TooDeep: stop(thread, Ending::Bound); break;
+      case Action::Kind::Bound: stop(thread, Ending::Bound); break;
       case Action::Kind::OutOfFuel: preempted_.push_back(thread.id); break;
     }
   }
@@ -179,7 +180,7 @@ void Scheduler::finish(Thread& thread) {
   stop(thread, Ending::Exited);
   const ThreadId id = thread.id;
   const Grid& grid = execution_.grids[thread.state.grid];
-  Launch& launch = launches_[thread.state.grid];
+  RunningGrid& launch = running_[thread.state.grid];
   launch.ends.push_back(recorder_.add(event_at(thread, EventKind::End)));
   threads_.erase(id);
   if (launch.ends.size() == grid.size()) {

@@ -25,7 +25,7 @@ class Scheduler {
     Action action;                  // the one it is at, or was stopped at
     std::vector<EventId> accesses;  // the first event of each
   };
-  struct Launch {
+  struct RunningGrid {
     std::vector<Value> arguments;
     SyncPointId started = kNone<SyncPointId>;
     std::vector<EventId> ends;
@@ -53,7 +53,7 @@ class Scheduler {
   std::optional<uint64_t> chosen(const Thread& thread) const;
   void choose(Thread& thread);
   void start(Thread& thread);
-  void add_grid(const Grid& grid, Launch launch);
+  void add_grid(const Grid& grid, RunningGrid launch);
   void arrive(Thread& thread);
   void try_release(ThreadId waiter);
 
@@ -65,7 +65,7 @@ class Scheduler {
   Recorder recorder_;
   Execution& execution_;
   std::unordered_map<ThreadId, Thread> threads_;  // those that have begun and not exited
-  std::vector<Launch> launches_;                  // as Execution::grids
+  std::vector<RunningGrid> running_;              // as Execution::grids
   std::map<ThreadId, uint32_t> grid_at_;          // by first thread
   std::unordered_set<Moment, MomentHash> steps_;  // those still to come
   size_t cursor_ = 0;
@@ -75,7 +75,7 @@ class Scheduler {
   std::deque<ThreadId> preempted_;
   std::vector<ThreadId> spinning_;
   std::unordered_map<ThreadId, std::set<ThreadId>> waiters_;  // by block, at barriers that excuse an exit
-  bool chances_repeat_ = false;
+  bool has_retried_chances_ = false;
   int64_t fuel_;
   size_t next_look_;
 };

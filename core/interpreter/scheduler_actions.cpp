@@ -81,9 +81,9 @@ bool Scheduler::access(Thread& thread) {
   event.scope = options_.effective(interpreter.scope_of(instruction));
   event.is_volatile = mode.is_volatile;
   event.is_reduction = mode.is_reduction;
-  event.object = make_id<ObjectId>(interpreter.operand(0).bits);
-  event.offset = static_cast<int64_t>(interpreter.operand(1).bits);
-  event.size = (instruction.op == Op::Load ? instruction.results[0] : instruction.operands[2]).width / 8;
+  event.object = make_id<ObjectId>(interpreter.read(instruction.object()).bits);
+  event.offset = static_cast<int64_t>(interpreter.read(instruction.offset()).bits);
+  event.size = instruction.access_size();
 
   const ObjectInfo* object = recorder_.object(event.object);
   Fault fault =
@@ -112,14 +112,15 @@ bool Scheduler::access(Thread& thread) {
     read.kind = EventKind::Read;
     recorder_.resolve(read, rank);
     if (instruction.op == Op::CompareExchange) {
-      writes = read.value == interpreter.operand(2).bits && !(mode.weak && chosen(thread).value_or(0) != 0);
+      writes = read.value == interpreter.read(instruction.expected()).bits &&
+               !(mode.weak && chosen(thread).value_or(0) != 0);
       if (!writes) read.order = mode.failure_order;
     }
     recorder_.add_read(read);
   }
   if (writes) {
     event.is_update = instruction.op != Op::Store;
-    event.value = interpreter.operand(instruction.operands.size() - 1).bits;
+    event.value = interpreter.read(instruction.written()).bits;
     if (instruction.op == Op::Update) event.value = updated_value(instruction, read.value, event.value);
     recorder_.add_write(event, rank);
   }
@@ -142,15 +143,8 @@ bool Scheduler::free(Thread& thread) {
 }
 
 void Scheduler::start(Thread& thread) {
-  const Instruction& instruction = *thread.action.instruction;
-  const size_t leading = instruction.op == Op::Launch ? kLaunchOperands : 1;
-  std::vector<uint64_t> shape;
-  Launch launch;
-  for (size_t at = 0; at < instruction.operands.size(); ++at) {
-    const Value value = thread.interpreter.operand(at);
-    at < leading ? shape.push_back(value.bits) : launch.arguments.push_back(value);
-  }
-  Grid grid = requested_grid(code_, instruction, shape);
+  RunningGrid launch{thread.interpreter.arguments()};
+  Grid grid = thread.interpreter.requested_grid();
   grid.first = registry_->first_thread({thread.id, thread.action.instance}, grid.size());
   launch.started = recorder_.add_sync_point({recorder_.add(event_at(thread, EventKind::Spawn))}, Spaces::All);
   add_grid(grid, std::move(launch));
@@ -165,7 +159,7 @@ bool Scheduler::join(Thread& thread) {
     thread.state.message = "joining a thread that was not started";
     return false;
   }
-  Launch& launch = launches_[found->second];
+  RunningGrid& launch = running_[found->second];
   if (launch.ends.size() < execution_.grids[found->second].size()) {
     stop(thread, Ending::Joining);
     launch.joiners.push_back(thread.id);

@@ -20,7 +20,7 @@ uint64_t divide(Op op, unsigned width, uint64_t a, uint64_t b) {
 }
 
 uint64_t updated_value(const Instruction& update, uint64_t old, uint64_t operand) {
-  const unsigned width = update.operands[2].width;
+  const unsigned width = update.written().width;
   const uint64_t mask = mask_of(width);
   const bool old_is_less = to_signed(old, width) < to_signed(operand, width);
   switch (update.update) {

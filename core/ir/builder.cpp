@@ -83,7 +83,7 @@ Operand Builder::variable(Operand initial) { return emit(Op::Move, {initial}, {i
 void Builder::assign(Operand variable, Operand value) { emit(Op::Move, {value}).results = {variable}; }
 
 Operand Builder::compute(Op op, Operand a, Operand b) {
-  return emit(op, {a, b}, {op >= Op::Eq ? 1U : a.width}).results[0];
+  return emit(op, {a, b}, {result_width(op, a.width)}).results[0];
 }
 
 Operand Builder::resize(Operand value, unsigned width, bool is_signed) {

@@ -24,8 +24,8 @@ bool is_well_typed(const Instruction& instruction) {
   const auto is = [&](std::initializer_list<unsigned> from, std::initializer_list<unsigned> to) {
     return has_widths(in, from) && has_widths(out, to);
   };
-  if (instruction.op <= Op::AShr) return is({result, result}, {result});
-  if (instruction.op <= Op::Sle) return is({first, first}, {1});
+  if (is_arithmetic(instruction.op)) return is({result, result}, {result});
+  if (is_comparison(instruction.op)) return is({first, first}, {1});
   switch (instruction.op) {
     case Op::ZExt:
     case Op::SExt: return is({first}, {result}) && first <= result;
@@ -74,7 +74,7 @@ void validate(const Function& function, const SourceMap& source) {
           std::ranges::all_of(instruction.results, is_target)) {
         continue;
       }
-      require(false, instruction.site, "operation " + std::to_string(static_cast<int>(instruction.op)));
+      require(false, instruction.site, "operation " + std::string(name(instruction.op)));
     }
     const Terminator& end = block.end;
     const bool branches = end.kind == Terminator::Kind::Branch;

@@ -5,10 +5,12 @@
 
 #include <array>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
 #include "core/ir/floating.hpp"
+#include "core/ir/operations.hpp"
 #include "core/ir/orders_and_scopes.hpp"
 #include "core/ir/source.hpp"
 #include "core/support/ids.hpp"
@@ -32,50 +34,6 @@ struct Operand {
   bool operator==(const Operand&) const = default;
 };
 
-// Each comment lists the operands, then the results after the arrow.
-// clang-format off
-enum class Op : uint8_t {
-  // Pure and total. Division by zero and over-long shifts are as in SMT-LIB.
-  Add, Sub, Mul, UDiv, SDiv, URem, SRem, And, Or, Xor, Shl, LShr, AShr,  // a b -> value, all of one width
-  Eq, Ne, Ult, Ule, Slt, Sle,                                            // a b -> 1 bit
-  ZExt, SExt, Trunc, Move,                                               // a -> value
-  Select,    // condition a b -> value
-  Address,   // object offset -> address
-  ObjectOf,  // address -> object
-  OffsetOf,  // address -> offset
-  Float,     // up to three -> value; see `floating`
-
-  // What a thread knows of itself.
-  Position,  // -> 32 bits; see `position` and `axis`
-  Shared,    // -> object: this block's copy of Code::shared[`slot`]
-  Unknown,   // low span -> any of low, low + 1, ..., low + span, wrapping; named by `variable` if it is an input
-  SetScope,  // sets the ambient scope to `access.scope`
-  SetBlock,  // number (32 bits): moves a host thread to that block
-  SetDevice, // number (32 bits): moves a host thread to that device
-
-  // Memory. Values are 8, 16, 32 or 64 bits wide, little-endian; see `access`.
-  Load,             // object offset -> value
-  Store,            // object offset value
-  Update,           // object offset operand -> old value; an atomic read-modify-write, see `update`
-  CompareExchange,  // object offset expected desired -> old value, succeeded
-  Fence,            // see `access`: order, scope and spaces
-  Allocate,         // size (64 bits) -> object; see `storage`, `zeroed` and `variable`
-  Free,             // object offset
-
-  // Threads. A handle is 64 bits.
-  Barrier,  // see Participants and Exchange; `access.spaces` says what it orders
-  Call,     // callee's object, arguments... -> results...
-  Spawn,    // function's object, arguments... -> handle; starts a host thread
-  Launch,   // kernel's object, grid x y z, block x y z, shared bytes, device (32 bits each), arguments... -> handle
-  Join,     // handle; waits until the thread, or every thread of the grid, has exited
-};
-// clang-format on
-
-inline constexpr size_t kLaunchOperands = 9;  // those before the kernel's arguments
-
-constexpr bool is_pure(Op op) { return op <= Op::Float; }
-constexpr bool is_access(Op op) { return op >= Op::Load && op <= Op::CompareExchange; }
-
 // clang-format off
 enum class Update : uint8_t {
   Exchange, Add, Sub, And, Or, Xor, Nand, SMin, SMax, UMin, UMax,
@@ -84,11 +42,11 @@ enum class Update : uint8_t {
 };
 // clang-format on
 
-// A grid's number says only that it is no other grid.
+// GridNumber differs between any two launches, and means nothing more.
 enum class Position : uint8_t { ThreadIndex, BlockIndex, BlockSize, GridSize, GridNumber };
 
-// Who meets at a barrier. It takes five operands: three that name the team (64 bits each, 0 where unused), then
-// `value` and `lane` for the exchange.
+// Who takes part in a barrier. A Barrier has five operands: three that name its participants (64 bits each, 0 where
+// unused), then the `value` that it offers and a `lane`, for the exchange.
 enum class Participants : uint8_t {
   Block,    // the whole block, at one instance
   Warp,     // mask: those lanes of the warp, at any instance
@@ -136,6 +94,20 @@ struct Instruction {
   uint32_t slot = 0;
   VariableId variable = kNone<VariableId>;
   InstructionId id{};  // set by finish()
+
+  // The operands by their roles; see OpTraits::steering.
+  std::span<const Operand> steering() const { return std::span(operands).first(traits(op).steering); }
+  std::span<const Operand> arguments() const { return std::span(operands).subspan(traits(op).steering); }
+  // Of an access or a Free.
+  const Operand& object() const { return operands[0]; }
+  const Operand& offset() const { return operands[1]; }
+  // Of an access. `written` is what a Store or CompareExchange writes, and what an Update combines with the old value.
+  unsigned access_size() const { return (op == Op::Load ? results[0] : written()).width / 8; }
+  const Operand& expected() const { return operands[2]; }
+  const Operand& written() const { return operands.back(); }
+  // Of a Barrier; see Exchange.
+  const Operand& offered() const { return operands[3]; }
+  const Operand& lane() const { return operands[4]; }
 };
 
 // The moves of an edge happen together: all are read before any is written.
@@ -165,6 +137,7 @@ struct Terminator {
   std::string message;  // of Assertion ("assertion `n > 0` fails") and Unsupported ("inline assembly")
 };
 
+// A basic block. Everywhere else a "block" is a block of threads.
 struct CodeBlock {
   std::vector<Instruction> body;
   Terminator end;
@@ -172,7 +145,7 @@ struct CodeBlock {
   LoopId loop = kNone<LoopId>;  // the innermost one
   std::vector<Reg> carried;     // the live registers whose values can depend on the path taken to this block
 
-  // As the failing side of an assertion does. An edge to such a block is no way out of a loop.
+  // True of the failing side of an assertion or assumption. An edge to such a block does not count as a loop's exit.
   bool only_stops() const { return body.empty() && end.kind >= Terminator::Kind::Assertion; }
 };
 
@@ -185,8 +158,9 @@ struct Loop {
   SiteId site = kNone<SiteId>;
   std::vector<Reg> state;  // live at the header and assigned inside
   bool can_idle = false;
-  // An idle iteration may make an access that the leaving one does not, and it can race with what the thread enables
-  // later. Such a loop goes on after one idle iteration and spins only at the second in a row.
+  // A thread normally stops as Spinning at its first idle iteration, since the execution without that iteration has the
+  // same findings. That fails if an idle iteration makes an access that the leaving one does not: the access can race
+  // with what the thread enables later. Such a loop goes on after one idle iteration, and spins at the second in a row.
   bool needs_two_idle_iterations = false;
   bool has_exit = false;
 

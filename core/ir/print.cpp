@@ -6,36 +6,12 @@ namespace gpubmc {
 namespace {
 
 // Each in the order of its enumeration.
-constexpr std::array kOps{"add",       "sub",
-                          "mul",       "udiv",
-                          "sdiv",      "urem",
-                          "srem",      "and",
-                          "or",        "xor",
-                          "shl",       "lshr",
-                          "ashr",      "eq",
-                          "ne",        "ult",
-                          "ule",       "slt",
-                          "sle",       "zext",
-                          "sext",      "trunc",
-                          "move",      "select",
-                          "address",   "object_of",
-                          "offset_of", "float",
-                          "position",  "shared",
-                          "unknown",   "set_scope",
-                          "set_block", "set_device",
-                          "load",      "store",
-                          "update",    "compare_exchange",
-                          "fence",     "allocate",
-                          "free",      "barrier",
-                          "call",      "spawn",
-                          "launch",    "join"};
-static_assert(kOps.size() == static_cast<size_t>(Op::Join) + 1);
 constexpr std::array kUpdates{"exchange", "add",  "sub",  "and",  "or",  "xor", "nand",
                               "smin",     "smax", "umin", "umax", "inc", "dec", "float"};
 constexpr std::array kPositions{"thread", "block", "block_size", "grid_size", "grid"};
 constexpr std::array kParticipants{"block", "warp", "counted"};
 constexpr std::array kExchanges{"", " count", " ballot", " shuffle", " elect"};
-constexpr std::array kSpaceSets{" no-spaces", " global", " local", ""};
+constexpr std::array kSpaceSets{" no-spaces", " global", " shared", ""};
 constexpr std::array kStorages{"global", "constant", "function", "shared", "stack", "heap"};
 constexpr std::array kEndings{"jump", "branch", "return", "exit", "assertion", "assume", "unsupported"};
 
@@ -98,13 +74,12 @@ class Printer {
     if (block.loop != kNone<LoopId> && code_[block.loop].header == id) {
       const Loop& loop = code_[block.loop];
       out_ << " loop up to b" << index(loop.end) << (loop.can_idle ? ", can idle" : "")
-           << (loop.needs_two_idle_iterations ? ", patient" : "") << ", state";
+           << (loop.needs_two_idle_iterations ? ", spins at the second idle iteration" : "") << ", state";
       for (const Reg reg : loop.state) out_ << " r" << index(reg);
     }
     out_ << '\n';
     for (const Instruction& instruction : block.body) {
-      out_ << ' ' << instruction.results << (instruction.results.empty() ? " " : " = ")
-           << name_in(kOps, instruction.op);
+      out_ << ' ' << instruction.results << (instruction.results.empty() ? " " : " = ") << name(instruction.op);
       print_details(instruction);
       out_ << instruction.operands << variable(instruction.variable);
       end_line(instruction.site);

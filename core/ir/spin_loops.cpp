@@ -1,5 +1,6 @@
-// Both answers err on the safe side. A loop wrongly thought unable to idle runs into its bound, which is inconclusive;
-// one wrongly thought patient only costs an iteration.
+// Both answers are conservative, and each has one safe direction. A loop wrongly thought unable to idle runs into its
+// bound, which is inconclusive. One wrongly thought to need two idle iterations only costs an iteration. But a wrong
+// `needs_two_idle_iterations == false` can hide a race, and in both engines, since they share this analysis.
 #include "core/ir/spin_loops.hpp"
 
 #include <algorithm>
@@ -9,21 +10,12 @@ namespace {
 
 constexpr int kMaxTraceDepth = 8;
 
-bool always_has_effect(const Instruction& instruction) {
-  switch (instruction.op) {
-    case Op::Store:
-    case Op::Free:
-    case Op::Barrier:
-    case Op::Spawn:
-    case Op::Launch:
-    case Op::Join: return true;
-    default: return false;
-  }
-}
+bool always_has_effect(const Instruction& instruction) { return traits(instruction.op).effect == Effect::Always; }
+bool may_have_effect(const Instruction& instruction) { return traits(instruction.op).effect != Effect::Never; }
 
-bool may_have_effect(const Instruction& instruction) {
-  const Op op = instruction.op;
-  return always_has_effect(instruction) || op == Op::Update || op == Op::CompareExchange || op == Op::Call;
+// The operations by which a counter advances. A remainder or a bitwise operation soon reaches a fixed point.
+bool advances_counter(Op op) {
+  return is_arithmetic(op) && op != Op::URem && op != Op::SRem && op != Op::And && op != Op::Or && op != Op::Xor;
 }
 
 class LoopShape {
@@ -94,16 +86,15 @@ class LoopShape {
     if (std::ranges::all_of(inside, [&](const Definition& d) { return or_state && is_back_edge_move(d); })) return true;
     const Instruction* only = inside[0].instruction;
     if (depth > kMaxTraceDepth || defined_[operand.bits].size() > 1 || only == nullptr) return false;
-    if (!is_pure(only->op) && only->op != Op::Position && only->op != Op::Shared) return false;
+    if (!only_yields_value(only->op)) return false;
     return std::ranges::all_of(only->operands, [&](const Operand& o) { return is_invariant(o, or_state, depth + 1); });
   }
 
   // Whether the instruction computes `reg` combined with an invariant, perhaps between casts.
   bool steps(const Instruction& instruction, Reg reg, bool stepped, int depth) const {
     const std::vector<Operand>& from = instruction.operands;
-    if (instruction.op >= Op::ZExt && instruction.op <= Op::Move) return steps(from[0], reg, stepped, depth);
-    const bool is_step = instruction.op <= Op::SDiv || (instruction.op >= Op::Shl && instruction.op <= Op::AShr);
-    if (!is_step) return false;
+    if (is_cast(instruction.op)) return steps(from[0], reg, stepped, depth);
+    if (!advances_counter(instruction.op)) return false;
     return (is_invariant(from[1], false) && steps(from[0], reg, true, depth)) ||
            (instruction.op == Op::Add && is_invariant(from[0], false) && steps(from[1], reg, true, depth));
   }

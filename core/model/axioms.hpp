@@ -29,7 +29,7 @@ class Axioms {
   // Whether `access` touches the object of the event `free` and does not happen before it.
   bool use_after_free(EventId access, EventId free) const;
 
-  // The steps whose closures are `hb` and no-thin-air's relation. Nodes past the last event are the rendezvous.
+  // The steps whose closures are `hb` and no-thin-air's relation. Nodes past the last event are the SyncPoints.
   const Relation& happens_before(Space space) const { return hb_[static_cast<size_t>(space)]; }
   const Relation& causality() const { return causality_; }
 

@@ -1,4 +1,6 @@
-// When a barrier completes, and what it hands out.
+// When a barrier completes and what it hands out, on a concrete execution. This is the definition that replay applies.
+// The unroller (encoder/unroll/barrier_matcher.hpp) and DPOR each have a form of their own, which the fuzzer holds to
+// it.
 #pragma once
 
 #include "core/execution/context.hpp"
@@ -6,10 +8,11 @@
 
 namespace gpubmc {
 
-// Whether two threads that wait with these arrivals, and belong to each other's teams, wait for the same thing.
+// Whether two threads that wait with these arrivals, and are among each other's participants, wait for the same
+// instance of a barrier.
 bool same_barrier(const Arrival& a, const Arrival& b);
 
-// The threads of a Block or Warp team, whatever their states. Lanes that do not exist are left out.
+// The participants of a Block or Warp barrier, whatever their states. Lanes that do not exist are left out.
 std::vector<ThreadId> participants_of(const Grid& grid, ThreadId thread, Participants participants, uint64_t mask,
                                       uint32_t warp_size);
 

@@ -49,6 +49,10 @@ enum class Instance : uint64_t {};
 constexpr Instance instance_of(Instance context, InstructionId instruction) {
   return Instance{mix(static_cast<uint64_t>(context), index(instruction))};
 }
+// Of the branch that ends a block.
+constexpr Instance branch_instance(Instance context, CodeBlockId block) {
+  return Instance{mix(static_cast<uint64_t>(context), (uint64_t{3} << 32) + index(block))};
+}
 constexpr Instance first_iteration(Instance context, LoopId loop) {
   return Instance{mix(static_cast<uint64_t>(context), (uint64_t{1} << 32) + index(loop))};
 }

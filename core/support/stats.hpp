@@ -5,12 +5,29 @@
 #include <cstdint>
 #include <map>
 #include <string>
+#include <string_view>
+#include <vector>
 
 namespace gpubmc {
 
+// What one reduction did to the last program that was unrolled. It can apply in one place and decline in another.
+struct ReductionStats {
+  bool is_on = true;
+  std::map<std::string, uint64_t> effects;  // how many of what
+  std::vector<std::string> obstacles;       // the first few reasons for which it declined
+
+  // "unused": the check ended before the reduction was tried, or the program has nothing that it could apply to.
+  std::string_view status() const {
+    if (!is_on) return "off";
+    if (!effects.empty()) return "applied";
+    return obstacles.empty() ? "unused" : "declined";
+  }
+};
+
 struct Stats {
   std::map<std::string, uint64_t> counts;
-  std::map<std::string, double> seconds;  // by phase
+  std::map<std::string, double> seconds;             // by phase
+  std::map<std::string, ReductionStats> reductions;  // by name; empty unless the SMT engine ran
 };
 
 // Adds its lifetime to a phase.

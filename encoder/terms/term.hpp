@@ -95,7 +95,7 @@ class Terms {
 
   // Any pure operation but Float; `width` is the result's.
   Term apply(Op op, unsigned width, Term a, Term b = {}, Term c = {});
-  Term apply(Op op, Term a, Term b) { return apply(op, op >= Op::Eq ? 1 : a.width, a, b); }
+  Term apply(Op op, Term a, Term b) { return apply(op, result_width(op, a.width), a, b); }
   Term floating(FloatOperation operation, unsigned width, std::span<const Term> operands);
   Term updated(const Instruction& update, Term old, Term operand);
   Term select(Term condition, Term then, Term otherwise);

@@ -16,16 +16,14 @@ bool is_acquire_fence(const Instruction& instruction) {
 
 bool writes_memory(const Instruction& instruction) { return is_access(instruction.op) && instruction.op != Op::Load; }
 
-// The operands that say where and with whom, as opposed to what.
-size_t steering_operands(const Instruction& instruction) {
-  if (is_pure(instruction.op) || instruction.op == Op::Unknown) return 0;
-  if (instruction.op == Op::Barrier) return 3;
-  if (instruction.op == Op::CompareExchange) return 3;
-  return is_access(instruction.op) ? 2 : instruction.operands.size();
+// Besides the steering operands, a callee may need any argument, and `expected` decides whether there is a write.
+std::span<const Operand> always_needed(const Instruction& instruction) {
+  if (is_invocation(instruction.op)) return instruction.operands;
+  return instruction.op == Op::CompareExchange ? std::span(instruction.operands).first(3) : instruction.steering();
 }
 
 bool surely_changes(const Instruction& update) {
-  const Operand& amount = update.operands[2];
+  const Operand& amount = update.written();
   return (update.update == Update::Add || update.update == Update::Sub) && !amount.is_register && amount.bits != 0;
 }
 
@@ -137,8 +135,7 @@ Slice::FunctionSlice Slice::slice(const Code& code, const Function& function, bo
     }
     for (const Operand& operand : block.end.operands) tracer.need(operand);
     for (const Instruction& instruction : block.body) {
-      for (const Operand& operand : std::span(instruction.operands).first(steering_operands(instruction)))
-        tracer.need(operand);
+      for (const Operand& operand : always_needed(instruction)) tracer.need(operand);
       const bool watched = instruction.op == Op::CompareExchange ||
                            (may_idle && instruction.op == Op::Update && !surely_changes(instruction));
       if (watched || keep_all) tracer.need_result(instruction);
@@ -152,7 +149,7 @@ Slice::FunctionSlice Slice::slice(const Code& code, const Function& function, bo
   for (const CodeBlock& block : function.blocks) {
     auto& body = sliced.bodies.emplace_back();
     for (const Instruction& instruction : block.body) {
-      if (needs_result(instruction) || instruction.op > Op::Shared) body.push_back(&instruction);
+      if (needs_result(instruction) || !only_yields_value(instruction.op)) body.push_back(&instruction);
     }
   }
   return sliced;

@@ -33,7 +33,7 @@ class Emitter {
 
   Operand pure(Op op, unsigned width, Parts operands);
   // Add to Sle.
-  Operand operator()(Op op, Operand a, Operand b) { return pure(op, op >= Op::Eq ? 1 : a.width, {a, b}); }
+  Operand operator()(Op op, Operand a, Operand b) { return pure(op, result_width(op, a.width), {a, b}); }
   Operand operator()(Op op, Operand a, uint64_t b) { return (*this)(op, a, like(a, b)); }
   Operand invert(Operand a) { return (*this)(Op::Xor, a, ~uint64_t{0}); }
   Operand is_negative(Operand a) { return (*this)(Op::Slt, a, 0); }

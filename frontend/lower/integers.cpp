@@ -149,7 +149,7 @@ Parts compute(Emitter& emit, Op op, const Parts& a, const Parts& b) {
   if (a.size() == 1) return {emit(op, a[0], b[0])};
   const bool is_signed = op == Op::SDiv || op == Op::SRem || op == Op::AShr || op == Op::Slt || op == Op::Sle;
   const Parts result = compute_pair(emit, op, resize(emit, a, 128, is_signed), resize(emit, b, 128, is_signed));
-  return op >= Op::Eq ? result : resize(emit, result, 64 + a[1].width);
+  return is_comparison(op) ? result : resize(emit, result, 64 + a[1].width);
 }
 
 Parts resize(Emitter& emit, const Parts& a, unsigned width, bool is_signed) {

@@ -116,7 +116,7 @@ class InductionSearch {
       for (const Instruction& instruction : function.blocks[at].body) {
         if (!is_pure(instruction.op)) continue;
         for (const Operand& operand : instruction.operands)
-          add(instruction.results[0], operand, instruction.op <= Op::AShr && operand.width > 1);
+          add(instruction.results[0], operand, is_arithmetic(instruction.op) && operand.width > 1);
       }
       for (const Edge& edge : function.blocks[at].end.edges) {
         for (const auto& [to, from] : edge.moves) add(to, from, false);

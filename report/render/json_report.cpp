@@ -85,7 +85,12 @@ Json encode(const std::vector<T>& items) {
 
 Json json_of(const Report& report) { return encode(report); }
 
-Json json_of(const Stats& stats) { return {{"counts", stats.counts}, {"seconds", stats.seconds}}; }
+Json json_of(const Stats& stats) {
+  Json reductions = Json::object();
+  for (const auto& [name, did] : stats.reductions)
+    reductions[name] = {{"status", did.status()}, {"applied", did.effects}, {"declined", did.obstacles}};
+  return {{"counts", stats.counts}, {"seconds", stats.seconds}, {"reductions", reductions}};
+}
 
 std::string text_of(const Json& json) { return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n"; }
 

@@ -120,7 +120,7 @@ class TextWriter {
       line(fmt::format("{} [{}]: {}", finding.message, name(finding.kind), finding.acceptance->reason));
     }
     const std::array colours{kGreen, kRed, kYellow, kRed};
-    label({}, colours[static_cast<size_t>(report.verdict)], name(report.verdict));
+    label({}, colours[static_cast<size_t>(Verdict{report.verdict})], name(report.verdict));
     if (report.verdict == Verdict::Violation) {
       line(fmt::format("{} finding{}", report.findings.size(), report.findings.size() == 1 ? "" : "s"));
     } else {
@@ -139,6 +139,18 @@ class TextWriter {
     line("");
     for (const auto& [counter, count] : stats.counts) line(fmt::format("  {:<28} {:>12}", counter, count));
     for (const auto& [phase, seconds] : stats.seconds) line(fmt::format("  {:<28} {:>12.3f} s", phase, seconds));
+    if (stats.reductions.empty()) return;
+    paint(kCyan, "reductions:");
+    line("");
+    for (const ReductionInfo& info : kReductions) write(info.name, stats.reductions.at(std::string(info.name)));
+  }
+
+  void write(std::string_view name, const ReductionStats& reduction) {
+    std::vector<std::string> rows;
+    if (reduction.status() != "applied" && reduction.status() != "declined") rows.emplace_back(reduction.status());
+    for (const auto& [what, count] : reduction.effects) rows.push_back(fmt::format("applied: {}: {}", what, count));
+    for (const std::string& why : reduction.obstacles) rows.push_back("declined: " + why);
+    for (const std::string& row : rows) line(fmt::format("  {:<12} {}", std::exchange(name, ""), row));
   }
 
   TextStyle style_;

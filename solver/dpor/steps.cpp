@@ -156,7 +156,7 @@ StepId Steps::add(Runner& runner, Step step) {
       break;
     case Action::Kind::Stop: end(step, ending_of(*action.stop)); break;
     case Action::Kind::BadCall: end(step, Ending::Fault); break;
-    case Action::Kind::TooDeep: end(step, Ending::Bound, Cut::Depth); break;
+    case Action::Kind::Bound: end(step, Ending::Bound, Cut::Depth); break;
     case Action::Kind::OutOfFuel: end(step, Ending::Bound, Cut::Length); break;
   }
   if (step.kind != Kind::End || action.kind == Action::Kind::OutOfFuel) bound(step, runner.interpreter);
@@ -194,7 +194,7 @@ void Steps::describe(Step& step, const Runner& runner, StepId id) {
   step.kind = kind_of(instruction.op);
   if (step.kind == Kind::Spawn) return describe_spawn(step, interpreter, id);
   step.scope = setup_->options.effective(interpreter.scope_of(instruction));
-  const size_t skipped = is_access(instruction.op) ? 2 : 0;
+  const size_t skipped = is_access(instruction.op) ? instruction.steering().size() : 0;
   for (size_t at = skipped; at < instruction.operands.size(); ++at) {
     const Value operand = interpreter.operand(at);
     step.operands[at - skipped] = operand.bits;
@@ -206,9 +206,9 @@ void Steps::describe(Step& step, const Runner& runner, StepId id) {
 
 void Steps::describe_access(Step& step, const Runner& runner) {
   const Instruction& access = *step.instruction;
-  const auto object = make_id<ObjectId>(runner.interpreter.operand(0).bits);
-  const auto offset = static_cast<int64_t>(runner.interpreter.operand(1).bits);
-  const unsigned size = (access.op == Op::Load ? access.results[0] : access.operands[2]).width / 8;
+  const auto object = make_id<ObjectId>(runner.interpreter.read(access.object()).bits);
+  const auto offset = static_cast<int64_t>(runner.interpreter.read(access.offset()).bits);
+  const unsigned size = access.access_size();
   const Grid& own_grid = grid(runner.spawn);
   std::optional<ObjectInfo> info;
   if (index(object) < setup_->code.objects.size()) {
@@ -227,16 +227,9 @@ void Steps::describe_access(Step& step, const Runner& runner) {
 }
 
 void Steps::describe_spawn(Step& step, const Interpreter& interpreter, StepId id) {
-  const Instruction& start = *step.instruction;
-  const size_t leading = start.op == Op::Launch ? kLaunchOperands : 1;
-  std::vector<uint64_t> shape;
-  Launch launch;
-  for (size_t at = 0; at < start.operands.size(); ++at) {
-    const Value value = interpreter.operand(at);
-    at < leading ? shape.push_back(value.bits) : launch.arguments.push_back(value);
-  }
+  Launch launch{.arguments = interpreter.arguments()};
   try {
-    launch.grid = requested_grid(setup_->code, start, shape);
+    launch.grid = interpreter.requested_grid();
   } catch (const InputError&) {
     // A shape that was only a guess says nothing against the input.
     if (!interpreter.first_guess()) throw;

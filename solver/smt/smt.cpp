@@ -62,9 +62,10 @@ Result check(const Code& code, Context& context) {
   bool may_be_vacuous = false;
   search.run([&](Inquiry& inquiry) {
     if (!evidence.findings.empty() || evidence.gap) return;
+    evidence.meets_assumptions = true;
     if (const Term is_uncut = escapes_assumptions(inquiry.relations()); is_uncut != encoder::kTrue) {
       const std::optional<Answer> answer = inquiry.reach(std::array{is_uncut});
-      evidence.any_uncut = answer.has_value();
+      evidence.meets_assumptions = answer.has_value();
       may_be_vacuous = answer && !answer->is_real();
     }
     evidence.stopped_by = {};

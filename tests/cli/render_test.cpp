@@ -115,7 +115,7 @@ TEST_CASE_METHOD(Program, "engines that disagree are an internal error, shown wi
   run_kernel(1, 2, [&] { store(x, lane()); });
   const Report report = from_disagreement(
       built, options,
-      {{.verdict = Verdict::Verified, .engine = "smt"}, {Verdict::Violation, "", result.findings, {}, "dpor"}});
+      {verdict_from({.meets_assumptions = true}, {}, "smt"), {Verdict::Violation, "", result.findings, {}, "dpor"}});
   const Outcome text = delivered(report, Format::Text);
   CHECK(text.status == 4);
   CHECK_THAT(text.err, Contains("the engines disagree") && Contains("verified: ") && Contains("data race on `x`"));

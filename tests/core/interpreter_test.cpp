@@ -126,7 +126,7 @@ TEST_CASE_METHOD(Stepper, "a copy is a snapshot, and running out of fuel loses n
 
 TEST_CASE_METHOD(Stepper, "endless recursion stops the thread") {
   const Operand recurse = function("recurse", {kObjectWidth}, [&](const Operands& self) { call(self[0], self); });
-  CHECK(start([&] { call(recurse, {recurse}); }).run(fuel).kind == Action::Kind::TooDeep);
+  CHECK(start([&] { call(recurse, {recurse}); }).run(fuel).kind == Action::Kind::Bound);
 }
 
 }  // namespace

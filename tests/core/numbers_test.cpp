@@ -9,7 +9,7 @@
 namespace gpubmc {
 namespace {
 
-uint64_t byte_op(Op op, uint64_t a, uint64_t b) { return evaluate(op, op >= Op::Eq ? 1 : 8, 8, a, b); }
+uint64_t byte_op(Op op, uint64_t a, uint64_t b) { return evaluate(op, result_width(op, 8), 8, a, b); }
 
 uint64_t bits(float value) { return std::bit_cast<uint32_t>(value); }
 

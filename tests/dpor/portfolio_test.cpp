@@ -14,8 +14,11 @@ auto engine(const std::string& name, std::optional<Verdict> verdict) {
   return [=](Context& context, bool = false) {
     context.stats.counts[name] = context.options.jobs;
     while (!verdict && !context.budget.spent()) std::this_thread::yield();
-    const bool has_reason = verdict != Verdict::Verified && verdict != Verdict::Violation;
-    return Result{verdict.value_or(Verdict::Inconclusive), has_reason ? name + "'s reason" : "", {}, {}, name};
+    Evidence evidence{.meets_assumptions = true};
+    if (verdict == Verdict::Violation) evidence.findings.emplace_back();
+    if (verdict == Verdict::Error) evidence.error = name + "'s reason";
+    if (!verdict || verdict == Verdict::Inconclusive) evidence.gap = name + "'s reason";
+    return verdict_from(evidence, {}, name);
   };
 }
 

@@ -58,7 +58,7 @@ class Expressions {
     const auto op = static_cast<Op>(random_() % static_cast<unsigned>(Op::Float));
     const unsigned width = kWidths[random_() % kWidths.size()];
     const unsigned other = kWidths[random_() % kWidths.size()];
-    if (op <= Op::Sle) return apply(op, op >= Op::Eq ? 1 : width, pick(width), pick(width));
+    if (is_arithmetic(op) || is_comparison(op)) return apply(op, result_width(op, width), pick(width), pick(width));
     if (op == Op::ZExt || op == Op::SExt) return apply(op, std::max(width, other), pick(std::min(width, other)));
     if (op == Op::Trunc) return apply(op, std::min(width, other), pick(std::max(width, other)));
     if (op == Op::Select) return apply(op, width, pick(1), pick(width), pick(width));

@@ -225,8 +225,7 @@ class Enumeration {
     std::vector<Value> arguments;
     for (size_t at = 0; at < instruction.operands.size(); ++at) {
       const Value value = thread.interpreter.operand(at);
-      at < (instruction.op == Op::Launch ? kLaunchOperands : 1) ? shape.push_back(value.bits)
-                                                                : arguments.push_back(value);
+      at < instruction.steering().size() ? shape.push_back(value.bits) : arguments.push_back(value);
     }
     Grid grid = requested_grid(code_, instruction, shape);
     grid.first = registry_.first_thread({id, thread.action.instance}, grid.size());
@@ -301,13 +300,12 @@ class Enumeration {
   bool access(State& state, ThreadId id, const Instruction& instruction) {
     Thread& thread = state.threads.at(id);
     const Execution& execution = state.execution;
-    const bool loads = instruction.op == Op::Load;
     Event event{EventKind::Read, instruction.access.order,
                 options_.effective(thread.interpreter.scope_of(instruction))};
     event.is_reduction = instruction.access.is_reduction;
     event.object = make_id<ObjectId>(thread.interpreter.operand(0).bits);
     event.offset = static_cast<int64_t>(thread.interpreter.operand(1).bits);
-    event.size = (loads ? instruction.results[0] : instruction.operands[2]).width / 8;
+    event.size = instruction.access_size();
     const ObjectInfo& object = execution.objects.at(event.object);
     event.space = space_of(object.storage);
     if (offset_fault(object, event.offset, event.size, instruction.access.alignment) != Fault::None) {

@@ -1,0 +1,78 @@
+// The sizes at which the SMT engine changes from one method to another. They decide how long a check takes, and never
+// its verdict. The fuzzer shrinks them, so that its small programs reach the code that is meant for large ones.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string_view>
+
+namespace gpubmc {
+
+struct Thresholds {
+  // A read at a symbolic address is spelt out at once if it has at most so many cases, and otherwise deferred.
+  uint32_t alternatives_per_read = 32;
+  // Shadow memory marks each cell that an access may touch, up to so many, and otherwise the whole range.
+  uint32_t marked_cells = 32;
+  // After so many rounds that each found more contended bytes in an object, all of it counts as contended.
+  uint32_t rounds_before_whole_object = 4;
+  // Classes of similar threads that are tested for symmetry.
+  uint32_t symmetry_classes = 256;
+  // The reads before an update of a counter that are searched for its phase.
+  uint32_t polls_per_update = 4;
+  // The reads before a write that are followed in search of a forced coherence order.
+  uint32_t reads_per_write = 6;
+  // The most writes to a location for which phases or a forced coherence order are sought.
+  uint32_t followed_writes = 2048;
+  // The most updates that a mutex may have.
+  uint32_t mutex_updates = 1024;
+  // The most updates of a counter whose positions are compared pair by pair.
+  uint32_t compared_positions = 32;
+  // The most additions to a location whose values are compared pair by pair.
+  uint32_t compared_additions = 128;
+  // A location with at most so many accesses gets its cubic clauses at once.
+  uint32_t small_location = 16;
+  // One with at most so many gets the rest of them once it has needed a share.
+  uint32_t completed_location = 64;
+  // "At most one" is stated pair by pair up to so many literals, and otherwise by a sequential counter.
+  uint32_t pairwise_literals = 5;
+  // Acyclicity eliminates a vertex that needs at most so many new edges, and gives the others clocks.
+  uint32_t shortcuts_per_vertex = 48 * 48;
+  // Race queries that are built before the first is asked.
+  uint32_t first_race_batch = 4096;
+  // More goals than this are asked one by one, and not as one disjunction.
+  uint32_t goals_asked_together = 8;
+  // When the solver gives up proving the side condition of a lemma.
+  uint32_t short_search_conflicts = 20'000;
+  // So many clauses go to Z3 apart from new arithmetic, which spares them its preprocessing.
+  uint32_t large_clause_batch = 1000;
+};
+
+struct ThresholdInfo {
+  std::string_view name;
+  uint32_t Thresholds::* value = nullptr;
+  uint32_t least = 0;
+};
+
+inline constexpr std::array kThresholds{
+    ThresholdInfo{"alternatives_per_read", &Thresholds::alternatives_per_read},
+    ThresholdInfo{"marked_cells", &Thresholds::marked_cells},
+    ThresholdInfo{"rounds_before_whole_object", &Thresholds::rounds_before_whole_object, 1},
+    ThresholdInfo{"symmetry_classes", &Thresholds::symmetry_classes},
+    ThresholdInfo{"polls_per_update", &Thresholds::polls_per_update},
+    ThresholdInfo{"reads_per_write", &Thresholds::reads_per_write, 1},
+    ThresholdInfo{"followed_writes", &Thresholds::followed_writes},
+    ThresholdInfo{"mutex_updates", &Thresholds::mutex_updates},
+    ThresholdInfo{"compared_positions", &Thresholds::compared_positions},
+    ThresholdInfo{"compared_additions", &Thresholds::compared_additions},
+    ThresholdInfo{"small_location", &Thresholds::small_location},
+    ThresholdInfo{"completed_location", &Thresholds::completed_location},
+    ThresholdInfo{"pairwise_literals", &Thresholds::pairwise_literals},
+    ThresholdInfo{"shortcuts_per_vertex", &Thresholds::shortcuts_per_vertex},
+    ThresholdInfo{"first_race_batch", &Thresholds::first_race_batch, 1},
+    ThresholdInfo{"goals_asked_together", &Thresholds::goals_asked_together},
+    ThresholdInfo{"short_search_conflicts", &Thresholds::short_search_conflicts, 1},
+    ThresholdInfo{"large_clause_batch", &Thresholds::large_clause_batch},
+};
+static_assert(sizeof(Thresholds) == kThresholds.size() * sizeof(uint32_t), "each threshold has its row");
+
+}  // namespace gpubmc
