@@ -5,6 +5,7 @@
 #include <filesystem>
 
 #include "cli/commands/commands.hpp"
+#include "cli/commands/dump.hpp"
 #include "cli/commands/suppressions.hpp"
 #include "cli/options/host_limits.hpp"
 #include "cli/options/option_values.hpp"
@@ -22,6 +23,7 @@ struct CheckSettings {
   Suppressions suppressions;
   std::optional<std::string> graph_file;
   std::optional<std::string> html_file;
+  DumpStage dump = DumpStage::None;
 };
 
 // Judges what is left of a list of all findings once the accepted ones are gone. A suppressed finding stands for an
@@ -70,11 +72,12 @@ bool ends_without_launch(const Code& code, const Context& context) {
   return execution->threads.at(ThreadId{}).ending == Ending::Exited && execution->grids.size() == 1;
 }
 
-report::Report load_and_check(CheckSettings& own, const Settings& settings, Context& context) {
+report::Report load_and_check(CheckSettings& own, const Settings& settings, const Dump& dump, Context& context) {
   const PhaseTimer timer(context.stats, "total");
   std::optional<Code> code;
   try {
     code = load_input(settings.request, context);
+    dump.write(*code);
     report::Report report = check_code(*code, context, settings.engine, own.suppressions);
     const bool may_run_main = !settings.request.grid && !settings.request.block;
     if (report.verdict == Verdict::Verified && may_run_main && ends_without_launch(*code, context)) {
@@ -105,12 +108,13 @@ ExitStatus publish(const report::Report& report, const CheckSettings& own, const
   return deliver(report, settings, console);
 }
 
-report::Report watched_check(CheckSettings& own, const Settings& settings, const Console& console) {
+report::Report watched_check(CheckSettings& own, Settings settings, const Console& console) {
+  const Dump dump(own.dump, settings, console);
   const Watchdog watchdog(settings, console, last_delivery(settings, console, [&](const report::Report& cut) {
                             return publish(cut, own, settings, console);
                           }));
   Context context{settings.options, watchdog.budget(), {}};
-  report::Report report = load_and_check(own, settings, context);
+  report::Report report = load_and_check(own, settings, dump, context);
   report.stats = std::move(context.stats);
   if (const auto peak = peak_megabytes()) report.stats.counts["peak megabytes"] = *peak;
   return report;
@@ -151,7 +155,8 @@ Command check_command() {
                                   [own](const std::string& file) { own->graph_file = file; }),
                       output_file("--html", {".html", ".htm"},
                                   "Write the report, with pictures and source, as one page",
-                                  [own](const std::string& file) { own->html_file = file; })},
+                                  [own](const std::string& file) { own->html_file = file; }),
+                      dump_option([own](DumpStage stage) { own->dump = stage; })},
       .formats = {Format::Text, Format::Json, Format::Sarif},
       .operand_help = "CUDA, HIP, OpenCL C, C or C++ source, LLVM IR, or a litmus test; what follows -- is for `main`"};
 }

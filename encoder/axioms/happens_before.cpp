@@ -13,11 +13,13 @@ std::vector<bool> ends_of(const Program& program, const Options& options, const 
 
 }  // namespace
 
-HappensBefore::HappensBefore(const Program& program, const Options& options, const Synchronisation& synchronisation,
-                             Space space, Formula& formula)
-    : formula_(formula), segments_(program, space, ends_of(program, options, synchronisation)) {
+HappensBefore::HappensBefore(EncodingContext& encoding, const Synchronisation& synchronisation, Space space)
+    : formula_(encoding.formula),
+      segments_(encoding.program, space, ends_of(encoding.program, encoding.options, synchronisation)) {
+  const Program& program = encoding.program;
   Graph& graph = segments_.graph;
   const size_t junctions = graph.size();
+  encoding.context.applied(Reduction::Segments, "nodes that are no vertices of hb", program.nodes.size() - junctions);
   graph.resize(junctions + synchronisation.relays);
   const auto vertex_of = [&](Vertex vertex) {
     const size_t nodes = program.nodes.size();
@@ -40,7 +42,7 @@ HappensBefore::Future HappensBefore::future(std::span<const Seed> seeds) const {
   result.relation_ = this;
   std::vector<Term>& holds = result.holds_;
   holds.assign(segments_.graph.size(), kFalse);
-  // First what is sure, then what is possible.
+  // What unguarded arcs reach is in the set for sure, and what no arc reaches is not. Only the rest needs a variable.
   std::vector<Arc> unsure;
   for (const Seed& seed : seeds) {
     if (seed.guard == kFalse) continue;
@@ -87,6 +89,7 @@ Term HappensBefore::separable(NodeId a, NodeId b, size_t which_set) {
   if (from == kNowhere || to == kNowhere || (from != to && segments_.graph[from].empty())) return kTrue;
   std::vector<Term>& holds = cuts_[which_set];
   if (holds.empty()) {
+    formula_.comment("a set of events that is closed under hb");
     for (size_t vertex = 0; vertex < segments_.graph.size(); ++vertex) holds.push_back(formula_.fresh());
     close(holds);
   }

@@ -1,7 +1,8 @@
 // hb = (po ∪ (sw ∩ incl) ∪ barrier ∪ launch ∪ join)⁺, for one address space.
 //
-// No use of `hb` gains from its being larger, so it is enough to speak of sets of vertices that are closed under its
-// steps: the solver may add to such a set, but cannot leave anything out.
+// The closure is not encoded exactly. Every use of `hb` is negative: a larger `hb` only removes races and executions.
+// So it is enough to speak of sets of vertices that are closed under its steps. The solver cannot leave anything out of
+// such a set, and gains nothing by adding to it.
 #pragma once
 
 #include "encoder/axioms/synchronises_with.hpp"
@@ -29,8 +30,7 @@ class HappensBefore {
     std::unordered_multimap<uint32_t, Seed> in_runs_;  // the seeds, by run
   };
 
-  HappensBefore(const Program& program, const Options& options, const Synchronisation& synchronisation, Space space,
-                Formula& formula);
+  HappensBefore(EncodingContext& encoding, const Synchronisation& synchronisation, Space space);
 
   const Segments& segments() const { return segments_; }
   Future future(std::span<const Seed> seeds) const;
@@ -43,7 +43,7 @@ class HappensBefore {
   void close(const std::vector<Term>& holds) const;
 
   Formula& formula_;
-  Segments segments_;  // its graph goes on with the relays
+  Segments segments_;  // the relays are added to its graph
   std::array<std::vector<Term>, 2> cuts_;
 };
 

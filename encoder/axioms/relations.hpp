@@ -1,38 +1,25 @@
-// The relations of a program, as far as a formula has needed them, and the axioms over them.
+// The relations of a program. Each is encoded when a question first needs it, and many programs need none.
 #pragma once
 
 #include "encoder/axioms/happens_before.hpp"
 
 namespace gpubmc::encoder {
 
-class Relations {
+class Relations : public EncodingContext {
  public:
-  Relations(const Program& unrolled, const Options& chosen, Formula& target)
-      : program(unrolled), options(chosen), formula(target), terms(target.terms()) {}
+  Relations(const Program& unrolled, Context& check, Formula& target, Shortcuts& lemmas)
+      : EncodingContext{unrolled, check, target, lemmas} {}
 
   Communication& communication();
+  const Locations& locations() { return communication().locations; }
+  CoherenceOrder& order() { return communication().order; }
+  ReadsFrom& reads_from() { return communication().reads_from; }
   HappensBefore& happens_before(Space space);
-
-  const Program& program;
-  const Options& options;
-  Formula& formula;
-  Terms& terms;
-  Cohorts cohorts{program, options};
-  StaticOrder static_order{program};
 
  private:
   std::optional<Communication> communication_;
   std::optional<Synchronisation> synchronisation_;
-  std::array<std::optional<HappensBefore>, 2> happens_before_;
+  std::array<std::optional<HappensBefore>, 2> happens_before_;  // by space
 };
-
-// hb; eco? is irreflexive.
-void require_coherence(Relations& relations);
-// po ∪ rf ∪ barrier ∪ launch ∪ join is acyclic.
-void require_no_thin_air(Relations& relations);
-// The same with `co` and `rb`.
-void require_interleaving(Relations& relations);
-// psc ∩ incl is acyclic.
-void require_seq_cst(Relations& relations);
 
 }  // namespace gpubmc::encoder

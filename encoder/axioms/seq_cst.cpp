@@ -1,13 +1,13 @@
-// The seq_cst axiom: psc ∩ incl is acyclic, where
+// A read-modify-write is one vertex, since whatever follows its read in `psc` follows its write too.
 //
-//   scb = po ∪ (po∖loc); hb; (po∖loc) ∪ (hb ∩ loc) ∪ co ∪ rb
-//   psc = ([sc] ∪ [F sc]; hb?); scb; ([sc] ∪ hb?; [F sc])  ∪  [F sc]; (hb ∪ hb; eco; hb); [F sc]
-//
-// A read-modify-write is one vertex, since whatever follows its read in `psc` follows its write too. The encoding may
-// miss an edge, as it does between accesses of mixed sizes; replay then rejects the model. It never adds one.
+// This encoding has a known gap: it may miss an edge of `psc`, as it does between accesses of mixed sizes and across a
+// long chain of conditional barriers. It never adds one, so proofs are sound. A model that owes its existence to the
+// gap fails replay and is excluded by itself. For any other axiom that would be an internal error.
+#include "encoder/axioms/seq_cst.hpp"
+
 #include <algorithm>
 
-#include "encoder/axioms/relations.hpp"
+#include "encoder/formula/acyclic.hpp"
 
 namespace gpubmc::encoder {
 namespace {
@@ -21,7 +21,6 @@ class SeqCst {
         program_(relations.program),
         terms_(relations.terms),
         formula_(relations.formula),
-        communication_(relations.communication()),
         threads_(program_.nodes_by_thread()) {
     for (size_t at = 0; at < program_.nodes.size(); ++at) {
       const Term guard = is_seq_cst(program_.nodes[at]);
@@ -69,7 +68,7 @@ class SeqCst {
     return program_[id].kind == Node::Kind::Access && program_[id].space == space_;
   }
 
-  // If not, the edges of the local space are among those of the global one.
+  // If not, the edges of the shared space are among those of the global one.
   bool spaces_differ() const {
     const auto is_particular = [](const Node& node) {
       return node.kind == Node::Kind::Fence ? node.instruction->access.spaces != Spaces::All
@@ -108,7 +107,7 @@ class SeqCst {
       const Node& node = program_[*at];
       if (*at != origin) {
         const bool are_accesses = node.kind == Node::Kind::Access && program_[origin].kind == Node::Kind::Access;
-        const Term apart = are_accesses ? !communication_.overlap(origin, *at) : kTrue;
+        const Term apart = are_accesses ? !relations_.locations().overlap(origin, *at) : kTrue;
         met = terms_.either(met, terms_.both(node.guard, apart));
         found.push_back({*at, met});
         if (terms_.implies(program_[origin].guard, met)) break;
@@ -123,7 +122,7 @@ class SeqCst {
     return found;
   }
 
-  // Those reached through nodes of no thread.
+  // The barriers, launches and joins that are reached through nodes of no thread.
   void add_sync_points(NodeId from, Term guard, size_t direction, std::vector<Seed>& found, unsigned depth = 0) {
     constexpr unsigned kMaxDepth = 4;
     for (const auto& [next, linked] : adjacent(from, direction)) {
@@ -146,8 +145,8 @@ class SeqCst {
   // (hb ∩ loc) ∪ co ∪ rb, given whether `a` happens before `b`.
   Term at_location(NodeId a, NodeId b, Term happens_before) {
     const Term overwrites =
-        program_[b].may_write() ? terms_.both(program_[b].writes, communication_.before(a, b)) : kFalse;
-    return terms_.both(communication_.overlap(a, b), terms_.either(happens_before, overwrites));
+        program_[b].may_write() ? terms_.both(program_[b].writes, relations_.order().before(a, b)) : kFalse;
+    return terms_.both(relations_.locations().overlap(a, b), terms_.either(happens_before, overwrites));
   }
 
   std::vector<Term> from_access(Vertex from) {
@@ -158,7 +157,7 @@ class SeqCst {
     std::vector<Seed> scb = adjacent(a, kForward);
     if (has_location_here(a)) {
       const Future later = hb.future(a);
-      for (const NodeId b : communication_.rivals(a)) {
+      for (const NodeId b : relations_.locations().rivals(a)) {
         same_location[b] = at_location(a, b, later[b]);
         scb.push_back({b, terms_.both(program_[b].guard, same_location[b])});
       }
@@ -186,15 +185,15 @@ class SeqCst {
   // The accesses that follow in `eco` one that is in the given future.
   std::vector<Seed> communicated(const Future& later) {
     std::vector<Seed> found;
-    for (const Location& location : communication_.locations()) {
+    for (const Location& location : relations_.locations().all()) {
       const auto is_later = [&](NodeId access) { return has_location_here(access) && later[access] != kFalse; };
       if (std::ranges::none_of(location.accesses, is_later)) continue;
       std::unordered_map<NodeId, Term> follows;
       for (const NodeId access : location.accesses) found.push_back({access, follows[access] = formula_.fresh()});
       for (const NodeId a : location.accesses) {
         const Term starts = terms_.either(later[a], follows[a]);
-        for (const NodeId b : communication_.rivals(a)) {
-          const auto [first, second, writes, overlaps, ordered] = communication_.communicates(a, b);
+        for (const NodeId b : relations_.locations().rivals(a)) {
+          const auto [first, second, writes, overlaps, ordered] = relations_.order().communicates(a, b);
           formula_.add({!starts, !first, !second, !writes, !overlaps, !ordered, follows[b]});
         }
       }
@@ -217,7 +216,7 @@ class SeqCst {
       }
       edges[to] = reaches_any(later, adjacent(b, kBackward));
       if (!has_location_here(b)) continue;
-      for (const NodeId a : communication_.rivals(b)) {
+      for (const NodeId a : relations_.locations().rivals(b)) {
         const Term is_later = terms_.both(later[a], program_[a].guard);
         if (is_later == kFalse) continue;
         const auto [cached, is_new] = futures_.try_emplace(a);
@@ -232,7 +231,6 @@ class SeqCst {
   const Program& program_;
   Terms& terms_;
   Formula& formula_;
-  Communication& communication_;
   std::unordered_map<ThreadId, std::vector<NodeId>> threads_;
   std::vector<Seed> events_;
   std::array<std::vector<std::vector<const Link*>>, 2> links_;  // by direction and node

@@ -1,26 +1,27 @@
 // The events at which `sw` starts and ends: the access itself if it releases or acquires, or else a fence beside it.
 #pragma once
 
-#include "encoder/axioms/communication.hpp"
+#include "encoder/axioms/locations.hpp"
 
 namespace gpubmc::encoder {
 
-struct End {
+struct Endpoint {
   NodeId node{};
   Term guard;  // when it takes that role
 };
 
-using Standpoint = std::pair<Scope, Place>;
+// All that decides with whom an event is inclusive.
+using ScopeInstance = std::pair<Scope, Place>;
 
-class Ends {
+class SwEndpoints {
  public:
-  Ends(const Program& program, Communication& communication);
+  SwEndpoints(EncodingContext& encoding, const Locations& locations);
 
-  // Both give the nearest first.
-  std::vector<End> heads(NodeId write) const;
-  std::vector<End> tails(NodeId read) const;
+  // Where `sw` can start if it passes through this write, and end if it passes through this read; the nearest first.
+  std::vector<Endpoint> heads(NodeId write) const;
+  std::vector<Endpoint> tails(NodeId read) const;
 
-  Standpoint standpoint(NodeId id) const { return {program_[id].scope, program_[id].place}; }
+  ScopeInstance scope_instance(NodeId id) const { return {program_[id].scope, program_[id].place}; }
   Spaces spaces(NodeId id) const {
     return program_[id].kind == Node::Kind::Fence ? program_[id].instruction->access.spaces : Spaces::All;
   }
@@ -29,11 +30,12 @@ class Ends {
   using ByThread = std::unordered_map<ThreadId, std::vector<NodeId>>;
 
   std::span<const NodeId> in_thread_of(NodeId access, const ByThread& nodes) const;
-  bool is_covered(const std::vector<End>& nearer, NodeId id, Term matters) const;
+  bool is_covered(const std::vector<Endpoint>& nearer, NodeId id, Term matters) const;
 
+  Context& context_;
   const Program& program_;
   Terms& terms_;
-  Communication& communication_;
+  const Locations& locations_;
   ByThread releasing_;
   ByThread acquire_fences_;
 };

@@ -8,13 +8,16 @@
 namespace gpubmc::encoder {
 namespace {
 
-class Builder {
+class SwEncoder {
  public:
-  Builder(const Program& program, Communication& communication, const Budget& budget)
-      : program_(program), communication_(communication), budget_(budget), ends_(program, communication) {}
+  SwEncoder(EncodingContext& encoding, Communication& communication)
+      : program_(encoding.program),
+        communication_(communication),
+        budget_(encoding.context.budget),
+        endpoints_(encoding, communication.locations) {}
 
   Synchronisation run() {
-    for (const Location& location : communication_.locations()) add(location);
+    for (const Location& location : communication_.locations.all()) add(location);
     return std::move(result_);
   }
 
@@ -22,39 +25,42 @@ class Builder {
   void add(const Location& location) {
     tails_.clear();
     readers_.clear();
-    std::set<Standpoint> listeners;
+    std::set<ScopeInstance> acquirers;
     for (const NodeId access : location.accesses) {
       if (!program_[access].is_atomic() || !program_[access].reads()) continue;
-      for (const End& tail : tails_[access] = ends_.tails(access)) listeners.insert(ends_.standpoint(tail.node));
+      for (const Endpoint& tail : tails_[access] = endpoints_.tails(access))
+        acquirers.insert(endpoints_.scope_instance(tail.node));
     }
-    if (listeners.empty()) return;
-    // Heads that are inclusive with the same tails can share their relays.
-    std::map<Standpoint, std::vector<bool>> audiences;
-    std::map<std::vector<bool>, std::vector<std::pair<End, NodeId>>> starts;
+    if (acquirers.empty()) return;
+    // A path must end at a tail that is inclusive with its head, but a relay does not know where a path came from. So
+    // heads share relays only if they are inclusive with the same tails.
+    std::map<ScopeInstance, std::vector<bool>> inclusive_with;
+    std::map<std::vector<bool>, std::vector<std::pair<Endpoint, NodeId>>> starts;
     for (const NodeId access : location.accesses) {
       const Node& node = program_[access];
       if (!node.is_atomic()) continue;
       budget_.check();
       if (node.reads() && (node.may_supply() || !tails_[access].empty())) {
-        for (const Source& source : communication_.heard_from(access)) {
+        for (const Source& source : communication_.reads_from.release_sources(access)) {
           if (inclusive(program_[source.write], node)) readers_[source.write].push_back({access, source.chosen});
         }
       }
       if (!node.may_supply()) continue;
-      for (const End& head : ends_.heads(access)) {
-        const auto [scope, place] = ends_.standpoint(head.node);
-        const auto [audience, is_new] = audiences.try_emplace({scope, place});
-        for (auto other = listeners.begin(); is_new && other != listeners.end(); ++other)
-          audience->second.push_back(gpubmc::inclusive(scope, place, other->first, other->second));
-        starts[audience->second].emplace_back(head, access);
+      for (const Endpoint& head : endpoints_.heads(access)) {
+        const auto [scope, place] = endpoints_.scope_instance(head.node);
+        const auto [acquirer_set, is_new] = inclusive_with.try_emplace({scope, place});
+        for (auto other = acquirers.begin(); is_new && other != acquirers.end(); ++other)
+          acquirer_set->second.push_back(gpubmc::inclusive(scope, place, other->first, other->second));
+        starts[acquirer_set->second].emplace_back(head, access);
       }
     }
-    for (const auto& [audience, members] : starts) {
-      if (std::ranges::find(audience, true) != audience.end()) relay(members);
+    for (const auto& [acquirer_set, members] : starts) {
+      if (std::ranges::find(acquirer_set, true) != acquirer_set.end()) relay(members);
     }
   }
 
-  void relay(const std::vector<std::pair<End, NodeId>>& starts) {
+  // The paths from some heads, each given with a write of its release sequence, along `rf` and updates to the tails.
+  void relay(const std::vector<std::pair<Endpoint, NodeId>>& starts) {
     const Node& typical_head = program_[starts[0].first.node];
     std::unordered_map<NodeId, Vertex> written;
     std::unordered_map<NodeId, Vertex> read;
@@ -72,13 +78,13 @@ class Builder {
       const Vertex relay = read[reader] = new_relay();
       for (const auto& [tail, guard] : tails_[reader]) {
         if (inclusive(typical_head, program_[tail]))
-          result_.steps.push_back({relay, index(tail), guard, ends_.spaces(tail)});
+          result_.steps.push_back({relay, index(tail), guard, endpoints_.spaces(tail)});
       }
       if (program_[reader].may_supply()) result_.steps.push_back({relay, at_write(reader), program_[reader].writes});
       return relay;
     };
     for (const auto& [head, write] : starts)
-      result_.steps.push_back({index(head.node), at_write(write), head.guard, ends_.spaces(head.node)});
+      result_.steps.push_back({index(head.node), at_write(write), head.guard, endpoints_.spaces(head.node)});
     while (!open.empty()) {
       const NodeId write = open.back();
       open.pop_back();
@@ -92,17 +98,17 @@ class Builder {
   const Program& program_;
   Communication& communication_;
   const Budget& budget_;
-  Ends ends_;
+  SwEndpoints endpoints_;
   // Of the location in hand.
-  std::unordered_map<NodeId, std::vector<End>> tails_;
-  std::unordered_map<NodeId, std::vector<End>> readers_;  // by write
+  std::unordered_map<NodeId, std::vector<Endpoint>> tails_;
+  std::unordered_map<NodeId, std::vector<Endpoint>> readers_;  // by write
   Synchronisation result_;
 };
 
 }  // namespace
 
-Synchronisation synchronises_with(const Program& program, Communication& communication, const Budget& budget) {
-  return Builder(program, communication, budget).run();
+Synchronisation synchronises_with(EncodingContext& encoding, Communication& communication) {
+  return SwEncoder(encoding, communication).run();
 }
 
 }  // namespace gpubmc::encoder

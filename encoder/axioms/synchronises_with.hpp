@@ -1,4 +1,4 @@
-// sw = [⊒rel]; ([F]; po)?; rs; (rf ∩ incl); [R atomic]; (po; [F])?; [⊒acq], between inclusive ends.
+// sw = [⊒rel]; ([F]; po)?; rs; (rf ∩ incl); [R atomic]; (po; [F])?; [⊒acq], between inclusive endpoints.
 //
 // It is given as paths, not pairs, which keeps it as small as `rf`. A path runs from the releasing event through
 // relays, one for each write of the release sequence and each read of such a write, to the acquiring event.
@@ -20,6 +20,6 @@ struct Synchronisation {
   uint32_t relays = 0;
 };
 
-Synchronisation synchronises_with(const Program& program, Communication& communication, const Budget& budget);
+Synchronisation synchronises_with(EncodingContext& encoding, Communication& communication);
 
 }  // namespace gpubmc::encoder

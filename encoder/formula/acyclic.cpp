@@ -10,8 +10,6 @@
 namespace gpubmc::encoder {
 namespace {
 
-constexpr size_t kMaxShortcuts = size_t{48} * 48;  // for one vertex
-
 class Elimination {
  public:
   Elimination(Formula& formula, const Graph& graph) : formula_(formula), out_(graph.size()), in_(graph.size()) {
@@ -24,7 +22,7 @@ class Elimination {
     std::set<std::pair<size_t, Vertex>> queue;
     std::vector<size_t> costs(out_.size());
     for (Vertex vertex = 0; vertex < out_.size(); ++vertex) queue.emplace(costs[vertex] = cost(vertex), vertex);
-    while (!queue.empty() && queue.begin()->first <= kMaxShortcuts) {
+    while (!queue.empty() && queue.begin()->first <= formula_.thresholds().shortcuts_per_vertex) {
       const Vertex vertex = queue.begin()->second;
       queue.erase(queue.begin());
       for (const Vertex neighbour : eliminate(vertex)) {

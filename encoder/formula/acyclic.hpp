@@ -2,7 +2,7 @@
 #pragma once
 
 #include "encoder/formula/formula.hpp"
-#include "encoder/program/segments.hpp"
+#include "encoder/terms/guarded_graph.hpp"
 
 namespace gpubmc::encoder {
 

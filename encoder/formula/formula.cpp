@@ -6,7 +6,6 @@ namespace gpubmc::encoder {
 namespace {
 
 constexpr uint64_t kClausesPerPoll = 4096;
-constexpr size_t kMaxPairwise = 5;
 
 }  // namespace
 
@@ -16,14 +15,14 @@ void Formula::add(std::span<const Term> clause) {
   std::ranges::remove_copy(clause, std::back_inserter(pending_), kFalse);
   is_contradictory_ = is_contradictory_ || pending_.size() == before;
   pending_.emplace_back();
-  if (++clauses_ % kClausesPerPoll == 0) budget_.check();
+  if (++clauses_ % kClausesPerPoll == 0) budget().check();
 }
 
 // Sinz's sequential encoding.
 void Formula::at_most_one(std::span<const Term> literals) {
   Term earlier = kFalse;
   for (size_t at = 0; at < literals.size(); ++at) {
-    if (literals.size() <= kMaxPairwise) {
+    if (literals.size() <= thresholds().pairwise_literals) {
       for (const Term other : literals.first(at)) add({!other, !literals[at]});
       continue;
     }
@@ -45,17 +44,28 @@ Term Formula::any_of(std::span<const Term> goals) {
   return !clause.back();
 }
 
+void Formula::comment(std::string text) {
+  if (context_.options.smt_dump != nullptr) comments_.emplace_back(pending_.size(), std::move(text));
+}
+
 void Formula::flush() {
   const PhaseTimer timer(stats_, "encode");
-  if (!backend_) backend_.emplace(terms_, budget_);
+  if (!backend_) backend_.emplace(terms_, context_.options, budget());
   size_t begin = 0;
   uint64_t& sent = stats_.counts["clauses"];
+  auto comment = comments_.begin();
+  const auto comment_up_to = [&](size_t place) {
+    for (; comment != comments_.end() && comment->first <= place; ++comment) backend_->comment(comment->second);
+  };
   for (size_t at = 0; at < pending_.size(); ++at) {
     if (pending_[at].exists()) continue;
+    comment_up_to(begin);
     backend_->add_clause(std::span(pending_).subspan(begin, at - begin));
     begin = at + 1;
-    if (++sent % kClausesPerPoll == 0) budget_.check();
+    if (++sent % kClausesPerPoll == 0) budget().check();
   }
+  comment_up_to(pending_.size());
+  comments_.clear();
   pending_ = {};
 }
 

@@ -1,5 +1,6 @@
-// Clauses over terms, and the solver that is started only when a question needs it. Initial memory and floating-point
-// operations are functions; that they give equal results on equal arguments is said where a model denies it.
+// Clauses over terms, and the solver, which is started only when a question needs it. Initial memory and floating-point
+// operations are uninterpreted functions, by lazy Ackermann expansion: that equal arguments give equal results is added
+// for the pairs of applications on which a model breaks it.
 #pragma once
 
 #include "encoder/formula/z3_backend.hpp"
@@ -8,16 +9,18 @@ namespace gpubmc::encoder {
 
 class Formula {
  public:
-  Formula(Terms& terms, const Budget& budget, Stats& stats) : terms_(terms), budget_(budget), stats_(stats) {}
+  Formula(Terms& terms, Context& context) : terms_(terms), context_(context) {}
 
   Terms& terms() const { return terms_; }
-  const Budget& budget() const { return budget_; }
-  void count(const std::string& what) { ++stats_.counts[what]; }
+  const Budget& budget() const { return context_.budget; }
+  const Thresholds& thresholds() const { return context_.options.thresholds; }
   Term fresh() { return terms_.variable(1); }
   void add(std::span<const Term> clause);
   void add(std::initializer_list<Term> clause) { add(std::span(clause.begin(), clause.size())); }
   void at_most_one(std::span<const Term> literals);
   uint64_t size() const { return clauses_; }
+  // For `--dump smt`: one line that says what the next clauses or the next question are about.
+  void comment(std::string text);
 
   // A literal that, assumed, makes one of the goals hold.
   Term any_of(std::span<const Term> goals);
@@ -33,12 +36,13 @@ class Formula {
   void check_floats(Valuation& model);
 
   Terms& terms_;
-  const Budget& budget_;
-  Stats& stats_;
-  std::vector<Term> pending_;  // clauses, each ended by no term
+  Context& context_;
+  Stats& stats_ = context_.stats;
+  std::vector<Term> pending_;                             // clauses, each ended by no term
+  std::vector<std::pair<size_t, std::string>> comments_;  // each with its place in pending_
   uint64_t clauses_ = 0;
   bool is_contradictory_ = false;
-  std::optional<Backend> backend_;
+  std::optional<Z3Backend> backend_;
 };
 
 }  // namespace gpubmc::encoder

@@ -5,6 +5,7 @@
 #include <bit>
 #include <condition_variable>
 #include <mutex>
+#include <ostream>
 #include <thread>
 #include <utility>
 
@@ -14,8 +15,6 @@ namespace {
 constexpr auto kPollInterval = std::chrono::milliseconds(10);
 constexpr size_t kMaxTermsToReuse = 20'000;
 constexpr size_t kMaxAssumptions = 16;
-constexpr unsigned kLargeBatch = 1000;
-constexpr unsigned kConflictsInShortSearch = 20'000;
 // Most questions fall to a few conflicts, and simplifying the clauses would take longer than those.
 constexpr unsigned kConflictsBeforeSimplifying = 20'000;
 
@@ -70,9 +69,11 @@ z3::expr negation(const z3::expr& literal) { return literal.is_not() ? literal.a
 
 }  // namespace
 
-class Backend::Session {
+class Z3Backend::Session {
  public:
-  Session(Terms& terms, const Budget& budget) : terms_(terms), budget_(budget) {
+  Session(Terms& terms, const Options& options, const Budget& budget)
+      : terms_(terms), options_(options), budget_(budget) {
+    if (dump_ != nullptr) *dump_ << "(reset)\n(set-logic QF_BV)\n";
     solver_.set("simplify.delay", kConflictsBeforeSimplifying);
   }
   Session(const Session&) = delete;
@@ -84,8 +85,14 @@ class Backend::Session {
   void add_clause(std::span<const Term> literals) {
     z3::expr_vector parts(context_);
     for (const Term literal : literals) parts.push_back(translate(literal));
-    clauses_.push_back(literals.size() == 1 ? parts[0] : z3::mk_or(parts));
+    defer(literals.size() == 1 ? parts[0] : z3::mk_or(parts));
   }
+
+  void comment(const std::string& text) {
+    if (dump_ != nullptr) *dump_ << "; " << text << '\n';
+  }
+
+  bool refutes(Term assumption) { return check(assumption, options_.thresholds.short_search_conflicts) == z3::unsat; }
 
   std::optional<Valuation> solve(Term assumption) {
     const z3::check_result answer = check(assumption, UINT32_MAX);
@@ -105,8 +112,14 @@ class Backend::Session {
     const z3::expr_vector assumed = conjuncts(assumption);
     hand_over_clauses();
     limit_conflicts(conflicts);
+    if (dump_ != nullptr) {
+      *dump_ << "(check-sat-assuming (";
+      for (unsigned at = 0; at < assumed.size(); ++at) *dump_ << (at == 0 ? "" : " ") << assumed[static_cast<int>(at)];
+      *dump_ << "))\n" << std::flush;  // the question that never ends is the one that is wanted most
+    }
     const z3::check_result answer = solver_.check(assumed);
     budget_.check();
+    if (dump_ != nullptr) *dump_ << "; " << answer << '\n';
     if (answer == z3::unsat) remember_refutation();
     return answer;
   }
@@ -120,6 +133,23 @@ class Backend::Session {
     return index(term.node) < translated_.size() && static_cast<Z3_ast>(translated_[index(term.node)]) != nullptr;
   }
 
+  z3::expr declare(const z3::sort& sort) {
+    z3::expr constant = context_.constant(context_.int_symbol(++symbols_), sort);
+    if (dump_ != nullptr) *dump_ << constant.decl() << '\n';
+    return constant;
+  }
+
+  void assert_now(const z3::expr& fact) {
+    if (dump_ != nullptr) *dump_ << "(assert " << fact << ")\n";
+    solver_.add(fact);
+  }
+
+  // Until hand_over_clauses().
+  void defer(const z3::expr& clause) {
+    if (dump_ != nullptr) *dump_ << "(assert " << clause << ")\n";
+    clauses_.push_back(clause);
+  }
+
   void limit_conflicts(unsigned conflicts) {
     if (std::exchange(conflict_limit_, conflicts) != conflicts) solver_.set("max_conflicts", conflicts);
   }
@@ -128,7 +158,7 @@ class Backend::Session {
   void remember_refutation() {
     z3::expr_vector denied(context_);
     for (const z3::expr& literal : solver_.unsat_core()) denied.push_back(negation(literal));
-    if (!denied.empty()) clauses_.push_back(denied.size() == 1 ? denied[0] : z3::mk_or(denied));
+    if (!denied.empty()) defer(denied.size() == 1 ? denied[0] : z3::mk_or(denied));
   }
 
   // A conjunction that is only ever assumed needs no name.
@@ -150,7 +180,7 @@ class Backend::Session {
 
   // Z3 skips its seven passes of preprocessing for a batch of plain clauses, so the arithmetic goes in by itself first.
   void hand_over_clauses() {
-    if (has_new_arithmetic_ && clauses_.size() >= kLargeBatch) {
+    if (has_new_arithmetic_ && clauses_.size() >= options_.thresholds.large_clause_batch) {
       const z3::expr any = fresh();
       std::array contradiction{any, !any};
       solver_.check(contradiction.size(), contradiction.data());
@@ -185,8 +215,7 @@ class Backend::Session {
   }
 
   z3::expr leaf(Term term, unsigned width) {
-    const z3::symbol name = context_.int_symbol(++symbols_);
-    z3::expr value = context_.constant(name, term.width == 1 ? context_.bool_sort() : context_.bv_sort(width));
+    z3::expr value = declare(term.width == 1 ? context_.bool_sort() : context_.bv_sort(width));
     leaves_.emplace_back(term, value.decl());
     return value;
   }
@@ -195,24 +224,24 @@ class Backend::Session {
   z3::expr variable(Term term, uint64_t limit) {
     const auto used = static_cast<unsigned>(std::bit_width(limit));
     const z3::expr value = leaf(term, used);
-    if (limit != mask_of(used)) solver_.add(z3::ule(value, context_.bv_val(limit, used)));
+    if (limit != mask_of(used)) assert_now(z3::ule(value, context_.bv_val(limit, used)));
     return used == term.width ? value : z3::zext(value, term.width - used);
   }
 
-  z3::expr fresh() { return context_.constant(context_.int_symbol(++symbols_), context_.bool_sort()); }
+  z3::expr fresh() { return declare(context_.bool_sort()); }
 
   z3::expr conjunction(const z3::expr& a, const z3::expr& b) {
     z3::expr both = fresh();
     z3::expr_vector any(context_);
     for (const z3::expr& literal : {both, negation(a), negation(b)}) any.push_back(literal);
-    clauses_.insert(clauses_.end(), {!both || a, !both || b, z3::mk_or(any)});
+    for (const z3::expr& clause : {!both || a, !both || b, z3::mk_or(any)}) defer(clause);
     return both;
   }
 
   z3::expr named(const z3::expr& value) {
     if (!value.is_bool() || value.is_const() || (value.is_not() && value.arg(0).is_const())) return value;
     z3::expr name = fresh();
-    solver_.add(name == value);
+    assert_now(name == value);
     has_new_arithmetic_ = true;
     return name;
   }
@@ -265,7 +294,9 @@ class Backend::Session {
   }
 
   Terms& terms_;
+  const Options& options_;
   const Budget& budget_;
+  std::ostream* dump_ = options_.smt_dump;
   BorrowedContext borrowed_;
   z3::context& context_ = *borrowed_;
   z3::solver solver_{context_, "QF_BV"};
@@ -279,21 +310,24 @@ class Backend::Session {
   std::jthread watchdog_ = watchdog(borrowed_, budget_);
 };
 
-Backend::Backend(Terms& terms, const Budget& budget) : session_(std::make_unique<Session>(terms, budget)) {}
-Backend::~Backend() = default;
+Z3Backend::Z3Backend(Terms& terms, const Options& options, const Budget& budget)
+    : session_(std::make_unique<Session>(terms, options, budget)) {}
+Z3Backend::~Z3Backend() = default;
 
-void Backend::add_clause(std::span<const Term> literals) {
+void Z3Backend::add_clause(std::span<const Term> literals) {
   guarded(session_->budget(), [&] { session_->add_clause(literals); });
 }
 
-std::optional<Valuation> Backend::solve(Term assumption) {
+void Z3Backend::comment(const std::string& text) { session_->comment(text); }
+
+std::optional<Valuation> Z3Backend::solve(Term assumption) {
   return guarded(session_->budget(), [&] { return session_->solve(assumption); });
 }
 
-bool Backend::refutes(Term assumption) {
-  return guarded(session_->budget(), [&] { return session_->check(assumption, kConflictsInShortSearch) == z3::unsat; });
+bool Z3Backend::refutes(Term assumption) {
+  return guarded(session_->budget(), [&] { return session_->refutes(assumption); });
 }
 
-const std::vector<Term>& Backend::applications() const { return session_->applications; }
+const std::vector<Term>& Z3Backend::applications() const { return session_->applications; }
 
 }  // namespace gpubmc::encoder

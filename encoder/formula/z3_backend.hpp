@@ -9,14 +9,16 @@
 
 namespace gpubmc::encoder {
 
-class Backend {
+class Z3Backend {
  public:
-  Backend(Terms& terms, const Budget& budget);
-  Backend(const Backend&) = delete;
-  Backend& operator=(const Backend&) = delete;
-  ~Backend();
+  // With Options::smt_dump it also writes all that Z3 is told and asked there, as an SMT-LIB script.
+  Z3Backend(Terms& terms, const Options& options, const Budget& budget);
+  Z3Backend(const Z3Backend&) = delete;
+  Z3Backend& operator=(const Z3Backend&) = delete;
+  ~Z3Backend();
 
   void add_clause(std::span<const Term> literals);
+  void comment(const std::string& text);
   // Throws LimitReached when the budget runs out.
   std::optional<Valuation> solve(Term assumption);
   // Gives up after a few conflicts.

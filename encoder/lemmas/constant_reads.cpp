@@ -3,10 +3,10 @@
 namespace gpubmc::encoder {
 namespace {
 
-constexpr unsigned kMaxDoubts = 2;
+constexpr unsigned kMaxFailedProofs = 2;  // a model costs much more than a refutation
 constexpr size_t kMaxConjuncts = 64;
 
-// A value that has been asserted is a constant from then on.
+// The constant that one of the guard's conjuncts equates the value with, as after an assertion; or else the value.
 Term constant_under(const Terms& terms, Term guard, Term value) {
   std::vector<Term> open{guard};
   for (size_t steps = 0; !value.is_constant() && !open.empty() && steps < kMaxConjuncts; ++steps) {
@@ -22,14 +22,13 @@ Term constant_under(const Terms& terms, Term guard, Term value) {
 
 }  // namespace
 
-void fix_published_values(Relations& relations) {
+void fix_constant_reads(Relations& relations) {
   const Program& program = relations.program;
-  Communication& communication = relations.communication();
-  unsigned doubts = 0;
-  for (const Location& location : communication.locations()) {
+  unsigned failed_proofs = 0;
+  for (const Location& location : relations.locations().all()) {
     for (const NodeId read : location.accesses) {
       const Node& reader = program[read];
-      const std::vector<Piece>& pieces = communication.pieces(read);
+      const std::vector<Piece>& pieces = relations.reads_from().pieces(read);
       if (reader.is_atomic() || !relations.terms.is_variable(reader.loaded) || pieces.size() != 1) continue;
       const std::vector<Source>& sources = pieces[0].sources;
       if (sources.size() != 2 || sources[0].write != kNone<NodeId>) continue;
@@ -41,7 +40,8 @@ void fix_published_values(Relations& relations) {
       // This binds a read that is not made too, whose value nothing uses.
       if (relations.formula.refutes(sources[0].chosen)) {
         relations.formula.add({relations.terms.equal(reader.loaded, value)});
-      } else if (++doubts == kMaxDoubts) {
+        relations.context.applied(Reduction::Values, "reads proved constant");
+      } else if (++failed_proofs == kMaxFailedProofs) {
         return;
       }
     }

@@ -1,5 +1,6 @@
-// Part of the reduction `values`. Data that is written once and then handed over is never read too early. Asked that
-// alone, the solver shows it at once; in the midst of arithmetic on the data it takes exponentially long to find out.
+// Part of the reduction `values`. A plain read that can take only the initial value or one constant write is often
+// ordered after that write by a flag. Asked that alone, the solver proves it at once, and the read becomes a constant.
+// Asked in the midst of arithmetic on the value, it can take exponentially long.
 #pragma once
 
 #include "encoder/axioms/relations.hpp"
@@ -7,6 +8,6 @@
 namespace gpubmc::encoder {
 
 // Fixes the value of each plain read that can only take one constant. The formula must have coherence.
-void fix_published_values(Relations& relations);
+void fix_constant_reads(Relations& relations);
 
 }  // namespace gpubmc::encoder

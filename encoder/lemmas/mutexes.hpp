@@ -6,12 +6,11 @@
 // an induction along `co`, which a SAT solver would do once for each order of the threads. Here it is told.
 #pragma once
 
-#include "encoder/axioms/synchronises_with.hpp"
+#include "encoder/axioms/relations.hpp"
 
 namespace gpubmc::encoder {
 
 // Adds steps from each critical section straight to the others, and the clauses that make one of them hold.
-void hand_over_mutexes(const Program& program, const Cohorts& cohorts, Communication& communication, StaticOrder& order,
-                       Formula& formula, Synchronisation& synchronisation);
+void order_critical_sections(Relations& relations, Synchronisation& synchronisation);
 
 }  // namespace gpubmc::encoder

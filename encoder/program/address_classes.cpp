@@ -1,3 +1,9 @@
+// The reduction `affine` groups accesses whose offsets differ by a known amount, so that their overlap needs no solver.
+// It applies to three shapes of offset, each under its own condition:
+//   - `base + c`, if |c| is too small for the difference of two constants to wrap;
+//   - a field of the element `extend(base + k)`, or of an element chosen by a counter, if the field lies within the
+//   element;
+//   - `row * width + column`, under the conditions in delinearise.hpp.
 #include "encoder/program/address_classes.hpp"
 
 #include <algorithm>
@@ -23,7 +29,7 @@ using Tickets = std::unordered_map<TermId, std::pair<Term, int64_t>>;  // to the
 
 Tickets tickets_of(const Program& program) {
   Tickets tickets;
-  for (const Counter& counter : program.counters) {
+  for (const Counter& counter : program.derived.counters) {
     for (int64_t number = 0; const NodeId update : counter.updates) {
       const Term ticket = program[update].loaded;
       if (!ticket.is_constant()) tickets[ticket.node] = {program[counter.updates[0]].loaded.base(), number++};
@@ -64,7 +70,7 @@ std::pair<Shape, int64_t> shape_of(const Terms& terms, const Extent& extent, boo
 
 }  // namespace
 
-Cohorts::Cohorts(const Program& program, const Options& options) : cohort_of_(program.nodes.size()) {
+AddressClasses::AddressClasses(const Program& program, const Options& options) : class_of_(program.nodes.size()) {
   struct Entry {
     ObjectId object;
     Shape shape;
@@ -91,49 +97,57 @@ Cohorts::Cohorts(const Program& program, const Options& options) : cohort_of_(pr
   std::ranges::sort(entries);
   for (const Entry* last = nullptr; const Entry& entry : entries) {
     const Extent& extent = program[entry.access].extent;
-    const bool is_new_family = last == nullptr || last->object != entry.object || last->shape != entry.shape;
-    if (is_new_family) {
-      const auto number = static_cast<uint32_t>(families_.size());
-      families_of_.try_emplace(entry.object, number, number).first->second.second = number + 1;
-      families_.push_back({.begin = static_cast<CohortId>(size()), .is_concrete = entry.shape == Shape{}});
+    const bool is_new_group = last == nullptr || last->object != entry.object || last->shape != entry.shape;
+    if (is_new_group) {
+      const auto number = static_cast<uint32_t>(groups_.size());
+      groups_of_.try_emplace(entry.object, number, number).first->second.second = number + 1;
+      groups_.push_back({.begin = static_cast<AddressClassId>(size()), .is_concrete = entry.shape == Shape{}});
     }
-    if (is_new_family || last->offset != entry.offset || last->size != entry.size)
-      cohorts_.push_back({entry.object, extent, {}, static_cast<uint32_t>(families_.size() - 1), entry.position});
-    Cohort& cohort = cohorts_.back();
-    cohort.accesses.push_back(entry.access);
-    cohort.extent.hull.include(extent.hull);
-    cohort.extent.alignment = std::min(cohort.extent.alignment, extent.alignment);
-    cohort_of_[index(entry.access)] = static_cast<CohortId>(size() - 1);
-    families_.back().end = static_cast<CohortId>(size());
-    families_.back().hull.include(extent.hull);
+    if (is_new_group || last->offset != entry.offset || last->size != entry.size)
+      classes_.push_back({entry.object, extent, {}, static_cast<uint32_t>(groups_.size() - 1), entry.position});
+    AddressClass& address_class = classes_.back();
+    address_class.accesses.push_back(entry.access);
+    address_class.extent.range.include(extent.range);
+    address_class.extent.alignment = std::min(address_class.extent.alignment, extent.alignment);
+    class_of_[index(entry.access)] = static_cast<AddressClassId>(size() - 1);
+    groups_.back().end = static_cast<AddressClassId>(size());
+    groups_.back().range.include(extent.range);
     last = &entry;
   }
 }
 
-std::vector<CohortId> Cohorts::neighbours(CohortId id) const {
-  const Cohort& own = cohorts_[id];
-  std::vector<CohortId> found{id};
-  const auto search = [&](const Family& family, Hull positions) {
+size_t AddressClasses::told_apart() const {
+  size_t count = 0;
+  for (const BaseGroup& group : groups_) {
+    if (!group.is_concrete && group.end - group.begin > 1) count += group.end - group.begin;
+  }
+  return count;
+}
+
+std::vector<AddressClassId> AddressClasses::neighbours(AddressClassId id) const {
+  const AddressClass& own = classes_[id];
+  std::vector<AddressClassId> found{id};
+  const auto search = [&](const BaseGroup& group, ByteRange positions) {
     const int64_t lowest = std::max(positions.first, INT64_MIN + kMaxAccessSize) - kMaxAccessSize;
-    auto other = std::ranges::lower_bound(cohorts_.begin() + family.begin, cohorts_.begin() + family.end, lowest, {},
-                                          &Cohort::position);
-    for (; other != cohorts_.begin() + family.end && other->position <= positions.last; ++other) {
+    auto other = std::ranges::lower_bound(classes_.begin() + group.begin, classes_.begin() + group.end, lowest, {},
+                                          &AddressClass::position);
+    for (; other != classes_.begin() + group.end && other->position <= positions.last; ++other) {
       const bool ends_before =
           other->position < positions.first &&
           static_cast<uint64_t>(positions.first) - static_cast<uint64_t>(other->position) >= other->extent.size;
-      if (&*other != &own && !ends_before) found.push_back(static_cast<CohortId>(other - cohorts_.begin()));
+      if (&*other != &own && !ends_before) found.push_back(static_cast<AddressClassId>(other - classes_.begin()));
     }
   };
-  const auto [first, last] = families_of_.at(own.object);
+  const auto [first, last] = groups_of_.at(own.object);
   for (uint32_t number = first; number < last; ++number) {
-    const Family& family = families_[number];
-    if (number == own.family) {
-      search(family, {own.position, std::min(own.position, INT64_MAX - kMaxAccessSize) + (own.extent.size - 1)});
-    } else if (family.is_concrete) {
-      search(family, own.extent.hull);
-    } else if (family.hull.meets(own.extent.hull)) {
-      for (CohortId other = family.begin; other < family.end; ++other) {
-        if (cohorts_[other].extent.hull.meets(own.extent.hull)) found.push_back(other);
+    const BaseGroup& group = groups_[number];
+    if (number == own.group) {
+      search(group, {own.position, std::min(own.position, INT64_MAX - kMaxAccessSize) + (own.extent.size - 1)});
+    } else if (group.is_concrete) {
+      search(group, own.extent.range);
+    } else if (group.range.meets(own.extent.range)) {
+      for (AddressClassId other = group.begin; other < group.end; ++other) {
+        if (classes_[other].extent.range.meets(own.extent.range)) found.push_back(other);
       }
     }
   }

@@ -1,48 +1,49 @@
-// The accesses of a program, sorted by address, so that those that may overlap are found without trying every pair.
+// The accesses of a program, sorted by address, so that those that may overlap are found without trying every pair. Two
+// accesses to one object may overlap if their byte ranges meet, unless the reduction `affine` tells them apart.
 #pragma once
 
-#include <functional>
-
-#include "core/execution/context.hpp"
+#include "core/execution/options.hpp"
 #include "encoder/program/program.hpp"
 
 namespace gpubmc::encoder {
 
-using CohortId = uint32_t;
+using AddressClassId = uint32_t;
 
 // Accesses with one object, one term for their offset and one size.
-struct Cohort {
+struct AddressClass {
   ObjectId object{};
   Extent extent;
   std::vector<NodeId> accesses;
-  // The reduction `affine`: within a family, two extents overlap exactly when they do at these positions.
-  uint32_t family = 0;
+  // Two classes of one group overlap exactly when they would at these positions.
+  uint32_t group = 0;
   int64_t position = 0;
 };
 
-class Cohorts {
+class AddressClasses {
  public:
-  Cohorts(const Program& program, const Options& options);
+  AddressClasses(const Program& program, const Options& options);
 
-  size_t size() const { return cohorts_.size(); }
-  const Cohort& operator[](CohortId id) const { return cohorts_[id]; }
-  CohortId of(NodeId access) const { return cohort_of_[index(access)]; }
+  size_t size() const { return classes_.size(); }
+  const AddressClass& operator[](AddressClassId id) const { return classes_[id]; }
+  AddressClassId of(NodeId access) const { return class_of_[index(access)]; }
+  // How many classes have a symbolic offset and share its base with another.
+  size_t told_apart() const;
   // Those that may overlap it, itself first.
-  std::vector<CohortId> neighbours(CohortId id) const;
+  std::vector<AddressClassId> neighbours(AddressClassId id) const;
 
  private:
-  // Consecutive cohorts, by position.
-  struct Family {
-    CohortId begin = 0;
-    CohortId end = 0;
-    Hull hull;
+  // The classes whose offsets have one symbolic base. They are consecutive, and sorted by position.
+  struct BaseGroup {
+    AddressClassId begin = 0;
+    AddressClassId end = 0;
+    ByteRange range;
     bool is_concrete = false;
   };
 
-  std::vector<Cohort> cohorts_;
-  std::vector<CohortId> cohort_of_;
-  std::vector<Family> families_;
-  std::map<ObjectId, std::pair<uint32_t, uint32_t>> families_of_;
+  std::vector<AddressClass> classes_;
+  std::vector<AddressClassId> class_of_;
+  std::vector<BaseGroup> groups_;
+  std::map<ObjectId, std::pair<uint32_t, uint32_t>> groups_of_;
 };
 
 }  // namespace gpubmc::encoder

@@ -3,19 +3,9 @@
 #pragma once
 
 #include "encoder/program/program.hpp"
+#include "encoder/terms/guarded_graph.hpp"
 
 namespace gpubmc::encoder {
-
-using Vertex = uint32_t;
-inline constexpr Vertex kNowhere = UINT32_MAX;
-
-struct Arc {
-  Vertex to = 0;
-  Term guard;
-  auto operator<=>(const Arc&) const = default;
-};
-
-using Graph = std::vector<std::vector<Arc>>;
 
 class Segments {
  public:
@@ -33,24 +23,6 @@ class Segments {
   std::vector<Vertex> entry_;
   std::vector<Vertex> exit_;
   std::vector<uint32_t> run_;
-};
-
-// The part of `hb` that holds in every execution.
-class StaticOrder {
- public:
-  explicit StaticOrder(const Program& program) : program_(program) {}
-
-  bool before(NodeId a, NodeId b, Space space);
-  bool either_way(NodeId a, NodeId b, Space space) { return before(std::min(a, b), std::max(a, b), space); }
-
- private:
-  struct Reach {
-    Segments segments;
-    std::vector<std::vector<bool>> rows;  // by junction; empty until asked for
-  };
-
-  const Program& program_;
-  std::array<std::optional<Reach>, 2> reach_;
 };
 
 }  // namespace gpubmc::encoder

@@ -45,17 +45,17 @@ void Substitution::apply_to(Program& program) {
     const Term offset = node.extent.offset;
     rewrite(node.guard, node.writes, node.loaded, node.stored, node.extent.offset);
     if (node.extent.offset == offset) continue;
-    // An offset that has left the hull is one at which the access is not made.
-    const Facts range = terms_->facts(node.extent.offset);
-    Hull& hull = node.extent.hull;
-    const int64_t last_offset = hull.last - (node.extent.size - 1);
+    // An offset that has left the range is one at which the access is not made.
+    const Facts offsets = terms_->facts(node.extent.offset);
+    ByteRange& range = node.extent.range;
+    const int64_t last_offset = range.last - (node.extent.size - 1);
     const int64_t alignment = node.extent.alignment;
-    const int64_t first = (std::clamp(range.low, hull.first, last_offset) + (alignment - 1)) & -alignment;
-    const int64_t last = std::clamp(range.high, hull.first, last_offset) & -alignment;
-    if (range.high < hull.first || range.low > last_offset || first > last) {
+    const int64_t first = (std::clamp(offsets.low, range.first, last_offset) + (alignment - 1)) & -alignment;
+    const int64_t last = std::clamp(offsets.high, range.first, last_offset) & -alignment;
+    if (offsets.high < range.first || offsets.low > last_offset || first > last) {
       node.guard = node.writes = kFalse;
     } else {
-      hull = {first, last + (node.extent.size - 1)};
+      range = {first, last + (node.extent.size - 1)};
     }
   }
   for (Link& link : program.links) rewrite(link.guard);

@@ -1,12 +1,15 @@
-// The findings that lie in how threads end, as core/endings.cpp judges them, and the use of freed memory.
+#include "encoder/queries/final_states.hpp"
+
 #include <algorithm>
+#include <set>
 
 #include "core/model/barriers.hpp"
-#include "encoder/queries/goals.hpp"
+#include "encoder/lemmas/lasting_value.hpp"
 
 namespace gpubmc::encoder {
 namespace {
 
+// The thread has neither exited nor is it waiting.
 bool is_cut(Ending ending) { return ending >= Ending::Bound; }
 
 template <class Stops, class Predicate>
@@ -62,6 +65,9 @@ void add_uses_after_free(Relations& relations, std::vector<Goal>& goals) {
   }
 }
 
+// A thread that waits at a barrier for ever has diverged only if nothing could still release it: a block-mate has
+// exited or waits at another instance (the barrier is doomed), or all threads concerned have come to rest (it is
+// settled). One that was cut or that spins might yet have arrived.
 std::vector<Goal> divergences(Relations& relations) {
   Terms& terms = relations.terms;
   const std::vector<Stop>& stops = relations.program.stops;
@@ -109,41 +115,11 @@ std::vector<Goal> divergences(Relations& relations) {
   return goals;
 }
 
-// Waiting writes change no value, so stuck reads all see what the last other write left. The order of the location
-// implies this, but only by an induction that a SAT solver is slow to make.
-Term lasting_value(Relations& relations, const Cohort& cohort, const std::map<NodeId, Term>& is_waiting, Term stuck) {
-  const Program& program = relations.program;
-  Terms& terms = relations.terms;
-  Formula& formula = relations.formula;
-  std::vector<std::pair<NodeId, Term>> writes;
-  for (const NodeId access : cohort.accesses) {
-    const auto waiting = is_waiting.find(access);
-    const Term is_real = terms.both(program[access].writes, waiting == is_waiting.end() ? kTrue : !waiting->second);
-    if (is_real != kFalse && !program[access].is_copy) writes.emplace_back(access, is_real);
-  }
-  const Term value = terms.variable(8 * cohort.extent.size);
-  const Term is_untouched = formula.fresh();
-  formula.add({!is_untouched, terms.equal(value, program.initial.at(cohort.object).read(terms, cohort.extent))});
-  std::vector<Term> some{!stuck, is_untouched};
-  for (const auto& [write, is_real] : writes) {
-    const Term is_last = some.emplace_back(formula.fresh());
-    formula.add({!is_untouched, !is_real});
-    formula.add({!is_last, is_real});
-    if (program[write].stored.exists()) formula.add({!is_last, terms.equal(value, program[write].stored)});
-    for (const auto& [other, is_there] : writes) {
-      if (other != write) formula.add({!is_last, !is_there, relations.communication().before(other, write)});
-    }
-  }
-  formula.add(some);
-  return value;
-}
-
 // A literal under which every thread that spins is stuck: no write follows a read of its last iteration, but for those
 // of waiting iterations.
 Term spinners_are_stuck(Relations& relations) {
   const Program& program = relations.program;
   Terms& terms = relations.terms;
-  Communication& communication = relations.communication();
   const auto threads = program.nodes_by_thread();
   const Term stuck = relations.formula.fresh();
   std::map<NodeId, Term> is_waiting;
@@ -158,21 +134,23 @@ Term spinners_are_stuck(Relations& relations) {
       waiting = terms.either(waiting, stop.guard);
     }
   }
-  std::map<CohortId, Term> lasting;
+  std::map<AddressClassId, Term> lasting;
   for (const auto& [read, waiting] : is_waiting) {
-    if (!program[read].reads() || program[read].guard == kFalse || !communication.is_ordered(read)) continue;
+    if (!program[read].reads() || program[read].guard == kFalse || !relations.locations().is_ordered(read)) continue;
     const Term watches = terms.both(stuck, terms.both(waiting, program[read].guard));
-    if (const CohortId cohort = relations.cohorts.of(read);
-        communication.is_alone(cohort) && program[read].loaded.exists()) {
-      Term& value = lasting[cohort];
-      if (!value.exists()) value = lasting_value(relations, relations.cohorts[cohort], is_waiting, stuck);
+    if (const AddressClassId address_class = relations.classes.of(read);
+        relations.options.uses(Reduction::Lemmas) && relations.locations().is_alone(address_class) &&
+        program[read].loaded.exists()) {
+      Term& value = lasting[address_class];
+      if (!value.exists()) value = lasting_value(relations, relations.classes[address_class], is_waiting, stuck);
       relations.formula.add({!watches, terms.equal(program[read].loaded, value)});
     }
-    for (const NodeId write : communication.rivals(read)) {
+    for (const NodeId write : relations.locations().rivals(read)) {
       if (!program[write].may_write()) continue;
       const auto excuse = is_waiting.find(write);
-      relations.formula.add({!watches, !program[write].writes, !communication.overlap(read, write),
-                             excuse == is_waiting.end() ? kFalse : excuse->second, communication.before(write, read)});
+      relations.formula.add({!watches, !program[write].writes, !relations.locations().overlap(read, write),
+                             excuse == is_waiting.end() ? kFalse : excuse->second,
+                             relations.order().before(write, read)});
     }
   }
   return stuck;

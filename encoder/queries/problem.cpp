@@ -2,40 +2,64 @@
 
 #include <algorithm>
 
-#include "encoder/lemmas/constant_reads.hpp"
+#include "encoder/axioms/no_thin_air.hpp"
+#include "encoder/axioms/seq_cst.hpp"
+#include "encoder/formula/acyclic.hpp"
+#include "encoder/program/validate.hpp"
 
 namespace gpubmc::encoder {
 
-Problem::Problem(const Program& program, const Options& options, const Budget& budget, Stats& stats)
+Problem::Problem(const Program& program, Context& context)
     : program_(program),
-      options_(options),
-      stats_(stats),
-      formula_(*program.terms, budget, stats),
-      relations_(program, options, formula_) {}
+      options_(context.options),
+      stats_(context.stats),
+      formula_(*program.terms, context),
+      relations_(program, context, formula_, lemmas_) {
+  if (options_.uses(Reduction::Affine))
+    context.applied(Reduction::Affine, "symbolic addresses compared without the solver",
+                    relations_.classes.told_apart());
+}
+
+bool Problem::refine(Axiom axiom, Candidate& candidate) {
+  if (require(axiom)) return true;
+  if (axiom != Axiom::Coherence) return false;
+  bool is_refined = false;
+  for (const History& history : candidate.histories) {
+    const auto differs = [&](NodeId access) {
+      return program_[access].extent.size != program_[history[0]].extent.size ||
+             candidate.model[program_[access].extent.offset] != candidate.model[program_[history[0]].extent.offset];
+    };
+    if (std::ranges::any_of(history, differs)) is_refined |= mixed_sizes_.require_for(history, candidate.model);
+  }
+  return is_refined;
+}
 
 bool Problem::require(Axiom axiom) {
   if (axiom == Axiom::Atomicity) return false;  // it lies in the order of each location
   if (options_.model == Model::Sc && axiom != Axiom::NoThinAir) axiom = Axiom::Interleaving;
   if (!required_.insert(axiom).second) return false;
   const PhaseTimer timer(stats_, "encode");
+  formula_.comment("the axiom " + std::string(name(axiom)));
   if (axiom == Axiom::NoThinAir) require_no_thin_air(relations_);
-  if (axiom == Axiom::Coherence) require_coherence(relations_);
-  if (axiom == Axiom::Coherence && options_.encoding == Encoding::Lazy && options_.uses(Reduction::Values))
-    fix_published_values(relations_);
+  if (axiom == Axiom::Coherence) {
+    require_coherence(relations_);
+    lemmas_.after_coherence(relations_);
+  }
   if (axiom == Axiom::SeqCst) require_seq_cst(relations_);
   if (axiom == Axiom::Interleaving) require_interleaving(relations_);
   return true;
 }
 
-std::optional<Candidate> Problem::solve(Term assumption) {
-  if (assumption == kFalse) return std::nullopt;
+std::optional<Candidate> Problem::solve(Term assumption, const std::string& question) {
   Communication& communication = relations_.communication();
   if (options_.encoding == Encoding::Eager) {
     for (const Axiom axiom : {Axiom::NoThinAir, Axiom::Coherence, Axiom::SeqCst}) require(axiom);
   }
   for (;; ++stats_.counts["refinement rounds"]) {
+    formula_.comment("looking for: " + question);
     std::optional<Valuation> model = formula_.solve(assumption);
     if (!model) return std::nullopt;
+    if (options_.validates) validate(program_, *model);
     auto histories = communication.histories(*model);
     if (!histories) continue;
     Candidate candidate{std::move(*model), {}, std::move(*histories)};
@@ -59,7 +83,7 @@ std::optional<std::vector<Vertex>> Problem::schedule(Candidate& candidate, bool 
   for (const Link& link : program_.links) {
     if ((with_exits || !link.awaits_exit) && model.holds(link.guard)) graph[index(link.from)].push_back(index(link.to));
   }
-  for (const std::vector<NodeId>& history : candidate.histories) {
+  for (const History& history : candidate.histories) {
     // By byte: its last write, then the reads since.
     std::map<uint64_t, std::pair<NodeId, std::vector<NodeId>>> latest;
     for (const NodeId access : history) {
@@ -88,7 +112,7 @@ std::optional<std::vector<Vertex>> Problem::schedule(Candidate& candidate, bool 
 void Problem::decode(Candidate& candidate, const std::vector<Vertex>& schedule) {
   Witness& witness = candidate.witness;
   std::vector<uint32_t> ranks(program_.nodes.size());
-  for (const std::vector<NodeId>& history : candidate.histories) {
+  for (const History& history : candidate.histories) {
     for (uint32_t rank = 0; const NodeId access : history) ranks[index(access)] = ++rank;
   }
   for (const Vertex vertex : schedule) {
@@ -98,13 +122,15 @@ void Problem::decode(Candidate& candidate, const std::vector<Vertex>& schedule) 
   for (const Choice& choice : program_.choices) {
     if (candidate.model.holds(choice.guard)) witness.unknowns[choice.moment] = candidate.model[choice.value];
   }
+  for (const Stop& stop : program_.stops) {
+    if (stop.ending == Ending::Bound && candidate.model.holds(stop.guard)) witness.bounds[stop.thread] = stop.instance;
+  }
   witness.contents = candidate.model.contents;
 }
 
 void Problem::exclude(Candidate& candidate) {
   Valuation& model = candidate.model;
   Terms& terms = formula_.terms();
-  Communication& communication = relations_.communication();
   std::vector<Term> differs;
   const auto vary = [&](Term term) { differs.push_back(!terms.equal(term, Term::constant(model[term], term.width))); };
   for (const Link& link : program_.links) vary(link.guard);
@@ -113,12 +139,13 @@ void Problem::exclude(Candidate& candidate) {
     vary(node.writes);
     if (node.kind == Node::Kind::Access && model.holds(node.guard)) vary(node.extent.offset);
   }
-  for (const std::vector<NodeId>& history : candidate.histories) {
+  for (const History& history : candidate.histories) {
     for (size_t later = 0; later < history.size(); ++later) {
       const NodeId b = history[later];
       for (const NodeId a : std::span(history).first(later)) {
         const bool one_writes = model.holds(program_[a].writes) || model.holds(program_[b].writes);
-        if (one_writes && model.holds(communication.overlap(a, b))) differs.push_back(communication.before(b, a));
+        if (one_writes && model.holds(relations_.locations().overlap(a, b)))
+          differs.push_back(relations_.order().before(b, a));
       }
     }
   }

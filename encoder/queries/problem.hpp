@@ -3,11 +3,13 @@
 #pragma once
 
 #include "core/interpreter/replay.hpp"
-#include "encoder/queries/goals.hpp"
+#include "encoder/axioms/coherence.hpp"
+#include "encoder/lemmas/lemmas.hpp"
 
 namespace gpubmc::encoder {
 
-// A model did not replay, and a reduction that admits more executions than there are may be why.
+// A model is not what replay makes of it. The reduction `footprints` admits models that are no executions, so the check
+// goes on without it. If it was off already, this is an internal error.
 struct TooCoarse : std::logic_error {
   using std::logic_error::logic_error;
 };
@@ -15,24 +17,26 @@ struct TooCoarse : std::logic_error {
 struct Candidate {
   Valuation model;
   Witness witness;  // less its registry and focus
-  std::vector<std::vector<NodeId>> histories;
+  std::vector<History> histories;
 };
 
 class Problem {
  public:
-  Problem(const Program& program, const Options& options, const Budget& budget, Stats& stats);
+  Problem(const Program& program, Context& context);
 
   Relations& relations() { return relations_; }
   Formula& formula() { return formula_; }
 
   // An execution under the assumption. It has no thin air; for the rest it has yet to pass replay.
-  std::optional<Candidate> solve(Term assumption);
-  // False if the formula has the axiom already.
-  bool require(Axiom axiom);
-  // Forbids this choice of accesses, addresses, `rf` and `co`.
+  // `question` is for `--dump smt`.
+  std::optional<Candidate> solve(Term assumption, const std::string& question);
+  // Adds an axiom that the candidate breaks. False if the formula has all of it that is encoded.
+  bool refine(Axiom axiom, Candidate& candidate);
+  // Forbids this one choice of accesses, addresses, `rf` and `co`.
   void exclude(Candidate& candidate);
 
  private:
+  bool require(Axiom axiom);
   std::optional<std::vector<Vertex>> schedule(Candidate& candidate, bool as_interleaving, bool with_exits = true);
   void decode(Candidate& candidate, const std::vector<Vertex>& schedule);
 
@@ -40,7 +44,9 @@ class Problem {
   const Options& options_;
   Stats& stats_;
   Formula formula_;
+  Lemmas lemmas_;
   Relations relations_;
+  MixedSizeCoherence mixed_sizes_{relations_};
   std::set<Axiom> required_;
 };
 

@@ -1,41 +1,44 @@
-#include <algorithm>
+#include "encoder/queries/races.hpp"
 
-#include "encoder/queries/goals.hpp"
+#include <algorithm>
 
 namespace gpubmc::encoder {
 namespace {
 
-constexpr size_t kFirstBatch = 4096;
 constexpr size_t kLargestBatch = 1 << 16;
 
 }  // namespace
 
-Races::Races(Relations& relations, const Lineups& lineups)
+Races::Races(Relations& relations, const OrderedAccesses& ordered)
     : relations_(relations),
-      lineups_(lineups),
+      ordered_(ordered),
       program_(relations.program),
-      parties_(relations.cohorts.size()),
-      batch_size_(kFirstBatch) {
-  std::map<ObjectId, Place> first_place;
+      representatives_(relations.classes.size()),
+      batch_size_(relations.options.thresholds.first_race_batch) {
   for (const Node& node : program_.nodes) {
     if (node.kind != Node::Kind::Access || !node.is_atomic()) continue;
-    Scope& spread = habits_.try_emplace(node.object, Scope::Warp, node.extent.size).first->second.first;
-    spread = std::max(spread, distance(first_place.try_emplace(node.object, node.place).first->second, node.place));
+    atomic_summary_.try_emplace(node.object, AtomicSummary{.size = node.extent.size})
+        .first->second.scopes.add(node.scope, node.place);
   }
 }
 
-// No two calm accesses race.
-bool Races::is_calm(NodeId access) const {
+// True for an aligned atomic whose scope contains every thread that accesses the object atomically. Two such accesses
+// are inclusive and have one extent if they overlap, so they cannot race with each other.
+bool Races::scope_covers_all(NodeId access) const {
   const Node& node = program_[access];
-  if (!node.is_atomic()) return false;
-  const auto [spread, size] = habits_.at(node.object);
-  return node.scope >= spread && node.extent.size == size && node.extent.alignment == size;
+  if (!node.is_atomic() || !relations_.options.uses(Reduction::Subsumption)) return false;
+  const auto& [scopes, size] = atomic_summary_.at(node.object);
+  return node.scope >= scopes.common_scope() && node.extent.size == size && node.extent.alignment == size;
 }
 
-const std::vector<Races::Party>& Races::parties(CohortId cohort) {
-  std::vector<Party>& found = parties_[cohort];
+const std::vector<Races::Representative>& Races::representatives(AddressClassId address_class) {
+  std::vector<Representative>& found = representatives_[address_class];
   if (!found.empty()) return found;
-  const std::vector<NodeId>& accesses = relations_.cohorts[cohort].accesses;
+  const std::vector<NodeId>& accesses = relations_.classes[address_class].accesses;
+  if (!relations_.options.uses(Reduction::Subsumption)) {
+    for (const NodeId access : accesses) found.push_back({access});
+    return found;
+  }
   const Segments& segments = relations_.happens_before(program_[accesses[0]].space).segments();
   std::map<std::tuple<Vertex, Vertex, Term, Term, bool, Scope, Place, SiteId>, size_t> known;
   for (const NodeId access : accesses) {
@@ -47,13 +50,16 @@ const std::vector<Races::Party>& Races::parties(CohortId cohort) {
                            relations_.options.all_findings ? node.instruction->site : SiteId{}},
                           found.size());
     if (is_new) found.push_back({access});
-    Party& party = found[entry->second];
-    if (party.second == kNone<NodeId> && segments.run(access) != segments.run(party.first)) party.second = access;
+    Representative& own_side = found[entry->second];
+    if (own_side.second == kNone<NodeId> && segments.run(access) != segments.run(own_side.first))
+      own_side.second = access;
   }
+  relations_.context.applied(Reduction::Subsumption, "accesses whose races another stands for",
+                             accesses.size() - found.size());
   return found;
 }
 
-void Races::pair_up(const Party& one, const Party& other, std::vector<Goal>& batch) {
+void Races::pair_up(const Representative& one, const Representative& other, std::vector<Goal>& batch) {
   const Space space = program_[one.first].space;
   HappensBefore& hb = relations_.happens_before(space);
   NodeId a = one.first;
@@ -65,8 +71,8 @@ void Races::pair_up(const Party& one, const Party& other, std::vector<Goal>& bat
   Terms& terms = relations_.terms;
   const Node& first = program_[a];
   const Node& second = program_[b];
-  const Term overlaps = relations_.communication().overlap(a, b);
-  const Term alike = first.is_atomic() && second.is_atomic() ? relations_.communication().same_extent(a, b) : kFalse;
+  const Term overlaps = relations_.locations().overlap(a, b);
+  const Term alike = first.is_atomic() && second.is_atomic() ? relations_.locations().same_extent(a, b) : kFalse;
   for (const FindingKind kind : {FindingKind::DataRace, FindingKind::ScopeRace}) {
     Term holds = terms.both(overlaps, !alike);
     if (kind == FindingKind::ScopeRace) holds = inclusive(first, second) ? kFalse : alike;
@@ -84,29 +90,35 @@ void Races::pair_up(const Party& one, const Party& other, std::vector<Goal>& bat
   }
 }
 
-// A pair is made from the side of a party that is not calm; if neither is, from one that writes; then from the first.
+// Each pair is made once: from the side whose scope does not cover all; if that is both, from one that writes; and then
+// from the lower id.
 std::vector<Goal> Races::next_batch() {
-  const Cohorts& cohorts = relations_.cohorts;
+  const AddressClasses& classes = relations_.classes;
   const auto may_write = [&](NodeId access) { return program_[access].may_write(); };
-  const auto precedence = [&](NodeId access) { return std::tuple(is_calm(access), !may_write(access), access); };
+  const auto precedence = [&](NodeId access) {
+    return std::tuple(scope_covers_all(access), !may_write(access), access);
+  };
   std::vector<Goal> batch;
-  for (; next_cohort_ < cohorts.size(); ++next_cohort_, next_party_ = 0) {
-    if (std::ranges::all_of(cohorts[next_cohort_].accesses, [&](NodeId access) { return is_calm(access); })) continue;
-    const std::vector<CohortId> neighbours = cohorts.neighbours(next_cohort_);
-    if (neighbours.size() == 1 && cohorts[next_cohort_].accesses.size() == 1) continue;
-    for (const std::vector<Party>& own = parties(next_cohort_); next_party_ < own.size(); ++next_party_) {
+  for (; next_class_ < classes.size(); ++next_class_, next_representative_ = 0) {
+    if (std::ranges::all_of(classes[next_class_].accesses, [&](NodeId access) { return scope_covers_all(access); }))
+      continue;
+    const std::vector<AddressClassId> neighbours = classes.neighbours(next_class_);
+    if (neighbours.size() == 1 && classes[next_class_].accesses.size() == 1) continue;
+    for (const std::vector<Representative>& own = representatives(next_class_); next_representative_ < own.size();
+         ++next_representative_) {
       if (batch.size() >= batch_size_) {
         batch_size_ = std::min(4 * batch_size_, kLargestBatch);
         return batch;
       }
-      const Party& party = own[next_party_];
-      if (is_calm(party.first)) continue;
+      const Representative& own_side = own[next_representative_];
+      if (scope_covers_all(own_side.first)) continue;
       relations_.formula.budget().check();
-      for (const CohortId neighbour : neighbours) {
-        if (neighbour == next_cohort_ && lineups_.is_in_line(neighbour)) continue;
-        for (const Party& other : parties(neighbour)) {
-          if (precedence(party.first) <= precedence(other.first) && (may_write(party.first) || may_write(other.first)))
-            pair_up(party, other, batch);
+      for (const AddressClassId neighbour : neighbours) {
+        if (neighbour == next_class_ && ordered_.is_totally_ordered(neighbour)) continue;
+        for (const Representative& other : representatives(neighbour)) {
+          if (precedence(own_side.first) <= precedence(other.first) &&
+              (may_write(own_side.first) || may_write(other.first)))
+            pair_up(own_side, other, batch);
         }
       }
     }

@@ -4,51 +4,62 @@
 #include <bit>
 
 #include "encoder/program/address_classes.hpp"
-#include "encoder/program/segments.hpp"
+#include "encoder/program/static_order.hpp"
 #include "encoder/program/substitution.hpp"
 #include "encoder/reduce/counter_phases.hpp"
 
 namespace gpubmc::encoder {
 namespace {
 
-class Finder {
+class CounterRecogniser {
  public:
-  Finder(Program& program, const Budget& budget, Counters wanted)
-      : program_(program), terms_(*program.terms), budget_(budget), wanted_(wanted), order_(program) {}
+  CounterRecogniser(Program& program, Context& context, bool wants_ordered)
+      : program_(program),
+        terms_(*program.terms),
+        context_(context),
+        wants_ordered_(wants_ordered),
+        order_(program, context.options) {}
 
   // Stores must be ordered with all updates. They split those into groups, each of which may be a counter.
-  void examine(const Cohort& cohort) {
+  void examine(const AddressClass& address_class) {
     std::vector<NodeId> resets;
     std::vector<NodeId> updates;
-    for (const NodeId access : cohort.accesses) {
+    for (const NodeId access : address_class.accesses) {
       const Node& node = program_[access];
       if (!node.may_supply()) continue;
       const bool counts = node.instruction->op == Op::Update && terms_.is_variable(node.loaded) && node.stored.exists();
       (counts ? updates : resets).push_back(access);
     }
-    const Space space = program_[cohort.accesses[0]].space;
+    const Space space = program_[address_class.accesses[0]].space;
     std::map<NodeId, std::vector<NodeId>> after_reset;
     for (const NodeId update : updates) {
-      budget_.check();
+      context_.budget.check();
       NodeId last = kNone<NodeId>;
       for (const NodeId reset : resets) {
-        if (!order_.either_way(reset, update, space)) return;
+        if (!order_.either_way(reset, update, space))
+          return decline(reset, "this write is not statically ordered with the updates of its location");
         if (reset < update) last = reset;
       }
       after_reset[last].push_back(update);
     }
     for (auto& [reset, group] : after_reset) {
-      const Term first = first_value(cohort, resets, reset, group);
-      if (first.exists() && group.size() > 1) add(cohort, first, reset, group);
+      const Term first = first_value(address_class, resets, reset, group);
+      if (group.size() < 2) continue;
+      first.exists() ? add(address_class, first, reset, group)
+                     : decline(reset, "the updates after this write do not surely start from a constant");
     }
   }
 
   std::vector<std::pair<Term, Term>> replacements;
 
  private:
-  Term first_value(const Cohort& cohort, const std::vector<NodeId>& resets, NodeId reset,
+  void decline(NodeId write, const std::string& why) {
+    context_.declined(Reduction::Counters, program_.where(write) + ": " + why);
+  }
+
+  Term first_value(const AddressClass& address_class, const std::vector<NodeId>& resets, NodeId reset,
                    const std::vector<NodeId>& group) {
-    if (reset == kNone<NodeId>) return program_.initial.at(cohort.object).read(terms_, cohort.extent);
+    if (reset == kNone<NodeId>) return program_.initial.at(address_class.object).read(terms_, address_class.extent);
     const Node& write = program_[reset];
     const auto is_earlier = [&](NodeId other) { return other >= reset || order_.before(other, reset, write.space); };
     const auto follows = [&](NodeId update) { return terms_.implies(program_[update].guard, write.writes); };
@@ -60,42 +71,48 @@ class Finder {
     return Substitution(terms_, {{program_[update].loaded, old}})(program_[update].stored);
   }
 
-  // What the last one writes does not matter, which lets CUDA's wrapping atomicInc count.
-  void add(const Cohort& cohort, Term first, NodeId reset, const std::vector<NodeId>& updates) {
+  // Only the first n-1 positions must add the step, since no update reads what the last one writes. That lets CUDA's
+  // atomicInc count, which wraps to 0 at the last.
+  void add(const AddressClass& address_class, Term first, NodeId reset, const std::vector<NodeId>& updates) {
     const unsigned width = first.width;
     const Term step = terms_.apply(Op::Sub, written_over(updates[0], first), first);
-    if (!step.is_constant() || step.addend == 0) return;
-    // No two positions give one value.
-    if (updates.size() - 1 > mask_of(width) >> std::countr_zero(step.addend)) return;
+    if (!step.is_constant() || step.addend == 0)
+      return decline(updates[0], "this update does not add a constant other than 0");
+    if (updates.size() - 1 > mask_of(width) >> std::countr_zero(step.addend))
+      return decline(updates[0], "this counter can wrap, so two updates may read one value");
     const auto value_at = [&](Term position) {
       return terms_.apply(Op::Add, first, terms_.apply(Op::Mul, position, step));
     };
     const Term any = value_at(terms_.variable(width, updates.size() - 2));
     const auto adds_step = [&](NodeId update) { return written_over(update, any) == any.plus(step.addend); };
-    if (!std::ranges::all_of(updates, adds_step)) return;
-    const auto waves = waves_of(program_, updates, polls(cohort, reset), first, step.addend, budget_);
-    const auto take_turns = [&](const std::vector<NodeId>& wave) {
-      return std::ranges::any_of(program_.turns,
-                                 [&](const Turns& turns) { return turns.absent_go_last && turns.writes == wave; });
+    if (const auto odd = std::ranges::find_if_not(updates, adds_step); odd != updates.end())
+      return decline(*odd, "the updates of this location do not all add the same constant");
+    const auto phases = counter_phases(program_, updates, polls(address_class, reset), first, step.addend, context_);
+    const auto is_ordered_by_symmetry = [&](const std::vector<NodeId>& phase) {
+      return std::ranges::any_of(program_.derived.symmetry_orders, [&](const SymmetryOrder& order) {
+        return order.unmade_go_last && order.writes == phase;
+      });
     };
-    if (std::ranges::any_of(waves, take_turns) != (wanted_ == Counters::InTurn)) return;
+    if (std::ranges::any_of(phases, is_ordered_by_symmetry) != wants_ordered_) return;
+    context_.applied(Reduction::Counters, wants_ordered_ ? "counters with constant tickets" : "counters");
+    if (phases.size() > 1) context_.applied(Reduction::Counters, "phases of reused counters", phases.size());
     size_t start = 0;
-    for (size_t at = 0; at < waves.size(); start += waves[at++].size()) {
-      Counter& counter = program_.counters.emplace_back(Counter{waves[at]});
+    for (size_t at = 0; at < phases.size(); start += phases[at++].size()) {
+      Counter& counter = program_.derived.counters.emplace_back(Counter{phases[at]});
       if (at == 0) counter.reset = reset;
-      if (at > 0) counter.wave_before = waves[at - 1];
-      const bool is_in_turn = take_turns(counter.updates);
+      if (at > 0) counter.previous_phase = phases[at - 1];
+      const bool is_ordered = is_ordered_by_symmetry(counter.updates);
       for (const NodeId update : counter.updates) {
-        counter.positions.push_back(is_in_turn ? Term::constant(counter.positions.size(), width)
+        counter.positions.push_back(is_ordered ? Term::constant(counter.positions.size(), width)
                                                : terms_.variable(width, counter.updates.size() - 1));
         replacements.emplace_back(program_[update].loaded, value_at(counter.positions.back().plus(start)));
       }
     }
   }
 
-  std::vector<NodeId> polls(const Cohort& cohort, NodeId reset) {
+  std::vector<NodeId> polls(const AddressClass& address_class, NodeId reset) {
     std::vector<NodeId> found;
-    std::ranges::copy_if(cohort.accesses, std::back_inserter(found), [&](NodeId access) {
+    std::ranges::copy_if(address_class.accesses, std::back_inserter(found), [&](NodeId access) {
       const Node& node = program_[access];
       return terms_.is_variable(node.loaded) && !node.may_supply() &&
              (reset == kNone<NodeId> || order_.before(reset, access, node.space));
@@ -105,28 +122,36 @@ class Finder {
 
   Program& program_;
   Terms& terms_;
-  const Budget& budget_;
-  Counters wanted_;
+  Context& context_;
+  bool wants_ordered_;
   StaticOrder order_;
 };
 
-}  // namespace
-
-void find_counters(Program& program, const Options& options, const Budget& budget, Counters wanted) {
-  if (wanted == Counters::InTurn && program.turns.empty()) return;
+void find_counters(Program& program, Context& context, bool wants_ordered) {
   const auto adds = [](const Node& node) { return node.loaded.exists() && node.instruction->op == Op::Update; };
   if (std::ranges::none_of(program.nodes, adds)) return;
-  const Cohorts cohorts(program, options);
-  Finder finder(program, budget, wanted);
-  for (CohortId id = 0; id < cohorts.size(); ++id) {
-    const Cohort& cohort = cohorts[id];
-    if (cohort.extent.offset.is_constant() &&
-        std::ranges::any_of(cohort.accesses, [&](NodeId access) { return program[access].observed; }) &&
-        cohorts.neighbours(id).size() == 1) {
-      finder.examine(cohort);
+  const AddressClasses classes(program, context.options);
+  CounterRecogniser recogniser(program, context, wants_ordered);
+  for (AddressClassId id = 0; id < classes.size(); ++id) {
+    const AddressClass& address_class = classes[id];
+    const auto is_observed = [&](NodeId access) { return program[access].observed; };
+    if (std::ranges::none_of(address_class.accesses, is_observed)) continue;
+    if (address_class.extent.offset.is_constant() && classes.neighbours(id).size() == 1) {
+      recogniser.examine(address_class);
+    } else if (const Node& first = program[address_class.accesses[0]]; adds(first)) {
+      context.declined(Reduction::Counters, program.where(address_class.accesses[0]) +
+                                                ": this address is not constant, or another may overlap it");
     }
   }
-  if (!finder.replacements.empty()) Substitution(*program.terms, finder.replacements).apply_to(program);
+  if (!recogniser.replacements.empty()) Substitution(*program.terms, recogniser.replacements).apply_to(program);
 }
+
+}  // namespace
+
+void find_counters_ordered_by_symmetry(Program& program, Context& context) {
+  if (!program.derived.symmetry_orders.empty()) find_counters(program, context, true);
+}
+
+void find_other_counters(Program& program, Context& context) { find_counters(program, context, false); }
 
 }  // namespace gpubmc::encoder

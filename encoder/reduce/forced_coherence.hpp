@@ -8,17 +8,17 @@
 
 #include "core/execution/context.hpp"
 #include "encoder/program/address_classes.hpp"
-#include "encoder/program/segments.hpp"
+#include "encoder/program/static_order.hpp"
 
 namespace gpubmc::encoder {
 
-struct Chain {
-  Succession order;
+struct ValueSequence {
+  ForcedCoherence order;
   std::vector<Term> values;  // the first value, then that of each write, which is a constant
 };
 
-// For a cohort that overlaps no other. None if at some point there is a choice, or a value is not a constant.
-std::optional<Chain> follow_writes(const Program& program, const Cohort& cohort, StaticOrder& order,
-                                   const Budget& budget);
+// For a class that overlaps no other. None if at some point there is a choice, or a value is not a constant.
+std::optional<ValueSequence> follow_writes(const Program& program, const AddressClass& address_class,
+                                           StaticOrder& order, const Context& context);
 
 }  // namespace gpubmc::encoder

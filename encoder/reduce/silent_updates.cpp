@@ -2,31 +2,38 @@
 
 #include <algorithm>
 
+#include "core/ir/scope_summary.hpp"
 #include "encoder/program/address_classes.hpp"
 
 namespace gpubmc::encoder {
 
-void mark_copies(Program& program, const Options& options) {
+void mark_silent_updates(Program& program, Context& context) {
   Terms& terms = *program.terms;
   const auto writes_back = [&](const Node& node) {
     return node.observed && node.may_write() && node.loaded.exists() && node.stored.exists() &&
            terms.implies(node.writes, terms.equal(node.loaded, node.stored));
   };
   if (std::ranges::none_of(program.nodes, writes_back)) return;
-  const Cohorts cohorts(program, options);
-  for (CohortId id = 0; id < cohorts.size(); ++id) {
-    std::vector<Node*> atomics;
-    for (const NodeId access : cohorts[id].accesses) {
-      if (program[access].is_atomic()) atomics.push_back(&program.nodes[index(access)]);
+  const AddressClasses classes(program, context.options);
+  for (AddressClassId id = 0; id < classes.size(); ++id) {
+    ScopeSummary scopes;
+    std::vector<NodeId> silent;
+    for (const NodeId access : classes[id].accesses) {
+      const Node& node = program[access];
+      if (!node.is_atomic()) continue;
+      scopes.add(node.scope, node.place);
+      if (writes_back(node)) silent.push_back(access);
     }
-    Scope spread = Scope::Warp;
-    for (const Node* node : atomics) spread = std::max(spread, distance(atomics[0]->place, node->place));
-    if (std::ranges::any_of(atomics, [&](const Node* node) { return node->scope < spread; }) ||
-        std::ranges::none_of(atomics, [&](const Node* node) { return writes_back(*node); }) ||
-        cohorts.neighbours(id).size() != 1) {
+    if (silent.empty()) continue;
+    if (!scopes.all_inclusive() || classes.neighbours(id).size() != 1) {
+      context.declined(Reduction::Footprints,
+                       program.where(silent[0]) + ": this update writes back what it read, but " +
+                           (scopes.all_inclusive() ? "another address may overlap it"
+                                                   : "not all atomics on its location are inclusive"));
       continue;
     }
-    for (Node* node : atomics) node->is_copy = writes_back(*node);
+    for (const NodeId access : silent) program.nodes[index(access)].is_silent = true;
+    context.applied(Reduction::Footprints, "silent updates that are no sources", silent.size());
   }
 }
 

@@ -1,7 +1,8 @@
-// Part of the reduction `footprints`. CUDA code reads a flag with an update that writes back what it read, such as
-// `atomicAdd(flag, 0)`. Where all atomics on the location are inclusive, a read of such a *copy* might as well read the
-// copy's source: it gets the same value and no more of `hb`. So copies need not be offered as sources, which spares the
-// solver every chain of them. It may then find a race that a copy's release prevents; replay tells.
+// Part of the reduction `footprints`. CUDA code reads a flag with a *silent* update, one that writes back what it read,
+// such as `atomicAdd(flag, 0)`. If the location overlaps no other and all its atomics are inclusive, a read of a silent
+// update might as well read that update's source: it gets the same value and no more of `hb`. So silent updates need
+// not be offered as sources, which spares the solver every chain of them. It may then find a race that the release of a
+// silent update prevents. That witness fails replay, and the check goes on without this reduction.
 #pragma once
 
 #include "core/execution/context.hpp"
@@ -9,6 +10,6 @@
 
 namespace gpubmc::encoder {
 
-void mark_copies(Program& program, const Options& options);
+void mark_silent_updates(Program& program, Context& context);
 
 }  // namespace gpubmc::encoder

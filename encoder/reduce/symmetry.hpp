@@ -1,7 +1,7 @@
 // The reduction `symmetry`. Threads are interchangeable when every permutation of them maps the program to itself: its
-// nodes, what precedes each, their scopes, its stops and all their terms. Each execution then has a twin, with the same
-// findings, in which they reach a chosen write of theirs in the order of their ids. What the unroller settled, such as
-// each thread's own element of an array, is no longer there to tell them apart.
+// nodes, what precedes each, their scopes, its stops and all their terms. Each execution then has a permuted one, with
+// the same findings, in which they reach a chosen write of theirs in the order of their ids. What the unroller settled,
+// such as each thread's own element of an array, is no longer there to tell them apart.
 //
 // It does not hold for final states, which name threads.
 #pragma once
@@ -11,6 +11,7 @@
 
 namespace gpubmc::encoder {
 
-std::vector<Turns> find_turns(const Program& program, const Options& options, const Budget& budget);
+// Adds to DerivedFacts::symmetry_orders.
+void break_symmetry(Program& program, Context& context);
 
 }  // namespace gpubmc::encoder

@@ -8,6 +8,6 @@
 
 namespace gpubmc::encoder {
 
-void narrow_values(Program& program, const Options& options, const Budget& budget);
+void narrow_values(Program& program, Context& context);
 
 }  // namespace gpubmc::encoder

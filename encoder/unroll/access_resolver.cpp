@@ -1,13 +1,13 @@
-// Accesses: which objects they can reach, whether they fault, and whether they are settled here or left to the solver.
+#include "encoder/unroll/access_resolver.hpp"
+
 #include <algorithm>
 #include <bit>
-
-#include "encoder/unroll/thread_scheduler.hpp"
+#include <utility>
 
 namespace gpubmc::encoder {
 namespace {
 
-// Under the guard that the access is valid.
+// The bytes that an access can touch, given that it is within the object and aligned as it must be.
 Extent extent_of(const Terms& terms, const Object& object, Term offset, Term guard, unsigned size,
                  unsigned required_alignment) {
   const Facts facts = terms.facts(offset, guard);
@@ -44,29 +44,31 @@ int commuting_class(const Instruction& write) {
 
 }  // namespace
 
-void Unroller::allocate(Strand& strand, const Instruction& instruction) {
-  Thread& thread = thread_of(strand);
-  const Term size = strand.value(instruction.operands[0]);
-  const ObjectId id = registry_.allocation({thread.id, strand.instance()});
-  const ObjectInfo info = allocation_info(instruction, size.addend, thread.home->agent->grid, thread.id);
-  memory_.allocate(id, info, size, strand.guard());
+void AccessResolver::allocate(SymbolicState& state, const Instruction& instruction) {
+  Thread& thread = thread_of(state);
+  const Term size = state.value(instruction.operands[0]);
+  const ObjectId id = unrolling_.registry.allocation({thread.id, state.instance()});
+  const ObjectInfo info = allocation_info(instruction, size.addend, thread.launch().grid, thread.id);
+  memory_.allocate(id, info, size, state.guard());
   if (info.owner != kNone<ThreadId>) thread.stack.push_back(id);
-  strand.set(instruction.results[0], Term::constant(index(id), kObjectWidth));
+  state.set(instruction.results[0], Term::constant(index(id), kObjectWidth));
 }
 
-void Unroller::shared(Strand& strand, const Instruction& instruction) {
-  const Thread& thread = thread_of(strand);
+void AccessResolver::shared(SymbolicState& state, const Instruction& instruction) {
+  const Thread& thread = thread_of(state);
   ObjectId& id = thread.home->shared[instruction.slot];
   if (index(id) == 0) {
-    id = registry_.shared_object(thread.block, instruction.slot);
-    const ObjectInfo info = shared_object_info(code_.shared[instruction.slot], thread.home->agent->grid, thread.id);
+    id = unrolling_.registry.shared_object(thread.block, instruction.slot);
+    const ObjectInfo info =
+        shared_object_info(unrolling_.code.shared[instruction.slot], thread.launch().grid, thread.id);
     memory_.allocate(id, info, Term::constant(*info.size, 64), kTrue);
   }
-  strand.set(instruction.results[0], Term::constant(index(id), kObjectWidth));
+  state.set(instruction.results[0], Term::constant(index(id), kObjectWidth));
 }
 
-// An object that is not among constants came out of an address, and so has escaped already; but a choice can mix both.
-void Unroller::note_escape(Term object) {
+// Only the constants among the cases of the term need marking: any other case was taken from an address, and so has
+// escaped already.
+void AccessResolver::note_escape(Term object) {
   std::vector<Term> work{object};
   std::set<Term> seen;
   while (!work.empty()) {
@@ -82,7 +84,7 @@ void Unroller::note_escape(Term object) {
 }
 
 // A target without an object is a fault. The path is refused where the pointer is none of the targets.
-std::vector<Unroller::Target> Unroller::targets(Strand& strand, Term object) {
+std::vector<AccessResolver::Target> AccessResolver::targets(SymbolicState& state, Term object) {
   auto cases = terms_.cases(object);
   if (cases.empty()) {
     note_escape(object);
@@ -93,20 +95,20 @@ std::vector<Unroller::Target> Unroller::targets(Strand& strand, Term object) {
       cases.emplace_back(terms_.equal(object, Term::constant(index(id), kObjectWidth)), index(id));
       is_known = terms_.either(is_known, cases.back().first);
     }
-    refuse(strand, !is_known, "an access through a pointer of unknown origin");
+    state.refuse(!is_known, "an access through a pointer of unknown origin");
   }
   std::vector<Target> found;
   for (const auto& [condition, id] : cases) {
-    if (terms_.both(strand.guard(), condition) != kFalse)
+    if (terms_.both(state.guard(), condition) != kFalse)
       found.push_back({condition, memory_.find(make_id<ObjectId>(id))});
   }
   return found;
 }
 
-Term Unroller::is_valid(const Strand& strand, const Object* object, Term offset, unsigned size) {
-  const Instruction& instruction = strand.current();
-  const Thread& thread = thread_of(strand);
-  if (object == nullptr || object_fault(object->id, &object->info, instruction.op != Op::Load, thread.home->agent->grid,
+Term AccessResolver::is_valid(const SymbolicState& state, const Object* object, Term offset, unsigned size) {
+  const Instruction& instruction = state.current();
+  const Thread& thread = thread_of(state);
+  if (object == nullptr || object_fault(object->id, &object->info, instruction.op != Op::Load, thread.launch().grid,
                                         thread.id) != Fault::None) {
     return kFalse;
   }
@@ -119,7 +121,7 @@ Term Unroller::is_valid(const Strand& strand, const Object* object, Term offset,
   const Term aligned =
       terms_.equal(terms_.apply(Op::And, offset, Term::constant(misalignment, 64)), Term::constant(0, 64));
   if (!object->size.exists()) return aligned;
-  const Facts range = terms_.facts(offset, strand.guard());
+  const Facts range = terms_.facts(offset, state.guard());
   const int64_t least_size = terms_.facts(object->size).low;
   if (range.low >= 0 && least_size >= size && range.high <= least_size - size) return aligned;
   const Term has_room = terms_.apply(Op::Ule, Term::constant(size, 64), object->size);
@@ -127,104 +129,107 @@ Term Unroller::is_valid(const Strand& strand, const Object* object, Term offset,
                      terms_.both(has_room, terms_.apply(Op::Ule, offset, object->size.plus(0 - uint64_t{size}))));
 }
 
-void Unroller::access(Strand& strand, const Instruction& instruction) {
+void AccessResolver::access(SymbolicState& state, const Instruction& instruction) {
   ++program_.accesses;
-  const Term pointer = strand.value(instruction.operands[0]);
-  const Term offset = strand.value(instruction.operands[1]);
-  const unsigned size = (instruction.op == Op::Load ? instruction.results[0] : instruction.operands[2]).width / 8;
+  const Term pointer = state.value(instruction.object());
+  const Term offset = state.value(instruction.offset());
+  const unsigned size = instruction.access_size();
   Target only{kTrue, pointer.is_constant() ? memory_.find(make_id<ObjectId>(pointer.addend)) : nullptr};
   std::vector<Target> several;
   Term valid = kFalse;
   if (pointer.is_constant()) {
-    valid = is_valid(strand, only.object, offset, size);
+    valid = is_valid(state, only.object, offset, size);
   } else {
-    several = targets(strand, pointer);
+    several = targets(state, pointer);
     Term faults = kFalse;
     std::erase_if(several, [&](const Target& target) {
-      const Term fits = is_valid(strand, target.object, offset, size);
+      const Term fits = is_valid(state, target.object, offset, size);
       faults = terms_.either(faults, terms_.both(target.condition, !fits));
       return fits == kFalse;
     });
     if (!several.empty()) valid = !faults;
   }
-  if (valid != kTrue) strand.stop(!valid, Ending::Fault, instruction.site);
-  if (strand.guard() == kFalse) return;
+  if (valid != kTrue) state.stop(!valid, Ending::Fault, instruction.site);
+  if (state.guard() == kFalse) return;
 
   Term spurious = kFalse;
   if (instruction.op == Op::CompareExchange && instruction.access.weak) {
-    spurious = variable(strand, 1);
-    program_.choices.push_back({{strand.trail().id, strand.instance()}, strand.guard(), spurious});
+    spurious = builder_.variable(state, 1);
+    builder_.add_choice(state, spurious);
   }
-  Outcome result = touch(strand, several.empty() ? only : several[0], offset, size, spurious);
-  for (size_t at = 1; at < several.size() && !is_abandoned_; ++at) {
-    const Term old = touch(strand, several[at], offset, size, spurious).old;
+  Outcome result = touch(state, several.empty() ? only : several[0], offset, size, spurious);
+  for (size_t at = 1; at < several.size() && !unrolling_.is_abandoned; ++at) {
+    const Term old = touch(state, several[at], offset, size, spurious).old;
     if (old.exists() && result.old.exists())
-      result = outcome(strand, terms_.select(several[at].condition, old, result.old), spurious);
+      result = outcome(state, terms_.select(several[at].condition, old, result.old), spurious);
   }
-  if (is_abandoned_) return;
-  if (slice_.needs_result(instruction) && instruction.op != Op::Store) strand.set(instruction.results[0], result.old);
+  if (unrolling_.is_abandoned) return;
+  if (slice_.needs_result(instruction) && instruction.op != Op::Store) state.set(instruction.results[0], result.old);
   if (instruction.op == Op::Load) return;
   const bool is_compared = instruction.op != Op::Store && result.old.exists() && result.written.exists();
   const Term changes = is_compared ? terms_.both(result.succeeds, !terms_.equal(result.old, result.written)) : kTrue;
-  strand.note_effect(terms_.both(strand.guard(), changes));
+  state.note_effect(terms_.both(state.guard(), changes));
   if (instruction.op != Op::CompareExchange) return;
-  strand.set(instruction.results[1], result.succeeds);
-  strand.note_chance(terms_.both(terms_.both(strand.guard(), spurious),
-                                 terms_.equal(result.old, strand.value(instruction.operands[2]))));
+  state.set(instruction.results[1], result.succeeds);
+  state.note_chance(
+      terms_.both(terms_.both(state.guard(), spurious), terms_.equal(result.old, state.value(instruction.expected()))));
 }
 
 // What the current instruction does when it reads `old`, which exists if the slice needs it.
-Unroller::Outcome Unroller::outcome(Strand& strand, Term old, Term spurious) {
-  const Instruction& instruction = strand.current();
+AccessResolver::Outcome AccessResolver::outcome(SymbolicState& state, Term old, Term spurious) {
+  const Instruction& instruction = state.current();
   Outcome result{old, truth(instruction.op != Op::Load)};
   if (instruction.op == Op::CompareExchange) {
-    result.succeeds = terms_.both(terms_.equal(old, strand.value(instruction.operands[2])), !spurious);
+    result.succeeds = terms_.both(terms_.equal(old, state.value(instruction.expected())), !spurious);
   }
   if (instruction.op == Op::Load || !slice_.keeps_value(instruction)) return result;
-  result.written = strand.value(instruction.operands.back());
+  result.written = state.value(instruction.written());
   if (instruction.op == Op::Update) result.written = terms_.updated(instruction, old, result.written);
   return result;
 }
 
-bool Unroller::may_synchronise(const Instruction& access, Object& object) {
+// An acquiring read synchronises only if some write to its object releases. It is assumed that none does, until one
+// is seen; Memory::conclude() checks that.
+bool AccessResolver::may_synchronise(const Instruction& access, Object& object) {
   if (!slice_.may_synchronise(access)) return false;
   const bool is_seq_cst = access.access.order == Order::SeqCst || access.access.failure_order == Order::SeqCst;
-  if (is_seq_cst || object.has_release || lessons_.released.contains(object.id)) return true;
-  object.has_deaf_read = true;
+  if (is_seq_cst || object.has_release || unrolling_.refinements.released.contains(object.id)) return true;
+  object.has_read_assumed_no_sync = true;
   return false;
 }
 
-bool Unroller::needs_old_value(const Instruction& access) const {
+bool AccessResolver::needs_old_value(const Instruction& access) const {
   const bool combines = access.op == Op::Update && access.update != Update::Exchange && slice_.keeps_value(access);
   return access.op != Op::Store && (combines || slice_.needs_result(access));
 }
 
-Unroller::Outcome Unroller::touch(Strand& strand, const Target& target, Term offset, unsigned size, Term spurious) {
-  const Instruction& instruction = strand.current();
-  Thread& thread = thread_of(strand);
+AccessResolver::Outcome AccessResolver::touch(SymbolicState& state, const Target& target, Term offset, unsigned size,
+                                              Term spurious) {
+  const Instruction& instruction = state.current();
+  Thread& thread = thread_of(state);
   Object& object = *target.object;
-  const Term guard = target.condition == kTrue ? strand.guard() : terms_.both(strand.guard(), target.condition);
+  const Term guard = target.condition == kTrue ? state.guard() : terms_.both(state.guard(), target.condition);
   const Extent extent = extent_of(terms_, object, offset, guard, size, instruction.access.alignment);
   if (instruction.op != Op::Load && !slice_.keeps_value(instruction)) object.dropped_writes.insert(instruction.id);
   if (instruction.op != Op::Load && is_atomic(instruction.access.order))
     object.has_release |= thread.has_release_fence || releases(instruction.access.order);
-  if (object.is_freed) memory_.learn_contended(object, Hull::everything());
+  if (object.is_freed) memory_.refine_contended(object, ByteRange::everything());
   const bool is_private = object.info.storage == Storage::Constant ||
                           (object.info.storage == Storage::Stack && object.info.owner != kNone<ThreadId>);
   if (Term& touched = thread.touched[static_cast<size_t>(space_of(object.info.storage))];
       !is_private && touched != kTrue) {
     touched = terms_.either(touched, guard);
   }
-  if (object.is_contended(extent.hull)) return touch_contended(strand, object, extent, guard, spurious);
-  if (!is_private) check_footprint(strand, object, extent);
-  if (slice_.has_seq_cst_access()) mark_settled(strand, guard);
+  if (object.is_contended(extent.range)) return touch_contended(state, object, extent, guard, spurious);
+  if (!is_private) check_shadow(state, object, extent);
+  if (slice_.has_seq_cst_access()) mark_settled(state, guard);
 
   Term old;
   if (needs_old_value(instruction)) {
     old = object.contents.read(terms_, extent);
     if (!old.exists()) {
-      memory_.learn_values(object);
-      is_abandoned_ = true;
+      memory_.refine_values(object);
+      unrolling_.is_abandoned = true;
       return {};
     }
     old = terms_.under(guard, old);
@@ -232,27 +237,28 @@ Unroller::Outcome Unroller::touch(Strand& strand, const Target& target, Term off
   } else if (instruction.op == Op::Load) {
     return {};
   }
-  const Outcome result = outcome(strand, old, spurious);
+  const Outcome result = outcome(state, old, spurious);
   if (result.succeeds == kFalse) return result;
-  // Whatever the static order puts after this write runs only if this thread got here, unless it has another way to go.
-  const bool is_certain = thread.strands == 1 && thread.exited == kFalse && strand.is_whole();
+  // The write needs no guard if this is the only path left of its thread: whatever the static order puts after it then
+  // runs only if the thread got here.
+  const bool is_certain = thread.live_states == 1 && thread.exited == kFalse && state.is_whole();
   object.contents.write(terms_, extent, terms_.both(is_certain ? target.condition : guard, result.succeeds),
                         result.written);
   return result;
 }
 
-Unroller::Outcome Unroller::touch_contended(Strand& strand, Object& object, const Extent& extent, Term guard,
-                                            Term spurious) {
-  const Instruction& instruction = strand.current();
-  if (!object.contended->covers(extent.hull)) memory_.learn_contended(object, extent.hull);
-  object.footprints.note(phases_, thread_of(strand).view);
+AccessResolver::Outcome AccessResolver::touch_contended(SymbolicState& state, Object& object, const Extent& extent,
+                                                        Term guard, Term spurious) {
+  const Instruction& instruction = state.current();
+  if (!object.contended->covers(extent.range)) memory_.refine_contended(object, extent.range);
+  object.shadow.note(unrolling_.intervals, thread_of(state).clock);
   const Outcome result =
-      outcome(strand, needs_old_value(instruction) ? variable(strand, 8 * extent.size) : Term{}, spurious);
+      outcome(state, needs_old_value(instruction) ? builder_.variable(state, 8 * extent.size) : Term{}, spurious);
   const bool is_needed = instruction.op != Op::Store && slice_.needs_result(instruction);
   object.has_needed_node |= is_needed;
   object.has_dropped_node |= instruction.op != Op::Load && !result.written.exists();
 
-  Node& node = append(strand, Node::Kind::Access, guard);
+  Node& node = builder_.append(state, Node::Kind::Access, guard);
   node.object = object.id;
   node.space = space_of(object.info.storage);
   node.extent = extent;
@@ -260,72 +266,77 @@ Unroller::Outcome Unroller::touch_contended(Strand& strand, Object& object, cons
   node.loaded = result.old;
   node.stored = result.written;
   node.observed = is_needed || may_synchronise(instruction, object);
-  program_.initial.try_emplace(object.id, object.contents.initial());
+  if (program_.initial.try_emplace(object.id, object.contents.initial()).second)
+    program_.variables[object.id] = object.info.variable;
   return result;
 }
 
-BlindKey Unroller::blind_key(const Strand& strand, const Extent& extent, bool synchronises) {
-  const Instruction& write = strand.current();
-  if (!is_atomic(write.access.order) || extent.alignment != extent.size || !options_.uses(Reduction::Footprints))
-    return kNotBlind;
-  if (synchronises || (write.op != Op::Store && slice_.needs_result(write))) return kNotBlind;
+// Part of the reduction `footprints`; see CommutingKey for what equal keys promise.
+CommutingKey AccessResolver::commuting_key(const SymbolicState& state, const Extent& extent, bool synchronises) {
+  const Instruction& write = state.current();
+  if (!is_atomic(write.access.order) || extent.alignment != extent.size ||
+      !unrolling_.options.uses(Reduction::Footprints))
+    return kNoKey;
+  if (synchronises || (write.op != Op::Store && slice_.needs_result(write))) return kNoKey;
   const int kind = slice_.keeps_value(write) ? commuting_class(write) : -1;
-  if (kind == 0) return kNotBlind;
-  const Scope scope = scope_of(strand);
-  const Place unit{scope < Scope::System ? strand.place.device : 0, scope < Scope::Device ? strand.place.block : 0,
-                   scope < Scope::Block ? strand.place.warp : 0};
-  return blind_keys_.try_emplace({unit, scope, extent.size, kind}, make_id<BlindKey>(blind_keys_.size() + 1))
+  if (kind == 0) return kNoKey;
+  const Scope scope = builder_.scope_of(state);
+  const Place unit{scope < Scope::System ? state.place.device : 0, scope < Scope::Device ? state.place.block : 0,
+                   scope < Scope::Block ? state.place.warp : 0};
+  return commuting_keys_
+      .try_emplace({unit, scope, extent.size, kind}, make_id<CommutingKey>(commuting_keys_.size() + 1))
       .first->second;
 }
 
-void Unroller::check_footprint(Strand& strand, Object& object, const Extent& extent) {
-  const Instruction& instruction = strand.current();
-  const Thread& thread = thread_of(strand);
+void AccessResolver::check_shadow(SymbolicState& state, Object& object, const Extent& extent) {
+  const Instruction& instruction = state.current();
+  const Thread& thread = thread_of(state);
   const bool writes = instruction.op != Op::Load;
   // An access that acquires would order the other space too, so it is settled only if that is ordered already.
   const Spaces own = space_of(object.info.storage) == Space::Shared ? Spaces::Shared : Spaces::Global;
   const bool synchronises = may_synchronise(instruction, object);
-  const Touch touch{extent, writes, writes ? blind_key(strand, extent, synchronises) : kNotBlind,
-                    synchronises ? Spaces::All : own};
-  const ThreadId rival = object.footprints.touch(phases_, thread.view, touch);
+  const ShadowAccess touch{extent, writes, writes ? commuting_key(state, extent, synchronises) : kNoKey,
+                           synchronises ? Spaces::All : own};
+  if (touch.commuting_key != kNoKey) ++unrolling_.commuting_atomics;
+  const ThreadId rival = object.shadow.touch(unrolling_.intervals, thread.clock, touch);
   if (rival == kNone<ThreadId>) return;
-  memory_.learn_contended(object, extent.hull);
+  memory_.refine_contended(object, extent.range);
   const bool is_plain = !is_atomic(instruction.access.order);
-  if (lessons_.suspects.empty() || (is_plain && !suspects_are_plain_)) {
-    lessons_.suspects = {rival, thread.id};
+  if (unrolling_.refinements.suspects.empty() || (is_plain && !suspects_are_plain_)) {
+    unrolling_.refinements.suspects = {rival, thread.id};
     suspects_are_plain_ = is_plain;
-    is_abandoned_ = is_plain && lessons_.hurries_suspects;
+    unrolling_.is_abandoned = is_plain && unrolling_.refinements.stops_at_first_conflict;
   }
 }
 
 // `scb` asks whether a thread has an event at another location between two others, and a settled seq_cst access is
 // itself part of `psc`. A location with settled accesses has no contended ones, so neither needs an address.
-void Unroller::mark_settled(Strand& strand, Term guard) {
-  const Node& last = program_[thread_of(strand).frontier[0]];
+void AccessResolver::mark_settled(SymbolicState& state, Term guard) {
+  const Node& last = program_[thread_of(state).frontier[0]];
   const bool is_covered = last.kind != Node::Kind::Access && last.order() != Order::SeqCst &&
                           last.kind != Node::Kind::Bridge && terms_.implies(guard, last.guard);
-  if (strand.current().access.order == Order::SeqCst || !is_covered) append(strand, Node::Kind::Settled, guard);
+  if (state.current().access.order == Order::SeqCst || !is_covered) builder_.append(state, Node::Kind::Settled, guard);
 }
 
-void Unroller::free(Strand& strand) {
-  const Instruction& instruction = strand.current();
-  const Term at_start = terms_.equal(strand.value(instruction.operands[1]), Term::constant(0, 64));
-  const Term pointer = strand.value(instruction.operands[0]);
-  std::vector<Target> heap = targets(strand, pointer);
+void AccessResolver::free(SymbolicState& state) {
+  const Instruction& instruction = state.current();
+  const Term at_start = terms_.equal(state.value(instruction.offset()), Term::constant(0, 64));
+  const Term pointer = state.value(instruction.object());
+  std::vector<Target> heap = targets(state, pointer);
   std::erase_if(heap, [](const Target& target) {
     return target.object == nullptr || target.object->info.storage != Storage::Heap;
   });
   Term valid = terms_.equal(pointer, Term::constant(0, kObjectWidth));
   for (const Target& target : heap) valid = terms_.either(valid, target.condition);
-  strand.stop(!terms_.both(valid, at_start), Ending::Fault, instruction.site);
-  if (strand.guard() == kFalse) return;
-  strand.note_effect(strand.guard());
+  state.stop(!terms_.both(valid, at_start), Ending::Fault, instruction.site);
+  if (state.guard() == kFalse) return;
+  state.note_effect(state.guard());
   for (const auto& [condition, object] : heap) {
-    if (object->contended != nullptr && object->contended->covers(Hull::everything())) {
-      append(strand, Node::Kind::Free, terms_.both(strand.guard(), condition)).object = object->id;
+    if (object->contended != nullptr && object->contended->covers(ByteRange::everything())) {
+      builder_.append(state, Node::Kind::Free, terms_.both(state.guard(), condition)).object = object->id;
     } else if (std::exchange(object->is_freed, true) ||
-               !object->footprints.all_before(phases_, thread_of(strand).view)) {
-      memory_.learn_contended(*object, Hull::everything());
+               !object->shadow.all_before(unrolling_.intervals, thread_of(state).clock)) {
+      memory_.refine_contended(*object, ByteRange::everything());
     }
   }
 }

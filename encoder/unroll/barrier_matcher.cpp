@@ -1,245 +1,162 @@
-// Which of the barriers and joins that strands wait at can complete.
+#include "encoder/unroll/barrier_matcher.hpp"
+
 #include <algorithm>
+#include <utility>
 
 #include "core/model/barriers.hpp"
-#include "encoder/unroll/thread_scheduler.hpp"
 
 namespace gpubmc::encoder {
 namespace {
 
-bool waits_for(const Strand& strand, Participants participants) {
-  return strand.current().op == Op::Barrier && strand.current().participants == participants;
+bool waits_for(const SymbolicState& state, Participants participants) {
+  return state.current().op == Op::Barrier && state.current().participants == participants;
 }
 
-uint64_t name_part(const Strand& strand, size_t at) { return strand.value(strand.current().operands[at]).addend; }
+// None at a Join.
+std::optional<BarrierKey> key_of(const SymbolicState& state) {
+  const Instruction& barrier = state.current();
+  if (barrier.op != Op::Barrier) return std::nullopt;
+  BarrierKey key{barrier.participants};
+  if (barrier.participants == Participants::Block) return key;
+  if (barrier.participants == Participants::Warp) key.exchange = barrier.exchange;
+  for (size_t at = 0; at < key.name.size(); ++at) key.name[at] = state.value(barrier.steering()[at]).addend;
+  return key;
+}
 
-uint32_t times_passed(const Strand& strand, uint64_t key) {
-  const auto found = strand.passed.find(key);
-  return found == strand.passed.end() ? 0 : found->second;
+uint64_t mask_in(const BarrierKey& key) { return key.name[0]; }
+uint64_t count_in(const BarrierKey& key) { return key.name[2]; }
+
+uint32_t times_passed(const SymbolicState& state, const BarrierKey& key) {
+  const auto found = state.wait.passed.find(key);
+  return found == state.wait.passed.end() ? 0 : found->second;
 }
 
 }  // namespace
 
-// Equal for the strands of a team that wait for the same thing, but for the instance of a block's barrier.
-uint64_t Unroller::meeting_key(const Strand& strand) {
-  const Instruction& barrier = strand.current();
-  if (barrier.op != Op::Barrier) return UINT64_MAX;
-  if (barrier.participants == Participants::Block) return 0;
-  uint64_t key = barrier.participants == Participants::Warp ? 1 + static_cast<uint64_t>(barrier.exchange) : 0;
-  for (size_t at = 0; at < 3; ++at) key = mix(key, name_part(strand, at));
-  return key;
-}
-
-void Unroller::park(StrandPtr strand) {
-  std::vector<StrandPtr>& parked = thread_of(*strand).parked;
-  strand->has_been_tried = false;
-  strand->last_offer = {};
-  for (const StrandPtr& other : parked) {
-    if (strand->current().op == Op::Barrier && other->instance() == strand->instance() &&
-        other->place == strand->place && other->passed == strand->passed &&
-        meeting_key(*other) == meeting_key(*strand)) {
-      return other->merge(*strand);
+void BarrierMatcher::park(StatePtr state) {
+  std::vector<StatePtr>& parked = thread_of(*state).parked;
+  state->wait.is_left_over = false;
+  state->wait.join_tried_with = {};
+  for (const StatePtr& other : parked) {
+    if (state->current().op == Op::Barrier && other->instance() == state->instance() && other->place == state->place &&
+        other->wait.passed == state->wait.passed && key_of(*other) == key_of(*state)) {
+      return other->merge(*state);
     }
   }
-  parked.push_back(std::move(strand));
+  parked.push_back(std::move(state));
 }
 
-// Where the condition holds, the strand's current path waits for ever.
-void Unroller::give_up(Strand& strand, Term condition) {
-  const Instruction& instruction = strand.current();
-  const Instance instance = strand.instance();
-  Stop* stop =
-      strand.stop(condition, instruction.op == Op::Join ? Ending::Joining : Ending::AtBarrier, instruction.site);
-  if (stop == nullptr) return;
-  stop->participants = instruction.participants;
-  stop->instance = instance;
-  thread_of(strand).has_waited_in_vain = true;
-}
-
-void Unroller::give_up_waiting() {
-  while (!blocks_.empty()) {
-    for (Thread& thread : blocks_.front().threads) {
-      for (const StrandPtr& strand : thread.parked) give_up(*strand, kTrue);
-    }
-    finish_block(blocks_.front());
-  }
-}
-
-// A firm meeting takes all strands of its team. Any other takes those that have passed this barrier equally often,
-// and only if one of them is new to it; that is what makes retrying end.
-bool Unroller::try_meeting(std::vector<Thread*> participants, const Strand& example, bool firm) {
-  const uint64_t key = meeting_key(example);
-  const Participants kind = example.current().participants;
+// An unconditional match takes all states of the participants. A conditional one takes those that have passed this
+// barrier as often as the example has.
+bool BarrierMatcher::try_match(std::vector<Thread*> participants, const SymbolicState& example, Matching matching) {
+  const BarrierKey key = *key_of(example);
+  const bool is_unconditional = matching == Matching::Unconditional;
   const uint32_t generation = times_passed(example, key);
-  const auto belongs = [&](const StrandPtr& strand) {
-    return meeting_key(*strand) == key && (firm || times_passed(*strand, key) == generation);
+  const auto belongs = [&](const StatePtr& state) {
+    return key_of(*state) == key && (is_unconditional || times_passed(*state, key) == generation);
   };
-  for (const Thread* thread : participants) {
-    if (firm ? !std::ranges::all_of(thread->parked, belongs)
-             : std::ranges::none_of(thread->parked, belongs) &&
-                   (thread->exited == kFalse || !excuses_exited(kind, options_))) {
-      return false;
-    }
+  const auto can_take_part = [&](const Thread* thread) {
+    if (is_unconditional) return std::ranges::all_of(thread->parked, belongs);
+    return std::ranges::any_of(thread->parked, belongs) ||
+           (thread->exited != kFalse && excuses_exited(key.participants, unrolling_.options));
+  };
+  if (!std::ranges::all_of(participants, can_take_part)) return false;
+  const bool is_counted = key.participants == Participants::Counted;
+  if (is_counted && !are_only_contenders(participants, key)) {
+    refuse_contention(participants, key);
+    return true;
   }
-  if (kind == Participants::Counted && !admits(participants, key)) return true;
-  Meeting meeting{std::move(participants), {}, kind, key, !firm, firm};
-  for (Thread* thread : meeting.participants) {
-    for (StrandPtr& strand : thread->parked) {
-      if (!belongs(strand)) continue;
-      auto party = std::ranges::find_if(meeting.parties, [&](const std::vector<StrandPtr>& others) {
-        return kind != Participants::Block || others[0]->instance() == strand->instance();
+
+  BarrierMatch match{std::move(participants), {}, key, is_unconditional, !is_unconditional};
+  for (Thread* thread : match.participants) {
+    for (StatePtr& state : thread->parked) {
+      if (!belongs(state)) continue;
+      auto instance = std::ranges::find_if(match.instances, [&](const BarrierInstance& others) {
+        return key.participants != Participants::Block || others[0]->instance() == state->instance();
       });
-      if (party == meeting.parties.end()) party = meeting.parties.emplace(party);
-      meeting.is_retry = meeting.is_retry && strand->has_been_tried;
-      party->push_back(std::move(strand));
+      if (instance == match.instances.end()) instance = match.instances.emplace(instance);
+      match.is_retry = match.is_retry && state->wait.is_left_over;
+      instance->push_back(std::move(state));
     }
     std::erase(thread->parked, nullptr);
   }
-  meet(std::move(meeting));
+  const std::optional<Time> released = release_.complete(match);
+  if (is_counted && released) {
+    CountedInstance& last = counted_[key] = {{}, match.participants[0]->clock.launch, *released};
+    for (const Thread* thread : match.participants) last.members.insert(thread->id);
+  }
   return true;
 }
 
-// Changes whenever a thread of the block exits on another path, which may excuse it from a barrier.
-Term Unroller::exits(const ThreadBlock& block) {
-  uint64_t hash = 0;
-  for (const Thread& thread : block.threads) hash = mix(hash, TermHash()(thread.exited));
-  return Term::constant(hash, 64);
-}
-
-bool Unroller::meet_in_block(ThreadBlock& block, bool firm) {
+// A left-over state is no reason for another match, unless a block-mate has since exited on a further path. That is
+// what makes retrying end.
+bool BarrierMatcher::match_in_block(ThreadBlock& block, Matching matching) {
   bool block_was_tried = false;
   for (Thread& thread : block.threads) {
-    for (const StrandPtr& strand : thread.parked) {
-      const bool is_block = waits_for(*strand, Participants::Block);
-      if (!is_block && !waits_for(*strand, Participants::Warp)) continue;
-      if (firm ? is_block && std::exchange(block_was_tried, true)
-               : strand->has_been_tried && strand->last_offer == exits(block))
-        continue;
+    for (const StatePtr& state : thread.parked) {
+      const bool is_block = waits_for(*state, Participants::Block);
+      if (!is_block && !waits_for(*state, Participants::Warp)) continue;
+      const bool was_tried = matching == Matching::Unconditional
+                                 ? is_block && std::exchange(block_was_tried, true)
+                                 : state->wait.is_left_over && state->wait.exits_seen == block.exit_paths();
+      if (was_tried) continue;
+      const BarrierKey key = *key_of(*state);
       std::vector<Thread*> participants;
-      for (const ThreadId member : participants_of(block.agent->grid, thread.id, strand->current().participants,
-                                                   name_part(*strand, 0), code_.warp_size)) {
+      for (const ThreadId member :
+           participants_of(block.launch->grid, thread.id, key.participants, mask_in(key), unrolling_.code.warp_size)) {
         participants.push_back(&block.threads[index(member) - index(thread.block)]);
       }
-      if (std::ranges::find(participants, &thread) != participants.end() &&
-          try_meeting(std::move(participants), *strand, firm))
-        return true;
+      // A lane that leaves itself out of its own mask waits for ever.
+      const bool is_member = std::ranges::find(participants, &thread) != participants.end();
+      if (is_member && try_match(std::move(participants), *state, matching)) return true;
     }
   }
   return false;
 }
 
-// Who meets whom would be a race between the contenders if there were more of them than the count.
-bool Unroller::admits(const std::vector<Thread*>& participants, uint64_t key) {
-  const CountedBarrier& last = counted_[key];
-  const auto is_entitled = [&](const Thread* thread) {
-    const std::vector<Time>& known = *thread->view.known;
-    return last.members.empty() || last.members.contains(thread->id) ||
-           (last.released != 0 && index(last.witness) < known.size() && known[index(last.witness)] > last.released);
-  };
-  const auto is_here = [&](const StrandPtr& strand) { return meeting_key(*strand) == key; };
-  const uint64_t count = name_part(**std::ranges::find_if(participants[0]->parked, is_here), 2);
-  if (participants.size() == count && std::ranges::all_of(participants, is_entitled)) return true;
-  for (Thread* thread : participants) {
-    for (StrandPtr& strand : thread->parked) {
-      if (!is_here(strand)) continue;
-      refuse(*strand, kTrue, "a barrier that more threads contend for than its count");
-      runnable_.push_back(std::move(strand));
-    }
-    std::erase(thread->parked, nullptr);
-  }
-  return false;
-}
-
-bool Unroller::meet_by_count(bool firm) {
-  std::map<uint64_t, std::vector<Thread*>> teams;
-  std::vector<const Strand*> examples;
-  for (ThreadBlock& block : blocks_) {
+bool BarrierMatcher::match_by_count(Matching matching) {
+  std::map<BarrierKey, std::vector<Thread*>> waiting;
+  std::vector<const SymbolicState*> examples;
+  for (ThreadBlock& block : threads_.blocks) {
     for (Thread& thread : block.threads) {
-      for (const StrandPtr& strand : thread.parked) {
-        if (!waits_for(*strand, Participants::Counted)) continue;
-        std::vector<Thread*>& participants = teams[meeting_key(*strand)];
-        if (firm ? participants.empty() : !strand->has_been_tried) examples.push_back(strand.get());
+      for (const StatePtr& state : thread.parked) {
+        if (!waits_for(*state, Participants::Counted)) continue;
+        std::vector<Thread*>& participants = waiting[*key_of(*state)];
+        if (matching == Matching::Unconditional ? participants.empty() : !state->wait.is_left_over)
+          examples.push_back(state.get());
         if (participants.empty() || participants.back() != &thread) participants.push_back(&thread);
       }
     }
   }
-  return std::ranges::any_of(examples, [&](const Strand* example) {
-    const std::vector<Thread*>& participants = teams[meeting_key(*example)];
-    return participants.size() >= name_part(*example, 2) && try_meeting(participants, *example, firm);
+  return std::ranges::any_of(examples, [&](const SymbolicState* example) {
+    const BarrierKey key = *key_of(*example);
+    return waiting[key].size() >= count_in(key) && try_match(waiting[key], *example, matching);
   });
 }
 
-bool Unroller::try_joins(bool finished_only) {
-  for (ThreadBlock& block : blocks_) {
-    for (Thread& thread : block.threads) {
-      for (StrandPtr& strand : thread.parked) {
-        if (strand->current().op != Op::Join || !join(strand, finished_only)) continue;
-        std::erase(thread.parked, nullptr);
-        return true;
-      }
-    }
-  }
-  return false;
+// If more threads than its count could be at a counted barrier at once, the schedule would decide who leaves together,
+// which a Program cannot express. So exactly the count must wait, and each must have been in the last instance or be
+// statically after it.
+bool BarrierMatcher::are_only_contenders(const std::vector<Thread*>& participants, const BarrierKey& key) {
+  const CountedInstance& last = counted_[key];
+  const auto follows_last = [&](const Thread* thread) {
+    const std::vector<Time>& known = *thread->clock.known;
+    const uint32_t member = index(last.some_member);
+    return last.members.empty() || last.members.contains(thread->id) ||
+           (last.released != 0 && member < known.size() && known[member] > last.released);
+  };
+  return participants.size() == count_in(key) && std::ranges::all_of(participants, follows_last);
 }
 
-// With `finished_only` off, threads that have not finished are joined on those of their paths that have exited.
-bool Unroller::join(StrandPtr& strand, bool finished_only) {
-  Thread& thread = thread_of(*strand);
-  const uint64_t handle = name_part(*strand, 0);
-  const auto found = handle <= UINT32_MAX ? agent_at_.find(make_id<ThreadId>(handle)) : agent_at_.end();
-  if (found == agent_at_.end()) {
-    refuse(*strand, kTrue, "joining a thread that was not started");
-    runnable_.push_back(std::move(strand));
-    return true;
-  }
-  const Agent& child = *found->second;
-  const bool is_finished = child.blocks_finished == child.grid.blocks.volume();
-  if (!is_finished && finished_only) return false;
-  program_.joins_can_cycle = program_.joins_can_cycle || !is_finished;
-  if (!is_finished && !strand->is_whole()) {
-    StrandPtr others = std::exchange(strand, strand->fork(kTrue));
-    others->restrict(kFalse);
-    runnable_.push_back(std::move(others));
-    return true;
-  }
-  Term exited = kTrue;
-  std::vector<Frontier> ends = child.ends;
-  for (const Term exit : child.exits) exited = terms_.both(exited, exit);
-  for (const ThreadBlock& block : blocks_) {
-    for (size_t rank = 0; block.agent == &child && rank < block.threads.size(); ++rank) {
-      exited = terms_.both(exited, block.threads[rank].exited);
-      ends.push_back(block.threads[rank].frontier);
+void BarrierMatcher::refuse_contention(const std::vector<Thread*>& participants, const BarrierKey& key) {
+  for (Thread* thread : participants) {
+    for (StatePtr& state : thread->parked) {
+      if (key_of(*state) != key) continue;
+      state->refuse(kTrue, "a barrier that more threads contend for than its count");
+      threads_.runnable.push_back(std::move(state));
     }
+    std::erase(thread->parked, nullptr);
   }
-  const Term joins = terms_.both(strand->guard(), exited);
-  if (!is_finished && (joins == kFalse || std::exchange(strand->last_offer, exited) == exited)) return false;
-
-  const bool is_firm = is_finished && thread.strands == 1 && strand->is_whole();
-  StrandPtr joiner = is_finished ? std::exchange(strand, nullptr) : strand->fork(exited);
-  if (is_finished) {
-    give_up(*joiner, !exited);
-  } else {
-    strand->restrict(!exited);
-    // A path that is used up leaves by running.
-    if (strand->guard() == kFalse) runnable_.push_back(std::move(strand));
-  }
-  if (joins != kFalse) {
-    append(*joiner, Node::Kind::SyncPoint, joins);
-    for (const Frontier& end : ends) link(end, thread.frontier[0], is_firm ? kTrue : joins);
-    if (is_firm) learn_from(thread, child);
-    joiner->note_effect(joins);
-    joiner->advance();
-  }
-  runnable_.push_back(std::move(joiner));
-  return true;
-}
-
-void Unroller::learn_from(Thread& joiner, const Agent& child) {
-  Agent& agent = *joiner.home->agent;
-  if (agent.grid.on_device || !options_.uses(Reduction::Phases)) return;
-  agent.known.resize(agents_.size());
-  for (size_t at = 0; at < child.known.size(); ++at) agent.known[at] = std::max(agent.known[at], child.known[at]);
-  agent.known[index(child.id)] = UINT32_MAX;
 }
 
 }  // namespace gpubmc::encoder

@@ -6,11 +6,12 @@ namespace gpubmc::encoder {
 
 Object& Memory::create(ObjectId id, const ObjectInfo& info, Term size) {
   if (index(id) >= objects_.size()) objects_.resize(index(id) + 1);
-  InitialContents initial{id, info.unknown_contents};
+  InitialContents initial{id, info.unknown_contents, {}, thresholds_.alternatives_per_read};
   if (index(id) < code_.objects.size()) initial.bytes = code_.objects[index(id)].contents;
-  const auto marks = lessons_.contended.find(id);
+  const auto marks = refinements_.contended.find(id);
   objects_[index(id)] = std::make_unique<Object>(
-      Object{id, info, size, Contents(initial), marks == lessons_.contended.end() ? nullptr : &marks->second});
+      Object{id, info, size, SymbolicStore(initial), marks == refinements_.contended.end() ? nullptr : &marks->second,
+             ShadowMemory(thresholds_.marked_cells)});
   return *objects_[index(id)];
 }
 
@@ -20,8 +21,8 @@ Object* Memory::find_slowly(ObjectId id) {
     const ObjectInfo info = static_object_info(code_.objects[index(id)]);
     return &create(id, info, size_of(info));
   }
-  const auto promised = lessons_.escaped.find(id);
-  if (promised == lessons_.escaped.end() || promised->second.has_symbolic_size) return nullptr;
+  const auto promised = refinements_.escaped.find(id);
+  if (promised == refinements_.escaped.end() || promised->second.has_symbolic_size) return nullptr;
   Object& object = create(id, promised->second.info, size_of(promised->second.info));
   object.is_allocated = false;
   return &object;
@@ -50,7 +51,7 @@ void Memory::note_escape(ObjectId id) {
   const Object* object = index(id) == 0 ? nullptr : find(id);
   if (object == nullptr) return;
   const Escaped now{object->info, !object->size.is_constant()};
-  const auto [entry, is_new] = lessons_.escaped.try_emplace(id, now);
+  const auto [entry, is_new] = refinements_.escaped.try_emplace(id, now);
   const Escaped& before = entry->second;
   const bool differs = before.has_symbolic_size != now.has_symbolic_size ||
                        (!now.has_symbolic_size && before.info.size != now.info.size);
@@ -61,7 +62,7 @@ void Memory::note_escape(ObjectId id) {
 }
 
 const std::map<ObjectId, Escaped>& Memory::escaped() {
-  if (escapes_were_used_) return lessons_.escaped;
+  if (escapes_were_used_) return refinements_.escaped;
   for (const StaticObject& object : code_.objects) {
     for (size_t at = 0; at + sizeof(uint64_t) <= object.contents.size(); at += sizeof(uint64_t)) {
       uint64_t word = 0;
@@ -70,25 +71,25 @@ const std::map<ObjectId, Escaped>& Memory::escaped() {
     }
   }
   escapes_were_used_ = true;
-  return lessons_.escaped;
+  return refinements_.escaped;
 }
 
-void Memory::learn_values(const Object& object) {
-  lessons_.needed_values.insert(object.dropped_writes.begin(), object.dropped_writes.end());
+void Memory::refine_values(const Object& object) {
+  refinements_.needed_values.insert(object.dropped_writes.begin(), object.dropped_writes.end());
   must_repeat_ = true;
 }
 
 void Memory::check_nodes(const Object& object) {
-  if (object.has_dropped_node && object.has_needed_node) learn_values(object);
-  if (object.has_release) lessons_.released.insert(object.id);
-  must_repeat_ = must_repeat_ || (object.has_release && object.has_deaf_read);
+  if (object.has_dropped_node && object.has_needed_node) refine_values(object);
+  if (object.has_release) refinements_.released.insert(object.id);
+  must_repeat_ = must_repeat_ || (object.has_release && object.has_read_assumed_no_sync);
 }
 
 bool Memory::conclude() {
   for (const auto& object : objects_) {
     if (object) check_nodes(*object);
   }
-  lessons_.add_contended(contended_);
+  refinements_.add_contended(contended_, thresholds_);
   return must_repeat_ || !contended_.empty();
 }
 

@@ -1,9 +1,9 @@
-// The objects of one round of unrolling, and what the round learns about them.
+// The objects of one round of unrolling, and the refinements that the round finds for them.
 #pragma once
 
-#include "encoder/unroll/refinements.hpp"
 #include "encoder/unroll/shadow_memory.hpp"
 #include "encoder/unroll/symbolic_store.hpp"
+#include "encoder/unroll/unroll_context.hpp"
 
 namespace gpubmc::encoder {
 
@@ -11,40 +11,44 @@ struct Object {
   ObjectId id{};
   ObjectInfo info;
   Term size;  // none without a known extent
-  Contents contents;
+  SymbolicStore contents;
   const ByteSet* contended = nullptr;
-  Footprints footprints;
-  bool is_allocated = true;  // false while only an earlier round vouches for it
+  ShadowMemory shadow;
+  bool is_allocated = true;  // false while it is known only from an earlier round, as escaped
   bool is_freed = false;
   std::set<InstructionId> dropped_writes;  // whose values were not built
-  bool has_dropped_node = false;
-  bool has_needed_node = false;
+  bool has_dropped_node = false;           // such a write is a node
+  bool has_needed_node = false;            // a node reads a value that is needed
   bool has_release = false;
-  bool has_deaf_read = false;  // one that was taken not to synchronise
+  bool has_read_assumed_no_sync = false;
 
-  bool is_contended(const Hull& hull) const { return contended != nullptr && contended->meets(hull); }
+  bool is_contended(const ByteRange& range) const { return contended != nullptr && contended->meets(range); }
 };
 
 class Memory {
  public:
-  Memory(const Code& code, Terms& terms, Lessons& lessons) : code_(code), terms_(terms), lessons_(lessons) {}
+  explicit Memory(UnrollContext& unrolling)
+      : code_(unrolling.code),
+        thresholds_(unrolling.options.thresholds),
+        terms_(unrolling.terms),
+        refinements_(unrolling.refinements) {}
 
   // Null if there is no such object.
   Object* find(ObjectId id) {
     return index(id) < objects_.size() && objects_[index(id)] ? objects_[index(id)].get() : find_slowly(id);
   }
-  // Another strand of the thread may have made the same allocation under another guard.
+  // Another state of the thread may have made the same allocation under another guard.
   void allocate(ObjectId id, const ObjectInfo& info, Term size, Term guard);
-  // Only its owner could touch it, and that has finished.
+  // Frees the record of an object that only one thread or block could touch, once that has finished.
   void discard(ObjectId id);
 
   void note_escape(ObjectId id);
   // Where a pointer of unclear origin may point.
   const std::map<ObjectId, Escaped>& escaped();
 
-  void learn_contended(const Object& object, const Hull& hull) { contended_[object.id].add(hull); }
-  void learn_values(const Object& object);
-  // Adds what the round found to the lessons, and says whether it has to be done again.
+  void refine_contended(const Object& object, const ByteRange& range) { contended_[object.id].add(range); }
+  void refine_values(const Object& object);
+  // Adds what the round found to the refinements, and says whether it has to be done again.
   bool conclude();
 
  private:
@@ -53,8 +57,9 @@ class Memory {
   void check_nodes(const Object& object);
 
   const Code& code_;
+  const Thresholds& thresholds_;
   Terms& terms_;
-  Lessons& lessons_;
+  Refinements& refinements_;
   std::vector<std::unique_ptr<Object>> objects_;
   std::map<ObjectId, ByteSet> contended_;
   bool escapes_were_used_ = false;

@@ -1,51 +1,57 @@
-// The reduction `phases`, for one object: who has touched which bytes, so that an access is matched against all earlier
-// ones by its address alone. If no access ever conflicts, the order of unrolling is an order of execution for this
-// object: it has no race, and every read has one possible source.
+// Shadow memory for one object, as in a dynamic race detector (FastTrack): each cell summarises who has read and
+// written it, so that an access is checked against all earlier ones by its address alone. If no access ever conflicts
+// with one that is not statically before it, the order of unrolling is an order of execution for this object: it has no
+// race, and every read has one possible source.
 #pragma once
 
-#include "encoder/program/program.hpp"
+#include "encoder/program/extent.hpp"
 #include "encoder/unroll/barrier_intervals.hpp"
 #include "encoder/unroll/cells.hpp"
 
 namespace gpubmc::encoder {
 
 // Equal keys promise that two atomic writes are inclusive, have one extent if they overlap, are seen by nothing that
-// runs beside them, and leave the same needed value in either order. Such *blind* writes do not conflict.
-enum class BlindKey : uint32_t {};
-inline constexpr BlindKey kNotBlind{0};
+// runs beside them, and leave the same needed value in either order. Such writes do not conflict.
+enum class CommutingKey : uint32_t {};
+inline constexpr CommutingKey kNoKey{0};
 
-struct Touch {
+struct ShadowAccess {
   const Extent& extent;
   bool writes = false;
-  BlindKey blind = kNotBlind;
+  CommutingKey commuting_key = kNoKey;
   Spaces spaces = Spaces::All;  // in which earlier accesses must happen before it
 };
 
-class Footprints {
+class ShadowMemory {
  public:
+  explicit ShadowMemory(uint32_t max_marked_cells) : max_marked_cells_(max_marked_cells) {}
+
   // Records the access. Returns an earlier thread that conflicts with it, or kNone.
-  ThreadId touch(Phases& phases, const Viewpoint& me, const Touch& touch);
+  ThreadId touch(BarrierIntervals& intervals, const ThreadClock& me, const ShadowAccess& touch);
   // Records an access that is a node, for all_before alone.
-  void note(Phases& phases, const Viewpoint& me) { phases.add(nodes_, me, Spaces::Global); }
-  bool all_before(const Phases& phases, const Viewpoint& me) const;
+  void note(BarrierIntervals& intervals, const ThreadClock& me) { intervals.add(nodes_, me, Spaces::Global); }
+  // Whether every access to the object so far happens before now, as a Free needs.
+  bool all_before(const BarrierIntervals& intervals, const ThreadClock& me) const;
 
  private:
-  struct Footprint {
-    Users writers;
-    Users readers;
-    Users blind_writers;
-    BlindKey blind = kNotBlind;  // kNotBlind too when they differ
+  struct Accessors {
+    AccessEpoch writers;
+    AccessEpoch readers;
+    AccessEpoch commuting_writers;
+    CommutingKey commuting_key = kNoKey;  // of the commuting writers; kNoKey if theirs differ
 
-    bool empty() const { return writers.time == 0 && readers.time == 0 && blind_writers.time == 0; }
-    const Users* conflict(const Phases& phases, const Viewpoint& me, const Touch& touch) const;
-    void record(Phases& phases, const Viewpoint& me, const Touch& touch);
+    bool empty() const { return writers.time == 0 && readers.time == 0 && commuting_writers.time == 0; }
+    const AccessEpoch* conflict(const BarrierIntervals& intervals, const ThreadClock& me,
+                                const ShadowAccess& touch) const;
+    void record(BarrierIntervals& intervals, const ThreadClock& me, const ShadowAccess& touch);
   };
 
-  Cells<Footprint> cells_;
-  Footprint anywhere_;  // every access
-  Footprint wide_;      // those with too many possible addresses to mark each
-  Hull wide_hull_;
-  Users nodes_;
+  uint64_t max_marked_cells_;
+  Cells<Accessors> cells_;
+  Accessors anywhere_;  // every access
+  Accessors wide_;      // those with too many possible addresses to mark each
+  ByteRange wide_range_;
+  AccessEpoch nodes_;
 };
 
 }  // namespace gpubmc::encoder

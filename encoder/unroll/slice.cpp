@@ -98,11 +98,11 @@ class Tracer {
 
 }  // namespace
 
-Slice::Slice(const Code& code, const Options& options, const Lessons& lessons)
+Slice::Slice(const Code& code, const Options& options, const Refinements& refinements)
     : needs_result_(code.instruction_count),
       keeps_value_(code.instruction_count),
       may_synchronise_(code.instruction_count) {
-  for (const InstructionId id : lessons.needed_values) keeps_value_[index(id)] = true;
+  for (const InstructionId id : refinements.needed_values) keeps_value_[index(id)] = true;
   bool has_fence = false;
   bool calls_indirectly = false;
   std::set<FunctionId> called;
@@ -151,6 +151,7 @@ Slice::FunctionSlice Slice::slice(const Code& code, const Function& function, bo
     for (const Instruction& instruction : block.body) {
       if (needs_result(instruction) || !only_yields_value(instruction.op)) body.push_back(&instruction);
     }
+    instructions_left_out_ += block.body.size() - body.size();
   }
   return sliced;
 }

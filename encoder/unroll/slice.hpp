@@ -1,7 +1,9 @@
 // The reduction `slice`: a value that reaches no address, branch or synchronisation is never built. Registers are
-// traced statically. What flows through memory is guessed, and the unroller says when it misses a value.
+// traced statically. Flow through memory is only guessed: when a needed read meets a write whose value was dropped, the
+// unroller adds that write to Refinements::needed_values and starts again.
 #pragma once
 
+#include "core/execution/options.hpp"
 #include "encoder/unroll/refinements.hpp"
 
 namespace gpubmc::encoder {
@@ -13,7 +15,7 @@ class Slice {
     std::vector<std::vector<const Instruction*>> bodies;  // by block, less the pure instructions that nothing needs
   };
 
-  Slice(const Code& code, const Options& options, const Lessons& lessons);
+  Slice(const Code& code, const Options& options, const Refinements& refinements);
 
   const FunctionSlice& operator[](FunctionId function) const { return functions_[index(function)]; }
   bool needs_result(const Instruction& instruction) const { return needs_result_[index(instruction.id)]; }
@@ -23,6 +25,7 @@ class Slice {
   // read that acquires or that an acquire fence may follow.
   bool may_synchronise(const Instruction& access) const { return may_synchronise_[index(access.id)]; }
   bool has_seq_cst_access() const { return has_seq_cst_access_; }
+  uint64_t instructions_left_out() const { return instructions_left_out_; }
 
  private:
   FunctionSlice slice(const Code& code, const Function& function, bool keep_all);
@@ -33,6 +36,7 @@ class Slice {
   std::vector<bool> keeps_value_;
   std::vector<bool> may_synchronise_;
   bool has_seq_cst_access_ = false;
+  uint64_t instructions_left_out_ = 0;
 };
 
 }  // namespace gpubmc::encoder

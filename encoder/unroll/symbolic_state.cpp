@@ -1,9 +1,11 @@
-// Paths: how they part, wait for each other and merge.
+// Control flow: how paths part, wait for each other and merge.
 #include "encoder/unroll/symbolic_state.hpp"
 
 #include <algorithm>
 #include <ranges>
 #include <utility>
+
+#include "core/support/invariant.hpp"
 
 namespace gpubmc::encoder {
 namespace {
@@ -17,54 +19,60 @@ Term choose(Terms& terms, Term condition, Term then, Term otherwise) {
 
 }  // namespace
 
-Strand::Strand(const Setting& setting, Trail& trail, FunctionId function, std::span<const Term> arguments, Term guard)
-    : setting_(&setting), trail_(&trail), guard_(guard) {
+SymbolicState::SymbolicState(UnrollContext& unrolling, ThreadData& thread_data, FunctionId function,
+                             std::span<const Term> arguments, Term guard)
+    : unrolling_(&unrolling), thread_(&thread_data), guard_(guard) {
   push_frame(function, arguments, Instance{});
 }
 
-bool Strand::Frame::is_whole() const {
+bool SymbolicState::Frame::is_whole() const {
   return waiting.empty() && returned.paths == 0 &&
          std::ranges::all_of(loops, [](const Iteration& iteration) { return iteration.back.paths == 0; });
 }
 
-bool Strand::is_whole() const { return std::ranges::all_of(frames_, &Frame::is_whole); }
+bool SymbolicState::is_whole() const { return std::ranges::all_of(frames_, &Frame::is_whole); }
 
-void Strand::restrict(Term condition) {
+void SymbolicState::restrict(Term condition) {
   if (condition == kTrue) return;
-  Terms& terms = setting_->terms;
+  Terms& terms = unrolling_->terms;
   const Term kept = terms.both(guard_, condition);
   const Term lost = terms.both(guard_, !condition);
   for (Frame& frame : frames_) frame.whole = frame.whole == guard_ ? kept : terms.both(frame.whole, !lost);
   guard_ = kept;
 }
 
-void Strand::strengthen(Term guard) {
+void SymbolicState::strengthen(Term guard) {
   guard_ = guard;
   for (Frame& frame : frames_) frame.whole = guard;
 }
 
-Stop* Strand::stop(Term condition, Ending ending, SiteId site) {
-  const Term guard = setting_->terms.both(guard_, condition);
+Stop* SymbolicState::stop(Term condition, Ending ending, SiteId site) {
+  const Term guard = unrolling_->terms.both(guard_, condition);
   if (guard == kFalse) return nullptr;
   restrict(!condition);
-  return &setting_->program.stops.emplace_back(
-      Stop{.ending = ending, .guard = guard, .thread = trail_->id, .site = site, .block = trail_->block});
+  return &unrolling_->program.stops.emplace_back(
+      Stop{.ending = ending, .guard = guard, .thread = thread_->id, .site = site, .block = thread_->block});
 }
 
-std::unique_ptr<Strand> Strand::fork(Term condition) const {
-  auto copy = std::make_unique<Strand>(*this);
-  ++trail_->strands;
+void SymbolicState::refuse(Term condition, std::string_view what) {
+  if (Stop* refusal = stop(condition, Ending::Unsupported, current().site)) refusal->message = what;
+}
+
+std::unique_ptr<SymbolicState> SymbolicState::fork(Term condition) const {
+  auto copy = std::make_unique<SymbolicState>(*this);
+  ++thread_->live_states;
   for (Frame& frame : copy->frames_) {
     frame.waiting.clear();
     frame.returned = {};
     for (Iteration& iteration : frame.loops) iteration.back = {};
   }
-  copy->strengthen(setting_->terms.both(guard_, condition));
+  copy->strengthen(unrolling_->terms.both(guard_, condition));
   return copy;
 }
 
-void Strand::merge(const Strand& other) {
-  Terms& terms = setting_->terms;
+void SymbolicState::merge(const SymbolicState& other) {
+  invariant(is_whole() && other.is_whole() && thread_ == other.thread_, "only whole states of one thread merge");
+  Terms& terms = unrolling_->terms;
   for (size_t depth = 0; depth < frames_.size(); ++depth) {
     Frame& mine = frames_[depth];
     const Frame& theirs = other.frames_[depth];
@@ -78,11 +86,11 @@ void Strand::merge(const Strand& other) {
   }
   ambient_scope = terms.select(other.guard_, other.ambient_scope, ambient_scope);
   strengthen(terms.either(guard_, other.guard_));
-  has_been_tried = false;
-  --trail_->strands;
+  wait.is_left_over = false;
+  --thread_->live_states;
 }
 
-void Strand::compute(const Instruction& instruction) {
+void SymbolicState::compute(const Instruction& instruction) {
   const std::vector<Operand>& operands = instruction.operands;
   const Operand& result = instruction.results[0];
   const Term a = value(operands[0]);
@@ -90,16 +98,16 @@ void Strand::compute(const Instruction& instruction) {
   const Term c = operands.size() > 2 ? value(operands[2]) : Term{};
   if (instruction.op == Op::Float) {
     const std::array in{a, b, c};
-    set(result, setting_->terms.floating(instruction.floating, result.width, std::span(in).first(operands.size())));
+    set(result, unrolling_->terms.floating(instruction.floating, result.width, std::span(in).first(operands.size())));
   } else if (a.is_constant() && b.is_constant() && c.is_constant()) {
     set(result,
         {evaluate(instruction.op, result.width, a.width, a.addend, b.addend, c.addend), TermId{}, result.width});
   } else {
-    set(result, setting_->terms.apply(instruction.op, result.width, a, b, c));
+    set(result, unrolling_->terms.apply(instruction.op, result.width, a, b, c));
   }
 }
 
-const Instruction* Strand::next() {
+const Instruction* SymbolicState::next() {
   for (;;) {
     if (guard_ == kFalse && !pick_up()) return nullptr;
     if (guard_ == kFalse) continue;
@@ -109,44 +117,44 @@ const Instruction* Strand::next() {
       if (!is_pure(instruction.op) || instruction.op == Op::Address) return &instruction;
       compute(instruction);
     }
-    trail_->steps_left -= frame.next + 1;
+    thread_->steps_left -= frame.next + 1;
     terminate((*frame.function)[frame.block].end);
   }
 }
 
-void Strand::push_frame(FunctionId function, std::span<const Term> arguments, Instance context) {
-  const Function& callee = setting_->code[function];
+void SymbolicState::push_frame(FunctionId function, std::span<const Term> arguments, Instance context) {
+  const Function& callee = unrolling_->code[function];
   Frame& frame = frames_.emplace_back(Frame{.id = function,
                                             .function = &callee,
-                                            .slice = &setting_->slice[function],
+                                            .slice = &unrolling_->slice[function],
                                             .registers = std::vector<Term>(callee.register_count),
                                             .context = context,
                                             .entry_guard = guard_,
                                             .whole = guard_});
   frame.body = frame.slice->bodies.data();
   for (size_t at = 0; at < std::min(arguments.size(), callee.parameters.size()); ++at) {
-    set(callee.parameters[at], setting_->terms.resize(arguments[at], callee.parameters[at].width));
+    set(callee.parameters[at], unrolling_->terms.resize(arguments[at], callee.parameters[at].width));
   }
 }
 
-void Strand::call(FunctionId function) {
+void SymbolicState::call(FunctionId function) {
   const Instruction& instruction = current();
-  spend_steps(instruction.site);
+  spend_steps(instruction.site, instance());
   const auto earlier =
       std::find_if(frames_.rbegin(), frames_.rend(), [&](const Frame& frame) { return frame.id == function; });
   const uint64_t depth =
       earlier == frames_.rend() ? 0 : earlier->symbolic_depth + (earlier->entry_guard == guard_ ? 0 : 1);
-  const BoundId bound = setting_->bounds.of(function);
-  if (depth > setting_->bounds[bound]) stop_at_bound(kTrue, bound, instruction.site);
-  if (frames_.size() >= kMaxCallDepth) stop_at_bound(kTrue, kDepthBound, instruction.site);
+  const BoundId bound = unrolling_->bounds.of(function);
+  if (depth > unrolling_->bounds[bound]) stop_at_bound(kTrue, bound, instruction.site, instance());
+  if (frames_.size() >= kMaxCallDepth) stop_at_bound(kTrue, kDepthBound, instruction.site, instance());
   if (guard_ == kFalse) return;
   scratch_.clear();
-  for (const Operand& argument : std::span(instruction.operands).subspan(1)) scratch_.push_back(value(argument));
+  for (const Operand& argument : instruction.arguments()) scratch_.push_back(value(argument));
   push_frame(function, scratch_, instance());
   frames_.back().symbolic_depth = depth;
 }
 
-void Strand::leave() {
+void SymbolicState::leave() {
   Frame& callee = frames_.back();
   Waiting returned = std::move(callee.returned);
   guard_ = returned.paths > 1 ? callee.whole : returned.guard;
@@ -156,12 +164,12 @@ void Strand::leave() {
   const std::vector<Operand>& results = current().results;
   for (size_t at = 0; at < results.size(); ++at) {
     set(results[at],
-        at + 1 < returned.values.size() ? setting_->terms.resize(returned.values[at], results[at].width) : Term{});
+        at + 1 < returned.values.size() ? unrolling_->terms.resize(returned.values[at], results[at].width) : Term{});
   }
   advance();
 }
 
-void Strand::terminate(const Terminator& end) {
+void SymbolicState::terminate(const Terminator& end) {
   using Kind = Terminator::Kind;
   if (end.kind == Kind::Jump) return take(end.edges[0]);
   if (end.kind == Kind::Branch) return branch(end);
@@ -170,21 +178,22 @@ void Strand::terminate(const Terminator& end) {
     for (const Operand& result : end.operands) scratch_.push_back(value(result));
     gather(frames_.back().returned, std::exchange(guard_, kFalse));
   } else if (end.kind == Kind::Return || end.kind == Kind::Exit) {
-    trail_->exited = setting_->terms.either(trail_->exited, guard_);
+    const Term exited = unrolling_->terms.either(thread_->exited, guard_);
+    if (std::exchange(thread_->exited, exited) != exited) ++thread_->exit_paths;
     restrict(kFalse);
   } else {
     fail(kTrue, end);
   }
 }
 
-void Strand::fail(Term condition, const Terminator& end) {
+void SymbolicState::fail(Term condition, const Terminator& end) {
   Ending ending = end.kind == Terminator::Kind::Assertion ? Ending::Assertion : Ending::Assume;
   if (end.kind == Terminator::Kind::Unsupported) ending = Ending::Unsupported;
   if (Stop* failure = stop(condition, ending, end.site)) failure->message = end.message;
 }
 
-void Strand::branch(const Terminator& end) {
-  Terms& terms = setting_->terms;
+void SymbolicState::branch(const Terminator& end) {
+  Terms& terms = unrolling_->terms;
   Term condition = value(end.operands[0]);
   if (!condition.is_constant() && terms.both(guard_, condition) == kFalse) condition = kFalse;
   if (!condition.is_constant() && terms.both(guard_, !condition) == kFalse) condition = kTrue;
@@ -209,7 +218,7 @@ void Strand::branch(const Terminator& end) {
   }
 }
 
-void Strand::apply_moves(const Edge& edge) {
+void SymbolicState::apply_moves(const Edge& edge) {
   if (edge.moves.empty()) return;
   const std::vector<bool>& live = frames_.back().slice->live;
   scratch_.clear();
@@ -223,11 +232,11 @@ void Strand::apply_moves(const Edge& edge) {
 }
 
 // Whether no waiting path has to be taken before the current one goes on at `target`.
-bool Strand::is_next(CodeBlockId target) const {
+bool SymbolicState::is_next(CodeBlockId target) const {
   const Frame& frame = frames_.back();
   const CodeBlockId first_waiting = frame.waiting.empty() ? kNone<CodeBlockId> : frame.waiting.back().block;
   for (const auto& iteration : std::views::reverse(frame.loops)) {
-    const Loop& loop = setting_->code[iteration.loop];
+    const Loop& loop = unrolling_->code[iteration.loop];
     if (loop.contains(target) && loop.header != target) break;
     if (iteration.back.paths != 0 || first_waiting < loop.end) return false;
     if (loop.header == target) return true;
@@ -235,17 +244,18 @@ bool Strand::is_next(CodeBlockId target) const {
   return target < first_waiting;
 }
 
-void Strand::take(const Edge& edge) {
+void SymbolicState::take(const Edge& edge) {
   if (!is_next(edge.target)) return set_aside(edge);
   apply_moves(edge);
   Frame& frame = frames_.back();
-  while (!frame.loops.empty() && !setting_->code[frame.loops.back().loop].contains(edge.target)) frame.loops.pop_back();
+  while (!frame.loops.empty() && !unrolling_->code[frame.loops.back().loop].contains(edge.target))
+    frame.loops.pop_back();
   edge.target <= frame.block ? repeat() : go_to(edge.target);
 }
 
 // Takes the values from scratch_.
-void Strand::gather(Waiting& waiting, Term guard) {
-  Terms& terms = setting_->terms;
+void SymbolicState::gather(Waiting& waiting, Term guard) {
+  Terms& terms = unrolling_->terms;
   scratch_.push_back(ambient_scope);
   if (waiting.paths++ == 0) waiting.values = scratch_;
   for (size_t at = 0; at < scratch_.size(); ++at)
@@ -254,7 +264,7 @@ void Strand::gather(Waiting& waiting, Term guard) {
 }
 
 // Leaves the registers as they are, since the other edge of a branch still needs them.
-void Strand::set_aside(const Edge& edge) {
+void SymbolicState::set_aside(const Edge& edge) {
   Frame& frame = frames_.back();
   scratch_.clear();
   for (const Reg reg : (*frame.function)[edge.target].carried) {
@@ -265,7 +275,7 @@ void Strand::set_aside(const Edge& edge) {
   Waiting* waiting = nullptr;
   if (edge.target <= frame.block) {
     const auto is_target = [&](const Iteration& iteration) {
-      return setting_->code[iteration.loop].header == edge.target;
+      return unrolling_->code[iteration.loop].header == edge.target;
     };
     waiting = &std::ranges::find_if(frame.loops, is_target)->back;
   } else {
@@ -277,7 +287,7 @@ void Strand::set_aside(const Edge& edge) {
   gather(*waiting, std::exchange(guard_, kFalse));
 }
 
-void Strand::restore(Waiting waiting) {
+void SymbolicState::restore(Waiting waiting) {
   Frame& frame = frames_.back();
   size_t at = 0;
   for (const Reg reg : (*frame.function)[waiting.block].carried) {
@@ -287,16 +297,16 @@ void Strand::restore(Waiting waiting) {
   // When all paths have met again the guard is the one that they parted under, less those that stopped.
   const bool is_alone = frame.is_whole();
   guard_ = waiting.guard;
-  if (waiting.paths > 1) guard_ = is_alone ? frame.whole : setting_->terms.both(frame.whole, guard_);
+  if (waiting.paths > 1) guard_ = is_alone ? frame.whole : unrolling_->terms.both(frame.whole, guard_);
   if (is_alone) frame.whole = guard_;
 }
 
-// Makes the earliest waiting path the current one. False when the strand has ended.
-bool Strand::pick_up() {
+// Makes the earliest waiting path the current one. False when the state has ended.
+bool SymbolicState::pick_up() {
   if (frames_.empty()) return false;
   Frame& frame = frames_.back();
   const CodeBlockId first = frame.waiting.empty() ? kNone<CodeBlockId> : frame.waiting.back().block;
-  for (; !frame.loops.empty() && first >= setting_->code[frame.loops.back().loop].end; frame.loops.pop_back()) {
+  for (; !frame.loops.empty() && first >= unrolling_->code[frame.loops.back().loop].end; frame.loops.pop_back()) {
     if (frame.loops.back().back.paths == 0) continue;
     restore(std::exchange(frame.loops.back().back, {}));
     repeat();
@@ -313,13 +323,13 @@ bool Strand::pick_up() {
   return true;
 }
 
-void Strand::go_to(CodeBlockId block) {
+void SymbolicState::go_to(CodeBlockId block) {
   Frame& frame = frames_.back();
   frame.block = block;
   frame.body = &frame.slice->bodies[index(block)];
   frame.next = 0;
   const LoopId loop = (*frame.function)[block].loop;
-  if (loop == kNone<LoopId> || setting_->code[loop].header != block) return;
+  if (loop == kNone<LoopId> || unrolling_->code[loop].header != block) return;
   if (!frame.loops.empty() && frame.loops.back().loop == loop) return;
   const Instance first = first_iteration(context(), loop);
   begin(frame.loops.emplace_back(Iteration{.loop = loop, .context = first}));

@@ -1,36 +1,48 @@
-// A strand follows many paths of one thread at once. Blocks are taken in order, paths that reach the same block merge
-// under a guard, and a loop goes round when all its paths have reached its end. A thread starts as one strand, and
-// splits only where some of its paths wait at a barrier and others do not; the guards of its strands exclude each
-// other.
+// Symbolic execution with merging: one state follows many paths of one thread at once. Basic blocks are taken in order,
+// paths that reach the same one merge under a guard, and a loop goes round when all its paths have reached its end.
+//
+// A thread starts as one state. It splits only where its paths cannot be treated together, as when some wait at a
+// barrier and others do not. The guards of a thread's states exclude each other.
 #pragma once
 
-#include "encoder/unroll/slice.hpp"
+#include "encoder/unroll/unroll_context.hpp"
 
 namespace gpubmc::encoder {
 
-// What all strands of a round share.
-struct Setting {
-  const Code& code;
-  const Budget& budget;
-  const Slice& slice;
-  const Bounds& bounds;
-  Program& program;
-  Terms& terms;
-};
-
-// What the strands of one thread share.
-struct Trail {
+// What the states of one thread share.
+struct ThreadData {
   ThreadId id{};
-  ThreadId block{};
-  Term exited = kFalse;
+  ThreadId block{};         // its first thread
+  Term exited = kFalse;     // the paths on which it has exited so far
+  uint32_t exit_paths = 0;  // how often `exited` has grown
   int64_t steps_left = 0;
-  uint32_t strands = 1;
+  uint32_t live_states = 1;
   uint32_t iterations = 0;
 };
 
-class Strand {
+// Equal for the states of a barrier's participants that wait for the same thing. For a block's barrier they must also
+// be at the same Instance, which the key leaves out.
+struct BarrierKey {
+  Participants participants = Participants::Block;
+  Exchange exchange = Exchange::None;  // of a warp's barrier: a shuffle does not match a vote
+  std::array<uint64_t, 3> name{};
+  auto operator<=>(const BarrierKey&) const = default;
+};
+
+// What the matching of barriers and joins remembers about a state, so that retrying ends.
+struct WaitRecord {
+  // By barrier, how many instances it has passed since all states of its thread last passed one together.
+  std::map<BarrierKey, uint32_t> passed;
+  bool is_left_over = false;  // it was part of a match of the barrier that it waits at, on paths that did not complete
+  uint64_t exits_seen = 0;    // ThreadBlock::exit_paths() at that match
+  uint8_t retries = 0;        // how often it was matched again because a block-mate had exited on a further path
+  Term join_tried_with;       // the condition under which the thread that it waits for had exited, at the last try
+};
+
+class SymbolicState {
  public:
-  Strand(const Setting& setting, Trail& trail, FunctionId function, std::span<const Term> arguments, Term guard);
+  SymbolicState(UnrollContext& unrolling, ThreadData& thread_data, FunctionId function, std::span<const Term> arguments,
+                Term guard);
 
   // Runs pure instructions and control flow up to an instruction of another kind. Null when every path has ended.
   const Instruction* next();
@@ -42,39 +54,38 @@ class Strand {
   Term value(const Operand& operand) const {
     if (!operand.is_register) return {operand.bits, TermId{}, operand.width};
     const Term held = frames_.back().registers[operand.bits];
-    return held.is_constant() ? Term{held.addend, TermId{}, operand.width} : setting_->terms.under(guard_, held);
+    return held.is_constant() ? Term{held.addend, TermId{}, operand.width} : unrolling_->terms.under(guard_, held);
   }
   void set(const Operand& reg, Term value) { frames_.back().registers[reg.bits] = value; }
 
-  Trail& trail() const { return *trail_; }
+  ThreadData& thread_data() const { return *thread_; }
   Term guard() const { return guard_; }
   Instance instance() const { return instance_of(context(), current().id); }
-  // Whether the current path is all that is left of the strand.
+  // Whether the current path is all that is left of the state: no other waits to be merged with it.
   bool is_whole() const;
 
   // The current path goes on only under the condition; what it does otherwise is for the caller to record.
   void restrict(Term condition);
-  // For a whole strand: a guard known to imply the present one.
+  // Replaces the guard of a whole state by one that implies it.
   void strengthen(Term guard);
-  // Ends the current path where the condition holds. The result is valid until the next stop, and null if it cannot
-  // hold.
+  // SwEndpoints the current path where the condition holds. The result is valid until the next stop, and null if it
+  // cannot hold.
   Stop* stop(Term condition, Ending ending, SiteId site);
-  // A new strand of the current path under the condition. This one is unchanged.
-  std::unique_ptr<Strand> fork(Term condition) const;
+  // Ends it there as Unsupported, at the current instruction.
+  void refuse(Term condition, std::string_view what);
+  // A new state of the current path under the condition. This one is unchanged.
+  std::unique_ptr<SymbolicState> fork(Term condition) const;
   // Both are whole and at the same instance.
-  void merge(const Strand& other);
+  void merge(const SymbolicState& other);
 
   // Under this guard, the loops under way did something that an idle iteration does not.
   void note_effect(Term guard);
+  // Under this guard, they drew an unknown or failed a compare-exchange spuriously, so repeating may go differently.
   void note_chance(Term guard);
 
   Term ambient_scope = Term::constant(static_cast<uint64_t>(Scope::System), 8);
   Place place;
-  // By barrier, how many it has passed since all of its thread last passed one together.
-  std::map<uint64_t, uint32_t> passed;
-  bool has_been_tried = false;  // it was offered to the barrier that it waits at, and was left over
-  uint8_t retries = 0;          // how often it was offered again because a block-mate had exited on a further path
-  Term last_offer;              // what the join that it waits at was last tried with
+  WaitRecord wait;
 
  private:
   // Paths that have reached a block, the end of an iteration or a return, and wait for the others.
@@ -89,7 +100,7 @@ class Strand {
     Instance context{};
     Waiting back;
     uint64_t counted = 0;  // against the bound
-    uint64_t excused = 0;  // by a concrete exit test
+    uint64_t excused = 0;  // not counted, because a concrete exit test limits the loop too
     bool took_exit = false;
     bool passed_concrete_test = false;
     // For loops that can idle.
@@ -135,17 +146,17 @@ class Strand {
   bool pick_up();
   void leave();
   void go_to(CodeBlockId block);
-  void spend_steps(SiteId site);
+  void spend_steps(SiteId site, Instance instance);
   void note_exit_test(CodeBlockId target, bool is_taken);
   bool cut_at_exit_test(Term condition, CodeBlockId target, CodeBlockId other);
   bool iteration_is_free(const Iteration& iteration) const;
   void begin(Iteration& iteration);
   void repeat();
   void stop_if_idle(Iteration& iteration);
-  void stop_at_bound(Term condition, BoundId bound, SiteId site);
+  void stop_at_bound(Term condition, BoundId bound, SiteId site, Instance instance);
 
-  const Setting* setting_;
-  Trail* trail_;
+  UnrollContext* unrolling_;
+  ThreadData* thread_;
   std::vector<Frame> frames_;
   Term guard_;
   std::vector<Term> scratch_;

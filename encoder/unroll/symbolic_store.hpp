@@ -1,17 +1,17 @@
-// The values in the uncontended bytes of one object, as terms, in the order of unrolling.
+// The values in the uncontended bytes of one object, as terms. Shadow memory has shown that conflicting accesses to
+// them are ordered as they are unrolled, so a read takes what was last written here.
 #pragma once
 
-#include "encoder/program/program.hpp"
+#include <memory>
+
+#include "encoder/program/initial_contents.hpp"
 #include "encoder/unroll/cells.hpp"
 
 namespace gpubmc::encoder {
 
-// The `size` bytes of a written value from byte `from`, a 64-bit term, on.
-Term bytes_of(Terms& terms, Term value, Term from, unsigned size);
-
-class Contents {
+class SymbolicStore {
  public:
-  explicit Contents(InitialContents initial) : initial_(initial) {}
+  explicit SymbolicStore(InitialContents initial) : initial_(initial) {}
 
   const InitialContents& initial() const { return initial_; }
   // No term if the value may come from a write that was dropped.
@@ -34,7 +34,7 @@ class Contents {
   };
   using Log = std::vector<Write>;
 
-  static Term replay(Terms& terms, const InitialContents& initial, std::span<const Write> log, const Extent& extent);
+  static Term apply_log(Terms& terms, const InitialContents& initial, std::span<const Write> log, const Extent& extent);
   void fit(Terms& terms, const Extent& extent);
   Term read_cells(Terms& terms, int64_t offset, unsigned size);
   Term read_log(Terms& terms, const Extent& extent);
@@ -46,7 +46,7 @@ class Contents {
   bool has_dropped_ = false;
   // Once an address is symbolic, the writes are also kept in order. Deferred reads share the log.
   std::shared_ptr<Log> log_;
-  Hull symbolic_hull_;
+  ByteRange symbolic_range_;
   uint32_t symbolic_writes_ = 0;
 };
 

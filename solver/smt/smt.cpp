@@ -1,7 +1,8 @@
 // What a search amounts to: a verdict, or a set of final states.
 #include "solver/smt/smt.hpp"
 
-#include "solver/smt/search.hpp"
+#include "encoder/queries/final_states.hpp"
+#include "solver/smt/deepening.hpp"
 
 namespace gpubmc::smt {
 namespace {
@@ -21,25 +22,25 @@ class OptionsKeeper {
   Options kept_;
 };
 
-bool can_stop_a_thread(Inquiry& inquiry, FindingKind kind) {
+bool can_stop_a_thread(Queries& queries, FindingKind kind) {
   std::vector<Term> conditions;
-  for (const encoder::Goal& goal : goals_of(inquiry.relations(), kind)) {
+  for (const encoder::Goal& goal : goals_of(queries.relations(), kind)) {
     if (goal.sites[1] == kNone<SiteId>) conditions.push_back(goal.holds);
   }
-  return inquiry.reach(conditions).has_value();
+  return queries.reach(conditions, "a thread stopped by " + std::string(name(kind))).has_value();
 }
 
-void list_states(const Code& code, Inquiry& inquiry, const std::vector<Observed>& observed, Outcomes& found) {
-  encoder::Relations& relations = inquiry.relations();
+void list_states(const Code& code, Queries& queries, const std::vector<Observed>& observed, Outcomes& found) {
+  encoder::Relations& relations = queries.relations();
   std::vector<Term> values;
   for (const auto& [object, offset, size] : observed) {
     const StaticObject& variable = code.objects[index(object)];
-    values.push_back(relations.communication().final_value({object, variable.unknown_contents, variable.contents},
-                                                           encoder::concrete_extent(offset, size)));
+    values.push_back(relations.order().final_value({object, variable.unknown_contents, variable.contents},
+                                                   encoder::concrete_extent(offset, size)));
   }
-  const Term is_new = inquiry.formula().fresh();
-  inquiry.formula().add({!is_new, all_exit(relations)});
-  while (std::optional<Answer> answer = inquiry.reach(std::array{is_new})) {
+  const Term is_new = queries.formula().fresh();
+  queries.formula().add({!is_new, all_exit(relations)});
+  while (std::optional<ReplayedModel> answer = queries.reach(std::array{is_new}, "another final state")) {
     if (answer->is_approximate) throw LimitReached("a final state rests on floating-point results of unknown operands");
     if (!answer->is_real()) throw LimitReached("an execution is too long to replay to its final state");
     std::vector<uint64_t> state;
@@ -49,7 +50,7 @@ void list_states(const Code& code, Inquiry& inquiry, const std::vector<Observed>
       differs.push_back(!relations.terms.equal(value, Term::constant(state.back(), value.width)));
     }
     found.states.insert(state);
-    inquiry.formula().add(differs);
+    queries.formula().add(differs);
   }
 }
 
@@ -57,20 +58,21 @@ void list_states(const Code& code, Inquiry& inquiry, const std::vector<Observed>
 
 Result check(const Code& code, Context& context) {
   const OptionsKeeper keeper(context);
-  Search search(code, context);
+  Deepening search(code, context);
   Evidence& evidence = search.evidence;
   bool may_be_vacuous = false;
-  search.run([&](Inquiry& inquiry) {
+  search.run([&](Queries& queries) {
     if (!evidence.findings.empty() || evidence.gap) return;
     evidence.meets_assumptions = true;
-    if (const Term is_uncut = escapes_assumptions(inquiry.relations()); is_uncut != encoder::kTrue) {
-      const std::optional<Answer> answer = inquiry.reach(std::array{is_uncut});
+    if (const Term is_uncut = escapes_assumptions(queries.relations()); is_uncut != encoder::kTrue) {
+      const std::optional<ReplayedModel> answer =
+          queries.reach(std::array{is_uncut}, "an execution that meets all assumptions");
       evidence.meets_assumptions = answer.has_value();
       may_be_vacuous = answer && !answer->is_real();
     }
     evidence.stopped_by = {};
     for (const FindingKind kind : kFindingKinds) {
-      if (!is_race(kind) && !context.options.kinds.has(kind) && can_stop_a_thread(inquiry, kind))
+      if (!is_race(kind) && !context.options.kinds.has(kind) && can_stop_a_thread(queries, kind))
         evidence.stopped_by.add(kind);
     }
   });
@@ -91,9 +93,9 @@ Outcomes outcomes(const Code& code, Context& context, const std::vector<Observed
   context.options.disable(Reduction::Symmetry);
   context.options.all_findings = true;
   Outcomes found;
-  Search search(code, context);
-  search.survey(observed);
-  search.run([&](Inquiry& inquiry) { list_states(code, inquiry, observed, found); });
+  Deepening search(code, context);
+  search.want_final_states(observed);
+  search.run([&](Queries& queries) { list_states(code, queries, observed, found); });
   if (search.evidence.error) throw InputError(*search.evidence.error);
   for (const Finding& finding : search.evidence.findings) found.kinds.add(finding.kind);
   found.incomplete_reason = search.evidence.gap.value_or("");

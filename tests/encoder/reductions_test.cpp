@@ -1,6 +1,7 @@
 // That each reduction takes effect, and stands back where it must. That they keep verdicts is the fuzzer's business.
 #include <catch2/catch.hpp>
 
+#include "encoder/reduce/pipeline.hpp"
 #include "encoder/unroll/unroll.hpp"
 #include "solver/smt/smt.hpp"
 #include "tests/dpor/programs.hpp"
@@ -23,10 +24,14 @@ Run prove(const Code& code, const Options& options = {}) {
 
 encoder::Program unrolled(const Code& code, const Options& options = {}) {
   const Budget unlimited;
+  Context context{options, unlimited};
   Registry registry(code);
-  encoder::Lessons lessons;
+  encoder::Refinements refinements;
   for (;;) {
-    if (auto program = encoder::unroll(code, options, unlimited, registry, lessons)) return std::move(*program);
+    std::optional<encoder::Program> program = encoder::unroll(code, context, registry, refinements);
+    if (!program) continue;
+    encoder::reduce(*program, context);
+    return std::move(*program);
   }
 }
 
@@ -115,10 +120,10 @@ TEST_CASE("rows of an unknown width are told apart just when the solver can") {
 TEST_CASE("the threads round a lock take turns") {
   const Code code = lock(3, 4, release);
   const encoder::Program program = unrolled(code);
-  REQUIRE(program.turns.size() == 1);
-  CHECK(program.turns[0].writes.size() == 12);
+  REQUIRE(program.derived.symmetry_orders.size() == 1);
+  CHECK(program.derived.symmetry_orders[0].writes.size() == 12);
   CHECK(prove(code).answer() == "verified");
-  CHECK(unrolled(code, without(Reduction::Symmetry)).turns.empty());
+  CHECK(unrolled(code, without(Reduction::Symmetry)).derived.symmetry_orders.empty());
 }
 
 TEST_CASE("threads that differ do not") {
@@ -127,12 +132,12 @@ TEST_CASE("threads that differ do not") {
     // Only when thread 1 goes first does anybody find the lock at 2.
     const Code code =
         lock(1, 2, [](Program& p) { p.store(p.x, p.select(p.is(p.rank(), 1), i32(2), i32(0)), kRelease); });
-    CHECK(unrolled(code).turns.empty());
+    CHECK(unrolled(code).derived.symmetry_orders.empty());
     CHECK(prove(code, options).answer() == "hang");
   }
   SECTION("in whom their scopes include") {
     const Code code = lock(2, 2, release, Scope::Block);
-    CHECK(unrolled(code).turns.size() == 2);
+    CHECK(unrolled(code).derived.symmetry_orders.size() == 2);
     CHECK(prove(code, options).result.verdict == Verdict::Violation);
   }
 }
@@ -153,10 +158,10 @@ TEST_CASE("tickets are distinct and in range") {
   CHECK(run.answer() == "verified");
   CHECK_FALSE(run.stats.counts.contains("solver calls"));
   CHECK(prove(tickets(1, 7), options).answer() == "invalid-access");
-  CHECK(unrolled(tickets(0, 8)).counters.empty());
+  CHECK(unrolled(tickets(0, 8)).derived.counters.empty());
   CHECK(prove(tickets(0, 8), options).answer() == "data-race");
   // Eight steps of 2^30 come round.
-  CHECK(unrolled(tickets(1U << 30, 8)).counters.empty());
+  CHECK(unrolled(tickets(1U << 30, 8)).derived.counters.empty());
 }
 
 TEST_CASE("a join follows a lane that a warp's barrier excused") {

@@ -47,6 +47,10 @@ std::string text(const Options& options) {
   for (const ReductionInfo& info : kReductions) {
     if (!options.uses(info.reduction)) flags += fmt::format(" --no-reduce={}", info.name);
   }
+  for (const ThresholdInfo& info : kThresholds) {
+    if (options.thresholds.*info.value != Thresholds{}.*info.value)
+      flags += fmt::format(" ({} = {})", info.name, options.thresholds.*info.value);
+  }
   return flags;
 }
 
@@ -127,7 +131,9 @@ class Comparison {
     Samples,
     Portfolio,
     States,
-    Source
+    Source,
+    Thresholds,
+    Threshold
   };
   uint64_t pick(Decision decision, uint64_t count) const {
     return mix(mix(seed_, 2), static_cast<uint64_t>(decision)) % count;
@@ -255,7 +261,17 @@ class Comparison {
     // One concrete run finds most bugs of such small programs, and would hide an encoding that misses them.
     if (pick(Decision::ConcreteRun, 4) != 0) options.disable(Reduction::Probe);
     if (pick(Decision::Unroll, 16) == 0) options.unroll = 1;
+    if (pick(Decision::Thresholds, 2) == 0) shrink_thresholds(options.thresholds);
     return options;
+  }
+
+  // Each keeps its value in one program of three, so that small and large methods also meet in one formula.
+  void shrink_thresholds(Thresholds& thresholds) const {
+    uint64_t random = pick(Decision::Threshold, UINT64_MAX);
+    for (const ThresholdInfo& info : kThresholds) {
+      random = mix(random, 0);
+      if (random % 3 != 0) thresholds.*info.value = info.least + mix(random, 1) % 4;
+    }
   }
 
   // Makes a verdict depend on one final state: a mixture of two reachable ones, which may or may not be reachable.
@@ -282,8 +298,12 @@ class Comparison {
     const Result result = samples ? dpor::check(code, context, {.work_before_sampling = 0, .bytes_per_work = SIZE_MAX})
                                   : solver::check(code, context, engine);
     ++counts_[fmt::format("{} {}", check, name(result.verdict))];
-    for (const char* reduced : {"symmetric groups", "counters", "successions", "mutexes", "lineups"})
-      counts_[fmt::format("verdicts that used {}", reduced)] += context.stats.counts.contains(reduced);
+    for (const auto& [reduction, did] : context.stats.reductions) {
+      for (const auto& [what, count] : did.effects)
+        ++counts_[fmt::format("verdicts that used {}: {}", reduction, what)];
+    }
+    for (const char* rare : {"coarse rounds", "excluded candidates"})
+      counts_[fmt::format("verdicts with {}", rare)] += context.stats.counts.contains(rare);
     FindingKinds found;
     for (const Finding& finding : result.findings) found.add(finding.kind);
     const auto describe = [&] { return fmt::format("{} [{}] {}", name(result.verdict), text(found), result.reason); };

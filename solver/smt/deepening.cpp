@@ -1,8 +1,12 @@
-#include "solver/smt/search.hpp"
+#include "solver/smt/deepening.hpp"
 
 #include <algorithm>
 #include <utility>
 
+#include "encoder/program/print.hpp"
+#include "encoder/queries/final_states.hpp"
+#include "encoder/queries/races.hpp"
+#include "encoder/reduce/pipeline.hpp"
 #include "encoder/unroll/unroll.hpp"
 
 namespace gpubmc::smt {
@@ -15,18 +19,18 @@ using encoder::Term;
 
 constexpr uint64_t kProbeEvents = 1'000'000;
 // Once the verdict is known, loops are deepened only this far in search of more findings.
-constexpr uint64_t kCourtesyBound = 4;
+constexpr uint64_t kBoundAfterFirstFinding = 4;
 
 template <class Predicate>
-std::optional<std::vector<const Stop*>> reached_stops(Inquiry& inquiry, Predicate wanted) {
+std::optional<std::vector<const Stop*>> reached_stops(Queries& queries, const std::string& what, Predicate wanted) {
   std::vector<const Stop*> stops;
   std::vector<Term> guards;
-  for (const Stop& stop : inquiry.relations().program.stops) {
+  for (const Stop& stop : queries.relations().program.stops) {
     if (!wanted(stop)) continue;
     stops.push_back(&stop);
     guards.push_back(stop.guard);
   }
-  std::optional<Answer> answer = inquiry.reach(guards);
+  std::optional<ReplayedModel> answer = queries.reach(guards, what);
   if (!answer) return std::nullopt;
   std::erase_if(stops, [&](const Stop* stop) { return !answer->candidate.model.holds(stop->guard); });
   return stops;
@@ -34,22 +38,23 @@ std::optional<std::vector<const Stop*>> reached_stops(Inquiry& inquiry, Predicat
 
 }  // namespace
 
-void Search::survey(const std::vector<Observed>& observed) {
-  is_survey_ = true;
+void Deepening::want_final_states(const std::vector<Observed>& observed) {
+  wants_final_states_ = true;
   for (const Observed& bytes : observed)
-    lessons_.contended[bytes.object].add({bytes.offset, bytes.offset + bytes.size - 1});
+    refinements_.contended[bytes.object].add({bytes.offset, bytes.offset + bytes.size - 1});
 }
 
-void Search::run(const Finish& finish) {
-  lessons_.hurries_suspects = context_.options.uses(Reduction::Probe);
+void Deepening::run(const Finish& finish) {
+  refinements_.stops_at_first_conflict = context_.options.uses(Reduction::Probe);
   try {
     for (;;) {
       try {
         if (!round(finish)) return;
-      } catch (const TooCoarse&) {
+      } catch (const TooCoarse& failure) {
         if (!context_.options.uses(Reduction::Footprints)) throw;
-        if (!had_copies_ || std::exchange(lessons_.copies_matter, true))
+        if (!had_silent_updates_ || std::exchange(keeps_silent_updates_, true))
           context_.options.disable(Reduction::Footprints);
+        too_coarse_ = failure.what();
         ++context_.stats.counts["coarse rounds"];
       }
     }
@@ -67,81 +72,97 @@ void Search::run(const Finish& finish) {
 }
 
 // Says whether another round is needed.
-bool Search::round(const Finish& finish) {
+bool Deepening::round(const Finish& finish) {
   evidence.gap.reset();
+  context_.reset_reduction_stats();
+  if (too_coarse_) {
+    context_.stats.reductions[std::string(name(Reduction::Footprints))].is_on = true;
+    context_.declined(Reduction::Footprints, "it was too coarse: " + *too_coarse_);
+  }
   const std::optional<Program> program = unroll();
   if (!program) return false;
   context_.budget.progress().begin(Progress::Phase::Solving);
-  Inquiry inquiry(code_, *program, context_, registry_);
-  const encoder::Lineups lineups(inquiry.relations());
+  Queries queries(code_, *program, context_, registry_);
+  const encoder::OrderedAccesses ordered(queries.relations());
   const FindingKinds& kinds = context_.options.kinds;
   if (kinds.has(FindingKind::DataRace) || kinds.has(FindingKind::ScopeRace)) {
-    encoder::Races races(inquiry.relations(), lineups);
+    encoder::Races races(queries.relations(), ordered);
     while (!is_decided()) {
       std::vector<Goal> batch = races.next_batch();
       if (batch.empty()) break;
-      look_for(inquiry, std::move(batch));
+      look_for(queries, std::move(batch));
     }
   }
   for (const FindingKind kind : kFindingKinds) {
-    if (!is_race(kind) && kinds.has(kind) && !is_decided()) look_for(inquiry, goals_of(inquiry.relations(), kind));
+    if (!is_race(kind) && kinds.has(kind) && !is_decided()) look_for(queries, goals_of(queries.relations(), kind));
   }
   if (is_decided()) return false;
-  look_for_unsupported(inquiry);
-  if (deepen(inquiry)) return true;
+  look_for_unsupported(queries);
+  if (deepen(queries)) return true;
   deepened_.reset();
-  if (!evidence.error) finish(inquiry);
+  if (!evidence.error) finish(queries);
   return false;
 }
 
 // No program if the probe has decided.
-std::optional<Program> Search::unroll() {
+std::optional<Program> Deepening::unroll() {
   while (!is_decided()) {
     std::optional<Program> program;
     {
       const PhaseTimer timer(context_.stats, "unroll");
-      program = encoder::unroll(code_, context_.options, context_.budget, *registry_, lessons_);
+      program = encoder::unroll(code_, context_, *registry_, refinements_);
+      if (program) encoder::reduce(*program, context_, keeps_silent_updates_);
     }
-    auto& counts = context_.stats.counts;
-    ++counts["unrollings"];
+    ++context_.stats.counts["unrollings"];
     if (!program) {
       probe();
       continue;
     }
-    had_copies_ = std::ranges::any_of(program->nodes, &encoder::Node::is_copy);
-    counts["events"] = program->accesses;
-    counts["reduced events"] = std::ranges::count(program->nodes, encoder::Node::Kind::Access, &encoder::Node::kind);
-    if (!program->turns.empty()) counts["symmetric groups"] = program->turns.size();
-    if (!program->counters.empty()) counts["counters"] = program->counters.size();
-    if (!program->successions.empty()) counts["successions"] = program->successions.size();
+    had_silent_updates_ = std::ranges::any_of(program->nodes, &encoder::Node::is_silent);
+    record(*program);
     return program;
   }
   return std::nullopt;
 }
 
-// The reduction `probe`: two threads that conflict usually race in the plainest of schedules.
-void Search::probe() {
-  if (lessons_.suspects.empty() || !std::exchange(lessons_.hurries_suspects, false)) return;
-  const PhaseTimer timer(context_.stats, "replay");
-  const Witness witness{.registry = registry_, .focus = lessons_.suspects, .max_events = kProbeEvents};
-  keep(replay(code_, context_.options, context_.budget, witness).findings);
+void Deepening::record(const Program& program) {
+  auto& counts = context_.stats.counts;
+  counts["events"] = program.accesses;
+  counts["reduced events"] = std::ranges::count(program.nodes, encoder::Node::Kind::Access, &encoder::Node::kind);
+  if (!program.derived.symmetry_orders.empty()) counts["symmetric groups"] = program.derived.symmetry_orders.size();
+  if (!program.derived.counters.empty()) counts["counters"] = program.derived.counters.size();
+  if (!program.derived.forced_coherence.empty()) counts["successions"] = program.derived.forced_coherence.size();
+  if (context_.options.program_dump != nullptr) print(program, *context_.options.program_dump);
 }
 
-void Search::keep(const std::vector<Finding>& found) {
+// The reduction `probe`. Two threads that the unroller saw conflict usually race in the plainest of schedules, so that
+// one is run before anything is encoded. It has no side condition: it reports only what replay finds, and proves
+// nothing.
+void Deepening::probe() {
+  if (refinements_.suspects.empty() || !std::exchange(refinements_.stops_at_first_conflict, false)) return;
+  const PhaseTimer timer(context_.stats, "replay");
+  const Witness witness{.registry = registry_, .focus = refinements_.suspects, .max_events = kProbeEvents};
+  const std::vector<Finding> found = replay(code_, context_.options, context_.budget, witness).findings;
+  context_.applied(Reduction::Probe, "findings in one concrete run", found.size());
+  if (found.empty()) context_.declined(Reduction::Probe, "one concrete run of two conflicting threads had no finding");
+  keep(found);
+}
+
+void Deepening::keep(const std::vector<Finding>& found) {
   for (const Finding& finding : found) {
     if (keys_.insert(finding_key(code_.source, finding)).second) evidence.findings.push_back(finding);
   }
 }
 
-bool Search::is_known(const Goal& goal) const {
+bool Deepening::is_known(const Goal& goal) const {
   if (std::ranges::find(evidence.findings, goal.kind, &Finding::kind) == evidence.findings.end()) return false;
-  return is_survey_ || keys_.contains(finding_key(code_.source, goal.kind, goal.sites[0], goal.sites[1]));
+  return wants_final_states_ || keys_.contains(finding_key(code_.source, goal.kind, goal.sites[0], goal.sites[1]));
 }
 
-void Search::look_for(Inquiry& inquiry, std::vector<Goal> goals) {
+void Deepening::look_for(Queries& queries, std::vector<Goal> goals) {
   while (!is_decided()) {
     std::erase_if(goals, [&](const Goal& goal) { return is_known(goal); });
-    std::optional<Answer> answer = inquiry.witness(goals);
+    std::optional<ReplayedModel> answer = queries.witness(goals);
     if (!answer) return;
     const std::vector<Finding>& found = answer->replay.findings;
     keep(found);
@@ -165,23 +186,24 @@ void Search::look_for(Inquiry& inquiry, std::vector<Goal> goals) {
   }
 }
 
-void Search::look_for_unsupported(Inquiry& inquiry) {
+void Deepening::look_for_unsupported(Queries& queries) {
   if (evidence.error) return;
-  const auto reached = reached_stops(inquiry, [](const Stop& stop) { return stop.ending == Ending::Unsupported; });
+  const auto reached = reached_stops(queries, "an unsupported construct",
+                                     [](const Stop& stop) { return stop.ending == Ending::Unsupported; });
   if (reached)
     evidence.error =
         code_.source.where((*reached)[0]->site) + ": " + std::string((*reached)[0]->message) + " is not supported";
 }
 
 // Says whether a bound was raised. If none can be and one is reached, that is the gap.
-bool Search::deepen(Inquiry& inquiry) {
-  const bool is_settled = evidence.error || (!evidence.findings.empty() && !is_survey_);
+bool Deepening::deepen(Queries& queries) {
+  const bool is_settled = evidence.error || (!evidence.findings.empty() && !wants_final_states_);
   std::set<encoder::BoundId> raised;
   const auto may_rise = [&](const Stop& stop) {
     if (stop.ending != Ending::Bound || !bounds_.can_deepen(stop.bound) || raised.contains(stop.bound)) return false;
-    return !is_settled || context_.options.unroll || bounds_[stop.bound] < kCourtesyBound;
+    return !is_settled || context_.options.unroll || bounds_[stop.bound] < kBoundAfterFirstFinding;
   };
-  while (const auto reached = reached_stops(inquiry, may_rise)) {
+  while (const auto reached = reached_stops(queries, "a bound that can be raised", may_rise)) {
     for (const Stop* stop : *reached) raised.insert(stop->bound);
     deepened_ = *reached->front();
   }
@@ -190,12 +212,13 @@ bool Search::deepen(Inquiry& inquiry) {
     if (bound != encoder::kStepBound) context_.budget.progress().bound = bounds_[bound];
   }
   if (!raised.empty()) return true;
-  if (const auto reached = reached_stops(inquiry, [](const Stop& stop) { return stop.ending == Ending::Bound; }))
+  if (const auto reached =
+          reached_stops(queries, "a bound", [](const Stop& stop) { return stop.ending == Ending::Bound; }))
     evidence.gap = explain_bound(*reached->front());
   return false;
 }
 
-std::string Search::explain_bound(const Stop& stop) const {
+std::string Deepening::explain_bound(const Stop& stop) const {
   const std::string where = code_.source.where(stop.site);
   const std::string bound = std::to_string(bounds_[stop.bound]);
   if (stop.bound == encoder::kStepBound)

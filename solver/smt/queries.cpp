@@ -1,4 +1,4 @@
-#include "solver/smt/inquiry.hpp"
+#include "solver/smt/queries.hpp"
 
 #include <algorithm>
 
@@ -8,51 +8,57 @@ namespace {
 using encoder::Goal;
 using encoder::Term;
 
-constexpr size_t kMaxAskedTogether = 8;
 constexpr unsigned kMaxFloatRounds = 24;
-// A thread that the unroller cut off runs on in replay, perhaps for ever.
+// Once a witness is used up, its spinning threads try again in replay, perhaps for ever.
 constexpr uint64_t kSpareEvents = 20'000;
 constexpr uint64_t kEventsPerAccess = 8;
 
 }  // namespace
 
-Inquiry::Inquiry(const Code& code, const encoder::Program& program, Context& context,
+Queries::Queries(const Code& code, const encoder::Program& program, Context& context,
                  std::shared_ptr<Registry> registry)
-    : code_(code),
-      program_(program),
-      context_(context),
-      registry_(std::move(registry)),
-      problem_(program, context.options, context.budget, context.stats) {}
+    : code_(code), program_(program), context_(context), registry_(std::move(registry)), problem_(program, context) {}
 
-std::optional<Answer> Inquiry::witness(std::span<const Goal> goals) {
+std::optional<ReplayedModel> Queries::witness(std::span<const Goal> goals) {
   std::vector<Term> conditions;
   conditions.reserve(goals.size());
   for (const Goal& goal : goals) conditions.push_back(goal.holds);
+  FindingKinds kinds;
+  for (const Goal& goal : goals) kinds.add(goal.kind);
+  question_.clear();
+  for (const FindingKind kind : kFindingKinds) {
+    if (kinds.has(kind)) question_ += (question_.empty() ? "" : " or ") + std::string(name(kind));
+  }
   return find_any(conditions, goals);
 }
 
-std::optional<Answer> Inquiry::reach(std::span<const Term> conditions) { return find_any(conditions, {}); }
+std::optional<ReplayedModel> Queries::reach(std::span<const Term> conditions, const std::string& what) {
+  question_ = what;
+  return find_any(conditions, {});
+}
 
 // Given a long disjunction, a SAT solver decides everything else before it tries a member, and does so again for each.
-std::optional<Answer> Inquiry::find_any(std::span<const Term> conditions, std::span<const Goal> goals) {
-  if (conditions.size() <= kMaxAskedTogether || std::ranges::find(conditions, encoder::kTrue) != conditions.end())
+std::optional<ReplayedModel> Queries::find_any(std::span<const Term> conditions, std::span<const Goal> goals) {
+  if (conditions.size() <= context_.options.thresholds.goals_asked_together ||
+      std::ranges::find(conditions, encoder::kTrue) != conditions.end())
     return find(formula().any_of(conditions), goals);
   Progress& progress = context_.budget.progress();
   progress.begin(Progress::Phase::Solving, conditions.size());
   for (const Term condition : conditions) {
     ++progress.done;
     if (refuted_.contains(condition)) continue;
-    if (std::optional<Answer> answer = find(condition, goals)) return answer;
+    if (std::optional<ReplayedModel> answer = find(condition, goals)) return answer;
     refuted_.insert(condition);
   }
   return std::nullopt;
 }
 
-std::optional<Answer> Inquiry::find(Term assumption, std::span<const Goal> goals) {
+std::optional<ReplayedModel> Queries::find(Term assumption, std::span<const Goal> goals) {
+  if (assumption == encoder::kFalse) return std::nullopt;
   for (;; ++context_.stats.counts["refinement rounds"]) {
-    std::optional<encoder::Candidate> candidate = problem_.solve(assumption);
+    std::optional<encoder::Candidate> candidate = problem_.solve(assumption, question_);
     if (!candidate) return std::nullopt;
-    Answer answer{std::move(*candidate)};
+    ReplayedModel answer{std::move(*candidate)};
     Witness& witness = answer.candidate.witness;
     encoder::Valuation& model = answer.candidate.model;
     witness.registry = registry_;
@@ -63,21 +69,18 @@ std::optional<Answer> Inquiry::find(Term assumption, std::span<const Goal> goals
     if (!goals.empty() || !witness.steps.empty()) {
       const PhaseTimer timer(context_.stats, "replay");
       answer.replay = replay(code_, context_.options, context_.budget, witness);
-      // A thread that runs on past its bound can take what the model gave to another. A deeper round will tell.
-      const auto is_cut = [&](const encoder::Stop& stop) {
-        return stop.ending == Ending::Bound && model.holds(stop.guard);
-      };
-      answer.is_cut_short =
-          answer.replay.execution->events.size() >= witness.max_events || std::ranges::any_of(program_.stops, is_cut);
+      answer.is_cut_short = answer.replay.execution->events.size() >= witness.max_events;
     }
     const std::optional<Axiom> violated = answer.replay.violated;
-    if (violated && problem_.require(*violated)) continue;
+    if (violated && problem_.refine(*violated, answer.candidate)) continue;
     if (!goals.empty() && !answer.replay.findings.empty() && !context_.options.all_findings) return answer;
     answer.is_approximate = formula().correct_floats(model);
     if (answer.is_approximate && answer.replay.findings.empty() && ++float_rounds_ <= kMaxFloatRounds) continue;
     if (!violated || answer.is_approximate || answer.is_cut_short) return answer;
-    if (context_.options.uses(Reduction::Footprints))
-      throw TooCoarse("a witness breaks the axiom " + std::string(name(*violated)));
+    // The formula has this axiom. Blocking the model would hide a mistake in its encoding, so that is done only for the
+    // gap that encoder/axioms/seq_cst.cpp describes.
+    if (context_.options.uses(Reduction::Footprints) || *violated != Axiom::SeqCst)
+      throw TooCoarse("a witness breaks the axiom " + std::string(name(*violated)) + ", which its formula has");
     problem_.exclude(answer.candidate);
   }
 }
