@@ -28,9 +28,9 @@ llvm::Type* accessed_type(llvm::Value& pointer, unsigned depth = 3) {
   return nullptr;
 }
 
-class Launch {
+class LaunchGenerator {
  public:
-  Launch(ProgramLowering& program, const Kernel& kernel)
+  LaunchGenerator(ProgramLowering& program, const Kernel& kernel)
       : program_(program), kernel_(kernel), inputs_(program, emit_) {}
 
   FunctionId generate() {
@@ -134,6 +134,8 @@ class Launch {
 
 }  // namespace
 
-FunctionId launch_kernel(ProgramLowering& program, const Kernel& kernel) { return Launch(program, kernel).generate(); }
+FunctionId launch_kernel(ProgramLowering& program, const Kernel& kernel) {
+  return LaunchGenerator(program, kernel).generate();
+}
 
 }  // namespace gpubmc::frontend

@@ -76,17 +76,18 @@ class Relabelling {
     }
     const bool has_slot =
         candidates_.is_slot(event.site) && event.kind != EventKind::Start && event.kind != EventKind::End;
-    if (!has_slot) return keep_rendezvous(id, std::nullopt);
+    if (!has_slot) return keep_sync_point(id, std::nullopt);
     const Slot& was = before_[candidates_.number(event.site)];
     const Slot& slot = after_[candidates_.number(event.site)];
     if (slot.is_half_of_update && is_atomic(slot.mode.order) && !is_atomic(was.mode.order)) return false;
     if (event.kind == EventKind::Arrive) return true;
-    if (!slot.is_optional_barrier || slot.meeting == was.meeting)
-      return keep_rendezvous(id, slot.mode.spaces != was.mode.spaces ? std::optional(slot.mode.spaces) : std::nullopt);
-    return slot.meeting == Meeting::Nobody || (slot.meeting != Meeting::AsWritten && meet(id, slot));
+    if (!slot.is_optional_barrier || slot.extent == was.extent)
+      return keep_sync_point(id, slot.mode.spaces != was.mode.spaces ? std::optional(slot.mode.spaces) : std::nullopt);
+    return slot.extent == BarrierExtent::None ||
+           (slot.extent != BarrierExtent::AsWritten && add_barrier_instance(id, slot));
   }
 
-  bool keep_rendezvous(EventId id, std::optional<Spaces> spaces) {
+  bool keep_sync_point(EventId id, std::optional<Spaces> spaces) {
     const SyncPointId sync_point = old_[id].sync_point;
     if (sync_point == kNone<SyncPointId>) return true;
     const auto [known, is_new] = kept_.try_emplace(sync_point, make_id<SyncPointId>(result.sync_points.size()));
@@ -101,13 +102,14 @@ class Relabelling {
 
   // The threads' k-th passages meet. If they are not one instance, or a block-mate exits without one, the barrier
   // diverges, and that is a finding too. A warp's barrier could meet one at another place.
-  bool meet(EventId id, const Slot& slot) {
+  bool add_barrier_instance(EventId id, const Slot& slot) {
     const Event& event = old_[id];
     const std::vector<EventId>& own = trace_.passages.at({event.thread, event.site});
     const size_t count = std::ranges::lower_bound(own, id) - own.begin();
-    const bool is_warp = slot.meeting == Meeting::Warp;
-    const auto [known, is_new] = met_.try_emplace({event.site, is_warp ? event.place.warp : event.place.block, count},
-                                                  make_id<SyncPointId>(result.sync_points.size()));
+    const bool is_warp = slot.extent == BarrierExtent::Warp;
+    const auto [known, is_new] =
+        barrier_instances_.try_emplace({event.site, is_warp ? event.place.warp : event.place.block, count},
+                                       make_id<SyncPointId>(result.sync_points.size()));
     joins_[id] = known->second;
     if (!is_new) return true;
     const Grid& grid = old_.grid_of(event.thread);
@@ -149,7 +151,7 @@ class Relabelling {
   std::vector<EventId> needed_;
   std::unordered_map<EventId, SyncPointId> joins_;
   std::unordered_map<SyncPointId, SyncPointId> kept_;
-  std::map<std::tuple<SiteId, uint32_t, size_t>, SyncPointId> met_;
+  std::map<std::tuple<SiteId, uint32_t, size_t>, SyncPointId> barrier_instances_;
 };
 
 }  // namespace
@@ -167,13 +169,13 @@ Trace::Trace(const Candidates& candidates, std::shared_ptr<const Execution> trac
 }
 
 Counterexample::Counterexample(const Candidates& candidates, const Options& options, std::shared_ptr<const Trace> trace,
-                               Finding finding, const Plan& plan)
+                               Finding finding, const Assignment& assignment)
     : candidates_(candidates),
       options_(options),
       trace_(std::move(trace)),
       finding_(std::move(finding)),
-      plan_(plan),
-      slots_(candidates.slots_under(plan)),
+      assignment_(assignment),
+      slots_(candidates.slots_under(assignment)),
       seeds_(finding_.events) {
   if (seeds_.empty()) seed();
 }
@@ -182,11 +184,11 @@ Counterexample::Counterexample(const Candidates& candidates, const Options& opti
 void Counterexample::seed() {
   const Execution& execution = *trace_->execution;
   std::vector<ThreadId> threads = finding_.threads;
-  const auto dooms = [&](ThreadId thread) {
+  const auto cannot_resume = [&](ThreadId thread) {
     const ThreadState& state = execution.threads.at(thread);
     return state.ending == Ending::Exited || state.arrival.participants == Participants::Block;
   };
-  const bool is_local = threads.size() == 2 && std::ranges::all_of(threads, dooms);
+  const bool is_local = threads.size() == 2 && std::ranges::all_of(threads, cannot_resume);
   if (finding_.kind == FindingKind::Hang || (finding_.kind == FindingKind::BarrierDivergence && !is_local)) {
     threads.clear();
     for (const auto& [thread, state] : execution.threads) threads.push_back(thread);
@@ -197,21 +199,21 @@ void Counterexample::seed() {
     seeds_.push_back(state.last_event);
     if (state.ending == Ending::AtBarrier) barriers.insert(state.site);
   }
-  for (size_t knob = 0; knob < candidates_.knobs.size(); ++knob) {
+  for (size_t edit_site = 0; edit_site < candidates_.edit_sites.size(); ++edit_site) {
     const auto is_awaited = [&](const Target& target) {
-      return (target.fields & kMeeting) != 0 && barriers.contains(target.slot);
+      return (target.fields & kExtent) != 0 && barriers.contains(target.slot);
     };
-    if (std::ranges::any_of(candidates_.knobs[knob].targets, is_awaited)) premises_.push_back(knob);
+    if (std::ranges::any_of(candidates_.edit_sites[edit_site].targets, is_awaited)) premises_.push_back(edit_site);
   }
 }
 
-bool Counterexample::survives(const Plan& plan) const {
-  const auto holds = [&](size_t knob) {
-    const Knob& barrier = candidates_.knobs[knob];
-    return barrier.strength(plan[knob]).meeting == barrier.strength(plan_[knob]).meeting;
+bool Counterexample::survives(const Assignment& assignment) const {
+  const auto holds = [&](size_t edit_site) {
+    const EditSite& barrier = candidates_.edit_sites[edit_site];
+    return barrier.strength(assignment[edit_site]).extent == barrier.strength(assignment_[edit_site]).extent;
   };
   if (!std::ranges::all_of(premises_, holds)) return false;
-  Relabelling edited(candidates_, options_, *trace_, slots_, candidates_.slots_under(plan));
+  Relabelling edited(candidates_, options_, *trace_, slots_, candidates_.slots_under(assignment));
   if (!edited.build(seeds_)) return false;
   const Axioms axioms(edited.result);
   if (!finding_.events.empty()) {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/execution/execution.hpp"
-#include "repair/knobs.hpp"
+#include "repair/edit_sites.hpp"
 
 namespace gpubmc::repair {
 
@@ -19,14 +19,16 @@ struct Trace {
 class Counterexample {
  public:
   Counterexample(const Candidates& candidates, const Options& options, std::shared_ptr<const Trace> trace,
-                 Finding finding, const Plan& plan);
+                 Finding finding, const Assignment& assignment);
 
   const Finding& finding() const { return finding_; }
-  // The knobs of the barriers at which its threads are left waiting. It says nothing of plans that set those otherwise.
+  // The edit sites of the barriers at which its threads are left waiting. It says nothing of assignments that set those
+  // otherwise.
   const std::vector<size_t>& premises() const { return premises_; }
 
-  // True only if the program under the plan has a finding, as has each that meets the premises and is otherwise weaker.
-  bool survives(const Plan& plan) const;
+  // True only if the program under the assignment has a finding, as has each that meets the premises and is otherwise
+  // weaker.
+  bool survives(const Assignment& assignment) const;
 
  private:
   void seed();
@@ -35,7 +37,7 @@ class Counterexample {
   const Options& options_;
   std::shared_ptr<const Trace> trace_;
   Finding finding_;
-  Plan plan_;
+  Assignment assignment_;
   std::vector<Slot> slots_;     // under `plan_`
   std::vector<EventId> seeds_;  // the finding needs these events, and what precedes them
   std::vector<size_t> premises_;

@@ -1,7 +1,7 @@
 // An atomic operation that names no order is seq_cst. To weaken it, an argument is added.
 #include <algorithm>
 
-#include "repair/survey.hpp"
+#include "repair/collector.hpp"
 
 namespace gpubmc::repair {
 namespace {
@@ -22,8 +22,8 @@ size_t argument_count(const Tokens& tokens, size_t open) {
   return count;
 }
 
-void add_default(Survey& survey, const Spot& spot, const std::vector<Operation>& operations) {
-  const File& file = survey.sources[spot.file];
+void add_default(EditSiteCollector& collector, const Spot& spot, const std::vector<Operation>& operations) {
+  const File& file = collector.sources[spot.file];
   const Tokens& tokens = file.statements.tokens;
   const size_t first = tokens.at_offset(spot.offset);
   const size_t open = arguments_of_call(tokens, first);
@@ -36,38 +36,39 @@ void add_default(Survey& survey, const Spot& spot, const std::vector<Operation>&
   if (operand_count(name) != arguments - (is_member ? 0 : 1)) return;
 
   const size_t close = tokens[tokens[open].partner].begin;
-  Knob knob{.kind = EditKind::Order, .origins = {{spot.file, spot.offset, file.text.slice(spot.offset, close + 1)}}};
+  EditSite edit_site{.kind = EditKind::Order,
+                     .origins = {{spot.file, spot.offset, file.text.slice(spot.offset, close + 1)}}};
   for (const auto& [slot, instruction, block, depth, on_host] : operations) {
     if (!is_access(instruction->op) || !is_atomic(instruction->access.order)) continue;
     if (instruction->access.order != Order::SeqCst) return;
-    knob.targets.push_back(
+    edit_site.targets.push_back(
         {slot, static_cast<unsigned>(instruction->op == Op::CompareExchange ? kOrder | kFailureOrder : kOrder)});
   }
-  if (knob.targets.empty()) return;
-  const Language language = survey.sources.language();
+  if (edit_site.targets.empty()) return;
+  const Language language = collector.sources.language();
   const std::string prefix = language == Language::C || language == Language::OpenCl ? "memory_order_"
                              : file.mentions("cuda/")                                ? "cuda::std::memory_order_"
                                                                                      : "std::memory_order_";
-  knob.settings.push_back({{Order::SeqCst}, weight_of(Order::SeqCst)});
+  edit_site.settings.push_back({{Order::SeqCst}, weight_of(Order::SeqCst)});
   for (const Order order : {Order::Relaxed, Order::Acquire, Order::Release, Order::AcqRel}) {
-    if (!admits(survey.candidates.slot(knob.targets[0].slot), kOrder, order)) continue;
+    if (!admits(collector.candidates.slot(edit_site.targets[0].slot), kOrder, order)) continue;
     std::string added = (arguments == 0 ? "" : ", ") + prefix + std::string(gpubmc::name(order));
     if (!is_member && name.starts_with("compare")) added += ", " + prefix + (acquires(order) ? "acquire" : "relaxed");
     const size_t name_end = tokens[open - 1].end();
     const std::string suffix = is_member ? "" : "_explicit";
-    knob.settings.push_back(
+    edit_site.settings.push_back(
         {{order},
          weight_of(order),
          {{spot.file, name_end, name_end, 0, suffix}, {spot.file, close, close, 0, added}},
          file.text.slice(spot.offset, name_end).append(suffix).append(file.text.slice(name_end, close)) + added + ")"});
   }
-  survey.add(std::move(knob));
+  collector.add(std::move(edit_site));
 }
 
 }  // namespace
 
-void add_defaults(Survey& survey) {
-  for (const auto& [spot, operations] : survey.operations) add_default(survey, spot, operations);
+void add_defaults(EditSiteCollector& collector) {
+  for (const auto& [spot, operations] : collector.operations) add_default(collector, spot, operations);
 }
 
 }  // namespace gpubmc::repair

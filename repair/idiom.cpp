@@ -76,10 +76,10 @@ std::vector<Scope> Idiom::scopes(bool on_host) const {
   return scopes;
 }
 
-std::optional<Phrase> Idiom::fence(const Strength& strength) const {
-  const auto& [order, scope, spaces, meeting] = strength;
-  const auto phrase = [&](const std::string& text, const char* header = "") {
-    return Phrase{strength, text + ";", header};
+std::optional<Snippet> Idiom::fence(const Strength& strength) const {
+  const auto& [order, scope, spaces, extent] = strength;
+  const auto snippet = [&](const std::string& text, const char* header = "") {
+    return Snippet{strength, text + ";", header};
   };
   if (spaces != Spaces::All && language_ != Language::OpenCl) return std::nullopt;
   // A program that names no order keeps to mem_fence as far as that goes.
@@ -89,51 +89,51 @@ std::optional<Phrase> Idiom::fence(const Strength& strength) const {
   switch (is_old ? Style::OldOpenCl : style_) {
     case Style::Threadfence:
       if (order != Order::SeqCst) return std::nullopt;
-      return phrase("__threadfence" + by_scope(scope, "_block", "", "_system") + "()");
+      return snippet("__threadfence" + by_scope(scope, "_block", "", "_system") + "()");
     case Style::Libcu:
-      return phrase("cuda::atomic_thread_fence(cuda::" + c11(order) + ", " + libcu(scope) + ")", kLibcu);
+      return snippet("cuda::atomic_thread_fence(cuda::" + c11(order) + ", " + libcu(scope) + ")", kLibcu);
     case Style::Ptx:
       if (order < Order::AcqRel) return std::nullopt;
-      return phrase(std::string("asm volatile(\"fence.") + (order == Order::SeqCst ? "sc." : "acq_rel.") +
-                    std::string(ptx_name(scope)) + R"(;" ::: "memory"))");
+      return snippet(std::string("asm volatile(\"fence.") + (order == Order::SeqCst ? "sc." : "acq_rel.") +
+                     std::string(ptx_name(scope)) + R"(;" ::: "memory"))");
     case Style::Amd:
-      return phrase("__builtin_amdgcn_fence(" + builtin(order) + ", \"" + by_scope(scope, "workgroup", "agent", "") +
-                    "\")");
+      return snippet("__builtin_amdgcn_fence(" + builtin(order) + ", \"" + by_scope(scope, "workgroup", "agent", "") +
+                     "\")");
     case Style::OldOpenCl:
       if (scope != Scope::Block || order != Order::AcqRel) return std::nullopt;
-      return phrase("mem_fence(" + flags(spaces) + ")");
+      return snippet("mem_fence(" + flags(spaces) + ")");
     case Style::OpenCl:
-      return phrase("atomic_work_item_fence(" + flags(spaces) + ", " + c11(order) + ", " + opencl(scope) + ")");
-    case Style::C11: return phrase("atomic_thread_fence(" + c11(order) + ")", "<stdatomic.h>");
-    case Style::Cpp11: return phrase("std::atomic_thread_fence(std::" + c11(order) + ")", "<atomic>");
+      return snippet("atomic_work_item_fence(" + flags(spaces) + ", " + c11(order) + ", " + opencl(scope) + ")");
+    case Style::C11: return snippet("atomic_thread_fence(" + c11(order) + ")", "<stdatomic.h>");
+    case Style::Cpp11: return snippet("std::atomic_thread_fence(std::" + c11(order) + ")", "<atomic>");
     case Style::Builtins: break;
   }
-  return phrase("__atomic_thread_fence(" + builtin(order) + ")");
+  return snippet("__atomic_thread_fence(" + builtin(order) + ")");
 }
 
-std::vector<Phrase> Idiom::fences(bool on_host) const {
-  std::vector<Phrase> phrases;
-  if (on_host && style_ != Style::Libcu) return phrases;
+std::vector<Snippet> Idiom::fences(bool on_host) const {
+  std::vector<Snippet> snippets;
+  if (on_host && style_ != Style::Libcu) return snippets;
   for (const Scope scope : scopes(on_host)) {
     for (const Order order : {Order::Acquire, Order::Release, Order::AcqRel, Order::SeqCst}) {
       for (const Spaces spaces : {Spaces::Shared, Spaces::Global, Spaces::All}) {
-        if (auto phrase = fence({order, scope, spaces})) phrases.push_back(std::move(*phrase));
+        if (auto snippet = fence({order, scope, spaces})) snippets.push_back(std::move(*snippet));
       }
     }
   }
-  return phrases;
+  return snippets;
 }
 
-std::vector<Phrase> Idiom::barriers() const {
-  std::vector<Phrase> phrases;
+std::vector<Snippet> Idiom::barriers() const {
+  std::vector<Snippet> snippets;
   if (language_ == Language::Cuda)
-    phrases.push_back({{.spaces = Spaces::All, .meeting = Meeting::Warp}, "__syncwarp();"});
+    snippets.push_back({{.spaces = Spaces::All, .extent = BarrierExtent::Warp}, "__syncwarp();"});
   if (language_ == Language::Cuda || language_ == Language::Hip)
-    phrases.push_back({{.spaces = Spaces::All, .meeting = Meeting::Block}, "__syncthreads();"});
-  if (language_ != Language::OpenCl) return phrases;
+    snippets.push_back({{.spaces = Spaces::All, .extent = BarrierExtent::Block}, "__syncthreads();"});
+  if (language_ != Language::OpenCl) return snippets;
   for (const Spaces spaces : {Spaces::Shared, Spaces::Global, Spaces::All})
-    phrases.push_back({{.spaces = spaces, .meeting = Meeting::Block}, "barrier(" + flags(spaces) + ");"});
-  return phrases;
+    snippets.push_back({{.spaces = spaces, .extent = BarrierExtent::Block}, "barrier(" + flags(spaces) + ");"});
+  return snippets;
 }
 
 std::optional<Idiom::Call> Idiom::atomic(std::string_view operation, const Lvalue& object, Order order,

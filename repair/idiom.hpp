@@ -1,12 +1,12 @@
 // How a file writes a fence, a barrier and an atomic access.
 #pragma once
 
-#include "repair/knobs.hpp"
+#include "repair/edit_sites.hpp"
 #include "repair/sources.hpp"
 
 namespace gpubmc::repair {
 
-struct Phrase {
+struct Snippet {
   Strength strength;
   std::string text;
   std::string header;  // that it needs, with its brackets
@@ -26,8 +26,8 @@ class Idiom {
   Idiom(const Sources& sources, size_t file, Scope widest);
 
   // Whole statements. A scope of Ambient is whatever the annotations say there.
-  std::vector<Phrase> fences(bool on_host) const;
-  std::vector<Phrase> barriers() const;
+  std::vector<Snippet> fences(bool on_host) const;
+  std::vector<Snippet> barriers() const;
 
   std::vector<Scope> scopes(bool on_host) const;
   // The call of `load`, `store` or `fetch_add` and its kin, in two parts between which the operand goes, if there is
@@ -43,7 +43,7 @@ class Idiom {
   enum class Style : uint8_t { Threadfence, Libcu, Ptx, Amd, OldOpenCl, OpenCl, C11, Cpp11, Builtins };
 
   Style style_of(const File& file) const;
-  std::optional<Phrase> fence(const Strength& strength) const;
+  std::optional<Snippet> fence(const Strength& strength) const;
 
   const Sources& sources_;
   Language language_;

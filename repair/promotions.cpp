@@ -1,7 +1,7 @@
 // Makes plain accesses atomic. A site gives one token of the expression, and the lvalue is read outwards from there.
 #include <algorithm>
 
-#include "repair/survey.hpp"
+#include "repair/collector.hpp"
 #include "repair/vocabulary.hpp"
 
 namespace gpubmc::repair {
@@ -175,13 +175,13 @@ Lvalue lvalue_of(const Sources& sources, size_t file, Range range, const Instruc
 
 class Promotions {
  public:
-  Promotions(Survey& survey, const Spot& spot, const std::vector<Operation>& operations)
-      : survey_(survey),
-        file_(survey.sources[spot.file]),
+  Promotions(EditSiteCollector& collector, const Spot& spot, const std::vector<Operation>& operations)
+      : collector_(collector),
+        file_(collector.sources[spot.file]),
         spot_(spot),
         tokens_(file_.statements.tokens),
         operations_(operations),
-        idiom_(survey.sources, spot.file, survey.widest) {}
+        idiom_(collector.sources, spot.file, collector.widest) {}
 
   void add() {
     const size_t at = tokens_.at_offset(spot_.offset);
@@ -203,7 +203,7 @@ class Promotions {
  private:
   // One access in each inlined copy. A struct that is copied, or a pointer that is loaded on the way, gives more.
   bool are_all(Op op, size_t in_each = 1) const {
-    const SourceMap& source = survey_.candidates.code.source;
+    const SourceMap& source = collector_.candidates.code.source;
     std::map<SiteId, size_t> copies;
     for (const Operation& operation : operations_) {
       const Instruction& access = *operation.instruction;
@@ -229,12 +229,12 @@ class Promotions {
     add(std::string("fetch_") + name, object, whole, has_operand ? at + 1 : kNowhere);
   }
 
-  Knob knob(size_t begin, size_t end) const {
-    Knob knob{.kind = EditKind::Atomic,
-              .origins = {{spot_.file, begin, file_.text.slice(begin, end)}},
-              .settings = {Setting{}}};
-    for (const Operation& operation : operations_) knob.targets.push_back({operation.slot, kOrder | kScope});
-    return knob;
+  EditSite edit_site(size_t begin, size_t end) const {
+    EditSite edit_site{.kind = EditKind::Atomic,
+                       .origins = {{spot_.file, begin, file_.text.slice(begin, end)}},
+                       .settings = {Setting{}}};
+    for (const Operation& operation : operations_) edit_site.targets.push_back({operation.slot, kOrder | kScope});
+    return edit_site;
   }
 
   // The operand stays where it is, since it may have edits of its own.
@@ -243,11 +243,11 @@ class Promotions {
     const size_t begin = tokens_[whole.first].begin;
     const size_t end = tokens_[whole.last].end();
     const bool is_update = operation.starts_with("fetch");
-    const Lvalue lvalue = lvalue_of(survey_.sources, spot_.file, object, *operations_[0].instruction);
-    Knob made = knob(begin, end);
+    const Lvalue lvalue = lvalue_of(collector_.sources, spot_.file, object, *operations_[0].instruction);
+    EditSite made = edit_site(begin, end);
     for (const Scope scope : idiom_.scopes(std::ranges::any_of(operations_, &Operation::on_host))) {
       for (const Order order : {Order::Relaxed, Order::Acquire, Order::Release, Order::AcqRel, Order::SeqCst}) {
-        if (!is_update && !admits(survey_.candidates.slot(operations_[0].slot), kOrder, order)) continue;
+        if (!is_update && !admits(collector_.candidates.slot(operations_[0].slot), kOrder, order)) continue;
         const std::optional<Idiom::Call> call = idiom_.atomic(operation, lvalue, order, scope);
         if (!call) continue;
         Setting setting{{order, scope}, kAtomicWeight + weight_of({order, scope})};
@@ -264,8 +264,8 @@ class Promotions {
         made.settings.push_back(std::move(setting));
       }
     }
-    for (const Operation& half : operations_) survey_.candidates.slot(half.slot).is_half_of_update = is_update;
-    survey_.add(std::move(made));
+    for (const Operation& half : operations_) collector_.candidates.slot(half.slot).is_half_of_update = is_update;
+    collector_.add(std::move(made));
   }
 
   // An `ld` or `st` takes an order and a scope in place of `.volatile` and of its cache operator.
@@ -284,7 +284,7 @@ class Promotions {
       if (const size_t place = rest.find(qualifier + "."); place != kNowhere) rest.erase(place, qualifier.size());
     }
     rest.pop_back();
-    Knob made = knob(begin, begin + instruction.whole.size());
+    EditSite made = edit_site(begin, begin + instruction.whole.size());
     for (const Scope scope : idiom_.scopes(false)) {
       for (const Order order : {Order::Relaxed, op == Op::Load ? Order::Acquire : Order::Release}) {
         const std::string after =
@@ -295,10 +295,10 @@ class Promotions {
                                  after});
       }
     }
-    survey_.add(std::move(made));
+    collector_.add(std::move(made));
   }
 
-  Survey& survey_;
+  EditSiteCollector& collector_;
   const File& file_;
   Spot spot_;
   const Tokens& tokens_;
@@ -308,8 +308,8 @@ class Promotions {
 
 }  // namespace
 
-void add_promotions(Survey& survey) {
-  for (const auto& [spot, operations] : survey.operations) Promotions(survey, spot, operations).add();
+void add_promotions(EditSiteCollector& collector) {
+  for (const auto& [spot, operations] : collector.operations) Promotions(collector, spot, operations).add();
 }
 
 }  // namespace gpubmc::repair

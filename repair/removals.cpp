@@ -1,7 +1,7 @@
 // A statement can go if it is one call that is named for synchronising and does nothing else.
 #include <algorithm>
 
-#include "repair/survey.hpp"
+#include "repair/collector.hpp"
 
 namespace gpubmc::repair {
 namespace {
@@ -19,15 +19,15 @@ bool only_synchronises(const Tokens& tokens, const Statement& statement) {
                              [&](const char* part) { return name.find(part) != kNowhere; });
 }
 
-void add_removal(Survey& survey, size_t file_number, const Statement& statement) {
-  const File& file = survey.sources[file_number];
+void add_removal(EditSiteCollector& collector, size_t file_number, const Statement& statement) {
+  const File& file = collector.sources[file_number];
   const Tokens& tokens = file.statements.tokens;
   const size_t begin = tokens[statement.first].begin;
   const size_t end = tokens[statement.last].end();
   std::vector<Operation> barriers;
   std::vector<Operation> fences;
-  const auto last = survey.operations.lower_bound({file_number, end});
-  for (auto at = survey.operations.lower_bound({file_number, begin}); at != last; ++at) {
+  const auto last = collector.operations.lower_bound({file_number, end});
+  for (auto at = collector.operations.lower_bound({file_number, begin}); at != last; ++at) {
     for (const Operation& operation : at->second) {
       const Instruction& instruction = *operation.instruction;
       // pthread_barrier_wait reads its count.
@@ -38,39 +38,40 @@ void add_removal(Survey& survey, size_t file_number, const Statement& statement)
     }
   }
   const bool is_barrier = !barriers.empty();
-  if (!is_barrier && (fences.empty() || survey.task.goal == Goal::Repair)) return;
+  if (!is_barrier && (fences.empty() || collector.task.goal == Goal::Repair)) return;
 
   const std::string before = file.text.slice(begin, end);
-  Knob knob{.kind = is_barrier ? EditKind::Barrier : EditKind::Fence, .origins = {{file_number, begin, before}}};
+  EditSite edit_site{.kind = is_barrier ? EditKind::Barrier : EditKind::Fence,
+                     .origins = {{file_number, begin, before}}};
   for (const auto* operations : {&barriers, &fences}) {
-    for (const Operation& operation : *operations) knob.targets.push_back({operation.slot, kMeeting});
+    for (const Operation& operation : *operations) edit_site.targets.push_back({operation.slot, kExtent});
   }
-  for (const Operation& operation : barriers) survey.candidates.slot(operation.slot).is_optional_barrier = true;
+  for (const Operation& operation : barriers) collector.candidates.slot(operation.slot).is_optional_barrier = true;
   const unsigned loops = std::ranges::max(is_barrier ? barriers : fences, {}, &Operation::loop_depth).loop_depth;
-  const auto setting = [&](Meeting meeting, std::vector<TextEdit> edits, const std::string& after) {
-    const unsigned weight = is_barrier ? weight_of({.meeting = meeting}) : kLoopWeight;
+  const auto setting = [&](BarrierExtent extent, std::vector<TextEdit> edits, const std::string& after) {
+    const unsigned weight = is_barrier ? weight_of({.extent = extent}) : kLoopWeight;
     return Setting{
-        {.meeting = meeting}, meeting == Meeting::Nobody ? 0 : weight + loops * kLoopWeight, std::move(edits), after};
+        {.extent = extent}, extent == BarrierExtent::None ? 0 : weight + loops * kLoopWeight, std::move(edits), after};
   };
-  knob.settings = {setting(Meeting::AsWritten, {}, before),
-                   setting(Meeting::Nobody, {removal(file_number, file.text, tokens, statement)}, "")};
+  edit_site.settings = {setting(BarrierExtent::AsWritten, {}, before),
+                        setting(BarrierExtent::None, {removal(file_number, file.text, tokens, statement)}, "")};
   const std::string_view name = tokens[statement.first].text;
-  if (survey.sources.language() == Language::Cuda && (name == "__syncwarp" || name == "__syncthreads")) {
+  if (collector.sources.language() == Language::Cuda && (name == "__syncwarp" || name == "__syncthreads")) {
     const bool is_warp = name == "__syncwarp";
     const std::string other = is_warp ? "__syncthreads();" : "__syncwarp();";
-    knob.settings.push_back(
-        setting(is_warp ? Meeting::Block : Meeting::Warp, {{file_number, begin, end, 0, other}}, other));
+    edit_site.settings.push_back(
+        setting(is_warp ? BarrierExtent::Block : BarrierExtent::Warp, {{file_number, begin, end, 0, other}}, other));
   }
-  survey.add(std::move(knob));
+  collector.add(std::move(edit_site));
 }
 
 }  // namespace
 
-void add_removals(Survey& survey) {
-  for (size_t file = 0; file < survey.sources.files().size(); ++file) {
-    const Statements& statements = survey.sources[file].statements;
+void add_removals(EditSiteCollector& collector) {
+  for (size_t file = 0; file < collector.sources.files().size(); ++file) {
+    const Statements& statements = collector.sources[file].statements;
     for (const Statement& statement : statements.simple) {
-      if (only_synchronises(statements.tokens, statement)) add_removal(survey, file, statement);
+      if (only_synchronises(statements.tokens, statement)) add_removal(collector, file, statement);
     }
   }
 }

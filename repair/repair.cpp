@@ -4,14 +4,14 @@
 #include <algorithm>
 #include <functional>
 
-#include "repair/cautions.hpp"
+#include "repair/collector.hpp"
+#include "repair/launch_warnings.hpp"
 #include "repair/search.hpp"
-#include "repair/survey.hpp"
 
 namespace gpubmc::repair {
 namespace {
 
-constexpr unsigned kMaxSetbacks = 8;
+constexpr unsigned kMaxFailedRechecks = 8;
 
 // A program in each launch, up to the first that does not verify.
 struct Checked {
@@ -19,7 +19,7 @@ struct Checked {
   Result result;
 };
 
-Checked load_and_check(const Task& task, Context& context, const std::function<Code(const Launch*)>& load) {
+Checked load_and_check(const Task& task, Context& context, const std::function<Code(const LaunchSize*)>& load) {
   Checked checked;
   for (size_t at = 0; at < std::max<size_t>(task.launches.size(), 1); ++at) {
     checked.programs.push_back(load(task.launches.empty() ? nullptr : &task.launches[at]));
@@ -33,24 +33,24 @@ std::string counted(size_t count, const std::string& noun) {
   return std::to_string(count) + " " + noun + (count == 1 ? "" : "s");
 }
 
-class Mender {
+class PatchSynthesis {
  public:
-  Mender(const Task& task, Context& context, Outcome& outcome)
+  PatchSynthesis(const Task& task, Context& context, Outcome& outcome)
       : task_(task),
         context_(context),
         outcome_(outcome),
         sources_(task.request, outcome.code),
-        candidates_(survey(task, sources_, outcome.code, context, outcome.notes)),
+        candidates_(collect_edit_sites(task, sources_, outcome.code, context, outcome.notes)),
         search_(task, candidates_, context),
-        doubt_(candidates_.missing) {}
+        unrefuted_reason_(candidates_.missing) {}
 
   void run() {
     try {
       while (outcome_.patches.size() <= task_.alternatives) {
-        const std::optional<Plan> plan = search_.next();
-        if (!plan) break;
-        if (*plan == candidates_.unchanged() && task_.goal == Goal::Relax) return conclude();
-        try_afresh(*plan);
+        const std::optional<Assignment> assignment = search_.next();
+        if (!assignment) break;
+        if (*assignment == candidates_.unchanged() && task_.goal == Goal::Relax) return conclude();
+        recheck(*assignment);
       }
     } catch (const LimitReached& limit) {
       if (outcome_.patches.empty()) throw;
@@ -60,49 +60,49 @@ class Mender {
   }
 
  private:
-  std::vector<size_t> moved(const Plan& plan) const {
-    std::vector<size_t> knobs;
-    for (size_t knob = 0; knob < plan.size(); ++knob) {
-      if (plan[knob] != candidates_.knobs[knob].current) knobs.push_back(knob);
+  std::vector<size_t> moved(const Assignment& assignment) const {
+    std::vector<size_t> edit_sites;
+    for (size_t edit_site = 0; edit_site < assignment.size(); ++edit_site) {
+      if (assignment[edit_site] != candidates_.edit_sites[edit_site].current) edit_sites.push_back(edit_site);
     }
-    return knobs;
+    return edit_sites;
   }
 
   std::string where(const Origin& origin) const {
     return sources_[origin.file].path + ":" + std::to_string(sources_[origin.file].text.line_of(origin.offset));
   }
 
-  void try_afresh(const Plan& plan) {
+  void recheck(const Assignment& assignment) {
     Checked checked;
     try {
-      checked = load_and_check(task_, context_, [&](const Launch* launch) {
-        return sources_.load(candidates_.edits_under(plan), context_, launch);
+      checked = load_and_check(task_, context_, [&](const LaunchSize* launch) {
+        return sources_.load(candidates_.edits_under(assignment), context_, launch);
       });
     } catch (const InputError& error) {
       checked.result = {.verdict = Verdict::Error, .reason = error.what()};
     }
-    if (checked.result.verdict == Verdict::Verified) return accept(plan, checked);
+    if (checked.result.verdict == Verdict::Verified) return accept(assignment, checked);
     context_.budget.check();
-    search_.rule_out(plan);
-    if (checked.result.verdict == Verdict::Error && forbid_what_does_not_compile(plan)) return;
+    search_.rule_out(assignment);
+    if (checked.result.verdict == Verdict::Error && forbid_what_does_not_compile(assignment)) return;
     const std::string reason =
         checked.result.verdict == Verdict::Violation
             ? "once compiled it has " + describe(checked.programs.back().source, checked.result.findings[0])
             : checked.result.reason;
-    if (checked.result.verdict != Verdict::Violation && !doubt_) doubt_ = reason;
-    if (++setbacks_ >= kMaxSetbacks) throw LimitReached("no patch could be verified: " + reason);
+    if (checked.result.verdict != Verdict::Violation && !unrefuted_reason_) unrefuted_reason_ = reason;
+    if (++failed_rechecks_ >= kMaxFailedRechecks) throw LimitReached("no patch could be verified: " + reason);
   }
 
-  bool forbid_what_does_not_compile(const Plan& plan) {
+  bool forbid_what_does_not_compile(const Assignment& assignment) {
     bool found = false;
-    for (const size_t knob : moved(plan)) {
-      const Setting& setting = candidates_.knobs[knob].settings[plan[knob]];
+    for (const size_t edit_site : moved(assignment)) {
+      const Setting& setting = candidates_.edit_sites[edit_site].settings[assignment[edit_site]];
       try {
         sources_.load(setting.edits, context_);
       } catch (const InputError&) {
-        outcome_.notes.push_back(where(candidates_.knobs[knob].origins[0]) + ": `" + setting.after +
+        outcome_.notes.push_back(where(candidates_.edit_sites[edit_site].origins[0]) + ": `" + setting.after +
                                  "` does not compile here");
-        if (task_.goal == Goal::Repair) search_.forbid(knob);
+        if (task_.goal == Goal::Repair) search_.forbid(edit_site);
         found = task_.goal == Goal::Repair;
       }
     }
@@ -110,41 +110,41 @@ class Mender {
   }
 
   // For a repair, what comes back without the edit. For a relaxation, what stands in the way of going further.
-  std::string reason_for(size_t knob, Plan plan) {
-    const Knob& edited = candidates_.knobs[knob];
+  std::string reason_for(size_t edit_site, Assignment assignment) {
+    const EditSite& edited = candidates_.edit_sites[edit_site];
     if (task_.goal == Goal::Repair) {
-      plan[knob] = edited.current;
-      const std::optional<std::string> finding = search_.finding_under(plan);
+      assignment[edit_site] = edited.current;
+      const std::optional<std::string> finding = search_.finding_under(assignment);
       return finding ? "without it there is " + *finding : "without it the program does not verify";
     }
-    if (plan[knob] == 0) return "no finding needs more";
-    plan[knob] = 0;
-    const std::optional<std::string> finding = search_.finding_under(plan);
+    if (assignment[edit_site] == 0) return "no finding needs more";
+    assignment[edit_site] = 0;
+    const std::optional<std::string> finding = search_.finding_under(assignment);
     return finding ? "this much prevents " + *finding : "with less the program does not verify";
   }
 
-  void accept(const Plan& plan, const Checked& checked) {
+  void accept(const Assignment& assignment, const Checked& checked) {
     Patch patch;
-    const std::vector<TextEdit> edits = normalised(candidates_.edits_under(plan));
+    const std::vector<TextEdit> edits = normalised(candidates_.edits_under(assignment));
     std::vector<Strength> chosen;
     std::vector<std::pair<Spot, Edit>> listed;
-    for (const size_t at : moved(plan)) {
-      const Knob& knob = candidates_.knobs[at];
-      const Setting& setting = knob.settings[plan[at]];
+    for (const size_t at : moved(assignment)) {
+      const EditSite& edit_site = candidates_.edit_sites[at];
+      const Setting& setting = edit_site.settings[assignment[at]];
       // An argument of a statement that goes is no edit of its own.
       if (!std::ranges::binary_search(edits, setting.edits[0])) continue;
       chosen.push_back(setting.strength);
       patch.weight += setting.weight;
-      const std::string reason = reason_for(at, plan);
-      for (const Origin& origin : knob.origins) {
+      const std::string reason = reason_for(at, assignment);
+      for (const Origin& origin : edit_site.origins) {
         const File& file = sources_[origin.file];
         listed.emplace_back(
             Spot{origin.file, origin.offset},
-            Edit{knob.kind, file.path, file.text.line_of(origin.offset), origin.before, setting.after, reason});
+            Edit{edit_site.kind, file.path, file.text.line_of(origin.offset), origin.before, setting.after, reason});
       }
       if (outcome_.patches.empty() && search_.promotes_data(at)) {
         outcome_.warnings.push_back(
-            where(knob.origins[0]) +
+            where(edit_site.origins[0]) +
             ": making this access atomic ends the race, but leaves open which access comes first");
       }
     }
@@ -158,21 +158,21 @@ class Mender {
       patch.diff += unified_diff(sources_[file].path, text, own);
     }
     if (outcome_.patches.empty()) {
-      outcome_.optimal = !doubt_;
-      if (doubt_) outcome_.notes.push_back("there may be a better patch: " + *doubt_);
-      std::ranges::move(cautions(checked.programs, chosen, context_), std::back_inserter(outcome_.warnings));
+      outcome_.optimal = !unrefuted_reason_;
+      if (unrefuted_reason_) outcome_.notes.push_back("there may be a better patch: " + *unrefuted_reason_);
+      std::ranges::move(launch_warnings(checked.programs, chosen, context_), std::back_inserter(outcome_.warnings));
       outcome_.notes.insert(outcome_.notes.end(), checked.result.notes.begin(), checked.result.notes.end());
     }
     outcome_.patches.push_back(std::move(patch));
-    search_.rule_out_with_stronger(plan);
+    search_.rule_out_with_stronger(assignment);
   }
 
   void conclude() {
     if (!outcome_.patches.empty()) {
       outcome_.status = task_.goal == Goal::Repair ? Status::Repaired : Status::Relaxed;
       outcome_.reason = counted(outcome_.patches[0].edits.size(), "edit") + ", and the patched source verifies";
-    } else if (doubt_) {
-      outcome_.reason = "no patch could be verified: " + *doubt_;
+    } else if (unrefuted_reason_) {
+      outcome_.reason = "no patch could be verified: " + *unrefuted_reason_;
     } else if (task_.goal == Goal::Relax) {
       outcome_.status = Status::Verified;
       outcome_.optimal = true;
@@ -213,10 +213,10 @@ class Mender {
     if (finding.kind != FindingKind::ScopeRace || !task_.allows(EditKind::Scope)) return;
     for (const EventId id : finding.events) {
       const Event& event = (*finding.execution)[id];
-      const auto sets_it = [&](const Knob& knob) {
-        return std::ranges::count(knob.targets, event.site, &Target::slot) != 0;
+      const auto sets_it = [&](const EditSite& edit_site) {
+        return std::ranges::count(edit_site.targets, event.site, &Target::slot) != 0;
       };
-      if (event.scope >= Scope::Device || std::ranges::any_of(candidates_.knobs, sets_it)) continue;
+      if (event.scope >= Scope::Device || std::ranges::any_of(candidates_.edit_sites, sets_it)) continue;
       const std::string note = candidates_.code.source.where(event.site) + ": the " + std::string(name(event.scope)) +
                                " scope of this access comes from no word in your files that can be edited";
       if (std::ranges::count(outcome_.notes, note) == 0) outcome_.notes.push_back(note);
@@ -228,9 +228,9 @@ class Mender {
   Outcome& outcome_;
   Sources sources_;
   Candidates candidates_;
-  Search search_;
-  unsigned setbacks_ = 0;
-  std::optional<std::string> doubt_;  // why a plan was passed over without being refuted
+  AssignmentSearch search_;
+  unsigned failed_rechecks_ = 0;
+  std::optional<std::string> unrefuted_reason_;  // why an assignment was passed over without being refuted
 };
 
 // The request then stands for the first launch, and `launches` for all of them unless there is just that one.
@@ -250,7 +250,7 @@ Outcome run(const Task& task, Context& context) {
   // Otherwise a barrier at which threads wait for ever would pass for a repair.
   context.options.kinds.add(FindingKind::BarrierDivergence);
   context.options.kinds.add(FindingKind::Hang);
-  Checked checked = load_and_check(whole, context, [&](const Launch* launch) {
+  Checked checked = load_and_check(whole, context, [&](const LaunchSize* launch) {
     return frontend::load(launch != nullptr ? launched(whole.request, *launch) : whole.request, context);
   });
   Outcome outcome{.reason = checked.result.reason, .code = checked.programs.back(), .original = checked.result};
@@ -265,10 +265,10 @@ Outcome run(const Task& task, Context& context) {
     outcome.status = Status::Verified;
     outcome.optimal = true;
     outcome.reason = "there is nothing to repair";
-    outcome.warnings = cautions(checked.programs, {}, context);
+    outcome.warnings = launch_warnings(checked.programs, {}, context);
   } else {
     try {
-      Mender(whole, context, outcome).run();
+      PatchSynthesis(whole, context, outcome).run();
     } catch (const LimitReached& limit) {
       outcome.status = Status::Inconclusive;
       outcome.reason = limit.what();

@@ -20,7 +20,7 @@ constexpr std::string_view name(EditKind kind) {
   return std::array{"order", "scope", "fence", "barrier", "atomic"}[static_cast<size_t>(kind)];
 }
 
-struct Launch {
+struct LaunchSize {
   Dim3 grid;
   Dim3 block;
 };
@@ -28,7 +28,7 @@ struct Launch {
 struct Task {
   Goal goal = Goal::Repair;
   frontend::Request request;
-  std::vector<Launch> launches;  // beside the request's own, if it has one
+  std::vector<LaunchSize> launches;  // beside the request's own, if it has one
   solver::Engine engine = solver::Engine::Auto;
   std::bitset<kEditKinds.size()> excluded;
   bool promote_plain = false;

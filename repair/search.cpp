@@ -1,6 +1,6 @@
-// A counterexample's constraint is learnt a clause at a time. The plan that it survives is strengthened for as long as
-// it goes on surviving, and the clause asks for some setting beyond that. No proposal reaches an engine while a known
-// counterexample survives it, so each one rules out every plan under which its execution keeps its finding.
+// A counterexample's constraint is learnt a clause at a time. The assignment that it survives is strengthened for as
+// long as it goes on surviving, and the clause asks for some setting beyond that. No proposal reaches an engine while a
+// known counterexample survives it, so each one rules out every assignment under which its execution keeps its finding.
 #include "repair/search.hpp"
 
 #include <algorithm>
@@ -17,23 +17,23 @@ constexpr uint64_t kEditCost = uint64_t{1} << 24;  // more than the weights of a
 constexpr uint64_t kEventsOfOneRun = 100'000;
 constexpr int kClausesPerProposal = 24;
 
-std::vector<std::vector<uint64_t>> costs_of(Goal goal, const std::vector<Knob>& knobs) {
+std::vector<std::vector<uint64_t>> costs_of(Goal goal, const std::vector<EditSite>& edit_sites) {
   std::vector<std::vector<uint64_t>> costs;
-  for (const Knob& knob : knobs) {
+  for (const EditSite& edit_site : edit_sites) {
     std::vector<uint64_t>& own = costs.emplace_back();
-    for (size_t at = 0; at < knob.settings.size(); ++at) {
-      const unsigned weight = knob.settings[at].weight;
+    for (size_t at = 0; at < edit_site.settings.size(); ++at) {
+      const unsigned weight = edit_site.settings[at].weight;
       if (goal == Goal::Relax) {
-        own.push_back(weight - knob.settings[0].weight);
+        own.push_back(weight - edit_site.settings[0].weight);
       } else {
-        own.push_back(at == knob.current ? 0 : knob.origins.size() * kEditCost + weight);
+        own.push_back(at == edit_site.current ? 0 : edit_site.origins.size() * kEditCost + weight);
       }
     }
   }
   return costs;
 }
 
-void set_launch(Code& code, const Launch& size) {
+void set_launch(Code& code, const LaunchSize& size) {
   for (CodeBlock& block : code.functions[index(code.entry)].blocks) {
     for (Instruction& launch : block.body) {
       for (unsigned axis = 0; launch.op == Op::Launch && axis < 3; ++axis) {
@@ -57,39 +57,39 @@ std::string describe(const SourceMap& source, const Finding& finding) {
   return what + (first == second ? " at " + first : " between " + first + " and " + second);
 }
 
-Search::Search(const Task& task, const Candidates& candidates, Context& context)
+AssignmentSearch::AssignmentSearch(const Task& task, const Candidates& candidates, Context& context)
     : task_(task),
       candidates_(candidates),
-      knobs_(candidates.knobs),
+      edit_sites_(candidates.edit_sites),
       context_(context),
-      maxsat_(costs_of(task.goal, candidates.knobs)),
+      maxsat_(costs_of(task.goal, candidates.edit_sites)),
       waiting_(waiting_in(candidates.code).reads) {}
 
-std::optional<Plan> Search::next() {
+std::optional<Assignment> AssignmentSearch::next() {
   for (;;) {
     context_.budget.check();
-    std::optional<Plan> plan;
+    std::optional<Assignment> assignment;
     {
       const PhaseTimer timer(context_.stats, "choose edits");
       ++context_.stats.counts["proposals"];
-      plan = maxsat_.cheapest(fixed(task_.promote_plain));
+      assignment = maxsat_.cheapest(fixed(task_.promote_plain));
     }
-    if (!plan) return std::nullopt;
-    if (learn(*plan)) continue;
+    if (!assignment) return std::nullopt;
+    if (learn(*assignment)) continue;
     const size_t flags = flag_sites_.size();
-    const Result result = check(*plan);
+    const Result result = check(*assignment);
     if (result.verdict == Verdict::Violation) {
-      learn_from(result, *plan);
+      learn_from(result, *assignment);
     } else if (flags == flag_sites_.size()) {
       context_.budget.check();
-      return plan;
+      return assignment;
     }
   }
 }
 
 // One concrete run comes first. It costs next to nothing, goes on after a finding, and shows most missing barriers.
-Result Search::check(const Plan& plan) {
-  Code code = candidates_.code_under(plan);
+Result AssignmentSearch::check(const Assignment& assignment) {
+  Code code = candidates_.code_under(assignment);
   const auto for_each_launch = [&](const auto& check_one) {
     std::optional<Result> worst;
     for (size_t launch = 0; launch < std::max<size_t>(task_.launches.size(), 1); ++launch) {
@@ -114,7 +114,7 @@ Result Search::check(const Plan& plan) {
   });
 }
 
-void Search::note_flags(const Execution& execution) {
+void AssignmentSearch::note_flags(const Execution& execution) {
   if (waiting_.empty()) return;
   std::set<std::pair<ObjectId, int64_t>> flags;
   for (const Event& event : execution.events) {
@@ -125,7 +125,7 @@ void Search::note_flags(const Execution& execution) {
   }
 }
 
-void Search::learn_from(const Result& result, const Plan& plan) {
+void AssignmentSearch::learn_from(const Result& result, const Assignment& assignment) {
   std::shared_ptr<const Trace> trace;
   bool is_explained = false;
   for (const Finding& finding : result.findings) {
@@ -133,82 +133,89 @@ void Search::learn_from(const Result& result, const Plan& plan) {
       trace = std::make_shared<Trace>(candidates_, finding.execution);
       note_flags(*finding.execution);
     }
-    const Counterexample& example = examples_.emplace_back(candidates_, context_.options, trace, finding, plan);
-    const auto is_inserted = [&](size_t knob) { return plan[knob] != knobs_[knob].current; };
+    const Counterexample& example = examples_.emplace_back(candidates_, context_.options, trace, finding, assignment);
+    const auto is_inserted = [&](size_t edit_site) { return assignment[edit_site] != edit_sites_[edit_site].current; };
     if (&finding == result.findings.data() && std::ranges::none_of(example.premises(), is_inserted))
       last_finding_ = finding;
-    is_explained |= example.survives(plan);
+    is_explained |= example.survives(assignment);
     ++context_.stats.counts["counterexamples"];
   }
-  if (!is_explained) rule_out(plan);
-  learn(plan);
+  if (!is_explained) rule_out(assignment);
+  learn(assignment);
 }
 
-// After each clause the plan takes that clause's cheapest choice, so that one proposal teaches many.
-bool Search::learn(Plan plan) {
+// After each clause the assignment takes that clause's cheapest choice, so that one proposal teaches many.
+bool AssignmentSearch::learn(Assignment assignment) {
   const PhaseTimer timer(context_.stats, "generalise");
   const std::vector<bool> is_fixed = fixed(task_.promote_plain);
   int learnt = 0;
   for (const Counterexample& example : examples_) {
-    for (; learnt < kClausesPerProposal && example.survives(plan); ++learnt) {
+    for (; learnt < kClausesPerProposal && example.survives(assignment); ++learnt) {
       context_.budget.check();
-      Clause clause = clause_against(example, plan);
+      Clause clause = clause_against(example, assignment);
       maxsat_.add(clause);
       ++context_.stats.counts["learnt clauses"];
-      std::erase_if(clause, [&](const Choice& choice) { return is_fixed[choice.knob]; });
+      std::erase_if(clause, [&](const Choice& choice) { return is_fixed[choice.edit_site]; });
       if (clause.empty()) return true;
       const Choice cheapest = std::ranges::min(clause, {}, [&](const Choice& choice) {
-        return static_cast<int64_t>(maxsat_.cost(choice) - maxsat_.cost({choice.knob, plan[choice.knob]}));
+        return static_cast<int64_t>(maxsat_.cost(choice) -
+                                    maxsat_.cost({choice.edit_site, assignment[choice.edit_site]}));
       });
-      plan[cheapest.knob] = cheapest.setting;
+      assignment[cheapest.edit_site] = cheapest.setting;
     }
   }
   return learnt > 0;
 }
 
-Clause Search::clause_against(const Counterexample& example, Plan plan) const {
+Clause AssignmentSearch::clause_against(const Counterexample& example, Assignment assignment) const {
   const std::vector<size_t>& premises = example.premises();
   std::vector<size_t> open;
-  for (size_t knob = 0; knob < knobs_.size(); ++knob) {
-    if (std::ranges::count(premises, knob) == 0 && plan[knob] + 1 < knobs_[knob].settings.size()) open.push_back(knob);
+  for (size_t edit_site = 0; edit_site < edit_sites_.size(); ++edit_site) {
+    if (std::ranges::count(premises, edit_site) == 0 &&
+        assignment[edit_site] + 1 < edit_sites_[edit_site].settings.size())
+      open.push_back(edit_site);
   }
-  // What is tried first is the likeliest to stay out of the clause: the knobs that plans leave alone.
+  // What is tried first is the likeliest to stay out of the clause: the edit sites that assignments leave alone.
   const std::vector<bool> is_fixed = fixed(task_.promote_plain);
-  std::ranges::stable_sort(open, {},
-                           [&](size_t knob) { return std::pair(is_fixed[knob], plan[knob] != knobs_[knob].current); });
-  grow(example, plan, open);
+  std::ranges::stable_sort(open, {}, [&](size_t edit_site) {
+    return std::pair(is_fixed[edit_site], assignment[edit_site] != edit_sites_[edit_site].current);
+  });
+  grow(example, assignment, open);
   Clause clause;
-  for (size_t knob = 0; knob < knobs_.size(); ++knob) {
-    const Strength& reached = knobs_[knob].strength(plan[knob]);
-    const bool is_premise = std::ranges::count(premises, knob) != 0;
-    for (size_t setting = 0; setting < knobs_[knob].settings.size(); ++setting) {
-      const Strength& other = knobs_[knob].strength(setting);
-      if (!covers(reached, other) || (is_premise && other.meeting != reached.meeting))
-        clause.push_back({knob, setting});
+  for (size_t edit_site = 0; edit_site < edit_sites_.size(); ++edit_site) {
+    const Strength& reached = edit_sites_[edit_site].strength(assignment[edit_site]);
+    const bool is_premise = std::ranges::count(premises, edit_site) != 0;
+    for (size_t setting = 0; setting < edit_sites_[edit_site].settings.size(); ++setting) {
+      const Strength& other = edit_sites_[edit_site].strength(setting);
+      if (!covers(reached, other) || (is_premise && other.extent != reached.extent))
+        clause.push_back({edit_site, setting});
     }
   }
   return clause;
 }
 
-void Search::grow(const Counterexample& example, Plan& plan, std::span<const size_t> knobs) const {
-  if (knobs.empty()) return;
-  Plan stronger = plan;
-  for (const size_t knob : knobs) stronger[knob] = knobs_[knob].settings.size() - 1;
+void AssignmentSearch::grow(const Counterexample& example, Assignment& assignment,
+                            std::span<const size_t> edit_sites) const {
+  if (edit_sites.empty()) return;
+  Assignment stronger = assignment;
+  for (const size_t edit_site : edit_sites) stronger[edit_site] = edit_sites_[edit_site].settings.size() - 1;
   if (example.survives(stronger)) {
-    plan = std::move(stronger);
-  } else if (knobs.size() > 1) {
-    grow(example, plan, knobs.first(knobs.size() / 2));
-    grow(example, plan, knobs.subspan(knobs.size() / 2));
+    assignment = std::move(stronger);
+  } else if (edit_sites.size() > 1) {
+    grow(example, assignment, edit_sites.first(edit_sites.size() / 2));
+    grow(example, assignment, edit_sites.subspan(edit_sites.size() / 2));
   } else {
-    const size_t knob = knobs[0];
+    const size_t edit_site = edit_sites[0];
     std::vector<Strength> too_strong;
-    for (size_t setting = plan[knob] + 1; setting + 1 < knobs_[knob].settings.size(); ++setting) {
-      const Strength& strength = knobs_[knob].strength(setting);
+    for (size_t setting = assignment[edit_site] + 1; setting + 1 < edit_sites_[edit_site].settings.size(); ++setting) {
+      const Strength& strength = edit_sites_[edit_site].strength(setting);
       const auto is_covered = [&](const Strength& other) { return covers(strength, other); };
-      if (!is_covered(knobs_[knob].strength(plan[knob])) || std::ranges::any_of(too_strong, is_covered)) continue;
-      stronger[knob] = setting;
+      if (!is_covered(edit_sites_[edit_site].strength(assignment[edit_site])) ||
+          std::ranges::any_of(too_strong, is_covered))
+        continue;
+      stronger[edit_site] = setting;
       if (example.survives(stronger)) {
-        plan[knob] = setting;
+        assignment[edit_site] = setting;
       } else {
         too_strong.push_back(strength);
       }
@@ -216,54 +223,57 @@ void Search::grow(const Counterexample& example, Plan& plan, std::span<const siz
   }
 }
 
-void Search::rule_out(const Plan& plan) {
+void AssignmentSearch::rule_out(const Assignment& assignment) {
   Clause clause;
-  for (size_t knob = 0; knob < knobs_.size(); ++knob) {
-    for (size_t setting = 0; setting < knobs_[knob].settings.size(); ++setting) {
-      if (setting != plan[knob]) clause.push_back({knob, setting});
+  for (size_t edit_site = 0; edit_site < edit_sites_.size(); ++edit_site) {
+    for (size_t setting = 0; setting < edit_sites_[edit_site].settings.size(); ++setting) {
+      if (setting != assignment[edit_site]) clause.push_back({edit_site, setting});
     }
   }
   maxsat_.add(std::move(clause));
 }
 
 // An alternative has to do without one of the edits, or with a weaker one.
-void Search::rule_out_with_stronger(const Plan& plan) {
+void AssignmentSearch::rule_out_with_stronger(const Assignment& assignment) {
   Clause clause;
-  for (size_t knob = 0; knob < knobs_.size(); ++knob) {
-    const Knob& each = knobs_[knob];
-    if (maxsat_.cost({knob, plan[knob]}) == 0) continue;
-    const bool removes = !covers(each.strength(plan[knob]), each.strength(each.current)) && task_.goal == Goal::Repair;
+  for (size_t edit_site = 0; edit_site < edit_sites_.size(); ++edit_site) {
+    const EditSite& each = edit_sites_[edit_site];
+    if (maxsat_.cost({edit_site, assignment[edit_site]}) == 0) continue;
+    const bool removes =
+        !covers(each.strength(assignment[edit_site]), each.strength(each.current)) && task_.goal == Goal::Repair;
     for (size_t setting = 0; setting < each.settings.size(); ++setting) {
-      if (removes ? setting != plan[knob] : !covers(each.strength(setting), each.strength(plan[knob])))
-        clause.push_back({knob, setting});
+      if (removes ? setting != assignment[edit_site]
+                  : !covers(each.strength(setting), each.strength(assignment[edit_site])))
+        clause.push_back({edit_site, setting});
     }
   }
   maxsat_.add(std::move(clause));
 }
 
-std::optional<std::string> Search::finding_under(const Plan& plan) {
+std::optional<std::string> AssignmentSearch::finding_under(const Assignment& assignment) {
   const SourceMap& source = candidates_.code.source;
   for (const Counterexample& example : examples_) {
-    if (example.survives(plan)) return describe(source, example.finding());
+    if (example.survives(assignment)) return describe(source, example.finding());
   }
-  const Result result = check(plan);
+  const Result result = check(assignment);
   if (result.verdict != Verdict::Violation) return std::nullopt;
   return describe(source, result.findings[0]);
 }
 
-bool Search::promotes_data(size_t knob) const {
+bool AssignmentSearch::promotes_data(size_t edit_site) const {
   const auto is_flag = [&](const Target& target) {
     return waiting_.contains(target.slot) || flag_sites_.contains(target.slot);
   };
-  return knobs_[knob].kind == EditKind::Atomic && std::ranges::none_of(knobs_[knob].targets, is_flag);
+  return edit_sites_[edit_site].kind == EditKind::Atomic &&
+         std::ranges::none_of(edit_sites_[edit_site].targets, is_flag);
 }
 
-bool Search::promotion_may_help() { return !task_.promote_plain && maxsat_.cheapest(fixed(true)); }
+bool AssignmentSearch::promotion_may_help() { return !task_.promote_plain && maxsat_.cheapest(fixed(true)); }
 
-std::vector<bool> Search::fixed(bool promotes_plain) const {
-  std::vector<bool> is_fixed(knobs_.size());
-  for (size_t knob = 0; knob < knobs_.size(); ++knob)
-    is_fixed[knob] = forbidden_.contains(knob) || (!promotes_plain && promotes_data(knob));
+std::vector<bool> AssignmentSearch::fixed(bool promotes_plain) const {
+  std::vector<bool> is_fixed(edit_sites_.size());
+  for (size_t edit_site = 0; edit_site < edit_sites_.size(); ++edit_site)
+    is_fixed[edit_site] = forbidden_.contains(edit_site) || (!promotes_plain && promotes_data(edit_site));
   return is_fixed;
 }
 

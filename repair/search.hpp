@@ -1,4 +1,5 @@
-// Proposes the cheapest plan that no known counterexample survives, checks it, and learns from what it gets wrong.
+// Proposes the cheapest assignment that no known counterexample survives, checks it, and learns from what it gets
+// wrong.
 #pragma once
 
 #include <set>
@@ -11,39 +12,39 @@ namespace gpubmc::repair {
 // "a data race between FILE:LINE and FILE:LINE"
 std::string describe(const SourceMap& source, const Finding& finding);
 
-class Search {
+class AssignmentSearch {
  public:
-  Search(const Task& task, const Candidates& candidates, Context& context);
+  AssignmentSearch(const Task& task, const Candidates& candidates, Context& context);
 
-  // The next plan in order of cost under which Code verifies, or for which the check is inconclusive. None when no
-  // plan is left. Throws LimitReached when the budget is spent.
-  std::optional<Plan> next();
+  // The next assignment in order of cost under which Code verifies, or for which the check is inconclusive. None when
+  // no assignment is left. Throws LimitReached when the budget is spent.
+  std::optional<Assignment> next();
 
-  void rule_out(const Plan& plan);
-  void rule_out_with_stronger(const Plan& plan);
-  void forbid(size_t knob) { forbidden_.insert(knob); }
+  void rule_out(const Assignment& assignment);
+  void rule_out_with_stronger(const Assignment& assignment);
+  void forbid(size_t edit_site) { forbidden_.insert(edit_site); }
 
-  // A finding of the program under that plan, if it has one that a check finds.
-  std::optional<std::string> finding_under(const Plan& plan);
+  // A finding of the program under that assignment, if it has one that a check finds.
+  std::optional<std::string> finding_under(const Assignment& assignment);
   // The latest counterexample that no inserted barrier is to blame for.
   const std::optional<Finding>& last_finding() const { return last_finding_; }
-  // Whether some plan that makes data atomic meets all that has been learnt.
+  // Whether some assignment that makes data atomic meets all that has been learnt.
   bool promotion_may_help();
-  // Whether the knob makes a location atomic that no loop waits on.
-  bool promotes_data(size_t knob) const;
+  // Whether the edit site makes a location atomic that no loop waits on.
+  bool promotes_data(size_t edit_site) const;
 
  private:
-  Result check(const Plan& plan);
+  Result check(const Assignment& assignment);
   void note_flags(const Execution& execution);
-  void learn_from(const Result& result, const Plan& plan);
-  bool learn(Plan plan);
-  Clause clause_against(const Counterexample& example, Plan plan) const;
-  void grow(const Counterexample& example, Plan& plan, std::span<const size_t> knobs) const;
+  void learn_from(const Result& result, const Assignment& assignment);
+  bool learn(Assignment assignment);
+  Clause clause_against(const Counterexample& example, Assignment assignment) const;
+  void grow(const Counterexample& example, Assignment& assignment, std::span<const size_t> edit_sites) const;
   std::vector<bool> fixed(bool promotes_plain) const;
 
   const Task& task_;
   const Candidates& candidates_;
-  const std::vector<Knob>& knobs_;
+  const std::vector<EditSite>& edit_sites_;
   Context& context_;
   MaxSat maxsat_;
   std::vector<Counterexample> examples_;

@@ -148,7 +148,7 @@ std::optional<std::string> Sources::defined_as(std::string_view macro) const {
   return value;
 }
 
-Code Sources::load(const std::vector<TextEdit>& edits, Context& context, const Launch* launch) const {
+Code Sources::load(const std::vector<TextEdit>& edits, Context& context, const LaunchSize* launch) const {
   frontend::Request request = launch != nullptr ? launched(request_, *launch) : request_;
   for (size_t file = 0; file < files_.size(); ++file) {
     const std::vector<TextEdit> own = edits_of(file, edits);
@@ -159,7 +159,7 @@ Code Sources::load(const std::vector<TextEdit>& edits, Context& context, const L
   return code;
 }
 
-frontend::Request launched(frontend::Request request, const Launch& launch) {
+frontend::Request launched(frontend::Request request, const LaunchSize& launch) {
   request.grid = launch.grid;
   request.block = launch.block;
   return request;

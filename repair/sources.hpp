@@ -46,7 +46,7 @@ class Sources {
   std::optional<std::string> defined_as(std::string_view macro) const;
 
   // The program with the edited files in place of those on disk. Throws InputError if the edits do not compile.
-  Code load(const std::vector<TextEdit>& edits, Context& context, const Launch* launch = nullptr) const;
+  Code load(const std::vector<TextEdit>& edits, Context& context, const LaunchSize* launch = nullptr) const;
 
  private:
   void add(const std::string& path);
@@ -60,7 +60,7 @@ class Sources {
   std::map<std::string, size_t> by_path_;  // every spelling met, and the canonical one
 };
 
-frontend::Request launched(frontend::Request request, const Launch& launch);
+frontend::Request launched(frontend::Request request, const LaunchSize& launch);
 
 // The normalised edits of one file.
 std::vector<TextEdit> edits_of(size_t file, std::vector<TextEdit> edits);

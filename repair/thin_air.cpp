@@ -5,7 +5,7 @@
 #include <set>
 #include <utility>
 
-#include "repair/survey.hpp"
+#include "repair/collector.hpp"
 
 namespace gpubmc::repair {
 namespace {
@@ -148,36 +148,37 @@ class Cycles {
 bool keeps(const Strength& weaker, const Strength& now, Order floor, Scope widest) {
   const auto retains = [&](bool (*has)(Order)) { return !has(floor) || !has(now.order) || has(weaker.order); };
   return retains(acquires) && retains(releases) && weaker.scope >= std::min(now.scope, widest) &&
-         weaker.spaces == now.spaces && weaker.meeting == now.meeting;
+         weaker.spaces == now.spaces && weaker.extent == now.extent;
 }
 
 }  // namespace
 
-void keep_against_thin_air(Survey& survey) {
-  std::map<SiteId, Order> floors = Cycles(survey.candidates.code).floors();
+void keep_against_thin_air(EditSiteCollector& collector) {
+  std::map<SiteId, Order> floors = Cycles(collector.candidates.code).floors();
   const auto is_annotated = [&](const auto& floor) {
-    return survey.candidates.is_slot(floor.first) && survey.candidates.slot(floor.first).mode.scope == Scope::Ambient;
+    return collector.candidates.is_slot(floor.first) &&
+           collector.candidates.slot(floor.first).mode.scope == Scope::Ambient;
   };
   if (std::ranges::any_of(floors, is_annotated)) {
-    for_each_instruction(survey.candidates.code, [&](const Instruction& instruction) {
+    for_each_instruction(collector.candidates.code, [&](const Instruction& instruction) {
       if (instruction.op == Op::SetScope) floors[instruction.site] = Order::Relaxed;
     });
   }
   std::set<std::string> kept;
-  for (Knob& knob : survey.candidates.knobs) {
-    const Strength now = knob.strength(knob.current);
-    for (const auto& [slot, fields] : knob.targets) {
+  for (EditSite& edit_site : collector.candidates.edit_sites) {
+    const Strength now = edit_site.strength(edit_site.current);
+    for (const auto& [slot, fields] : edit_site.targets) {
       const auto floor = floors.find(slot);
       if (floor == floors.end() || fields == kFailureOrder) continue;
       const auto gives_up = [&](const Setting& setting) {
-        return !keeps(setting.strength, now, floor->second, survey.widest);
+        return !keeps(setting.strength, now, floor->second, collector.widest);
       };
-      if (std::erase_if(knob.settings, gives_up) > 0) kept.insert(survey.candidates.code.source.where(slot));
+      if (std::erase_if(edit_site.settings, gives_up) > 0) kept.insert(collector.candidates.code.source.where(slot));
     }
-    knob.current = std::ranges::find(knob.settings, now, &Setting::strength) - knob.settings.begin();
+    edit_site.current = std::ranges::find(edit_site.settings, now, &Setting::strength) - edit_site.settings.begin();
   }
   for (const std::string& place : kept)
-    survey.notes.push_back(
+    collector.notes.push_back(
         place + ": this ordering is kept, since it may prevent load buffering, which the model forbids and GPUs show");
 }
 

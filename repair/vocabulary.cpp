@@ -5,7 +5,7 @@
 namespace gpubmc::repair {
 namespace {
 
-using Spellings = std::vector<Dial::Spelling>;
+using Spellings = std::vector<ModeToken::Spelling>;
 using Names = std::array<std::string_view, 4>;  // by Scope; empty where there is none
 
 constexpr std::array kOrders{Order::Relaxed, Order::Acquire, Order::Release, Order::AcqRel, Order::SeqCst};
@@ -42,47 +42,47 @@ std::string upper_case(std::string_view text) {
   return upper;
 }
 
-std::optional<Dial> dial_among(Field field, Spellings spellings, std::string_view word) {
-  const auto found = std::ranges::find(spellings, word, &Dial::Spelling::text);
+std::optional<ModeToken> token_among(Field field, Spellings spellings, std::string_view word) {
+  const auto found = std::ranges::find(spellings, word, &ModeToken::Spelling::text);
   if (found == spellings.end()) return std::nullopt;
   const Strength current = found->strength;
-  return Dial{.field = field, .current = current, .spellings = std::move(spellings)};
+  return ModeToken{.field = field, .current = current, .spellings = std::move(spellings)};
 }
 
-std::optional<Dial> order_dial(std::string_view prefix, std::string_view word) {
+std::optional<ModeToken> order_token(std::string_view prefix, std::string_view word) {
   if (!word.starts_with(prefix)) return std::nullopt;
   const auto spell = [&](std::string_view order) {
     return std::string(prefix) + (prefix.starts_with("__") ? upper_case(order) : std::string(order));
   };
   Spellings spellings;
   for (const Order order : kOrders) spellings.push_back({{.order = order}, spell(name(order))});
-  return dial_among(kOrder, std::move(spellings), word == spell("consume") ? spell("acquire") : std::string(word));
+  return token_among(kOrder, std::move(spellings), word == spell("consume") ? spell("acquire") : std::string(word));
 }
 
-std::optional<Dial> dial_named(std::string_view word) {
+std::optional<ModeToken> token_named(std::string_view word) {
   for (const std::string_view prefix : {"memory_order_", "__ATOMIC_", "__NV_ATOMIC_"}) {
-    if (auto dial = order_dial(prefix, word)) return dial;
+    if (auto mode_token = order_token(prefix, word)) return mode_token;
   }
   for (const Names& names : kScopeWords) {
     if (word != "\"\"" && std::ranges::count(names, word) != 0)
-      return dial_among(kScope, scope_spellings("", names), word);
+      return token_among(kScope, scope_spellings("", names), word);
   }
   for (const std::string_view stem : kSuffixed) {
-    if (word.starts_with(stem)) return dial_among(kScope, scope_spellings(stem, {"", "_block", "", "_system"}), word);
+    if (word.starts_with(stem)) return token_among(kScope, scope_spellings(stem, {"", "_block", "", "_system"}), word);
   }
   if (word != "CLK_LOCAL_MEM_FENCE" && word != "CLK_GLOBAL_MEM_FENCE") return std::nullopt;
-  return dial_among(kSpaces,
-                    {{{.spaces = Spaces::Shared}, "CLK_LOCAL_MEM_FENCE"},
-                     {{.spaces = Spaces::Global}, "CLK_GLOBAL_MEM_FENCE"},
-                     {{.spaces = Spaces::All}, "CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE"}},
-                    word);
+  return token_among(kSpaces,
+                     {{{.spaces = Spaces::Shared}, "CLK_LOCAL_MEM_FENCE"},
+                      {{.spaces = Spaces::Global}, "CLK_GLOBAL_MEM_FENCE"},
+                      {{.spaces = Spaces::All}, "CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE"}},
+                     word);
 }
 
-class Finder {
+class ModeTokenScanner {
  public:
-  Finder(const Sources& sources, size_t file) : sources_(sources), file_(file), text_(sources[file].text) {}
+  ModeTokenScanner(const Sources& sources, size_t file) : sources_(sources), file_(file), text_(sources[file].text) {}
 
-  std::vector<Dial> find() {
+  std::vector<ModeToken> find() {
     scan(text_.tokens(), 0);
     for (const Directive& directive : text_.directives()) {
       const Tokens& tokens = directive.tokens;
@@ -92,26 +92,27 @@ class Finder {
   }
 
  private:
-  void add(Dial dial, size_t begin, size_t end) {
-    dial.file = file_;
-    dial.begin = begin;
-    dial.end = end;
-    dial.before = text_.slice(begin, end);
-    found_.push_back(std::move(dial));
+  void add(ModeToken mode_token, size_t begin, size_t end) {
+    mode_token.file = file_;
+    mode_token.begin = begin;
+    mode_token.end = end;
+    mode_token.before = text_.slice(begin, end);
+    found_.push_back(std::move(mode_token));
   }
 
   // A macro from the command line cannot be edited, so its uses give way to what it stands for.
-  std::optional<Dial> dial_at(const Tokens& tokens, size_t at) const {
-    if (tokens[at - 1].text == "::" && tokens[at - 2].text == "memory_order") return order_dial("", tokens[at].text);
+  std::optional<ModeToken> mode_token_at(const Tokens& tokens, size_t at) const {
+    if (tokens[at - 1].text == "::" && tokens[at - 2].text == "memory_order") return order_token("", tokens[at].text);
     const std::optional<std::string> value = sources_.defined_as(tokens[at].text);
-    if (!value) return dial_named(tokens[at].text);
+    if (!value) return token_named(tokens[at].text);
     const size_t last_name = value->rfind(':') + 1;
     const std::string qualifier = value->substr(0, last_name);
-    std::optional<Dial> dial = qualifier.ends_with("memory_order::") ? order_dial("", value->substr(last_name))
-                                                                     : dial_named(value->substr(last_name));
-    for (size_t each = 0; dial && each < dial->spellings.size(); ++each)
-      dial->spellings[each].text.insert(0, qualifier);
-    return dial;
+    std::optional<ModeToken> mode_token = qualifier.ends_with("memory_order::")
+                                              ? order_token("", value->substr(last_name))
+                                              : token_named(value->substr(last_name));
+    for (size_t each = 0; mode_token && each < mode_token->spellings.size(); ++each)
+      mode_token->spellings[each].text.insert(0, qualifier);
+    return mode_token;
   }
 
   static std::string type_before(const Tokens& tokens, size_t at) {
@@ -130,17 +131,18 @@ class Finder {
       if (token.is_string()) {
         for (const PtxInstruction& instruction : ptx_instructions(token.text)) add_ptx(token.begin, instruction);
       }
-      std::optional<Dial> dial = token.is_word() || token.is_string() ? dial_at(tokens, at) : std::nullopt;
-      if (!dial) continue;
-      dial->type = type_before(tokens, at);
-      if (dial->field == kSpaces && tokens[at + 1].text == "|") {
-        const std::optional<Dial> other = dial_named(tokens[at + 2].text);
-        if (other && other->field == kSpaces && other->current != dial->current) {
-          dial->current.spaces = Spaces::All;
+      std::optional<ModeToken> mode_token =
+          token.is_word() || token.is_string() ? mode_token_at(tokens, at) : std::nullopt;
+      if (!mode_token) continue;
+      mode_token->type = type_before(tokens, at);
+      if (mode_token->field == kSpaces && tokens[at + 1].text == "|") {
+        const std::optional<ModeToken> other = token_named(tokens[at + 2].text);
+        if (other && other->field == kSpaces && other->current != mode_token->current) {
+          mode_token->current.spaces = Spaces::All;
           at += 2;
         }
       }
-      add(std::move(*dial), token.begin, tokens[at].end());
+      add(std::move(*mode_token), token.begin, tokens[at].end());
     }
   }
 
@@ -149,13 +151,14 @@ class Finder {
     const size_t start = literal + instruction.begin;
     const auto add_qualifier = [&](Field field, const Spellings& spellings, std::string_view fallback, size_t where) {
       const std::string whole = std::string(instruction.whole) + ".";
-      for (const Dial::Spelling& spelling : spellings) {
+      for (const ModeToken::Spelling& spelling : spellings) {
         const size_t at = whole.find(spelling.text + ".");
         if (at == kNowhere) continue;
-        add(*dial_among(field, spellings, spelling.text), start + at, start + at + spelling.text.size());
+        add(*token_among(field, spellings, spelling.text), start + at, start + at + spelling.text.size());
         return at + spelling.text.size();
       }
-      if (auto dial = dial_among(field, spellings, fallback)) add(std::move(*dial), start + where, start + where);
+      if (auto mode_token = token_among(field, spellings, fallback))
+        add(std::move(*mode_token), start + where, start + where);
       return where;
     };
     Spellings orders;
@@ -178,12 +181,14 @@ class Finder {
   const Sources& sources_;
   size_t file_;
   const Text& text_;
-  std::vector<Dial> found_;
+  std::vector<ModeToken> found_;
 };
 
 }  // namespace
 
-std::vector<Dial> find_dials(const Sources& sources, size_t file) { return Finder(sources, file).find(); }
+std::vector<ModeToken> find_mode_tokens(const Sources& sources, size_t file) {
+  return ModeTokenScanner(sources, file).find();
+}
 
 std::vector<PtxInstruction> ptx_instructions(std::string_view literal) {
   std::vector<PtxInstruction> found;

@@ -1,13 +1,13 @@
 // The words with which each language names an order, a scope or address spaces, found wherever they stand.
 #pragma once
 
-#include "repair/knobs.hpp"
+#include "repair/edit_sites.hpp"
 #include "repair/sources.hpp"
 
 namespace gpubmc::repair {
 
 // Such a word, with the others that could stand in its place.
-struct Dial {
+struct ModeToken {
   struct Spelling {
     Strength strength;
     std::string text;
@@ -23,7 +23,7 @@ struct Dial {
   std::string type;  // for a template argument, the template with its arguments up to this one
 };
 
-std::vector<Dial> find_dials(const Sources& sources, size_t file);
+std::vector<ModeToken> find_mode_tokens(const Sources& sources, size_t file);
 
 // An instruction in a string of inline PTX that accesses memory or is a fence.
 struct PtxInstruction {

@@ -50,8 +50,8 @@ class LoopValues {
     const Slice test = slice(branch.operands);
     std::vector<SiteId> sites;
     for (const Instruction* read : test.reads) {
-      const bool stays_put = !slice({read->operands[0], read->operands[1]}).has_state;
-      if (stays_put && (loop_.can_idle || !test.has_state)) sites.push_back(read->site);
+      const bool has_fixed_address = !slice({read->operands[0], read->operands[1]}).has_state;
+      if (has_fixed_address && (loop_.can_idle || !test.has_state)) sites.push_back(read->site);
     }
     return sites;
   }

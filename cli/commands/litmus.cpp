@@ -17,7 +17,7 @@ namespace {
 
 struct LitmusRun {
   litmus::Test test;
-  litmus::Answer answer;
+  litmus::TestResult result;
   std::vector<std::string_view> findings;
   std::string incomplete_reason;
   Stats stats;
@@ -31,7 +31,7 @@ LitmusRun explore(const std::string& file, const Settings& settings, const Conso
     const PhaseTimer timer(context.stats, "total");
     run.test = litmus::load(file);
     const Outcomes outcomes = solver::outcomes(run.test.code, context, settings.engine, run.test.observed());
-    run.answer = litmus::answer(run.test, outcomes);
+    run.result = litmus::result_of(run.test, outcomes);
     run.incomplete_reason = outcomes.incomplete_reason;
     for (const FindingKind kind : kFindingKinds) {
       if (outcomes.kinds.has(kind)) run.findings.push_back(name(kind));
@@ -44,7 +44,7 @@ LitmusRun explore(const std::string& file, const Settings& settings, const Conso
 std::string state_line(const LitmusRun& run, const std::vector<int64_t>& state) {
   std::vector<std::string> parts;
   for (size_t at = 0; at < state.size(); ++at) {
-    const litmus::Column& column = run.answer.columns[at];
+    const litmus::Column& column = run.result.columns[at];
     const std::string value = run.test.address_name(state[at]).value_or(std::to_string(state[at]));
     parts.push_back(fmt::format("{}={};", column.thread ? column.name : "[" + column.name + "]", value));
   }
@@ -52,23 +52,23 @@ std::string state_line(const LitmusRun& run, const std::vector<int64_t>& state) 
 }
 
 std::string herd_layout(const LitmusRun& run) {
-  const litmus::Answer& answer = run.answer;
+  const litmus::TestResult& result = run.result;
   const std::string title = report::printable(run.test.name);
   const auto quantifier = static_cast<size_t>(run.test.quantifier);
   std::string text = fmt::format("Test {} {}\nStates {}\n", title,
-                                 std::array{"Allowed", "Forbidden", "Required"}[quantifier], answer.states.size());
-  for (const std::vector<int64_t>& state : answer.states) text += state_line(run, state);
+                                 std::array{"Allowed", "Forbidden", "Required"}[quantifier], result.states.size());
+  for (const std::vector<int64_t>& state : result.states) text += state_line(run, state);
   if (!run.incomplete_reason.empty()) {
     return text + "inconclusive: there may be more states: " + report::printable(run.incomplete_reason) + "\n\n";
   }
   // A witness of `~exists` is an execution that does not meet the proposition.
   const bool is_negated = run.test.quantifier == litmus::Quantifier::NotExists;
-  text += fmt::format("{}\nWitnesses\nPositive: {} Negative: {}\n", answer.condition_holds ? "Ok" : "No",
-                      is_negated ? answer.negative : answer.positive, is_negated ? answer.positive : answer.negative);
+  text += fmt::format("{}\nWitnesses\nPositive: {} Negative: {}\n", result.condition_holds ? "Ok" : "No",
+                      is_negated ? result.negative : result.positive, is_negated ? result.positive : result.negative);
   for (const std::string_view kind : run.findings) text += fmt::format("Flag {}\n", kind);
-  const std::string_view if_ever = answer.negative == 0 ? "Always" : "Sometimes";
+  const std::string_view if_ever = result.negative == 0 ? "Always" : "Sometimes";
   return text + fmt::format("Condition {}\nObservation {} {} {} {}\nTime {} {:.2f}\n\n", run.test.condition_text, title,
-                            answer.positive == 0 ? "Never" : if_ever, answer.positive, answer.negative, title,
+                            result.positive == 0 ? "Never" : if_ever, result.positive, result.negative, title,
                             run.stats.seconds.at("total"));
 }
 
@@ -82,13 +82,13 @@ report::Json json_of_run(const LitmusRun& run) {
       {"observed", report::Json::array()},
       {"states", report::Json::array()},
       {"condition", run.test.condition_text},
-      {"condition_holds", is_complete ? report::Json(run.answer.condition_holds) : report::Json()},
+      {"condition_holds", is_complete ? report::Json(run.result.condition_holds) : report::Json()},
       {"findings", report::Json::array()},
-      {"executions", is_complete && run.answer.executions ? report::Json(*run.answer.executions) : report::Json()},
+      {"executions", is_complete && run.result.executions ? report::Json(*run.result.executions) : report::Json()},
       {"notes", run.test.warnings},
       {"stats", report::json_of(run.stats)}};
-  for (const litmus::Column& column : run.answer.columns) json["observed"].push_back(column.name);
-  for (const std::vector<int64_t>& state : run.answer.states) {
+  for (const litmus::Column& column : run.result.columns) json["observed"].push_back(column.name);
+  for (const std::vector<int64_t>& state : run.result.states) {
     report::Json& row = json["states"].emplace_back(report::Json::array());
     for (const int64_t value : state) {
       const std::optional<std::string> location = run.test.address_name(value);

@@ -22,28 +22,28 @@ namespace {
 using repair::Goal;
 using repair::Status;
 
-struct Wishes {
+struct RepairArguments {
   repair::Task task;
   std::optional<std::string> output;
   bool in_place = false;
 };
 
-struct Answer {
+struct RepairRun {
   repair::Outcome outcome;
   report::Report original;  // the check of the files as they are
 };
 
-ExitStatus status_of(const Answer& answer) {
-  switch (answer.outcome.status) {
+ExitStatus status_of(const RepairRun& run) {
+  switch (run.outcome.status) {
     case Status::Unrepairable:
     case Status::Violation: return ExitStatus::Violation;
     case Status::Inconclusive: return ExitStatus::Inconclusive;
-    case Status::Error: return answer.original.internal ? ExitStatus::InternalError : ExitStatus::BadInput;
+    case Status::Error: return run.original.internal ? ExitStatus::InternalError : ExitStatus::BadInput;
     default: return ExitStatus::Verified;
   }
 }
 
-Answer failure(const report::Report& report) {
+RepairRun failure(const report::Report& report) {
   return {{.status = report.verdict == Verdict::Error ? Status::Error : Status::Inconclusive, .reason = report.reason},
           report};
 }
@@ -56,37 +56,37 @@ std::string spell(const Dim3& size) {
                                      ","));
 }
 
-Answer work(const repair::Task& task, const Options& options, const Budget& budget) {
+RepairRun work(const repair::Task& task, const Options& options, const Budget& budget) {
   Context context{options, budget, {}};
-  Answer answer;
+  RepairRun run;
   try {
     const PhaseTimer timer(context.stats, "total");
-    answer.outcome = repair::run(task, context);
-    answer.outcome.reason = report::with_next_step(answer.outcome.reason);
-    answer.original = report::from_result(answer.outcome.code, context.options, answer.outcome.original);
+    run.outcome = repair::run(task, context);
+    run.outcome.reason = report::with_next_step(run.outcome.reason);
+    run.original = report::from_result(run.outcome.code, context.options, run.outcome.original);
   } catch (...) {
-    answer = failure(report::from_failure(std::current_exception()));
+    run = failure(report::from_failure(std::current_exception()));
   }
   for (const auto& [grid, block] : task.launches)
-    answer.original.assumptions.push_back(fmt::format("checked with --grid {} --block {}", spell(grid), spell(block)));
-  if (answer.outcome.status == Status::Relaxed) {
-    answer.outcome.warnings.insert(answer.outcome.warnings.begin(),
-                                   "this patch is safe only for the launches, inputs and memory model that were "
-                                   "checked; any other may need what it takes away");
+    run.original.assumptions.push_back(fmt::format("checked with --grid {} --block {}", spell(grid), spell(block)));
+  if (run.outcome.status == Status::Relaxed) {
+    run.outcome.warnings.insert(run.outcome.warnings.begin(),
+                                "this patch is safe only for the launches, inputs and memory model that were "
+                                "checked; any other may need what it takes away");
   }
-  answer.original.stats = std::move(context.stats);
-  return answer;
+  run.original.stats = std::move(context.stats);
+  return run;
 }
 
-std::vector<std::string> write_files(const Wishes& wishes, const repair::Outcome& outcome,
+std::vector<std::string> write_files(const RepairArguments& arguments, const repair::Outcome& outcome,
                                      const frontend::Request& request) {
-  if (!outcome.patches.empty() && wishes.in_place) return write_in_place(outcome.patches[0].files);
-  if (!wishes.output) return {};
-  if (!outcome.patches.empty()) return write_output(outcome.patches[0].files, *wishes.output);
+  if (!outcome.patches.empty() && arguments.in_place) return write_in_place(outcome.patches[0].files);
+  if (!arguments.output) return {};
+  if (!outcome.patches.empty()) return write_output(outcome.patches[0].files, *arguments.output);
   if (outcome.status != Status::Verified || request.files.size() > 1) return {};
   std::ifstream stream(request.files[0], std::ios::binary);
   const std::string text(std::istreambuf_iterator<char>(stream), {});
-  return write_output({{request.files[0], text, text}}, *wishes.output);
+  return write_output({{request.files[0], text, text}}, *arguments.output);
 }
 
 report::Json encode(const repair::Patch& patch) {
@@ -102,16 +102,16 @@ report::Json encode(const repair::Patch& patch) {
   return {{"cost", patch.edits.size()}, {"weight", patch.weight}, {"edits", std::move(edits)}, {"diff", patch.diff}};
 }
 
-report::Json encode(const Answer& answer) {
-  const repair::Outcome& outcome = answer.outcome;
-  report::Json json = report::json_of(answer.original);
+report::Json encode(const RepairRun& run) {
+  const repair::Outcome& outcome = run.outcome;
+  report::Json json = report::json_of(run.original);
   json["verdict"] = name(outcome.status);
   json["reason"] = outcome.reason;
   json["notes"] = outcome.notes;
   json["warnings"] = outcome.warnings;
   json["optimal"] = outcome.optimal;
   json.update(encode(outcome.patches.empty() ? repair::Patch{} : outcome.patches[0]));
-  if (status_of(answer) != ExitStatus::Verified) json["cost"] = json["weight"] = nullptr;
+  if (status_of(run) != ExitStatus::Verified) json["cost"] = json["weight"] = nullptr;
   json["alternatives"] = report::Json::array();
   for (size_t at = 1; at < outcome.patches.size(); ++at) json["alternatives"].push_back(encode(outcome.patches[at]));
   json["under_sc"] = outcome.under_sc ? report::Json(name(*outcome.under_sc)) : report::Json();
@@ -138,20 +138,20 @@ void write_edits(std::ostream& out, const repair::Patch& patch) {
   }
 }
 
-void write_text(const Answer& answer, Goal goal, const Settings& settings, const Console& console) {
-  const repair::Outcome& outcome = answer.outcome;
+void write_text(const RepairRun& run, Goal goal, const Settings& settings, const Console& console) {
+  const repair::Outcome& outcome = run.outcome;
   if (outcome.status == Status::Error) {
     console.err << report::render_text(report::Report{.reason = outcome.reason}, {console.colour_err});
     return;
   }
   std::ostream& out = console.out;
-  if (status_of(answer) == ExitStatus::Violation) out << report::render_text(answer.original, {console.colour_out});
+  if (status_of(run) == ExitStatus::Violation) out << report::render_text(run.original, {console.colour_out});
   out << name(outcome.status) << ": " << on_one_line(outcome.reason);
   if (!outcome.patches.empty() && outcome.optimal)
     out << (goal == Goal::Repair ? "; no set of the candidate edits is smaller" : "; no candidate is weaker");
   out << "\n";
-  if (status_of(answer) != ExitStatus::Violation) {
-    for (const std::string& assumption : answer.original.assumptions) out << "  " << on_one_line(assumption) << "\n";
+  if (status_of(run) != ExitStatus::Violation) {
+    for (const std::string& assumption : run.original.assumptions) out << "  " << on_one_line(assumption) << "\n";
   }
   for (const std::string& warning : outcome.warnings) console.err << "warning: " << on_one_line(warning) << "\n";
   for (size_t at = 0; at < outcome.patches.size(); ++at) {
@@ -159,43 +159,43 @@ void write_text(const Answer& answer, Goal goal, const Settings& settings, const
     write_edits(out, outcome.patches[at]);
   }
   for (const std::string& note : outcome.notes) out << "note: " << on_one_line(note) << "\n";
-  if (settings.show_stats) out << report::render_text(answer.original.stats, {console.colour_out});
+  if (settings.show_stats) out << report::render_text(run.original.stats, {console.colour_out});
   if (outcome.patches.empty()) return;
   if (goal == Goal::Relax) out << "note: this holds only for the launches, inputs and model above\n";
   out << "\n" << outcome.patches[0].diff;
 }
 
-ExitStatus publish(const Answer& answer, Goal goal, const Settings& settings, const Console& console) {
+ExitStatus publish(const RepairRun& run, Goal goal, const Settings& settings, const Console& console) {
   if (settings.format == Format::Json) {
-    console.out << report::text_of(encode(answer));
+    console.out << report::text_of(encode(run));
   } else {
-    write_text(answer, goal, settings, console);
+    write_text(run, goal, settings, console);
   }
-  return status_of(answer);
+  return status_of(run);
 }
 
-Answer supervised_work(const repair::Task& task, const Settings& settings, const Console& console) {
+RepairRun supervised_work(const repair::Task& task, const Settings& settings, const Console& console) {
   const Watchdog watchdog(settings, console, last_delivery(settings, console, [&](const report::Report& cut) {
                             return publish(failure(cut), task.goal, settings, console);
                           }));
   return work(task, settings.options, watchdog.budget());
 }
 
-ExitStatus mend(const Wishes& wishes, const Settings& settings, const Console& console) {
-  if (wishes.output && wishes.in_place) throw InputError("--output and --in-place exclude each other");
+ExitStatus run_repair(const RepairArguments& arguments, const Settings& settings, const Console& console) {
+  if (arguments.output && arguments.in_place) throw InputError("--output and --in-place exclude each other");
   for (const std::string& file : settings.request.files) {
     if (litmus::is_litmus_file(file)) throw InputError(file + " is a litmus test; only source can be patched");
   }
-  repair::Task task = wishes.task;
+  repair::Task task = arguments.task;
   task.request = settings.request;
   task.engine = settings.engine;
-  Answer answer = supervised_work(task, settings, console);
-  for (std::string& line : write_files(wishes, answer.outcome, task.request))
-    answer.outcome.notes.push_back(std::move(line));
-  return publish(answer, task.goal, settings, console);
+  RepairRun run = supervised_work(task, settings, console);
+  for (std::string& line : write_files(arguments, run.outcome, task.request))
+    run.outcome.notes.push_back(std::move(line));
+  return publish(run, task.goal, settings, console);
 }
 
-repair::Launch launch_of(const std::string& text) {
+repair::LaunchSize launch_of(const std::string& text) {
   const auto parts = split(text, '/');
   if (parts.size() != 2) expected("GRID/BLOCK, such as 4/64 or 2,2/8,8", text);
   Settings sizes;
@@ -209,45 +209,45 @@ repair::Launch launch_of(const std::string& text) {
 Command command_for(Goal goal, const std::string& command, const std::string& summary) {
   using enum OptionGroup;
   using Text = const std::string&;
-  const auto wishes = std::make_shared<Wishes>();
-  wishes->task.goal = goal;
+  const auto arguments = std::make_shared<RepairArguments>();
+  arguments->task.goal = goal;
   Choices<repair::EditKind> kinds;
   for (const repair::EditKind kind : repair::kEditKinds) {
     if (goal == Goal::Repair || kind != repair::EditKind::Atomic) kinds.emplace_back(name(kind), kind);
   }
   std::vector<Option> options{
       {Own, "-o,--output", "FILE", "Write the patched source there; a folder if several files change",
-       [wishes](Settings&, Text text) {
+       [arguments](Settings&, Text text) {
          if (text.empty()) expected("the name of a file", text);
-         wishes->output = text;
+         arguments->output = text;
        }},
       flag(Own, "--in-place", "Patch the sources, and keep each original as FILE.orig",
-           [wishes](Settings&) -> auto& { return wishes->in_place; }),
+           [arguments](Settings&) -> auto& { return arguments->in_place; }),
       {Own, "--edits", "KIND,...", "Make only these of: " + joined(words_of(kinds), ", "),
-       [wishes, kinds](Settings&, Text text) {
-         if (wishes->task.excluded.none()) wishes->task.excluded.set();
+       [arguments, kinds](Settings&, Text text) {
+         if (arguments->task.excluded.none()) arguments->task.excluded.set();
          for (const std::string_view word : split(text, ','))
-           wishes->task.excluded.reset(static_cast<size_t>(choose(kinds, word)));
+           arguments->task.excluded.reset(static_cast<size_t>(choose(kinds, word)));
        }},
       {Own, "--launch", "GRID/BLOCK", "A launch in which the patch must also verify, such as 4/64; may be repeated",
-       [wishes](Settings&, Text text) { wishes->task.launches.push_back(launch_of(text)); }},
+       [arguments](Settings&, Text text) { arguments->task.launches.push_back(launch_of(text)); }},
       {Own, "--alternatives", "N", "Also list up to N next best patches",
-       [wishes](Settings&, Text text) { wishes->task.alternatives = integer(text, 0, 1000); }},
+       [arguments](Settings&, Text text) { arguments->task.alternatives = integer(text, 0, 1000); }},
   };
   std::vector groups{Launch, Compilation, Semantics, Search, Limits, Output};
   if (goal == Goal::Repair) {
     options.push_back(flag(Own, "--promote-plain",
                            "Let any plain access be made atomic, not only a flag that a loop waits on",
-                           [wishes](Settings&) -> auto& { return wishes->task.promote_plain; }));
+                           [arguments](Settings&) -> auto& { return arguments->task.promote_plain; }));
     groups.push_back(Findings);
   }
-  return {
-      .name = command,
-      .summary = summary,
-      .groups = groups,
-      .run = [wishes](const Settings& settings, const Console& console) { return mend(*wishes, settings, console); },
-      .own_options = std::move(options),
-      .operand_help = "CUDA, HIP, OpenCL C, C or C++ source"};
+  return {.name = command,
+          .summary = summary,
+          .groups = groups,
+          .run = [arguments](const Settings& settings,
+                             const Console& console) { return run_repair(*arguments, settings, console); },
+          .own_options = std::move(options),
+          .operand_help = "CUDA, HIP, OpenCL C, C or C++ source"};
 }
 
 }  // namespace

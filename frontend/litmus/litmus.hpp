@@ -1,4 +1,5 @@
-// Litmus tests in the dialects C, OPENCL and PTX, as Code, and what their final states say of their conditions.
+// Litmus tests are how a memory model is compared with herd7's and Dartagnan's, and their dialects (C, OPENCL and PTX)
+// are nothing that clang reads. This parses a test straight to Code, and judges its condition on the final states.
 #pragma once
 
 #include "core/execution/outcomes.hpp"
@@ -48,7 +49,8 @@ bool is_litmus_file(const std::string& file);
 Test parse(std::string_view text, const std::string& file);
 Test load(const std::string& file);
 
-struct Answer {
+// The final states of a test that pass its filter, and whether its condition holds of them.
+struct TestResult {
   std::vector<Column> columns;  // those shown: registers by thread, then locations
   std::set<std::vector<int64_t>> states;
   // How many executions meet the proposition, and how many do not. If the engine counts none, states are counted.
@@ -59,6 +61,6 @@ struct Answer {
 };
 
 // `outcomes` are those of Test::observed().
-Answer answer(const Test& test, const Outcomes& outcomes);
+TestResult result_of(const Test& test, const Outcomes& outcomes);
 
 }  // namespace gpubmc::litmus

@@ -47,9 +47,9 @@ Operand ThreadWriter::temporary() { return builder.code().functions[function_].n
 void ThreadWriter::barrier(std::string_view label, Operand number, Operand count, Spaces spaces) {
   const auto [entry, is_new] = outline.barriers.try_emplace({thread.device, thread.block, std::string(label)});
   if (is_new) entry->second = builder.global("barrier " + std::string(label), 0).object;
-  Instruction& meeting = builder.emit(Op::Barrier, {i64(entry->second.bits), number, count, i32(0), i32(0)});
-  meeting.participants = Participants::Counted;
-  meeting.access.spaces = spaces;
+  Instruction& instruction = builder.emit(Op::Barrier, {i64(entry->second.bits), number, count, i32(0), i32(0)});
+  instruction.participants = Participants::Counted;
+  instruction.access.spaces = spaces;
 }
 
 // Each thread of a test is a warp of its own.

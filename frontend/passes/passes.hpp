@@ -21,10 +21,11 @@ void expand_builtins(llvm::Function& function);
 // Splits loads and stores of vectors and aggregates into those of their scalars.
 void split_accesses(llvm::Function& function);
 
-// Copies are best cut at the fields of a type, which inlining may yet reveal.
-enum class Copies : uint8_t { Typed, All };
+// Typed leaves out the calls whose copied type is unknown: a copy is best cut at the fields of its type, which inlining
+// may yet reveal.
+enum class MemoryIntrinsics : uint8_t { Typed, All };
 // Expands memcpy, memmove and memset. Returns whether anything changed, as the next three do.
-bool expand_copies(llvm::Function& function, Copies which);
+bool expand_memory_intrinsics(llvm::Function& function, MemoryIntrinsics which);
 // Moves the locals that are only accessed at constant offsets into registers.
 bool promote_locals(llvm::Function& function);
 // Folds constants and constant branches, and removes unused pure instructions.

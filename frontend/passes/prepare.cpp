@@ -30,9 +30,9 @@ bool is_one_of_many_forwarders(const CallInst& call, const Function& callee) {
 }
 
 // Each step can expose work for the others: a promoted pointer may be the address of another local.
-void simplify(Function& function, Copies copies) {
+void simplify(Function& function, MemoryIntrinsics copies) {
   for (bool changed = true; changed;) {
-    changed = expand_copies(function, copies);
+    changed = expand_memory_intrinsics(function, copies);
     changed |= promote_locals(function);
     changed |= fold(function);
   }
@@ -43,7 +43,7 @@ void simplify(Function& function, Copies copies) {
 void Preparer::prepare(Function& function) {
   flatten(function);
   if (std::exchange(summaries_[&function].is_prepared, true)) return;
-  simplify(function, Copies::All);
+  simplify(function, MemoryIntrinsics::All);
   answer_gpu_queries(function);
   while (fold_elections(function)) fold(function);
   remove_dead_code(function);
@@ -67,7 +67,7 @@ void Preparer::flatten(Function& function) {
   flatten_callees(function);
   hold_barriers_in_loops(function, [&](const Instruction& instruction) { return may_wait(instruction); });
   do {
-    simplify(function, Copies::Typed);
+    simplify(function, MemoryIntrinsics::Typed);
     // Calls through pointers may have become direct.
     expand_builtins(function);
     adapt_calls(function);

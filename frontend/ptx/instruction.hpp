@@ -79,7 +79,7 @@ llvm::AllocaInst* new_register(llvm::IRBuilder<>& builder, llvm::Type* type);
 
 // Each returns whether the instruction is one of its family.
 bool translate_memory(Instruction& instruction);
-bool translate_teams(Instruction& instruction);
+bool translate_collectives(Instruction& instruction);
 bool translate_arithmetic(Instruction& instruction);
 bool translate_bits(Instruction& instruction);
 

@@ -143,7 +143,7 @@ class Assembly {
     } else if (instruction.name == "nanosleep") {
       instruction.take("u32");
     } else if (!is_contained({".pragma", "pmevent", "pause", "yield", "nop"}, instruction.name) &&
-               !translate_memory(instruction) && !translate_teams(instruction) && !translate_bits(instruction) &&
+               !translate_memory(instruction) && !translate_collectives(instruction) && !translate_bits(instruction) &&
                !translate_arithmetic(instruction)) {
       instruction.refuse();
     }

@@ -12,7 +12,7 @@ namespace {
 using Catch::Contains;
 using States = std::set<std::vector<int64_t>>;
 
-struct Explored : Answer {
+struct Explored : TestResult {
   std::string findings;
 };
 
@@ -23,7 +23,7 @@ Explored explore(const std::string& text) {
   Context context{{}, budget, {}};
   const Outcomes outcomes = solver::outcomes(test.code, context, solver::Engine::Both, test.observed());
   REQUIRE(outcomes.incomplete_reason.empty());
-  Explored result{answer(test, outcomes)};
+  Explored result{result_of(test, outcomes)};
   for (const FindingKind kind : kFindingKinds) {
     if (outcomes.kinds.has(kind)) result.findings += name(kind);
   }

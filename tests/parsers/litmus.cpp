@@ -11,7 +11,7 @@ extern "C" int LLVMFuzzerTestOneInput(const char* data, size_t size) {
     const litmus::Test test = litmus::parse({data, size}, "t.litmus");
     Outcomes outcomes;
     outcomes.states.insert(std::vector<uint64_t>(test.observed().size()));
-    litmus::answer(test, outcomes);
+    litmus::result_of(test, outcomes);
   } catch (const InputError& error) {
     if (!std::string_view(error.what()).starts_with("t.litmus:")) std::abort();
   }

@@ -7,7 +7,7 @@
 #include <random>
 
 #include "cli/commands/patch_files.hpp"
-#include "repair/survey.hpp"
+#include "repair/collector.hpp"
 #include "tests/folder.hpp"
 
 namespace gpubmc::repair {
@@ -114,40 +114,44 @@ using Cost = std::pair<size_t, unsigned>;  // edits, then weight
 class Exhaustive {
  public:
   Exhaustive(const Task& task, const Code& code, Context& context)
-      : context_(context), sources_(task.request, code), candidates_(survey(task, sources_, code, context, notes_)) {}
+      : context_(context),
+        sources_(task.request, code),
+        candidates_(collect_edit_sites(task, sources_, code, context, notes_)) {}
 
-  // How many plans that cost at most `limit` verify, by their cost.
+  // How many assignments that cost at most `limit` verify, by their cost.
   std::map<Cost, size_t> repairs(Cost limit) {
-    Plan plan = candidates_.unchanged();
-    extend(plan, 0, {}, limit);
+    Assignment assignment = candidates_.unchanged();
+    extend(assignment, 0, {}, limit);
     return found_;
   }
 
-  // Whether any one knob can be turned down.
+  // Whether any one edit site can be turned down.
   bool can_weaken() {
-    for (size_t knob = 0; knob < candidates_.knobs.size(); ++knob) {
-      Plan plan = candidates_.unchanged();
-      for (plan[knob] = 0; plan[knob] < candidates_.knobs[knob].current; ++plan[knob]) {
-        if (verifies(plan)) return true;
+    for (size_t edit_site = 0; edit_site < candidates_.edit_sites.size(); ++edit_site) {
+      Assignment assignment = candidates_.unchanged();
+      for (assignment[edit_site] = 0; assignment[edit_site] < candidates_.edit_sites[edit_site].current;
+           ++assignment[edit_site]) {
+        if (verifies(assignment)) return true;
       }
     }
     return false;
   }
 
  private:
-  bool verifies(const Plan& plan) {
-    return solver::check(candidates_.code_under(plan), context_, solver::Engine::Dpor).verdict == Verdict::Verified;
+  bool verifies(const Assignment& assignment) {
+    return solver::check(candidates_.code_under(assignment), context_, solver::Engine::Dpor).verdict ==
+           Verdict::Verified;
   }
 
-  void extend(Plan& plan, size_t first, Cost cost, Cost limit) {
-    if (verifies(plan)) ++found_[cost];
-    for (size_t at = first; at < plan.size(); ++at) {
-      const Knob& knob = candidates_.knobs[at];
-      for (plan[at] = 0; plan[at] < knob.settings.size(); ++plan[at]) {
-        const Cost more{cost.first + knob.origins.size(), cost.second + knob.settings[plan[at]].weight};
-        if (plan[at] != knob.current && more <= limit) extend(plan, at + 1, more, limit);
+  void extend(Assignment& assignment, size_t first, Cost cost, Cost limit) {
+    if (verifies(assignment)) ++found_[cost];
+    for (size_t at = first; at < assignment.size(); ++at) {
+      const EditSite& edit_site = candidates_.edit_sites[at];
+      for (assignment[at] = 0; assignment[at] < edit_site.settings.size(); ++assignment[at]) {
+        const Cost more{cost.first + edit_site.origins.size(), cost.second + edit_site.settings[assignment[at]].weight};
+        if (assignment[at] != edit_site.current && more <= limit) extend(assignment, at + 1, more, limit);
       }
-      plan[at] = knob.current;
+      assignment[at] = edit_site.current;
     }
   }
 

@@ -141,13 +141,13 @@ void expand_loop(MemIntrinsic& copy, Type* type) {
 
 }  // namespace
 
-bool expand_copies(Function& function, Copies which) {
+bool expand_memory_intrinsics(Function& function, MemoryIntrinsics which) {
   bool changed = false;
   for (MemIntrinsic* copy : instructions_of<MemIntrinsic>(function)) {
     Type* type = copied_type(*copy);
     auto* length = dyn_cast<ConstantInt>(copy->getLength());
     const bool is_short = length != nullptr && length->getZExtValue() <= kMaxStraightBytes;
-    if (which == Copies::Typed && (type == nullptr || !is_short)) continue;
+    if (which == MemoryIntrinsics::Typed && (type == nullptr || !is_short)) continue;
     const std::vector<Leaf> chunks = is_short ? chunks_of(*copy, type, length->getZExtValue()) : std::vector<Leaf>();
     if (is_short && chunks.size() <= kMaxStraightChunks) {
       expand_straight(*copy, chunks);

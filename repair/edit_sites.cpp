@@ -1,4 +1,4 @@
-#include "repair/knobs.hpp"
+#include "repair/edit_sites.hpp"
 
 #include <algorithm>
 
@@ -17,13 +17,13 @@ void set(Slot& slot, unsigned fields, const Strength& strength) {
   if ((fields & kFailureOrder) != 0) slot.mode.failure_order = read_order(strength.order);
   if ((fields & kScope) != 0) slot.mode.scope = strength.scope;
   if ((fields & kSpaces) != 0) slot.mode.spaces = strength.spaces;
-  if ((fields & kMeeting) != 0) slot.meeting = strength.meeting;
+  if ((fields & kExtent) != 0) slot.extent = strength.extent;
 }
 
 Instruction marker(SiteId slot) { return {.op = Op::Fence, .site = slot, .access = {.order = Order::Relaxed}}; }
 
 Instruction barrier(SiteId site, const Slot& slot, uint32_t warp_size) {
-  const bool is_warp = slot.meeting == Meeting::Warp;
+  const bool is_warp = slot.extent == BarrierExtent::Warp;
   const Operand none = Operand::constant(0, 64);
   const Operand mask = is_warp ? Operand::constant(Operand::constant(UINT64_MAX, warp_size).bits, 64) : none;
   return {.op = Op::Barrier,
@@ -48,7 +48,7 @@ std::optional<Update> update_for(const Instruction& arithmetic) {
 
 bool covers(const Strength& a, const Strength& b) {
   const bool orders = a.order >= b.order && !(a.order == Order::Release && b.order == Order::Acquire);
-  return orders && a.scope >= b.scope && (a.spaces & b.spaces) == b.spaces && a.meeting >= b.meeting;
+  return orders && a.scope >= b.scope && (a.spaces & b.spaces) == b.spaces && a.extent >= b.extent;
 }
 
 unsigned weight_of(Order order) { return std::array{0U, 0U, 8U, 8U, 16U, 24U}[static_cast<size_t>(order)]; }
@@ -56,15 +56,15 @@ unsigned weight_of(Scope scope) { return std::array{0U, 8U, 40U, 72U, 8U}[static
 
 unsigned weight_of(const Strength& strength) {
   const unsigned spaces = std::array{0U, 8U, 4U, 12U}[static_cast<size_t>(strength.spaces)];
-  const unsigned meeting = std::array{0U, 112U, 120U, 128U}[static_cast<size_t>(strength.meeting)];
-  return weight_of(strength.order) + weight_of(strength.scope) + spaces + meeting;
+  const unsigned extent = std::array{0U, 112U, 120U, 128U}[static_cast<size_t>(strength.extent)];
+  return weight_of(strength.order) + weight_of(strength.scope) + spaces + extent;
 }
 
-void Knob::keep(Goal goal) {
+void EditSite::keep(Goal goal) {
   const Strength now = strength(current);
   std::erase_if(settings, [&](const Setting& setting) {
     if (goal == Goal::Relax) return !covers(now, setting.strength);
-    const bool removes_barrier = now.meeting != Meeting::Nobody && setting.strength.meeting == Meeting::Nobody;
+    const bool removes_barrier = now.extent != BarrierExtent::None && setting.strength.extent == BarrierExtent::None;
     return !covers(setting.strength, now) && !removes_barrier;
   });
   std::ranges::stable_sort(settings, {}, [](const Setting& setting) {
@@ -95,31 +95,32 @@ Candidates::Candidates(Code marked) : code(std::move(marked)), first_slot_(code.
     instruction.site = make_id<SiteId>(code.source.sites.size());
     code.source.sites.push_back(std::move(copy));
     const bool is_mark = op == Op::Fence && instruction.access.order == Order::Relaxed;
-    slots_.push_back({op, instruction.access, is_mark ? Meeting::Nobody : Meeting::AsWritten});
+    slots_.push_back({op, instruction.access, is_mark ? BarrierExtent::None : BarrierExtent::AsWritten});
   });
 }
 
-Plan Candidates::unchanged() const {
-  Plan plan;
-  for (const Knob& knob : knobs) plan.push_back(knob.current);
-  return plan;
+Assignment Candidates::unchanged() const {
+  Assignment assignment;
+  for (const EditSite& edit_site : edit_sites) assignment.push_back(edit_site.current);
+  return assignment;
 }
 
-std::vector<Slot> Candidates::slots_under(const Plan& plan) const {
+std::vector<Slot> Candidates::slots_under(const Assignment& assignment) const {
   std::vector<Slot> slots = slots_;
-  for (size_t at = 0; at < knobs.size(); ++at) {
-    if (plan[at] == knobs[at].current) continue;
-    for (const auto& [site, fields] : knobs[at].targets) set(slots[number(site)], fields, knobs[at].strength(plan[at]));
+  for (size_t at = 0; at < edit_sites.size(); ++at) {
+    if (assignment[at] == edit_sites[at].current) continue;
+    for (const auto& [site, fields] : edit_sites[at].targets)
+      set(slots[number(site)], fields, edit_sites[at].strength(assignment[at]));
   }
   // A fence that is removed stays so, whatever its arguments are changed to.
   for (size_t at = 0; at < slots.size(); ++at) {
-    if (slots[at].op == Op::Fence && slots[at].meeting < slots_[at].meeting) slots[at].mode.order = Order::Relaxed;
+    if (slots[at].op == Op::Fence && slots[at].extent < slots_[at].extent) slots[at].mode.order = Order::Relaxed;
   }
   return slots;
 }
 
-Code Candidates::code_under(const Plan& plan) const {
-  const std::vector<Slot> slots = slots_under(plan);
+Code Candidates::code_under(const Assignment& assignment) const {
+  const std::vector<Slot> slots = slots_under(assignment);
   Code edited = code;
   for (Function& function : edited.functions) {
     for (CodeBlock& block : function.blocks) {
@@ -130,8 +131,8 @@ Code Candidates::code_under(const Plan& plan) const {
         const Slot& slot = slots[number(site)];
         instruction.access = slot.mode;
         const auto position = [&](size_t offset) { return block.body.begin() + static_cast<ptrdiff_t>(offset); };
-        if (slot.is_optional_barrier && slot.meeting != Meeting::AsWritten) {
-          instruction = slot.meeting == Meeting::Nobody ? marker(site) : barrier(site, slot, code.warp_size);
+        if (slot.is_optional_barrier && slot.extent != BarrierExtent::AsWritten) {
+          instruction = slot.extent == BarrierExtent::None ? marker(site) : barrier(site, slot, code.warp_size);
         } else if (slot.op == Op::SetScope) {
           block.body.insert(position(++at), marker(site));
         } else if (slot.op == Op::Load && slot.is_half_of_update && is_atomic(slot.mode.order)) {
@@ -148,11 +149,11 @@ Code Candidates::code_under(const Plan& plan) const {
   return edited;
 }
 
-std::vector<TextEdit> Candidates::edits_under(const Plan& plan) const {
+std::vector<TextEdit> Candidates::edits_under(const Assignment& assignment) const {
   std::vector<TextEdit> edits;
-  for (size_t at = 0; at < knobs.size(); ++at) {
-    const std::vector<TextEdit>& more = knobs[at].settings[plan[at]].edits;
-    if (plan[at] != knobs[at].current) edits.insert(edits.end(), more.begin(), more.end());
+  for (size_t at = 0; at < edit_sites.size(); ++at) {
+    const std::vector<TextEdit>& more = edit_sites[at].settings[assignment[at]].edits;
+    if (assignment[at] != edit_sites[at].current) edits.insert(edits.end(), more.begin(), more.end());
   }
   return edits;
 }

@@ -45,15 +45,15 @@ void barrier(Instruction& instruction) {
     instruction.take_type();
     Value* holds = instruction.read_predicate(instruction.count() - 1);
     Value* vote = builder.CreateZExt(operation == kAll ? builder.CreateNot(holds) : holds, builder.getInt32Ty());
-    AllocaInst* tally = new_register(builder, builder.getInt32Ty());
+    AllocaInst* votes = new_register(builder, builder.getInt32Ty());
     emit_if(builder, is_plain, [&] {
-      builder.CreateStore(call_marker(builder, Marker::BlockCount, builder.getInt32Ty(), {vote, all_spaces}), tally);
+      builder.CreateStore(call_marker(builder, Marker::BlockCount, builder.getInt32Ty(), {vote, all_spaces}), votes);
     });
     emit_if(builder, builder.CreateNot(is_plain), [&] {
       builder.CreateStore(instruction.call_runtime("barrier_count", builder.getInt32Ty(), {number, count, vote}),
-                          tally);
+                          votes);
     });
-    Value* result = builder.CreateLoad(builder.getInt32Ty(), tally);
+    Value* result = builder.CreateLoad(builder.getInt32Ty(), votes);
     if (operation != kCount)
       result = operation == kAll ? builder.CreateIsNull(result) : builder.CreateIsNotNull(result);
     instruction.write(instruction[0], result);
@@ -129,7 +129,7 @@ void reduce(Instruction& instruction) {
 
 }  // namespace
 
-bool translate_teams(Instruction& instruction) {
+bool translate_collectives(Instruction& instruction) {
   const StringRef name = instruction.name;
   if (name == "bar" || name == "barrier") {
     barrier(instruction);

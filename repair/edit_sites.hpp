@@ -1,5 +1,6 @@
-// The candidate edits. A knob is one place in the source with the settings that it can take, and a plan sets every
-// knob. Each instruction that a knob may touch has a site of its own, its slot, by which events are traced to it.
+// The candidate edits. An edit site is one place in the source with the settings that it can take, and an assignment
+// sets every edit site. Each instruction that an edit site may touch has a site of its own, its slot, by which events
+// are traced to it.
 #pragma once
 
 #include "core/ir/code.hpp"
@@ -8,18 +9,18 @@
 
 namespace gpubmc::repair {
 
-// Who meets at a barrier that a knob can insert, remove or replace. A fence that is removed is at Nobody too.
-enum class Meeting : uint8_t { Nobody, Warp, AsWritten, Block };
+// Who meets at a barrier that an edit site can insert, remove or replace. A fence that is removed is at None too.
+enum class BarrierExtent : uint8_t { None, Warp, AsWritten, Block };
 
-// What a knob sets in an instruction: a union of these.
-enum Field : uint8_t { kOrder = 1, kFailureOrder = 2, kScope = 4, kSpaces = 8, kMeeting = 16 };
+// What an edit site sets in an instruction: a union of these.
+enum Field : uint8_t { kOrder = 1, kFailureOrder = 2, kScope = 4, kSpaces = 8, kExtent = 16 };
 
-// What a knob does not set is the same in all its settings.
+// What an edit site does not set is the same in all its settings.
 struct Strength {
   Order order = Order::Plain;
   Scope scope = Scope::Warp;
   Spaces spaces = Spaces::None;
-  Meeting meeting = Meeting::Nobody;
+  BarrierExtent extent = BarrierExtent::None;
   bool operator==(const Strength&) const = default;
 };
 
@@ -49,7 +50,7 @@ struct Origin {
   std::string before;
 };
 
-struct Knob {
+struct EditSite {
   EditKind kind = EditKind::Order;
   std::vector<Origin> origins;  // several if a type is spelt more than once; each counts as an edit
   std::vector<Target> targets;
@@ -61,12 +62,12 @@ struct Knob {
   void keep(Goal goal);
 };
 
-using Plan = std::vector<size_t>;  // a setting for each knob
+using Assignment = std::vector<size_t>;  // a setting for each edit site
 
 struct Slot {
   Op op = Op::Fence;
   AccessMode mode;
-  Meeting meeting = Meeting::Nobody;
+  BarrierExtent extent = BarrierExtent::None;
   bool is_optional_barrier = false;
   // The load and store of a compound assignment, which become one update when they are made atomic.
   bool is_half_of_update = false;
@@ -79,7 +80,7 @@ class Candidates {
   explicit Candidates(Code marked);
 
   Code code;
-  std::vector<Knob> knobs;
+  std::vector<EditSite> edit_sites;
   std::optional<std::string> missing;  // why some that should be there are not
 
   bool is_slot(SiteId site) const { return site != kNone<SiteId> && index(site) >= first_slot_; }
@@ -87,10 +88,10 @@ class Candidates {
   Slot& slot(SiteId site) { return slots_[number(site)]; }
   const Slot& slot(SiteId site) const { return slots_[number(site)]; }
 
-  Plan unchanged() const;
-  std::vector<Slot> slots_under(const Plan& plan) const;
-  Code code_under(const Plan& plan) const;
-  std::vector<TextEdit> edits_under(const Plan& plan) const;
+  Assignment unchanged() const;
+  std::vector<Slot> slots_under(const Assignment& assignment) const;
+  Code code_under(const Assignment& assignment) const;
+  std::vector<TextEdit> edits_under(const Assignment& assignment) const;
 
  private:
   size_t first_slot_;

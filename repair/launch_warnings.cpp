@@ -1,4 +1,4 @@
-#include "repair/cautions.hpp"
+#include "repair/launch_warnings.hpp"
 
 #include <algorithm>
 #include <set>
@@ -7,8 +7,8 @@
 
 namespace gpubmc::repair {
 
-std::vector<std::string> cautions(const std::vector<Code>& programs, const std::vector<Strength>& chosen,
-                                  Context& context) {
+std::vector<std::string> launch_warnings(const std::vector<Code>& programs, const std::vector<Strength>& chosen,
+                                         Context& context) {
   constexpr uint64_t kEvents = 100'000;
   bool has_one_block = true;
   bool has_one_warp = true;
@@ -37,7 +37,7 @@ std::vector<std::string> cautions(const std::vector<Code>& programs, const std::
                        "block scope suffices here because only one block is launched; if blocks are to share this "
                        "memory, add a launch with more, such as --launch 2/2");
   }
-  if (has_one_warp && std::ranges::count(chosen, Meeting::Warp, &Strength::meeting) != 0) {
+  if (has_one_warp && std::ranges::count(chosen, BarrierExtent::Warp, &Strength::extent) != 0) {
     warnings.emplace_back(
         "__syncwarp() suffices here because each block is one warp; if blocks can be larger, write __syncthreads() or "
         "add a launch such as --launch 1/64");

@@ -5,7 +5,7 @@
 #include <set>
 #include <utility>
 
-#include "repair/survey.hpp"
+#include "repair/collector.hpp"
 #include "repair/vocabulary.hpp"
 
 namespace gpubmc::repair {
@@ -36,22 +36,22 @@ unsigned differences(const AccessMode& a, const AccessMode& b) {
 }
 
 // Words that have to change together.
-using Group = std::vector<const Dial*>;
+using Group = std::vector<const ModeToken*>;
 
-class Dials {
+class ModeTokenTracer {
  public:
-  explicit Dials(Survey& survey) : survey_(survey), candidates_(survey.candidates) {
-    for (size_t file = 0; file < survey.sources.files().size(); ++file) {
-      std::ranges::move(find_dials(survey.sources, file), std::back_inserter(dials_));
+  explicit ModeTokenTracer(EditSiteCollector& collector) : collector_(collector), candidates_(collector.candidates) {
+    for (size_t file = 0; file < collector.sources.files().size(); ++file) {
+      std::ranges::move(find_mode_tokens(collector.sources, file), std::back_inserter(mode_tokens_));
     }
-    std::erase_if(dials_, [&](const Dial& dial) { return is_dead(dial); });
+    std::erase_if(mode_tokens_, [&](const ModeToken& mode_token) { return is_dead(mode_token); });
   }
 
   void run() {
-    for (const auto& [spot, operations] : survey_.operations) take_arguments(spot, operations);
+    for (const auto& [spot, operations] : collector_.operations) take_arguments(spot, operations);
     std::vector<Group> groups;
-    for (const Dial& dial : dials_) {
-      if (!taken_.contains(&dial) && can_move(dial)) groups.push_back({&dial});
+    for (const ModeToken& mode_token : mode_tokens_) {
+      if (!taken_.contains(&mode_token) && can_move(mode_token)) groups.push_back({&mode_token});
     }
     std::vector<Group> refused = take_by_compiling(groups);
     for (const bool by_type : {true, false}) {
@@ -60,52 +60,53 @@ class Dials {
       refused = take_by_compiling({tied.begin(), tied.end()});
     }
     for (const Group& group : refused) {
-      const File& file = survey_.sources[group[0]->file];
-      survey_.notes.push_back(file.path + ":" + std::to_string(file.text.line_of(group[0]->begin)) + ": `" +
-                              group[0]->before + "` stays, since the program does not compile with another word there");
+      const File& file = collector_.sources[group[0]->file];
+      collector_.notes.push_back(file.path + ":" + std::to_string(file.text.line_of(group[0]->begin)) + ": `" +
+                                 group[0]->before +
+                                 "` stays, since the program does not compile with another word there");
     }
   }
 
  private:
-  bool is_dead(const Dial& dial) const {
-    const File& file = survey_.sources[dial.file];
-    const auto holds = [&](size_t begin, size_t end) { return begin <= dial.begin && dial.begin < end; };
+  bool is_dead(const ModeToken& mode_token) const {
+    const File& file = collector_.sources[mode_token.file];
+    const auto holds = [&](size_t begin, size_t end) { return begin <= mode_token.begin && mode_token.begin < end; };
     return std::ranges::any_of(file.statements.dead, [&](auto range) { return holds(range.first, range.second); }) &&
            std::ranges::none_of(file.text.directives(),
                                 [&](const Directive& line) { return holds(line.begin, line.end); });
   }
 
   // Which threads share a warp is the hardware's choice, so no scope is narrowed that far.
-  bool is_offered(const Dial& dial, const Strength& strength) const {
-    return dial.field != kScope || (strength.scope > Scope::Warp && strength.scope <= survey_.widest);
+  bool is_offered(const ModeToken& mode_token, const Strength& strength) const {
+    return mode_token.field != kScope || (strength.scope > Scope::Warp && strength.scope <= collector_.widest);
   }
 
-  bool can_move(const Dial& dial) const {
-    return std::ranges::any_of(dial.spellings, [&](const Dial::Spelling& other) {
-      if (other.strength == dial.current || !is_offered(dial, other.strength)) return false;
-      return survey_.task.goal == Goal::Repair ? covers(other.strength, dial.current)
-                                               : covers(dial.current, other.strength);
+  bool can_move(const ModeToken& mode_token) const {
+    return std::ranges::any_of(mode_token.spellings, [&](const ModeToken::Spelling& other) {
+      if (other.strength == mode_token.current || !is_offered(mode_token, other.strength)) return false;
+      return collector_.task.goal == Goal::Repair ? covers(other.strength, mode_token.current)
+                                                  : covers(mode_token.current, other.strength);
     });
   }
 
-  Group alike(const Dial& dial, bool by_type) const {
+  Group alike(const ModeToken& mode_token, bool by_type) const {
     Group group;
-    for (const Dial& other : dials_) {
-      const bool fits = by_type ? other.type == dial.type : other.before == dial.before;
+    for (const ModeToken& other : mode_tokens_) {
+      const bool fits = by_type ? other.type == mode_token.type : other.before == mode_token.before;
       if (fits && !taken_.contains(&other)) group.push_back(&other);
     }
-    return by_type && dial.type.empty() ? Group{&dial} : group;
+    return by_type && mode_token.type.empty() ? Group{&mode_token} : group;
   }
 
-  static bool agrees(const Dial& dial, const Slot& slot, unsigned field) {
-    if (field == kScope) return slot.mode.scope == dial.current.scope;
-    if (field == kSpaces) return slot.mode.spaces == dial.current.spaces;
-    return (field == kFailureOrder ? slot.mode.failure_order : slot.mode.order) == dial.current.order;
+  static bool agrees(const ModeToken& mode_token, const Slot& slot, unsigned field) {
+    if (field == kScope) return slot.mode.scope == mode_token.current.scope;
+    if (field == kSpaces) return slot.mode.spaces == mode_token.current.spaces;
+    return (field == kFailureOrder ? slot.mode.failure_order : slot.mode.order) == mode_token.current.order;
   }
 
-  // The dials that are the name or a whole argument of the call at the spot. None if others are nested in it.
-  Group dials_of_call(const Spot& spot) const {
-    const Tokens& tokens = survey_.sources[spot.file].statements.tokens;
+  // The mode tokens that are the name or a whole argument of the call at the spot. None if others are nested in it.
+  Group mode_tokens_of_call(const Spot& spot) const {
+    const Tokens& tokens = collector_.sources[spot.file].statements.tokens;
     const size_t open = arguments_of_call(tokens, tokens.at_offset(spot.offset));
     if (open == kNowhere) return {};
     std::set<size_t> ends{tokens[open - 1].end()};
@@ -115,11 +116,12 @@ class Dials {
       if (tokens[at].partner > at && tokens[at].partner != kNowhere) at = tokens[at].partner;
     }
     Group group;
-    for (const Dial& dial : dials_) {
-      if (dial.file != spot.file || dial.begin < spot.offset || dial.begin > tokens[tokens[open].partner].begin)
+    for (const ModeToken& mode_token : mode_tokens_) {
+      if (mode_token.file != spot.file || mode_token.begin < spot.offset ||
+          mode_token.begin > tokens[tokens[open].partner].begin)
         continue;
-      if (!ends.contains(dial.end)) return {};
-      group.push_back(&dial);
+      if (!ends.contains(mode_token.end)) return {};
+      group.push_back(&mode_token);
     }
     return group;
   }
@@ -138,33 +140,34 @@ class Dials {
           !callers.insert(source[source.user_site(operation.slot)].inlined_at).second)
         return;
     }
-    const Group dials = dials_of_call(spot);
-    const auto orders = std::ranges::count(dials, kOrder, &Dial::field);
+    const Group mode_tokens = mode_tokens_of_call(spot);
+    const auto orders = std::ranges::count(mode_tokens, kOrder, &ModeToken::field);
     // One order of a compare-exchange may stand for both.
     if (orders != 0 && orders != (op == Op::CompareExchange ? 2 : 1)) return;
     bool has_order = false;
-    for (const Dial* dial : dials) {
-      const unsigned field = dial->field == kOrder && std::exchange(has_order, true) ? kFailureOrder : dial->field;
+    for (const ModeToken* mode_token : mode_tokens) {
+      const unsigned field =
+          mode_token->field == kOrder && std::exchange(has_order, true) ? kFailureOrder : mode_token->field;
       std::vector<Target> targets;
       for (const Operation& operation : operations) {
-        if (agrees(*dial, candidates_.slot(operation.slot), field)) targets.push_back({operation.slot, field});
+        if (agrees(*mode_token, candidates_.slot(operation.slot), field)) targets.push_back({operation.slot, field});
       }
-      if (targets.size() == operations.size()) take({dial}, std::move(targets));
+      if (targets.size() == operations.size()) take({mode_token}, std::move(targets));
     }
   }
 
   // None if the program does not compile with another word.
   std::optional<std::vector<Target>> targets_of(const Group& group) const {
     std::vector<TextEdit> edits;
-    for (const Dial* dial : group) {
-      const bool is_top = dial->spellings.back().strength == dial->current;
-      edits.push_back(
-          {dial->file, dial->begin, dial->end, 0, (is_top ? dial->spellings[0] : dial->spellings.back()).text});
+    for (const ModeToken* mode_token : group) {
+      const bool is_top = mode_token->spellings.back().strength == mode_token->current;
+      edits.push_back({mode_token->file, mode_token->begin, mode_token->end, 0,
+                       (is_top ? mode_token->spellings[0] : mode_token->spellings.back()).text});
     }
     std::map<Key, AccessMode> modes;
     try {
-      Context own{survey_.context.options, survey_.context.budget, {}};
-      for_each_keyed(survey_.sources.load(edits, own),
+      Context own{collector_.context.options, collector_.context.budget, {}};
+      for_each_keyed(collector_.sources.load(edits, own),
                      [&](const Key& key, const Instruction& instruction) { modes[key] = instruction.access; });
     } catch (const InputError&) {
       return std::nullopt;
@@ -189,10 +192,10 @@ class Dials {
       for (size_t at = 0; (at = next++) < groups.size();) targets[at] = targets_of(groups[at]);
     };
     std::vector<std::future<void>> workers;
-    while (workers.size() < std::min<size_t>(survey_.context.options.jobs, groups.size()))
+    while (workers.size() < std::min<size_t>(collector_.context.options.jobs, groups.size()))
       workers.push_back(std::async(std::launch::async, work));
     for (std::future<void>& worker : workers) worker.get();
-    survey_.context.stats.counts["words traced"] += groups.size();
+    collector_.context.stats.counts["words traced"] += groups.size();
     std::vector<Group> refused;
     for (size_t at = 0; at < groups.size(); ++at) {
       targets[at] ? take(groups[at], std::move(*targets[at])) : refused.push_back(groups[at]);
@@ -203,38 +206,41 @@ class Dials {
   void take(const Group& group, std::vector<Target> targets) {
     taken_.insert(group.begin(), group.end());
     if (targets.empty()) return;
-    const Dial& first = *group[0];
-    Knob knob{.kind = first.field == kOrder ? EditKind::Order : EditKind::Scope, .targets = std::move(targets)};
-    if (first.field == kSpaces && candidates_.slot(knob.targets[0].slot).op == Op::Barrier)
-      knob.kind = EditKind::Barrier;
-    for (const Dial* dial : group) knob.origins.push_back({dial->file, dial->begin, dial->before});
+    const ModeToken& first = *group[0];
+    EditSite edit_site{.kind = first.field == kOrder ? EditKind::Order : EditKind::Scope,
+                       .targets = std::move(targets)};
+    if (first.field == kSpaces && candidates_.slot(edit_site.targets[0].slot).op == Op::Barrier)
+      edit_site.kind = EditKind::Barrier;
+    for (const ModeToken* mode_token : group)
+      edit_site.origins.push_back({mode_token->file, mode_token->begin, mode_token->before});
     std::set<std::optional<Spot>> spots;
-    for (const Target& target : knob.targets)
-      spots.insert(survey_.sources.spot_of(candidates_.code.source, target.slot));
+    for (const Target& target : edit_site.targets)
+      spots.insert(collector_.sources.spot_of(candidates_.code.source, target.slot));
     for (size_t at = 0; at < first.spellings.size(); ++at) {
       const Strength& strength = first.spellings[at].strength;
       const auto fits = [&](const Target& target) {
         return admits(candidates_.slot(target.slot), target.fields, strength.order);
       };
       if (strength == first.current) {
-        knob.current = knob.settings.size();
-      } else if (!std::ranges::all_of(knob.targets, fits) || !is_offered(first, strength)) {
+        edit_site.current = edit_site.settings.size();
+      } else if (!std::ranges::all_of(edit_site.targets, fits) || !is_offered(first, strength)) {
         continue;
       }
       Setting& setting =
-          knob.settings.emplace_back(Setting{strength, weight_of(strength) * static_cast<unsigned>(spots.size())});
+          edit_site.settings.emplace_back(Setting{strength, weight_of(strength) * static_cast<unsigned>(spots.size())});
       setting.after = first.spellings[at].text;
       // Of two PTX qualifiers that are added at one place, the order comes first.
-      for (const Dial* dial : group)
-        setting.edits.push_back({dial->file, dial->begin, dial->end, dial->field, dial->spellings[at].text});
+      for (const ModeToken* mode_token : group)
+        setting.edits.push_back(
+            {mode_token->file, mode_token->begin, mode_token->end, mode_token->field, mode_token->spellings[at].text});
     }
-    survey_.add(std::move(knob));
+    collector_.add(std::move(edit_site));
   }
 
-  Survey& survey_;
+  EditSiteCollector& collector_;
   const Candidates& candidates_;
-  std::vector<Dial> dials_;
-  std::set<const Dial*> taken_;
+  std::vector<ModeToken> mode_tokens_;
+  std::set<const ModeToken*> taken_;
 };
 
 }  // namespace
@@ -251,6 +257,6 @@ size_t arguments_of_call(const Tokens& tokens, size_t at) {
   return tokens[at].is_word() && tokens[at + 1].text == "(" && tokens[at + 1].partner != kNowhere ? at + 1 : kNowhere;
 }
 
-void add_dials(Survey& survey) { Dials(survey).run(); }
+void add_mode_tokens(EditSiteCollector& collector) { ModeTokenTracer(collector).run(); }
 
 }  // namespace gpubmc::repair

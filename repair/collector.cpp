@@ -1,6 +1,6 @@
 // Where in Code does a gap between two statements lie, in every inlined copy? The compiler knows: the sources are
 // compiled once more with a fence in each gap, and those fences then stand for whatever is inserted there.
-#include "repair/survey.hpp"
+#include "repair/collector.hpp"
 
 #include <algorithm>
 #include <set>
@@ -12,7 +12,7 @@ namespace {
 
 constexpr std::string_view kMark = "__atomic_thread_fence(__ATOMIC_SEQ_CST);";
 
-struct Opening {
+struct InsertionPoint {
   size_t file = 0;
   const Gap* gap = nullptr;
 };
@@ -20,7 +20,7 @@ struct Opening {
 // The marked program, with its sites as in the unedited files. A mark's site is where its gap begins.
 struct Marked {
   Code code;
-  std::map<SiteId, Opening> openings;
+  std::map<SiteId, InsertionPoint> points;
 };
 
 using Effects = std::set<std::pair<std::optional<Spot>, Op>>;
@@ -42,7 +42,7 @@ void make_marks_inert(const Sources& sources, const Effects& expected, Marked& m
     for (CodeBlock& block : function.blocks) {
       std::vector<Instruction> body;
       for (Instruction& instruction : block.body) {
-        if (instruction.op == Op::Fence && marked.openings.contains(instruction.site)) {
+        if (instruction.op == Op::Fence && marked.points.contains(instruction.site)) {
           instruction.access = {.order = Order::Relaxed};
           body.push_back(instruction);
         } else if (instruction.op == Op::Fence &&
@@ -58,7 +58,7 @@ void make_marks_inert(const Sources& sources, const Effects& expected, Marked& m
 
 std::optional<Marked> mark_gaps(const Sources& sources, const Code& original, Context& context) {
   std::vector<TextEdit> edits;
-  std::map<TextEdit, Opening> marks;
+  std::map<TextEdit, InsertionPoint> marks;
   for (size_t file = 0; file < sources.files().size(); ++file) {
     const Statements& statements = sources[file].statements;
     for (const Gap& gap : statements.gaps) {
@@ -78,7 +78,7 @@ std::optional<Marked> mark_gaps(const Sources& sources, const Code& original, Co
     const Text& text = sources[file].text;
     const std::vector<TextEdit> own = edits_of(file, edits);
     const Text longer(patched(text.contents(), own));
-    std::map<size_t, Opening> by_offset;
+    std::map<size_t, InsertionPoint> by_offset;
     size_t shift = 0;
     for (const TextEdit& edit : own) {
       if (marks.contains(edit)) by_offset[edit.begin + shift + edit.text.find(kMark)] = marks[edit];
@@ -88,7 +88,7 @@ std::optional<Marked> mark_gaps(const Sources& sources, const Code& original, Co
       Site& site = marked.code.source.sites[at];
       if (sources.file_of(site) != file || site.column == 0) continue;
       const size_t offset = longer.offset_of(site.line, site.column);
-      if (by_offset.contains(offset)) marked.openings[make_id<SiteId>(at)] = by_offset[offset];
+      if (by_offset.contains(offset)) marked.points[make_id<SiteId>(at)] = by_offset[offset];
       site.column = text.column_of(offset_before(offset, own));
     }
   }
@@ -143,35 +143,36 @@ bool may_spin(const Code& code, const std::set<LoopId>& polling, const Operation
   return false;
 }
 
-void add_insertion(Survey& survey, const Opening& opening, const std::vector<Operation>& marks, EditKind kind) {
-  const File& file = survey.sources[opening.file];
+void add_insertion(EditSiteCollector& collector, const InsertionPoint& point, const std::vector<Operation>& marks,
+                   EditKind kind) {
+  const File& file = collector.sources[point.file];
   const Tokens& tokens = file.statements.tokens;
-  const Gap& gap = *opening.gap;
-  const Idiom idiom(survey.sources, opening.file, survey.widest);
+  const Gap& gap = *point.gap;
+  const Idiom idiom(collector.sources, point.file, collector.widest);
   const bool is_barrier = kind == EditKind::Barrier;
   const bool on_host = std::ranges::any_of(marks, &Operation::on_host);
   if (is_barrier && on_host) return;
 
-  Knob knob{.kind = kind, .settings = {Setting{}}};
+  EditSite edit_site{.kind = kind, .settings = {Setting{}}};
   const Token& after = tokens[gap.after];
-  knob.origins = {{opening.file, after.next_line == kNowhere ? after.end() : after.next_line}};
+  edit_site.origins = {{point.file, after.next_line == kNowhere ? after.end() : after.next_line}};
   for (const Operation& mark : marks) {
-    knob.targets.push_back(
-        {mark.slot, static_cast<unsigned>(is_barrier ? kMeeting | kSpaces : kOrder | kScope | kSpaces)});
-    survey.candidates.slot(mark.slot).is_optional_barrier = is_barrier;
+    edit_site.targets.push_back(
+        {mark.slot, static_cast<unsigned>(is_barrier ? kExtent | kSpaces : kOrder | kScope | kSpaces)});
+    collector.candidates.slot(mark.slot).is_optional_barrier = is_barrier;
   }
   // Among equals, a barrier goes where every thread passes, and a fence beside its atomic access, where few do.
   const unsigned branches = std::min(gap.branches, 3);
   const unsigned misplacement = is_barrier ? branches : (gap.by_atomic ? 0 : 4) + 3 - branches;
   const unsigned loops = std::ranges::max(marks, {}, &Operation::loop_depth).loop_depth;
-  for (const Phrase& phrase : is_barrier ? idiom.barriers() : idiom.fences(on_host)) {
-    Setting setting{phrase.strength, weight_of(phrase.strength) + loops * kLoopWeight + misplacement,
-                    insertion(opening.file, file.text, tokens, gap, phrase.text, is_barrier ? 0 : 1), phrase.text};
-    if (auto include = phrase.header.empty() ? std::nullopt : inclusion(opening.file, file.text, phrase.header))
+  for (const Snippet& snippet : is_barrier ? idiom.barriers() : idiom.fences(on_host)) {
+    Setting setting{snippet.strength, weight_of(snippet.strength) + loops * kLoopWeight + misplacement,
+                    insertion(point.file, file.text, tokens, gap, snippet.text, is_barrier ? 0 : 1), snippet.text};
+    if (auto include = snippet.header.empty() ? std::nullopt : inclusion(point.file, file.text, snippet.header))
       setting.edits.push_back(std::move(*include));
-    knob.settings.push_back(std::move(setting));
+    edit_site.settings.push_back(std::move(setting));
   }
-  survey.add(std::move(knob));
+  collector.add(std::move(edit_site));
 }
 
 bool is_launched_directly(const Code& code) {
@@ -187,59 +188,60 @@ bool is_launched_directly(const Code& code) {
 
 }  // namespace
 
-void Survey::add(Knob knob) {
-  knob.keep(task.goal);
-  if (knob.settings.size() > 1 && task.allows(knob.kind)) candidates.knobs.push_back(std::move(knob));
+void EditSiteCollector::add(EditSite edit_site) {
+  edit_site.keep(task.goal);
+  if (edit_site.settings.size() > 1 && task.allows(edit_site.kind))
+    candidates.edit_sites.push_back(std::move(edit_site));
 }
 
-Candidates survey(const Task& task, const Sources& sources, const Code& original, Context& context,
-                  std::vector<std::string>& notes) {
+Candidates collect_edit_sites(const Task& task, const Sources& sources, const Code& original, Context& context,
+                              std::vector<std::string>& notes) {
   std::optional<Marked> marked = Marked{original};
   if (task.goal == Goal::Repair && (task.allows(EditKind::Fence) || task.allows(EditKind::Barrier)))
     marked = mark_gaps(sources, original, context);
   const bool is_marked = marked.has_value();
   if (!is_marked) marked = Marked{original};
-  std::vector<const Opening*> opening_of;  // by instruction
+  std::vector<const InsertionPoint*> point_of;  // by instruction
   for_each_instruction(marked->code, [&](const Instruction& instruction) {
-    const auto found = marked->openings.find(instruction.site);
-    opening_of.push_back(instruction.op == Op::Fence && found != marked->openings.end() ? &found->second : nullptr);
+    const auto found = marked->points.find(instruction.site);
+    point_of.push_back(instruction.op == Op::Fence && found != marked->points.end() ? &found->second : nullptr);
   });
   Candidates candidates(std::move(marked->code));
   if (!is_marked) candidates.missing = "no fence or barrier was tried, since the statements could not be told apart";
-  Survey state{task, sources, original, context, candidates, notes};
-  if (is_launched_directly(original)) state.widest = Scope::Device;
+  EditSiteCollector collector{task, sources, original, context, candidates, notes};
+  if (is_launched_directly(original)) collector.widest = Scope::Device;
 
   struct Marks {
-    Opening opening;
+    InsertionPoint point;
     std::vector<Operation> barriers;
     std::vector<Operation> fences;
   };
   std::map<std::pair<size_t, const Gap*>, Marks> gaps;
   for (const Operation& operation : operations_of(candidates)) {
-    if (const Opening* opening = opening_of[index(operation.instruction->id)]) {
-      Marks& marks = gaps[{opening->file, opening->gap}];
-      marks.opening = *opening;
+    if (const InsertionPoint* point = point_of[index(operation.instruction->id)]) {
+      Marks& marks = gaps[{point->file, point->gap}];
+      marks.point = *point;
       (marks.barriers.size() == marks.fences.size() ? marks.barriers : marks.fences).push_back(operation);
     } else if (const std::optional<Spot> spot = sources.spot_of(candidates.code.source, operation.slot)) {
-      state.operations[*spot].push_back(operation);
+      collector.operations[*spot].push_back(operation);
     }
   }
   const std::set<LoopId> polling = waiting_in(candidates.code).loops;
   const auto spins = [&](const Operation& mark) { return may_spin(candidates.code, polling, mark); };
   for (const auto& [key, marks] : gaps) {
     if (std::ranges::none_of(marks.barriers, spins))
-      add_insertion(state, marks.opening, marks.barriers, EditKind::Barrier);
-    add_insertion(state, marks.opening, marks.fences, EditKind::Fence);
+      add_insertion(collector, marks.point, marks.barriers, EditKind::Barrier);
+    add_insertion(collector, marks.point, marks.fences, EditKind::Fence);
   }
-  add_dials(state);
-  add_removals(state);
+  add_mode_tokens(collector);
+  add_removals(collector);
   if (task.goal == Goal::Repair) {
-    add_promotions(state);
+    add_promotions(collector);
   } else {
-    add_defaults(state);
-    keep_against_thin_air(state);
+    add_defaults(collector);
+    keep_against_thin_air(collector);
   }
-  context.stats.counts["candidate sites"] = candidates.knobs.size();
+  context.stats.counts["candidate sites"] = candidates.edit_sites.size();
   return candidates;
 }
 

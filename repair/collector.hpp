@@ -1,8 +1,8 @@
-// Finds the knobs of a program, one kind to a file.
+// Finds the edit sites of a program, one kind to a file.
 #pragma once
 
+#include "repair/edit_sites.hpp"
 #include "repair/idiom.hpp"
-#include "repair/knobs.hpp"
 #include "repair/sources.hpp"
 
 namespace gpubmc::repair {
@@ -16,8 +16,8 @@ struct Operation {
   bool on_host = false;  // in a program that launches kernels
 };
 
-// What the files of this survey share.
-struct Survey {
+// What the files of this collector share.
+struct EditSiteCollector {
   const Task& task;
   const Sources& sources;
   const Code& original;
@@ -27,23 +27,23 @@ struct Survey {
   Scope widest = Scope::System;  // that can make a difference
   std::map<Spot, std::vector<Operation>> operations;
 
-  void add(Knob knob);
+  void add(EditSite edit_site);
 };
 
 // `original` is the program of the unedited sources. Appends to `notes` what limits the candidates.
-Candidates survey(const Task& task, const Sources& sources, const Code& original, Context& context,
-                  std::vector<std::string>& notes);
+Candidates collect_edit_sites(const Task& task, const Sources& sources, const Code& original, Context& context,
+                              std::vector<std::string>& notes);
 
 // Orders, scopes and address spaces that the source names.
-void add_dials(Survey& survey);
+void add_mode_tokens(EditSiteCollector& collector);
 // Those that it leaves to a default.
-void add_defaults(Survey& survey);
+void add_defaults(EditSiteCollector& collector);
 // Fences and barriers that can go, or be replaced.
-void add_removals(Survey& survey);
+void add_removals(EditSiteCollector& collector);
 // Plain accesses that can be made atomic.
-void add_promotions(Survey& survey);
+void add_promotions(EditSiteCollector& collector);
 // Takes away the weaker settings that may let a read take its value from a write that it precedes.
-void keep_against_thin_air(Survey& survey);
+void keep_against_thin_air(EditSiteCollector& collector);
 
 // Whether an instruction can be given the order in those fields.
 bool admits(const Slot& slot, unsigned fields, Order order);

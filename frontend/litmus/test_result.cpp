@@ -63,8 +63,8 @@ std::optional<std::string> Test::address_name(int64_t value) const {
   return offset_of(value) == 0 ? location : location + "[" + std::to_string(offset_of(value) / kCellBytes) + "]";
 }
 
-Answer answer(const Test& test, const Outcomes& outcomes) {
-  Answer result;
+TestResult result_of(const Test& test, const Outcomes& outcomes) {
+  TestResult result;
   const std::vector<size_t> shown = shown_positions(test.columns);
   for (const size_t at : shown) result.columns.push_back(test.columns[at]);
   const bool is_counted = outcomes.executions && outcomes.executions_by_state.size() == outcomes.states.size();
