@@ -32,7 +32,8 @@ add_custom_command(
   DEPENDS Embed.cmake ${runtime} ${headers}
   VERBATIM)
 
-gpubmc_component(frontend PUBLIC gpubmc_core PRIVATE ${llvm_libraries} ${GPUBMC_ZLIB} ${GPUBMC_ZSTD} Threads::Threads)
+gpubmc_component(frontend PUBLIC gpubmc_core
+  PRIVATE gpubmc_ptx_opcode ${llvm_libraries} ${GPUBMC_ZLIB} ${GPUBMC_ZSTD} Threads::Threads)
 file(GLOB stages CONFIGURE_DEPENDS host/*.cpp ptx/*.cpp passes/*.cpp lower/*.cpp)
 target_sources(gpubmc_frontend PRIVATE ${stages} ${embedded})
 target_include_directories(gpubmc_frontend SYSTEM PRIVATE ${llvm_headers})

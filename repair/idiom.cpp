@@ -92,10 +92,11 @@ std::optional<Snippet> Idiom::fence(const Strength& strength) const {
       return snippet("__threadfence" + by_scope(scope, "_block", "", "_system") + "()");
     case Style::Libcu:
       return snippet("cuda::atomic_thread_fence(cuda::" + c11(order) + ", " + libcu(scope) + ")", kLibcu);
-    case Style::Ptx:
-      if (order < Order::AcqRel) return std::nullopt;
-      return snippet(std::string("asm volatile(\"fence.") + (order == Order::SeqCst ? "sc." : "acq_rel.") +
-                     std::string(ptx_name(scope)) + R"(;" ::: "memory"))");
+    case Style::Ptx: {
+      const ptx_opcode::Opcode ptx_fence("fence");
+      if (std::ranges::count(ptx_fence.portable_orders(), order) == 0) return std::nullopt;
+      return snippet("asm volatile(\"" + ptx_fence.with_ordering(order, scope) + R"(;" ::: "memory"))");
+    }
     case Style::Amd:
       return snippet("__builtin_amdgcn_fence(" + builtin(order) + ", \"" + by_scope(scope, "workgroup", "agent", "") +
                      "\")");

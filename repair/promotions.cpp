@@ -279,20 +279,13 @@ class Promotions {
     }
     if (found.size() != 1 || !are_all(op)) return;
     const auto& [begin, instruction] = found[0];
-    std::string rest = std::string(instruction.whole.substr(instruction.name.size())) + ".";
-    for (const std::string qualifier : {".volatile", ".weak", ".ca", ".cg", ".cs", ".cv", ".lu", ".nc", ".wb", ".wt"}) {
-      if (const size_t place = rest.find(qualifier + "."); place != kNowhere) rest.erase(place, qualifier.size());
-    }
-    rest.pop_back();
-    EditSite made = edit_site(begin, begin + instruction.whole.size());
+    const size_t end = begin + instruction.opcode.text().size();
+    EditSite made = edit_site(begin, end);
     for (const Scope scope : idiom_.scopes(false)) {
       for (const Order order : {Order::Relaxed, op == Op::Load ? Order::Acquire : Order::Release}) {
-        const std::string after =
-            std::string(instruction.name).append(".").append(name(order)).append(".").append(ptx_name(scope)) + rest;
-        made.settings.push_back({{order, scope},
-                                 kAtomicWeight + weight_of({order, scope}),
-                                 {{spot_.file, begin, begin + instruction.whole.size(), 0, after}},
-                                 after});
+        const std::string after = instruction.opcode.with_ordering(order, scope);
+        made.settings.push_back(
+            {{order, scope}, kAtomicWeight + weight_of({order, scope}), {{spot_.file, begin, end, 0, after}}, after});
       }
     }
     collector_.add(std::move(made));

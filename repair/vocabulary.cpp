@@ -146,36 +146,34 @@ class ModeTokenScanner {
     }
   }
 
+  // An order or a scope that the instruction leaves to PTX's default gives an empty token, where the qualifier would
+  // go.
   void add_ptx(size_t literal, const PtxInstruction& instruction) {
-    const std::string_view name = instruction.name;
+    const ptx_opcode::Opcode& opcode = instruction.opcode;
     const size_t start = literal + instruction.begin;
+    const auto dotted = [](std::string_view qualifier) { return "." + std::string(qualifier); };
+    // Returns where the token ends in the opcode.
     const auto add_qualifier = [&](Field field, const Spellings& spellings, std::string_view fallback, size_t where) {
-      const std::string whole = std::string(instruction.whole) + ".";
       for (const ModeToken::Spelling& spelling : spellings) {
-        const size_t at = whole.find(spelling.text + ".");
-        if (at == kNowhere) continue;
-        add(*token_among(field, spellings, spelling.text), start + at, start + at + spelling.text.size());
-        return at + spelling.text.size();
+        const std::optional<size_t> at = opcode.offset_of(std::string_view(spelling.text).substr(1));
+        if (!at) continue;
+        add(*token_among(field, spellings, spelling.text), start + *at, start + *at + spelling.text.size());
+        return *at + spelling.text.size();
       }
-      if (auto mode_token = token_among(field, spellings, fallback))
-        add(std::move(*mode_token), start + where, start + where);
+      if (auto implied = token_among(field, spellings, fallback))
+        add(std::move(*implied), start + where, start + where);
       return where;
     };
     Spellings orders;
-    if (name == "fence") orders = {{{.order = Order::AcqRel}, ".acq_rel"}, {{.order = Order::SeqCst}, ".sc"}};
-    for (const Order order : kOrders) {
-      const bool fits = (!acquires(order) || name == "ld" || name == "atom") && (!releases(order) || name != "ld");
-      if (fits && order != Order::SeqCst && name != "fence" && name != "membar")
-        orders.push_back({{.order = order}, "." + std::string(gpubmc::name(order))});
-    }
-    const bool is_update = name == "atom" || name == "red";
-    const size_t after_order = add_qualifier(kOrder, orders,
-                                             is_update         ? ".relaxed"
-                                             : name == "fence" ? ".acq_rel"
-                                                               : "",
-                                             name.size());
-    add_qualifier(kScope, scope_spellings("", {"", ".cta", name == "membar" ? ".gl" : ".gpu", ".sys"}),
-                  is_update ? ".gpu" : "", after_order);
+    for (const Order order : opcode.portable_orders())
+      orders.push_back({{.order = order}, dotted(ptx_opcode::spell(order))});
+    Spellings scopes;
+    for (const Scope scope : {Scope::Block, Scope::Device, Scope::System})
+      scopes.push_back({{.scope = scope}, dotted(opcode.spell(scope))});
+    const ptx_opcode::Ordering usual = opcode.default_ordering();
+    const size_t after_order =
+        add_qualifier(kOrder, orders, dotted(ptx_opcode::spell(usual.order)), opcode.name().size());
+    add_qualifier(kScope, scopes, usual.scope ? dotted(opcode.spell(*usual.scope)) : "", after_order);
   }
 
   const Sources& sources_;
@@ -196,13 +194,12 @@ std::vector<PtxInstruction> ptx_instructions(std::string_view literal) {
     const bool follows_escape = at >= 2 && literal[at - 2] == '\\';
     if (!follows_escape && std::string_view("\" \t\n;{}(").find(literal[at - 1]) == kNowhere) continue;
     const std::string_view whole = literal.substr(at, literal.find_first_of(" \t\n;\"\\", at) - at);
-    const std::string_view name = whole.substr(0, whole.find('.'));
-    if (name != whole && Token{name}.is_one_of({"ld", "st", "atom", "red", "fence", "membar"}))
-      found.push_back({at, name, whole});
+    if (ptx_opcode::base_name(whole) == whole) continue;
+    ptx_opcode::Opcode opcode{std::string(whole)};
+    if (opcode.family() == ptx_opcode::Family::Fence || !opcode.portable_orders().empty())
+      found.push_back({at, std::move(opcode)});
   }
   return found;
 }
-
-std::string_view ptx_name(Scope scope) { return std::array{"cta", "cta", "gpu", "sys"}[static_cast<size_t>(scope)]; }
 
 }  // namespace gpubmc::repair

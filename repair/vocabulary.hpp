@@ -1,6 +1,7 @@
 // The words with which each language names an order, a scope or address spaces, found wherever they stand.
 #pragma once
 
+#include "frontend/ptx_opcode/opcode.hpp"
 #include "repair/edit_sites.hpp"
 #include "repair/sources.hpp"
 
@@ -25,14 +26,12 @@ struct ModeToken {
 
 std::vector<ModeToken> find_mode_tokens(const Sources& sources, size_t file);
 
-// An instruction in a string of inline PTX that accesses memory or is a fence.
+// An instruction in a string of inline PTX that is a fence, or an access that can have an order.
 struct PtxInstruction {
   size_t begin = 0;  // in the string's token
-  std::string_view name;
-  std::string_view whole;  // with its qualifiers
+  ptx_opcode::Opcode opcode;
 };
 
 std::vector<PtxInstruction> ptx_instructions(std::string_view literal);
-std::string_view ptx_name(Scope scope);
 
 }  // namespace gpubmc::repair

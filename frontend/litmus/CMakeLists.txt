@@ -1,1 +1,1 @@
-gpubmc_component(litmus PUBLIC gpubmc_core)
+gpubmc_component(litmus PUBLIC gpubmc_core PRIVATE gpubmc_ptx_opcode)

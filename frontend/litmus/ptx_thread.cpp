@@ -3,21 +3,42 @@
 #include <algorithm>
 #include <set>
 
-#include "frontend/litmus/ptx_opcode.hpp"
+#include "frontend/litmus/ptx_mnemonic.hpp"
 #include "frontend/litmus/thread_writer.hpp"
 
 namespace gpubmc::litmus {
 namespace {
 
-struct Comparison {
+using ptx_opcode::Family;
+using ptx_opcode::Type;
+
+// An operation on two registers.
+struct Operation {
   Op op = Op::Eq;
+  // What `op` becomes on a `.u` or `.b` type. An operation that has this reads its operands as its type says. Those
+  // without give the same low bits whatever the type, and do not wrap.
+  std::optional<Op> if_unsigned;
   bool swaps = false;
 };
 
-const std::map<std::string_view, Comparison>& comparisons() {
-  static const std::map<std::string_view, Comparison> table{{"eq", {Op::Eq}},        {"ne", {Op::Ne}},
-                                                            {"lt", {Op::Slt}},       {"le", {Op::Sle}},
-                                                            {"gt", {Op::Slt, true}}, {"ge", {Op::Sle, true}}};
+const std::map<std::string_view, Operation>& comparisons() {
+  static const std::map<std::string_view, Operation> table{
+      {"eq", {Op::Eq, Op::Eq}},   {"ne", {Op::Ne, Op::Ne}},         {"lt", {Op::Slt, Op::Ult}},
+      {"le", {Op::Sle, Op::Ule}}, {"gt", {Op::Slt, Op::Ult, true}}, {"ge", {Op::Sle, Op::Ule, true}}};
+  return table;
+}
+
+const std::map<std::string_view, Operation>& arithmetic() {
+  static const std::map<std::string_view, Operation> table{{"add", {Op::Add}},
+                                                           {"sub", {Op::Sub}},
+                                                           {"mul", {Op::Mul}},
+                                                           {"div", {Op::SDiv, Op::UDiv}},
+                                                           {"rem", {Op::SRem, Op::URem}},
+                                                           {"and", {Op::And}},
+                                                           {"or", {Op::Or}},
+                                                           {"xor", {Op::Xor}},
+                                                           {"shl", {Op::Shl}},
+                                                           {"shr", {Op::AShr, Op::LShr}}};
   return table;
 }
 
@@ -42,7 +63,8 @@ void skip_to_opcode(Tokens& tokens) {
   tokens.word("a predicate");
 }
 
-// A register that its thread names only in barriers keeps its initial value.
+// The barriers in a thread's text, in order. A barrier's number is known if it is a constant, or a register that the
+// thread names in no other instruction, since that keeps its initial value.
 std::vector<BarrierUse> barriers_of(Tokens& tokens, const Thread& thread) {
   std::set<std::string_view> named_elsewhere;
   std::vector<size_t> operands;
@@ -50,7 +72,7 @@ std::vector<BarrierUse> barriers_of(Tokens& tokens, const Thread& thread) {
     tokens.seek(cell);
     skip_to_opcode(tokens);
     if (tokens.is("bar") || tokens.is("barrier")) {
-      read_opcode(tokens);
+      read_mnemonic(tokens);
       operands.push_back(tokens.position());
     } else {
       while (!ends_cell(tokens)) named_elsewhere.insert(tokens.next().text);
@@ -111,7 +133,8 @@ class PtxThread {
     return entry->second;
   }
 
-  // Loops that can be entered in the middle become one loop, whose header sends each backward jump to its label.
+  // Code allows no loop that can be entered in the middle. So a thread with one becomes a single loop, whose header
+  // (the dispatcher) sends each backward jump to its label.
   void open_dispatcher() {
     resume_at_ = writer_.temporary();
     dispatcher_ = builder_.new_block();
@@ -180,67 +203,74 @@ class PtxThread {
     return place;
   }
 
-  Operand comparison(const Comparison& how) {
-    const Operand a = value();
-    const Operand b = next_value();
-    return builder_.compute(how.op, how.swaps ? b : a, how.swaps ? a : b);
+  // The low bits that the type names, extended by its signedness. Every register has 64 bits, and without a type all
+  // of them count.
+  Operand as_type(Operand operand, const std::optional<Type>& type) {
+    return type ? builder_.resize(builder_.resize(operand, type->width), kValueWidth, type->is_signed()) : operand;
   }
 
-  // Removes the qualifier that is a key of `table`.
-  template <class T>
-  const T& take_one(Opcode& opcode, const std::map<std::string_view, T>& table, const std::string& what) {
-    for (const auto& [qualifier, meaning] : table) {
-      if (opcode.take(qualifier)) return meaning;
+  // Of the two operands at the cursor.
+  Operand compute(const Operation& how, std::optional<Type> type) {
+    if (!how.if_unsigned) type.reset();
+    const Operand a = as_type(value(), type);
+    // The amount of a shift does not have the instruction's type.
+    const Operand b = as_type(next_value(), how.op == Op::AShr ? std::nullopt : type);
+    return builder_.compute(type && !type->is_signed() ? *how.if_unsigned : how.op, how.swaps ? b : a,
+                            how.swaps ? a : b);
+  }
+
+  [[noreturn]] void fail(const Mnemonic& mnemonic, const std::string& complaint) const {
+    tokens_.fail(mnemonic.name, mnemonic.spelling + " " + complaint);
+  }
+
+  const Operation& take_comparison(Mnemonic& mnemonic) {
+    for (const auto& [qualifier, meaning] : comparisons()) {
+      if (mnemonic.opcode.take(qualifier)) return meaning;
     }
-    tokens_.fail(opcode.name, opcode.spelling + " needs " + what);
+    fail(mnemonic, "needs a comparison, such as .eq");
   }
 
-  AccessMode mode(const Opcode& opcode, Order usual_order, std::optional<Scope> usual_scope = std::nullopt) const {
-    const Order order = opcode.order.value_or(usual_order);
-    if (!is_atomic(order) && is_atomic(usual_order)) tokens_.fail(opcode.name, opcode.spelling + " cannot be weak");
-    if (is_atomic(order) && !opcode.scope && !usual_scope) {
-      tokens_.fail(opcode.name, opcode.spelling + " needs a scope: .cta, .gpu or .sys");
-    }
-    return {order, read_order(order), opcode.scope.value_or(usual_scope.value_or(Scope::System)), Spaces::All,
-            kCellBytes};
+  AccessMode mode(const Mnemonic& mnemonic) const {
+    const auto [order, scope] = mnemonic.ordering;
+    if (!is_atomic(order) && is_atomic(mnemonic.opcode.default_ordering().order)) fail(mnemonic, "cannot be weak");
+    if (is_atomic(order) && !scope) fail(mnemonic, "needs a scope: .cta, .gpu or .sys");
+    return {order, read_order(order), scope.value_or(Scope::System), Spaces::All, kCellBytes};
   }
 
-  void load(const Opcode& opcode, bool is_bare) {
+  // Without qualifiers, `ld r0, 1` and `ld r0, r1` are moves.
+  void load(const Mnemonic& mnemonic, bool is_bare) {
     const Operand target = destination();
     if (is_bare && (tokens_.at_integer() || at_register())) return builder_.assign(target, value());
-    AccessMode how = mode(opcode, Order::Plain);
+    AccessMode how = mode(mnemonic);
     how.order = read_order(how.order);
     builder_.assign(target, builder_.load(address(), kValueWidth, how));
   }
 
-  void store(const Opcode& opcode) {
-    AccessMode how = mode(opcode, Order::Plain);
+  void store(const Mnemonic& mnemonic) {
+    AccessMode how = mode(mnemonic);
     how.order = write_order(how.order);
     const Builder::Pointer place = address();
     builder_.store(place, next_value(), how);
   }
 
-  void update(Opcode& opcode) {
-    static const std::map<std::string_view, Update> operations{
-        {"add", Update::Add}, {"sub", Update::Sub},      {"and", Update::And},  {"or", Update::Or},
-        {"xor", Update::Xor}, {"min", Update::SMin},     {"max", Update::SMax}, {"inc", Update::Inc},
-        {"dec", Update::Dec}, {"exch", Update::Exchange}};
-    AccessMode how = mode(opcode, Order::Relaxed, Scope::Device);
-    how.is_reduction = opcode.name.text == "red";
+  void update(Mnemonic& mnemonic) {
+    AccessMode how = mode(mnemonic);
+    how.is_reduction = mnemonic.opcode.family() == Family::Reduction;
     const Operand target = how.is_reduction ? writer_.temporary() : destination();
     const Builder::Pointer place = address();
     const Operand operand = next_value();
-    if (!how.is_reduction && opcode.take("cas")) {
+    if (mnemonic.opcode.take_compare_exchange()) {
       return builder_.assign(target, builder_.compare_exchange(place, operand, next_value(), how).old);
     }
-    const Update operation = take_one(opcode, operations, "one of PTX's atomic operations, such as .add");
-    builder_.assign(target, builder_.update(operation, place, operand, how));
+    const std::optional<Update> operation = mnemonic.opcode.take_update(mnemonic.type());
+    if (!operation) fail(mnemonic, "needs one of PTX's atomic operations, such as .add");
+    builder_.assign(target, builder_.update(*operation, place, operand, how));
   }
 
   // Unless it gives a count, a barrier waits for the threads of the block that can name it.
-  void barrier(Opcode& opcode) {
-    const bool only_arrives = opcode.take("arrive");
-    if (!only_arrives && !opcode.take("sync")) tokens_.fail(opcode.name, opcode.spelling + " needs .sync or .arrive");
+  void barrier(Mnemonic& mnemonic) {
+    const bool only_arrives = mnemonic.opcode.take("arrive");
+    if (!only_arrives && !mnemonic.opcode.take("sync")) fail(mnemonic, "needs .sync or .arrive");
     const BarrierUse own = own_barriers_.at(barriers_written_++);
     const auto is_same = [&](const BarrierUse& use) {
       return use.instance == own.instance && (!use.number || !own.number || use.number == own.number);
@@ -249,9 +279,10 @@ class PtxThread {
     const std::string name = std::to_string(tokens_.integer());
     const Operand number = tokens_.is(",") ? next_value() : i64(0);
     const Operand count = tokens_.is(",") ? next_value() : i64(std::ranges::count_if(block_barriers_, can_name));
-    if (count == i64(0)) tokens_.fail(opcode.name, "a barrier needs a count of at least 1");
+    if (count == i64(0)) tokens_.fail(mnemonic.name, "a barrier needs a count of at least 1");
     if (!only_arrives) return writer_.barrier(name, number, count, Spaces::All);
-    // A thread that is started here and waits in this one's stead has seen all that this one has done so far.
+    // Code has no barrier that lets a thread go on, so a new thread waits in this one's stead. Spawning orders all that
+    // this thread has done before that wait, which is what an arrival promises.
     const Operand deputy = builder_.function("bar.arrive", {kValueWidth, kValueWidth}, [&](const auto& given) {
       builder_.set_device(i32(writer_.thread.device));
       builder_.set_block(i32(writer_.thread.block));
@@ -260,52 +291,56 @@ class PtxThread {
     builder_.spawn(deputy, {number, count});
   }
 
-  void conditional_jump(const Comparison& how) {
-    const Operand holds = comparison(how);
+  void conditional_jump(const Operation& how, const std::optional<Type>& type) {
+    const Operand holds = compute(how, type);
     tokens_.expect(",");
     builder_.if_then(holds, [&] { jump(); });
   }
 
-  bool computation(Opcode& opcode) {
-    static const std::map<std::string_view, Op> operations{
-        {"add", Op::Add}, {"sub", Op::Sub}, {"mul", Op::Mul}, {"div", Op::SDiv}, {"rem", Op::SRem},
-        {"and", Op::And}, {"or", Op::Or},   {"xor", Op::Xor}, {"shl", Op::Shl},  {"shr", Op::AShr}};
-    const std::string_view name = opcode.name.text;
-    if (!operations.contains(name) && name != "setp" && name != "mov" && name != "cvt") return false;
+  // False if the instruction is not one that only sets a register.
+  bool computation(Mnemonic& mnemonic) {
+    const std::string_view name = mnemonic.name.text;
+    if (!arithmetic().contains(name) && name != "setp" && name != "mov" && name != "cvt") return false;
     const Operand target = destination();
-    Operand result =
-        name == "setp" ? comparison(take_one(opcode, comparisons(), "a comparison, such as .eq")) : value();
-    if (operations.contains(name)) result = builder_.compute(operations.at(name), result, next_value());
+    Operand result;
+    if (name == "mov") {
+      result = value();
+    } else if (name == "cvt") {
+      result = as_type(as_type(value(), mnemonic.type(1)), mnemonic.type(0));
+    } else {
+      result = compute(name == "setp" ? take_comparison(mnemonic) : arithmetic().at(name), mnemonic.type());
+    }
     builder_.assign(target, builder_.resize(result, kValueWidth));
     return true;
   }
 
   void instruction() {
     const bool is_bare = !tokens_.is(".", 1);
-    Opcode opcode = read_opcode(tokens_);
-    const std::string_view name = opcode.name.text;
-    writer_.at(opcode.name);
+    Mnemonic mnemonic = read_mnemonic(tokens_);
+    const std::string_view name = mnemonic.name.text;
+    const Family family = mnemonic.opcode.family();
+    writer_.at(mnemonic.name);
     if (name == "ld") {
-      load(opcode, is_bare);
-    } else if (name == "st") {
-      store(opcode);
-    } else if (name == "atom" || name == "red") {
-      update(opcode);
-    } else if (name == "fence" || name == "membar") {
-      const AccessMode how = mode(opcode, name == "fence" ? Order::AcqRel : Order::SeqCst);
+      load(mnemonic, is_bare);
+    } else if (family == Family::Store) {
+      store(mnemonic);
+    } else if (family == Family::Atomic || family == Family::Reduction) {
+      update(mnemonic);
+    } else if (family == Family::Fence) {
+      const AccessMode how = mode(mnemonic);
       if (how.order != Order::Relaxed) builder_.fence(how.order, how.scope);
     } else if (name == "bar" || name == "barrier") {
-      barrier(opcode);
+      barrier(mnemonic);
     } else if (name == "goto" || name == "bra") {
       jump();
     } else if (name.starts_with('b') && comparisons().contains(name.substr(1))) {
-      conditional_jump(comparisons().at(name.substr(1)));
-    } else if (!computation(opcode)) {
-      tokens_.fail(opcode.name, "the instruction " + opcode.spelling + " is not modelled");
+      conditional_jump(comparisons().at(name.substr(1)), mnemonic.type());
+    } else if (!computation(mnemonic)) {
+      tokens_.fail(mnemonic.name, "the instruction " + mnemonic.spelling + " is not modelled");
     }
-    if (!opcode.others.empty()) {
-      tokens_.fail(opcode.name,
-                   "the qualifier " + backquoted(opcode.others[0]) + " of " + opcode.spelling + " is not modelled");
+    if (const std::vector<std::string> others = mnemonic.opcode.remaining(); !others.empty()) {
+      tokens_.fail(mnemonic.name,
+                   "the qualifier " + backquoted(others[0]) + " of " + mnemonic.spelling + " is not modelled");
     }
   }
 

@@ -1,4 +1,5 @@
-// PTX's barriers, its instructions for a whole warp, and the registers that tell a thread where it is.
+// The instructions of PTX that several threads execute together: barriers, and a warp's shuffles, votes, matches and
+// reductions. Those that Code has become markers; the rest call their models in frontend/runtime.
 #include "frontend/ptx/instruction.hpp"
 
 namespace gpubmc::frontend::ptx {
@@ -10,9 +11,8 @@ Value* read_mask(Instruction& instruction, size_t position) {
   return instruction.builder.CreateZExt(instruction.read_word(position), instruction.builder.getInt64Ty());
 }
 
-Value* lane(Instruction& instruction) { return instruction.call_runtime("lane", instruction.builder.getInt32Ty()); }
-
-// Barrier 0 for the whole block, where all must run the same instruction, is what __syncthreads compiles to.
+// An aligned barrier 0 without a count is what __syncthreads compiles to, so it becomes Code's barrier of the block.
+// Every other numbered barrier is modelled by the runtime. The number may be known only at run time, hence both.
 void barrier(Instruction& instruction) {
   IRBuilder<>& builder = instruction.builder;
   Value* all_spaces = instruction.number(__GPUBMC_ALL_SPACES);
@@ -79,7 +79,7 @@ void shuffle(Instruction& instruction) {
                                {instruction.number(mode), instruction.read_word(2), builder.CreateAnd(packed, 31),
                                 builder.CreateAnd(builder.CreateLShr(packed, 8), 31)});
   Value* is_in_range = builder.CreateIsNotNeg(source);
-  source = builder.CreateSelect(is_in_range, source, lane(instruction));
+  source = builder.CreateSelect(is_in_range, source, instruction.lane());
   instruction.write_pair(
       call_marker(builder, Marker::WarpShuffle, builder.getInt32Ty(), {mask, instruction.read_word(1), source}),
       is_in_range);
@@ -114,17 +114,12 @@ void match(Instruction& instruction) {
 
 void reduce(Instruction& instruction) {
   const DataType data = instruction.take_type();
-  const int at = instruction.take_one_of({"add", "and", "or", "xor", "min", "max"});
-  if (at < 0 || !data.type->isIntegerTy(32) || !instruction.take("sync")) instruction.refuse();
-  const int update = std::array{__GPUBMC_ADD,
-                                __GPUBMC_AND,
-                                __GPUBMC_OR,
-                                __GPUBMC_XOR,
-                                data.is_signed ? __GPUBMC_MIN : __GPUBMC_UNSIGNED_MIN,
-                                data.is_signed ? __GPUBMC_MAX : __GPUBMC_UNSIGNED_MAX}[at];
+  const std::optional<Update> update = instruction.opcode.take_update(data.decoded);
+  if (!update || is_contained({Update::Exchange, Update::Inc, Update::Dec}, *update)) instruction.refuse();
+  if (!data.type->isIntegerTy(32) || !instruction.take("sync")) instruction.refuse();
   instruction.write(instruction[0], instruction.call_runtime("warp_reduce", data.type,
                                                              {read_mask(instruction, 2), instruction.read_word(1),
-                                                              instruction.number(update)}));
+                                                              instruction.number(*update)}));
 }
 
 }  // namespace
@@ -147,36 +142,6 @@ bool translate_collectives(Instruction& instruction) {
     return false;
   }
   return true;
-}
-
-Value* special_register(Instruction& instruction, StringRef name) {
-  IRBuilder<>& builder = instruction.builder;
-  Type* word = builder.getInt32Ty();
-  if (name == "WARP_SZ") return call_marker(builder, Marker::WarpWidth, word);
-  if (!name.consume_front("%")) return nullptr;
-  constexpr std::array kPositions{"tid", "ctaid", "ntid", "nctaid"};
-  const auto [group, axis] = name.split('.');
-  if (const auto* found = find(kPositions, group); found != kPositions.end() && is_contained({"x", "y", "z"}, axis)) {
-    return call_marker(builder, Marker::Position, word,
-                       {instruction.number(found - kPositions.begin()), instruction.number(axis[0] - 'x')});
-  }
-  if (name == "laneid") return lane(instruction);
-  if (name == "warpid") {
-    return builder.CreateUDiv(instruction.call_runtime("rank_in_block", word),
-                              call_marker(builder, Marker::WarpWidth, word));
-  }
-  if (name == "clock64" || name == "globaltimer") return call_marker(builder, Marker::Unknown, builder.getInt64Ty());
-  if (is_contained({"clock", "clock_hi", "globaltimer_lo", "globaltimer_hi", "smid"}, name)) {
-    return call_marker(builder, Marker::Unknown, word);
-  }
-  if (!name.consume_front("lanemask_")) return nullptr;
-  Value* own = builder.CreateShl(builder.getInt32(1), lane(instruction));
-  Value* below = builder.CreateSub(own, builder.getInt32(1));
-  if (name == "eq") return own;
-  if (name == "lt") return below;
-  if (name == "ge") return builder.CreateNot(below);
-  if (name == "le") return builder.CreateOr(below, own);
-  return name == "gt" ? builder.CreateNot(builder.CreateOr(below, own)) : nullptr;
 }
 
 }  // namespace gpubmc::frontend::ptx

@@ -2,24 +2,17 @@
 
 #include <llvm/IR/Module.h>
 
+#include "core/support/invariant.hpp"
+
 namespace gpubmc::frontend::ptx {
 using namespace llvm;
 namespace {
 
-std::optional<DataType> type_named(StringRef name, IRBuilder<>& builder) {
-  if (name == "pred") return DataType{builder.getInt1Ty()};
-  if (name == "f32") return DataType{builder.getFloatTy()};
-  if (name == "f64") return DataType{builder.getDoubleTy()};
-  const bool is_pair = name.consume_back("x2");
-  if (name == "f16" || name == "bf16") {
-    Type* lane = name == "f16" ? builder.getHalfTy() : builder.getBFloatTy();
-    return DataType{is_pair ? FixedVectorType::get(lane, 2) : lane};
-  }
-  const bool is_signed = name.consume_front("s");
-  if (is_pair || !(is_signed || name.consume_front("u") || name.consume_front("b"))) return std::nullopt;
-  unsigned width = 0;
-  if (name.getAsInteger(10, width) || !is_contained({8U, 16U, 32U, 64U, 128U}, width)) return std::nullopt;
-  return DataType{builder.getIntNTy(width), is_signed};
+Type* llvm_type(const ptx_opcode::Type& type, IRBuilder<>& builder) {
+  if (!type.is_float()) return builder.getIntNTy(type.width);
+  if (type.width > 16) return type.width == 32 ? builder.getFloatTy() : builder.getDoubleTy();
+  Type* lane = type.kind == ptx_opcode::Type::Kind::BrainFloat ? builder.getBFloatTy() : builder.getHalfTy();
+  return type.lanes == 1 ? lane : FixedVectorType::get(lane, type.lanes);
 }
 
 Value* recast(IRBuilder<>& builder, Value* value, Type* type) {
@@ -34,38 +27,18 @@ AllocaInst* new_register(IRBuilder<>& builder, Type* type) {
   return IRBuilder<>(&builder.GetInsertBlock()->getParent()->getEntryBlock().front()).CreateAlloca(type);
 }
 
-bool Instruction::take(StringRef qualifier) {
-  const auto found = find(qualifiers_, qualifier);
-  if (found == qualifiers_.end()) return false;
-  qualifiers_.erase(found);
-  return true;
-}
-
-int Instruction::take_one_of(std::initializer_list<StringRef> choices) {
-  const auto* found = find_if(choices, [&](StringRef choice) { return take(choice); });
-  return found == choices.end() ? -1 : static_cast<int>(found - choices.begin());
-}
-
-void Instruction::ignore(std::initializer_list<StringRef> qualifiers) {
-  for (const StringRef qualifier : qualifiers) take(qualifier);
-}
-
-void Instruction::ignore_starting(StringRef prefix) {
-  std::erase_if(qualifiers_, [&](StringRef qualifier) { return qualifier.starts_with(prefix); });
+void Instruction::ignore(std::initializer_list<std::string_view> qualifiers) {
+  for (const std::string_view qualifier : qualifiers) take(qualifier);
 }
 
 DataType Instruction::take_type() {
-  for (auto qualifier = qualifiers_.begin(); qualifier != qualifiers_.end(); ++qualifier) {
-    if (const std::optional<DataType> type = type_named(*qualifier, builder)) {
-      qualifiers_.erase(qualifier);
-      return *type;
-    }
-  }
-  refuse();
+  const std::optional<ptx_opcode::Type> type = opcode.take_type();
+  if (!type) refuse();
+  return {llvm_type(*type, builder), type->is_signed(), *type};
 }
 
 void Instruction::require_all_taken() const {
-  if (!qualifiers_.empty()) refuse();
+  if (!opcode.remaining().empty()) refuse();
 }
 
 void Instruction::refuse() const { throw Refusal("`" + statement_.spelling + "` in inline assembly"); }
@@ -81,7 +54,7 @@ const Term& Instruction::operator[](size_t position) const {
 }
 
 AllocaInst* Instruction::find_register(const std::string& register_name) const {
-  for (const Scope& scope : reverse(scopes_)) {
+  for (const NameScope& scope : reverse(scopes_)) {
     if (const auto found = scope.registers.find(register_name); found != scope.registers.end()) return found->second;
   }
   return nullptr;
@@ -132,6 +105,26 @@ void Instruction::write_pair(Value* result, Value* predicate) {
   if (target.parts.size() != 2) return write(target, result);
   write(target.parts[0], result);
   write(target.parts[1], predicate);
+}
+
+Value* Instruction::number(Order order) {
+  invariant(is_atomic(order), "a plain access has no marker");
+  constexpr std::array kNumbers{
+      -1, __ATOMIC_RELAXED, __ATOMIC_ACQUIRE, __ATOMIC_RELEASE, __ATOMIC_ACQ_REL, __ATOMIC_SEQ_CST};
+  return number(kNumbers.at(static_cast<size_t>(order)));
+}
+
+Value* Instruction::number(Scope scope) {
+  constexpr std::array kNumbers{__GPUBMC_WARP, __GPUBMC_BLOCK, __GPUBMC_DEVICE, __GPUBMC_SYSTEM};
+  return number(kNumbers.at(static_cast<size_t>(scope)));
+}
+
+Value* Instruction::number(Update update) {
+  constexpr std::array kNumbers{__GPUBMC_EXCHANGE,     __GPUBMC_ADD,  __GPUBMC_SUB, __GPUBMC_AND, __GPUBMC_OR,
+                                __GPUBMC_XOR,          __GPUBMC_NAND, __GPUBMC_MIN, __GPUBMC_MAX, __GPUBMC_UNSIGNED_MIN,
+                                __GPUBMC_UNSIGNED_MAX, __GPUBMC_INC,  __GPUBMC_DEC};
+  static_assert(kNumbers.size() == static_cast<size_t>(Update::Float));
+  return number(kNumbers.at(static_cast<size_t>(update)));
 }
 
 Value* Instruction::call_runtime(StringRef function, Type* result, ArrayRef<Value*> arguments) {

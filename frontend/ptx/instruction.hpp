@@ -1,4 +1,5 @@
-// One instruction of PTX under translation, and the tables that translate each family.
+// Each family of PTX instructions is translated to LLVM IR in a file of its own. This is what they share: the decoded
+// opcode, access to the operands and registers, and the way to refuse what is not modelled.
 #pragma once
 
 #include <map>
@@ -6,46 +7,52 @@
 #include "frontend/markers.hpp"
 #include "frontend/passes/support.hpp"
 #include "frontend/ptx/syntax.hpp"
+#include "frontend/ptx_opcode/opcode.hpp"
 
 namespace gpubmc::frontend::ptx {
 
-// Each register is a local variable. The innermost pair of braces is last.
-struct Scope {
+using llvm::Type;  // not the gpubmc::Type of debug info
+
+// The names that one pair of braces declares. Each register is a local variable. In a list, the innermost is last.
+struct NameScope {
   std::map<std::string, llvm::AllocaInst*> registers;
   std::map<std::string, llvm::BasicBlock*> labels;
 };
 
-// `f16x2` and `bf16x2` are vectors, and `pred` has one bit.
+// A PTX type with its counterpart in LLVM, where `f16x2` and `bf16x2` are vectors and `pred` has one bit.
 struct DataType {
   llvm::Type* type = nullptr;
   bool is_signed = false;
+  ptx_opcode::Type decoded;
 
   unsigned width() const { return type->getPrimitiveSizeInBits(); }
   bool is_float() const { return type->isFPOrFPVectorTy(); }
 };
 
-// A table takes the qualifiers that it understands. If one is left over, the instruction is refused.
+// A translation takes the qualifiers that it understands from `opcode`. If one remains the instruction is refused,
+// since that qualifier might change its meaning.
 class Instruction {
  public:
-  Instruction(const Statement& statement, llvm::IRBuilder<>& builder, const std::vector<Scope>& scopes,
+  Instruction(const Statement& statement, llvm::IRBuilder<>& builder, const std::vector<NameScope>& scopes,
               llvm::AllocaInst*& carry)
-      : name(statement.name),
+      : opcode(statement.spelling),
+        name(ptx_opcode::base_name(statement.spelling)),
         builder(builder),
         carry(carry),
         statement_(statement),
-        scopes_(scopes),
-        qualifiers_(statement.qualifiers) {}
+        scopes_(scopes) {}
 
+  ptx_opcode::Opcode opcode;
   llvm::StringRef name;
   llvm::IRBuilder<>& builder;
   llvm::AllocaInst*& carry;  // the function's condition code; null until something sets it
 
-  bool take(llvm::StringRef qualifier);
+  bool take(std::string_view qualifier) { return opcode.take(qualifier); }
   // The position in `choices` of the qualifier that was taken, or -1.
-  int take_one_of(std::initializer_list<llvm::StringRef> choices);
-  void ignore(std::initializer_list<llvm::StringRef> qualifiers);
-  void ignore_starting(llvm::StringRef prefix);
-  DataType take_type();  // the first
+  int take_one_of(std::initializer_list<std::string_view> choices) { return opcode.take_one_of(choices); }
+  void ignore(std::initializer_list<std::string_view> qualifiers);
+  // The first that remains. Refuses the instruction if there is none.
+  DataType take_type();
   void require_all_taken() const;
   [[noreturn]] void refuse() const;
 
@@ -65,14 +72,18 @@ class Instruction {
   void write_pair(llvm::Value* result, llvm::Value* predicate);
 
   llvm::Value* number(unsigned value) { return builder.getInt32(value); }
+  // As markers and the runtime number them; see headers/gpubmc/constants.h.
+  llvm::Value* number(Order order);
+  llvm::Value* number(Scope scope);
+  llvm::Value* number(Update update);
   llvm::Value* call_runtime(llvm::StringRef function, llvm::Type* result, llvm::ArrayRef<llvm::Value*> arguments = {});
+  llvm::Value* lane() { return call_runtime("lane", builder.getInt32Ty()); }
 
  private:
   llvm::AllocaInst* find_register(const std::string& register_name) const;
 
   const Statement& statement_;
-  const std::vector<Scope>& scopes_;
-  std::vector<std::string> qualifiers_;
+  const std::vector<NameScope>& scopes_;
 };
 
 llvm::AllocaInst* new_register(llvm::IRBuilder<>& builder, llvm::Type* type);

@@ -1,34 +1,27 @@
-// PTX's accesses, fences and conversions of addresses.
+// PTX's accesses, fences and conversions of addresses. Plain accesses become LLVM's loads and stores; atomic ones and
+// fences become markers, which carry the order and scope that the decoder found.
 #include "frontend/ptx/instruction.hpp"
 
 namespace gpubmc::frontend::ptx {
 using namespace llvm;
 namespace {
 
-constexpr int kPlain = -1;
+using ptx_opcode::Family;
 
-int take_scope(Instruction& instruction) {
-  const int at = instruction.take_one_of({"cta", "gpu", "sys"});
-  return at < 0 ? -1 : std::array{__GPUBMC_BLOCK, __GPUBMC_DEVICE, __GPUBMC_SYSTEM}[at];
+// Only shared memory has addresses of its own. Those of every other state space are generic ones here.
+bool take_is_shared(Instruction& instruction) {
+  return instruction.opcode.take_space() == ptx_opcode::StateSpace::Shared;
 }
 
-int take_order(Instruction& instruction, int fallback) {
-  const int at = instruction.take_one_of({"relaxed", "acquire", "release", "acq_rel"});
-  return at < 0 ? fallback : std::array{__ATOMIC_RELAXED, __ATOMIC_ACQUIRE, __ATOMIC_RELEASE, __ATOMIC_ACQ_REL}[at];
+// Refuses an atomic order that has no scope, or one that is not modelled.
+ptx_opcode::Ordering take_ordering(Instruction& instruction) {
+  const ptx_opcode::Ordering ordering = instruction.opcode.take_ordering();
+  if (is_atomic(ordering.order) && !ordering.scope) instruction.refuse();
+  return ordering;
 }
 
-// Whether it is shared memory. The addresses of every other space are generic ones here.
-bool take_space(Instruction& instruction) {
-  return instruction.take_one_of({"global", "local", "const", "shared", "shared::cta"}) >= 3;
-}
-
-void ignore_cache_hints(Instruction& instruction) {
-  instruction.ignore({"nc", "ca", "cg", "cs", "lu", "cv", "wb", "wt"});
-  instruction.ignore_starting("L1::");
-  instruction.ignore_starting("L2::");
-}
-
-// Programs also hand generic addresses to instructions on shared memory, whose low bits happen to serve.
+// An instruction on shared memory takes a 32-bit offset into it. Programs also pass it a generic 64-bit address, which
+// works on a GPU because its low bits are that offset; so an address with high bits set is taken as generic.
 Value* as_pointer(Instruction& instruction, Value* address, bool is_shared) {
   IRBuilder<>& builder = instruction.builder;
   if (address->getType()->isPointerTy() || !is_shared) return reinterpret(builder, address, builder.getPtrTy());
@@ -47,8 +40,8 @@ Value* as_pointer(Instruction& instruction, Value* address, bool is_shared) {
 class Access {
  public:
   Access(Instruction& instruction, size_t address_at) : instruction_(instruction), builder_(instruction.builder) {
-    ignore_cache_hints(instruction);
-    const bool is_shared = take_space(instruction);
+    instruction.opcode.drop_cache_hints();
+    const bool is_shared = take_is_shared(instruction);
     lanes = 1U << (instruction.take_one_of({"v2", "v4", "v8"}) + 1);
     data = instruction.take_type();
     const Term& address = instruction[address_at];
@@ -81,12 +74,8 @@ void load_or_store(Instruction& instruction, bool stores) {
   IRBuilder<>& builder = instruction.builder;
   instruction.require_count(2, 3);  // the third is a cache policy
   instruction.take("mmio");
-  int order = instruction.take("weak") ? kPlain : take_order(instruction, kPlain);
-  const int scope = order == kPlain ? __GPUBMC_SYSTEM : take_scope(instruction);
-  if (order == kPlain && instruction.take("volatile")) order = __ATOMIC_RELAXED;
-  if (scope < 0 || order == __ATOMIC_ACQ_REL || order == (stores ? __ATOMIC_ACQUIRE : __ATOMIC_RELEASE)) {
-    instruction.refuse();
-  }
+  if (instruction.opcode.has("volatile")) instruction.take("weak");  // the stronger of the two counts
+  const auto [order, scope] = take_ordering(instruction);
   const Access access(instruction, stores ? 0 : 1);
   Type* type = builder.getIntNTy(access.data.width());
   for (unsigned lane = 0; lane < access.lanes; ++lane) {
@@ -94,55 +83,43 @@ void load_or_store(Instruction& instruction, bool stores) {
     Value* pointer = access.pointer(lane);
     if (!stores) {
       Value* value =
-          order == kPlain
+          order == Order::Plain
               ? load_from(builder, type, pointer, access.alignment(lane))
               : static_cast<Value*>(call_marker(builder, Marker::Load, type,
-                                                {pointer, instruction.number(order), instruction.number(scope)}));
+                                                {pointer, instruction.number(order), instruction.number(*scope)}));
       instruction.write(element, value, access.data.is_signed);
       continue;
     }
     if (element.name == "_") continue;
     Value* value = instruction.read(element, type);
-    if (order == kPlain) {
+    if (order == Order::Plain) {
       store_to(builder, value, pointer, access.alignment(lane));
     } else {
       call_marker(builder, Marker::Store, builder.getVoidTy(),
-                  {pointer, value, instruction.number(order), instruction.number(scope)});
+                  {pointer, value, instruction.number(order), instruction.number(*scope)});
     }
   }
 }
 
-int take_update(Instruction& instruction, const DataType& data) {
-  const bool has_sign = data.is_signed || data.is_float();
-  const int at = instruction.take_one_of({"exch", "add", "and", "or", "xor", "inc", "dec", "min", "max"});
-  if (at < 0) instruction.refuse();
-  return std::array{__GPUBMC_EXCHANGE,
-                    __GPUBMC_ADD,
-                    __GPUBMC_AND,
-                    __GPUBMC_OR,
-                    __GPUBMC_XOR,
-                    __GPUBMC_INC,
-                    __GPUBMC_DEC,
-                    has_sign ? __GPUBMC_MIN : __GPUBMC_UNSIGNED_MIN,
-                    has_sign ? __GPUBMC_MAX : __GPUBMC_UNSIGNED_MAX}[at];
-}
-
-// `atom` has a result and `red` has none. Each number of a vector or a pair is updated by itself.
+// `atom` has a result and `red` has none. PTX makes each number of a vector or a pair atomic by itself, so each is
+// an update of its own.
 void read_modify_write(Instruction& instruction, bool has_result) {
   IRBuilder<>& builder = instruction.builder;
   instruction.take("noftz");
-  Value* order = instruction.number(take_order(instruction, __ATOMIC_RELAXED));
-  const int named_scope = take_scope(instruction);
-  Value* scope = instruction.number(named_scope < 0 ? __GPUBMC_DEVICE : named_scope);
+  const ptx_opcode::Ordering ordering = take_ordering(instruction);
+  Value* order = instruction.number(ordering.order);
+  Value* scope = instruction.number(*ordering.scope);
   const Access access(instruction, has_result ? 1 : 0);
   Type* type = access.data.type;
-  if (has_result && access.lanes == 1 && instruction.take("cas")) {
+  if (access.lanes == 1 && instruction.opcode.take_compare_exchange()) {
     Value* outcome = call_marker(builder, Marker::CompareExchange, StructType::get(type, builder.getInt1Ty()),
                                  {access.pointer(0), instruction.read(2, type), instruction.read(3, type),
                                   builder.getFalse(), order, order, scope});
     return instruction.write(instruction[0], builder.CreateExtractValue(outcome, 0));
   }
-  Value* kind = instruction.number(take_update(instruction, access.data));
+  const std::optional<Update> operation = instruction.opcode.take_update(access.data.decoded);
+  if (!operation) instruction.refuse();
+  Value* kind = instruction.number(*operation);
   const auto update = [&](Value* pointer, Value* operand) -> Value* {
     return call_marker(builder, has_result ? Marker::Update : Marker::Reduce, operand->getType(),
                        {pointer, operand, kind, order, scope});
@@ -163,18 +140,15 @@ void read_modify_write(Instruction& instruction, bool has_result) {
 }
 
 void fence(Instruction& instruction) {
-  const bool is_membar = instruction.name == "membar";
-  const int order = is_membar || instruction.take("sc") ? __ATOMIC_SEQ_CST : take_order(instruction, __ATOMIC_ACQ_REL);
-  const int scope = is_membar && instruction.take("gl") ? __GPUBMC_DEVICE : take_scope(instruction);
-  if (scope < 0 || order == __ATOMIC_RELAXED) instruction.refuse();
+  const auto [order, scope] = take_ordering(instruction);
   call_marker(instruction.builder, Marker::Fence, instruction.builder.getVoidTy(),
-              {instruction.number(order), instruction.number(scope), instruction.number(__GPUBMC_ALL_SPACES)});
+              {instruction.number(order), instruction.number(*scope), instruction.number(__GPUBMC_ALL_SPACES)});
 }
 
 void convert_address(Instruction& instruction) {
   IRBuilder<>& builder = instruction.builder;
   const bool from_generic = instruction.take("to");
-  const bool is_shared = take_space(instruction);
+  const bool is_shared = take_is_shared(instruction);
   instruction.take_type();
   Value* value = as_pointer(instruction, instruction.read_as_it_is(instruction[1]), is_shared && !from_generic);
   if (is_shared && from_generic) value = call_marker(builder, Marker::SharedAddress, builder.getInt64Ty(), {value});
@@ -185,21 +159,22 @@ void convert_address(Instruction& instruction) {
 
 bool translate_memory(Instruction& instruction) {
   const StringRef name = instruction.name;
-  if (name == "ld" || name == "ldu" || name == "st") {
-    load_or_store(instruction, name == "st");
-  } else if (name == "atom" || name == "red") {
-    read_modify_write(instruction, name == "atom");
-  } else if (name == "fence" || name == "membar") {
+  const Family family = instruction.opcode.family();
+  if (family == Family::Load || family == Family::Store) {
+    load_or_store(instruction, family == Family::Store);
+  } else if (family == Family::Atomic || family == Family::Reduction) {
+    read_modify_write(instruction, family == Family::Atomic);
+  } else if (family == Family::Fence) {
     fence(instruction);
   } else if (name == "cvta") {
     convert_address(instruction);
   } else if (name == "prefetch" || name == "prefetchu") {
-    take_space(instruction);
-    ignore_cache_hints(instruction);
+    instruction.opcode.take_space();
+    instruction.opcode.drop_cache_hints();
     instruction.ignore({"L1", "L2"});
   } else if (name == "createpolicy") {
     // A policy is only a hint to the cache, so its value does not matter.
-    instruction.ignore_starting("");
+    instruction.opcode.drop_starting("");
     instruction.write(instruction[0], instruction.builder.getInt64(0));
   } else {
     return false;

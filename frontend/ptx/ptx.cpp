@@ -38,14 +38,14 @@ class Assembly {
 
  private:
   void bind(const InlineAsm::ConstraintInfoVector& constraints) {
-    ptx::Scope& operands = scopes_.emplace_back();
+    ptx::NameScope& operands = scopes_.emplace_back();
     unsigned next_input = 0;
     for (const auto [position, constraint] : enumerate(constraints)) {
       if (constraint.Type == InlineAsm::isClobber) continue;
       if (constraint.isIndirect) throw Refusal("inline assembly with an operand in memory");
       AllocaInst*& local = operands.registers["$" + std::to_string(position)];
       if (constraint.Type == InlineAsm::isOutput) {
-        Type* type = call_.getType();
+        llvm::Type* type = call_.getType();
         local = ptx::new_register(builder_, type->isStructTy() ? type->getStructElementType(position) : type);
         outputs_.push_back(local);
         continue;
@@ -64,7 +64,7 @@ class Assembly {
 
   // A branch may go forward, so the labels of a scope are known from its start.
   void open_scope(size_t first) {
-    ptx::Scope& scope = scopes_.emplace_back();
+    ptx::NameScope& scope = scopes_.emplace_back();
     int depth = 0;
     for (size_t at = first; at < statements_.size() && depth >= 0; ++at) {
       const Statement& statement = statements_[at];
@@ -115,7 +115,8 @@ class Assembly {
     });
   }
 
-  // The refusal goes before whatever was emitted, which therefore never runs.
+  // An instruction may be refused after part of it has been emitted. The Unsupported marker goes before that part,
+  // which therefore never runs.
   void refusing(function_ref<void()> body) {
     BasicBlock* before = split();
     try {
@@ -128,7 +129,7 @@ class Assembly {
 
   void translate(ptx::Instruction& instruction) {
     if (instruction.name == ".reg") {
-      Type* type = instruction.take_type().type;
+      llvm::Type* type = instruction.take_type().type;
       instruction.require_count(1, SIZE_MAX);
       for (size_t at = 0; at < instruction.count(); ++at) {
         scopes_.back().registers[instruction[at].name] = ptx::new_register(builder_, type);
@@ -151,7 +152,7 @@ class Assembly {
   }
 
   void jump(const std::string& label) {
-    for (const ptx::Scope& scope : reverse(scopes_)) {
+    for (const ptx::NameScope& scope : reverse(scopes_)) {
       const auto found = scope.labels.find(label);
       if (found != scope.labels.end()) return split()->getTerminator()->setSuccessor(0, found->second);
     }
@@ -162,7 +163,7 @@ class Assembly {
   IRBuilder<> builder_;
   AllocaInst*& carry_;
   std::vector<Statement> statements_;
-  std::vector<ptx::Scope> scopes_;
+  std::vector<ptx::NameScope> scopes_;
   std::vector<AllocaInst*> outputs_;
 };
 
@@ -203,14 +204,14 @@ InlineAsm::ConstraintInfoVector constraints_of_intrinsic(const CallInst& call) {
 
 void expand_ptx(Module& module) {
   if (!Triple(module.getTargetTriple()).isNVPTX()) return;
-  for (Function& function : module) {
+  for (llvm::Function& function : module) {
     AllocaInst* carry = nullptr;
     for (CallInst* call : instructions_of<CallInst>(function)) {
       if (const auto* assembly = dyn_cast<InlineAsm>(call->getCalledOperand())) {
         // Text that is empty only constrains the compiler, whatever its operands.
         if (StringRef(assembly->getAsmString()).trim().empty() && call->getType()->isVoidTy()) continue;
         Assembly(*call, carry).translate(assembly->getAsmString(), assembly->ParseConstraints());
-      } else if (const Function* callee = call->getCalledFunction(); callee != nullptr && callee->isIntrinsic()) {
+      } else if (const llvm::Function* callee = call->getCalledFunction(); callee != nullptr && callee->isIntrinsic()) {
         const std::string text = text_of_intrinsic(callee->getName());
         if (!text.empty()) Assembly(*call, carry).translate(text, constraints_of_intrinsic(*call));
       }

@@ -2,6 +2,8 @@
 
 #include <llvm/ADT/StringExtras.h>
 
+#include "frontend/ptx_opcode/opcode.hpp"
+
 namespace gpubmc::frontend::ptx {
 namespace {
 
@@ -12,7 +14,8 @@ constexpr uint64_t kMaxRegisters = 4096;
 
 bool is_word(char c) { return llvm::isAlnum(c) || c == '_' || c == '$' || c == '%' || c == '.'; }
 
-// Drops comments, and spells `${0:x}` as `$0`. The unique number of `%=` need only make a name.
+// Drops comments, and spells `${0:x}` as `$0`. `%=` becomes a fixed text: it only keeps labels of different
+// `asm` statements apart, and each statement has its own labels here.
 std::string plain_text(StringRef text) {
   std::string plain;
   while (!text.empty()) {
@@ -87,13 +90,6 @@ class Parser {
     result.spelling = word();
     if (!result.guard && accept(":")) return {.kind = Statement::Kind::Label, .spelling = result.spelling};
     while (rest_.ltrim().starts_with(".")) result.spelling += word();
-    const size_t dot = result.spelling.find('.', 1);
-    result.name = result.spelling.substr(0, dot);
-    if (dot != std::string::npos) {
-      for (const StringRef part : llvm::split(StringRef(result.spelling).substr(dot + 1), '.')) {
-        result.qualifiers.push_back(part.str());
-      }
-    }
     // An instruction that is not modelled may have operands of any form, and is to be refused by its name.
     const auto [operands, after] = rest_.split(';');
     rest_ = operands;
@@ -111,7 +107,7 @@ class Parser {
     do {
       Term term = operand(0);
       if (accept("|")) term = {.kind = Term::Kind::List, .parts = {term, atom(0)}};
-      if (statement.name == ".reg" && accept("<")) {
+      if (ptx_opcode::base_name(statement.spelling) == ".reg" && accept("<")) {
         const uint64_t count = atom(0).bits;
         if (count > kMaxRegisters) fail();
         for (uint64_t at = 0; at < count; ++at) statement.operands.push_back({.name = term.name + std::to_string(at)});

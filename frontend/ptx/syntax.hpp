@@ -1,4 +1,5 @@
-// The statements of one piece of inline PTX, as LLVM holds it: the operands of the `asm` are $0, $1 and so on.
+// Inline PTX reaches the frontend as a string, in which the operands of the `asm` are $0, $1 and so on. This parses it
+// into statements and operands, so that the translation need not read text. Opcodes are left to frontend/ptx_opcode.
 #pragma once
 
 #include <cstdint>
@@ -36,11 +37,9 @@ struct Statement {
   enum class Kind : uint8_t { Instruction, Label, Open, Close };
   Kind kind = Kind::Instruction;
   std::optional<Term> guard;
-  std::string spelling;  // of the instruction with its qualifiers, or of the label
-  std::string name;      // `ld` of `ld.global.u32`; `.reg` of a declaration, whose operands are the registers
-  std::vector<std::string> qualifiers;
-  std::vector<Term> operands;
-  bool is_malformed = false;  // in its operands
+  std::string spelling;        // the opcode with its qualifiers, or the label
+  std::vector<Term> operands;  // of a `.reg` declaration, the registers
+  bool is_malformed = false;   // in its operands
 };
 
 // Braces are balanced in the result. Throws Refusal.

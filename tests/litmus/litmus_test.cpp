@@ -111,6 +111,37 @@ TEST_CASE("PTX instructions") {
   CHECK(explore(one_column(rows)).states == States{{value}});
 }
 
+TEST_CASE("a PTX type says how its instruction reads its operands") {
+  const auto [rows, value] = GENERATE(table<std::string, int64_t>({
+      {"atom.min.u32 r1, x, -1; ld r0, x;", 5},
+      {"atom.min.s32 r1, x, -1; ld r0, x;", -1},
+      {"atom.min r1, x, -1; ld r0, x;", -1},
+      {"red.max.u64 x, -1; ld r0, x;", -1},
+      {"red.max.s64 x, -1; ld r0, x;", 5},
+      {"setp.lt.u32 r0, -1, 1;", 0},
+      {"setp.ge.u64 r0, -1, 1;", 1},
+      {"setp.lt.s32 r0, 0xffffffff, 1;", 1},
+      {"setp.lt r0, 0xffffffff, 1;", 0},
+      {"add.u32 r1, 0xffffffff, 1; setp.eq.b32 r0, r1, 0;", 1},
+      {"ld r0, 1; bgt.u32 -1, 0, END; ld r0, 2; END:;", 1},
+      {"div.u32 r0, -2, 2;", 0x7fffffff},
+      {"div.s32 r0, 0xfffffffe, 2;", -1},
+      {"rem.u16 r0, -1, 10;", 5},
+      {"rem r0, -1, 10;", -1},
+      {"shr.u32 r0, -8, 1;", 0x7ffffffc},
+      {"shr.b64 r0, -1, 63;", 1},
+      {"shr.s32 r0, 0x80000000, 40;", -1},
+      {"shr.u16 r0, 1, 0x10000;", 0},
+      {"cvt.u64.u32 r0, -1;", 0xffffffff},
+      {"cvt.s64.s16 r0, 0x8000;", -0x8000},
+      {"cvt.u16.s32 r0, -1;", 0xffff},
+      {"cvt.u32.u32 r0, -1;", 0xffffffff},
+      {"sub.u32 r0, 0, 1;", -1},
+  }));
+  CAPTURE(rows);
+  CHECK(explore(one_column(rows)).states == States{{value}});
+}
+
 TEST_CASE("orders, scopes and places decide what synchronises") {
   const std::string send = "atomic_store_explicit(f, 1, memory_order_release, memory_scope_work_group);";
   const std::string receive = "int r = atomic_load_explicit(f, memory_order_acquire);";
@@ -240,6 +271,9 @@ TEST_CASE("what cannot be read is refused by name and line") {
       {one_column("ld.acquire.cluster r0, x;"), "cluster scope"},
       {one_column("ld.acquire r0, x;"), "needs a scope"},
       {one_column("ld.mmio.relaxed.sys r0, x;"), "the qualifier `mmio`"},
+      {one_column("ld.f32 r0, x;"), "the qualifier `f32`"},
+      {one_column("atom.weak.add r0, x, 1;"), "`atom.weak.add` cannot be weak"},
+      {one_column("red.cas x, 1;"), "needs one of PTX's atomic operations"},
       {one_column("goto LC00;"), "P0 has no label `LC00`"},
       {one_column("ld r0, 1 | ld r0, 2;"), "a cell for each of the 1 threads"},
   }));

@@ -13,6 +13,7 @@ endif()
 
 # Only the parsers tell libFuzzer of their coverage, so that the rest of the build is no slower.
 target_compile_options(gpubmc_litmus PRIVATE -fsanitize=fuzzer-no-link)
+target_compile_options(gpubmc_ptx_opcode PRIVATE -fsanitize=fuzzer-no-link)
 # The same, spelt so that a source can still share its target's precompiled header.
 set(coverage -fsanitize-coverage=inline-8bit-counters,indirect-calls,trace-cmp,pc-table)
 file(GLOB sources ${PROJECT_SOURCE_DIR}/frontend/ptx/*.cpp ${PROJECT_SOURCE_DIR}/frontend/arguments.cpp

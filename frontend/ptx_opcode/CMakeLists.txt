@@ -1,0 +1,1 @@
+gpubmc_component(ptx_opcode PUBLIC gpubmc_core)

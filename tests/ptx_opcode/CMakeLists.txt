@@ -1,0 +1,1 @@
+gpubmc_test(gpubmc_ptx_opcode)
