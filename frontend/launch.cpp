@@ -1,4 +1,5 @@
-// A launch from the command line.
+// Code starts at one entry function, and a kernel without a host program has none. This generates one from the command
+// line: it makes the kernel's arguments and launches it.
 #include "frontend/adapter.hpp"
 #include "frontend/entry.hpp"
 #include "frontend/inputs.hpp"

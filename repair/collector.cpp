@@ -12,6 +12,7 @@ namespace {
 
 constexpr std::string_view kMark = "__atomic_thread_fence(__ATOMIC_SEQ_CST);";
 
+// A gap between two statements of a file.
 struct InsertionPoint {
   size_t file = 0;
   const Gap* gap = nullptr;
@@ -36,7 +37,7 @@ Effects effects_of(const Sources& sources, const Code& code) {
   return effects;
 }
 
-// Two fences for each gap: the first stands for a barrier.
+// Turns each mark into two relaxed fences, which order nothing: the first stands for a barrier, the second for a fence.
 void make_marks_inert(const Sources& sources, const Effects& expected, Marked& marked) {
   for (Function& function : marked.code.functions) {
     for (CodeBlock& block : function.blocks) {
@@ -56,6 +57,7 @@ void make_marks_inert(const Sources& sources, const Effects& expected, Marked& m
   }
 }
 
+// None if the marked sources do not compile, or the marks change which accesses, fences and barriers the program has.
 std::optional<Marked> mark_gaps(const Sources& sources, const Code& original, Context& context) {
   std::vector<TextEdit> edits;
   std::map<TextEdit, InsertionPoint> marks;
@@ -99,7 +101,7 @@ std::optional<Marked> mark_gaps(const Sources& sources, const Code& original, Co
   return marked;
 }
 
-// By FunctionId. A pthread harness plays the GPU, so it has none.
+// By FunctionId. Nothing in a pthread harness runs on the host, since its threads stand for the GPU's.
 std::vector<bool> host_functions(const Code& code) {
   std::vector<bool> on_host(code.functions.size());
   if (code.host_device != kHostDevice) return on_host;
@@ -110,8 +112,8 @@ std::vector<bool> host_functions(const Code& code) {
     on_host[index(function)] = true;
     for (const CodeBlock& block : code[function].blocks) {
       for (const Instruction& call : block.body) {
-        if ((call.op == Op::Call || call.op == Op::Spawn) && !call.operands[0].is_register)
-          work.push_back(code.function_at(call.operands[0].bits));
+        if ((call.op == Op::Call || call.op == Op::Spawn) && !call.steering()[0].is_register)
+          work.push_back(code.function_at(call.steering()[0].bits));
       }
     }
   }
@@ -135,7 +137,8 @@ std::vector<Operation> operations_of(const Candidates& candidates) {
   return operations;
 }
 
-// A barrier in a loop that can spin would turn its waiting into iterations without end.
+// No barrier is offered in a loop that can spin. An iteration with a barrier is never idle, so the check would have to
+// unroll the waiting without end.
 bool may_spin(const Code& code, const std::set<LoopId>& polling, const Operation& mark) {
   for (LoopId loop = mark.block->loop; loop != kNone<LoopId>; loop = code[loop].parent) {
     if (code[loop].can_idle && (polling.contains(loop) || !code[loop].has_exit)) return true;
@@ -175,6 +178,7 @@ void add_insertion(EditSiteCollector& collector, const InsertionPoint& point, co
   collector.add(std::move(edit_site));
 }
 
+// True if the host only launches kernels. No host thread then synchronises with them, so system scope adds nothing.
 bool is_launched_directly(const Code& code) {
   bool launches_only = true;
   for (const CodeBlock& block : code[code.entry].blocks) {

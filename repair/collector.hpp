@@ -1,4 +1,5 @@
-// Finds the edit sites of a program, one kind to a file.
+// An edit is made to text but judged on Code, so each candidate must be tied to the instructions that it changes. This
+// collects the edit sites with those ties. Each kind of edit has a file, and they share what is declared here.
 #pragma once
 
 #include "repair/edit_sites.hpp"
@@ -7,7 +8,7 @@
 
 namespace gpubmc::repair {
 
-// An instruction with a slot, and where it stands in the user's files.
+// An instruction that has a slot, and its surroundings in Code.
 struct Operation {
   SiteId slot{};
   const Instruction* instruction = nullptr;
@@ -16,7 +17,7 @@ struct Operation {
   bool on_host = false;  // in a program that launches kernels
 };
 
-// What the files of this collector share.
+// The inputs of the functions below, and the candidates that they add to.
 struct EditSiteCollector {
   const Task& task;
   const Sources& sources;
@@ -24,9 +25,10 @@ struct EditSiteCollector {
   Context& context;
   Candidates& candidates;
   std::vector<std::string>& notes;
-  Scope widest = Scope::System;  // that can make a difference
-  std::map<Spot, std::vector<Operation>> operations;
+  Scope widest = Scope::System;                       // the widest scope that can make a difference in this program
+  std::map<Spot, std::vector<Operation>> operations;  // by their place in the source, with all inlined copies
 
+  // Drops an edit site that offers no choice, or is of a kind that the task excludes.
   void add(EditSite edit_site);
 };
 
@@ -36,13 +38,13 @@ Candidates collect_edit_sites(const Task& task, const Sources& sources, const Co
 
 // Orders, scopes and address spaces that the source names.
 void add_mode_tokens(EditSiteCollector& collector);
-// Those that it leaves to a default.
+// The orders that the source leaves to the default of seq_cst.
 void add_defaults(EditSiteCollector& collector);
 // Fences and barriers that can go, or be replaced.
 void add_removals(EditSiteCollector& collector);
 // Plain accesses that can be made atomic.
 void add_promotions(EditSiteCollector& collector);
-// Takes away the weaker settings that may let a read take its value from a write that it precedes.
+// Takes away the weaker settings that could allow load buffering, which no check would notice; see thin_air.cpp.
 void keep_against_thin_air(EditSiteCollector& collector);
 
 // Whether an instruction can be given the order in those fields.

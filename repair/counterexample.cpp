@@ -1,5 +1,6 @@
-// Orders, scopes and fences change no value and no branch, so the execution is kept and only its events are relabelled.
-// A barrier adds edges between the threads' passages. Then the plain axioms judge the part that the finding needs.
+// Orders, scopes and fences change no value and no branch, so under other edits the execution is kept and only its
+// events are relabelled. An added barrier adds edges between the points at which the threads pass it. The plain axioms
+// then judge only the events that the finding depends on, which is a prefix of an execution and is quicker to judge.
 #include "repair/counterexample.hpp"
 
 #include <algorithm>
@@ -100,8 +101,9 @@ class Relabelling {
     return true;
   }
 
-  // The threads' k-th passages meet. If they are not one instance, or a block-mate exits without one, the barrier
-  // diverges, and that is a finding too. A warp's barrier could meet one at another place.
+  // The k-th passages of the participants form one instance of the new barrier. If in truth they are different
+  // instances, or a thread of the block exits without one, the barrier diverges, which is a finding too. That argument
+  // fails for a warp's barrier, which could match one at another place, so a missing passage there gives false.
   bool add_barrier_instance(EventId id, const Slot& slot) {
     const Event& event = old_[id];
     const std::vector<EventId>& own = trace_.passages.at({event.thread, event.site});
@@ -180,7 +182,8 @@ Counterexample::Counterexample(const Candidates& candidates, const Options& opti
   if (seeds_.empty()) seed();
 }
 
-// A hang or a deadlock rests on every thread; the other findings on those that they name.
+// Chooses the events that a finding without events of its own depends on. A hang or a deadlock depends on every thread,
+// since any might end it; the other findings depend only on the threads that they name.
 void Counterexample::seed() {
   const Execution& execution = *trace_->execution;
   std::vector<ThreadId> threads = finding_.threads;

@@ -1,4 +1,5 @@
-// A finding of one edited program, asked of the others: would the same execution show it under these edits too?
+// A check costs far more than judging one execution. So a counterexample of one assignment is kept and asked about the
+// others: would the same execution, with its events relabelled, still be consistent and still have its finding?
 #pragma once
 
 #include "core/execution/execution.hpp"
@@ -12,7 +13,7 @@ struct Trace {
 
   std::shared_ptr<const Execution> execution;
   std::vector<EventId> previous;  // in program order
-  // Where each thread passed each optional barrier, present or not.
+  // The events at which each thread passed each optional barrier, whether it was present or not.
   std::map<std::pair<ThreadId, SiteId>, std::vector<EventId>> passages;
 };
 
@@ -22,12 +23,12 @@ class Counterexample {
                  Finding finding, const Assignment& assignment);
 
   const Finding& finding() const { return finding_; }
-  // The edit sites of the barriers at which its threads are left waiting. It says nothing of assignments that set those
-  // otherwise.
+  // The edit sites of the barriers at which its threads are left waiting. It says nothing about an assignment that
+  // changes one of those barriers, since the threads might then go on.
   const std::vector<size_t>& premises() const { return premises_; }
 
-  // True only if the program under the assignment has a finding, as has each that meets the premises and is otherwise
-  // weaker.
+  // True only if the program has a finding under the assignment, and under every weaker one that meets the premises.
+  // False may also mean that the execution does not tell.
   bool survives(const Assignment& assignment) const;
 
  private:

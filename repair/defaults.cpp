@@ -1,4 +1,5 @@
-// An atomic operation that names no order is seq_cst. To weaken it, an argument is added.
+// The edit sites of atomic operations that name no order, and so are seq_cst. They have no token to replace, so an
+// argument is added to weaken them.
 #include <algorithm>
 
 #include "repair/collector.hpp"

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/ir/orders_and_scopes.hpp"
+#include "core/support/invariant.hpp"
 #include "repair/sources.hpp"
 
 namespace gpubmc::repair {
@@ -20,6 +21,7 @@ void set(Slot& slot, unsigned fields, const Strength& strength) {
   if ((fields & kExtent) != 0) slot.extent = strength.extent;
 }
 
+// What stands in the place of an absent barrier; see Candidates.
 Instruction marker(SiteId slot) { return {.op = Op::Fence, .site = slot, .access = {.order = Order::Relaxed}}; }
 
 Instruction barrier(SiteId site, const Slot& slot, uint32_t warp_size) {
@@ -71,6 +73,10 @@ void EditSite::keep(Goal goal) {
     return std::pair(weight_of(setting.strength), setting.strength.order);
   });
   current = std::ranges::find(settings, now, &Setting::strength) - settings.begin();
+  invariant(current < settings.size(), "an edit site keeps the setting that the source has");
+  invariant(std::ranges::all_of(
+                settings, [&](const Setting& setting) { return covers(settings.back().strength, setting.strength); }),
+            "the last setting of an edit site covers the others");
 }
 
 std::optional<FusedUpdate> fused_update(const CodeBlock& block, size_t load) {
@@ -81,7 +87,8 @@ std::optional<FusedUpdate> fused_update(const CodeBlock& block, size_t load) {
   const Instruction& store = block.body[load + 2];
   const std::optional<Update> update = update_for(arithmetic);
   if (!update || !is_value(arithmetic.operands[0]) || is_value(arithmetic.operands[1])) return std::nullopt;
-  if (store.op != Op::Store || store.operands != std::vector{read.operands[0], read.operands[1], arithmetic.results[0]})
+  if (store.op != Op::Store || !std::ranges::equal(store.steering(), read.steering()) ||
+      store.written() != arithmetic.results[0])
     return std::nullopt;
   return FusedUpdate{load + 2, *update, arithmetic.operands[1]};
 }
@@ -106,13 +113,14 @@ Assignment Candidates::unchanged() const {
 }
 
 std::vector<Slot> Candidates::slots_under(const Assignment& assignment) const {
+  invariant(assignment.size() == edit_sites.size(), "an assignment sets every edit site");
   std::vector<Slot> slots = slots_;
   for (size_t at = 0; at < edit_sites.size(); ++at) {
     if (assignment[at] == edit_sites[at].current) continue;
     for (const auto& [site, fields] : edit_sites[at].targets)
       set(slots[number(site)], fields, edit_sites[at].strength(assignment[at]));
   }
-  // A fence that is removed stays so, whatever its arguments are changed to.
+  // A removed fence orders nothing, even if another edit site sets the order in its arguments.
   for (size_t at = 0; at < slots.size(); ++at) {
     if (slots[at].op == Op::Fence && slots[at].extent < slots_[at].extent) slots[at].mode.order = Order::Relaxed;
   }
@@ -134,13 +142,15 @@ Code Candidates::code_under(const Assignment& assignment) const {
         if (slot.is_optional_barrier && slot.extent != BarrierExtent::AsWritten) {
           instruction = slot.extent == BarrierExtent::None ? marker(site) : barrier(site, slot, code.warp_size);
         } else if (slot.op == Op::SetScope) {
+          // SetScope has no event, so a marker shows counterexamples where the ambient scope changes.
           block.body.insert(position(++at), marker(site));
         } else if (slot.op == Op::Load && slot.is_half_of_update && is_atomic(slot.mode.order)) {
-          const FusedUpdate fused = *fused_update(block, at);
+          const std::optional<FusedUpdate> fused = fused_update(block, at);
+          invariant(fused.has_value(), "a promoted compound assignment is a load, an operation and a store");
           instruction.op = Op::Update;
-          instruction.update = fused.update;
-          instruction.operands.push_back(fused.operand);
-          block.body.erase(position(fused.store));
+          instruction.update = fused->update;
+          instruction.operands.push_back(fused->operand);
+          block.body.erase(position(fused->store));
         }
       }
     }

@@ -1,6 +1,7 @@
-// The candidate edits. An edit site is one place in the source with the settings that it can take, and an assignment
-// sets every edit site. Each instruction that an edit site may touch has a site of its own, its slot, by which events
-// are traced to it.
+// The space that repair searches. An edit site is one place in the source, with the settings that it can take there; an
+// assignment chooses a setting for every edit site. Compiling the source for each assignment would be far too slow, so
+// an assignment is applied to Code directly. For that, each instruction that an edit may change gets a SiteId of its
+// own, its *slot*, by which the events of an execution are also traced back to edit sites.
 #pragma once
 
 #include "core/ir/code.hpp"
@@ -9,13 +10,16 @@
 
 namespace gpubmc::repair {
 
-// Who meets at a barrier that an edit site can insert, remove or replace. A fence that is removed is at None too.
+// Which threads a barrier holds, for one that an edit can insert, remove or replace. None: it is absent, as is a fence
+// that has been removed. AsWritten: the source's own, which ranks between the `__syncwarp` and the `__syncthreads` that
+// may replace it.
 enum class BarrierExtent : uint8_t { None, Warp, AsWritten, Block };
 
-// What an edit site sets in an instruction: a union of these.
+// The parts of an instruction that an edit site can set, as bits of a mask.
 enum Field : uint8_t { kOrder = 1, kFailureOrder = 2, kScope = 4, kSpaces = 8, kExtent = 16 };
 
-// What an edit site does not set is the same in all its settings.
+// How much a setting orders. A part that its edit site does not set is the same in all its settings, so it never
+// decides a comparison.
 struct Strength {
   Order order = Order::Plain;
   Scope scope = Scope::Warp;
@@ -24,9 +28,9 @@ struct Strength {
   bool operator==(const Strength&) const = default;
 };
 
-// Whether `a` orders all that `b` does.
+// Whether `a` orders all that `b` does. This is a partial order: acquire and release do not cover each other.
 bool covers(const Strength& a, const Strength& b);
-// The table in docs/repair.md.
+// The cost that chooses among patches with equally many edits; see the table in docs/repair.md.
 unsigned weight_of(Order order);
 unsigned weight_of(Scope scope);
 unsigned weight_of(const Strength& strength);
@@ -36,14 +40,16 @@ struct Setting {
   Strength strength;
   unsigned weight = 0;
   std::vector<TextEdit> edits;
-  std::string after;  // what stands at the place then
+  std::string after;  // the text at the edit site under this setting, for the report
 };
 
+// An instruction that an edit site changes, and the mask of the Fields that it sets there.
 struct Target {
   SiteId slot{};
   unsigned fields = 0;
 };
 
+// Where an edit site is in the source, and its text before the edit.
 struct Origin {
   size_t file = 0;
   size_t offset = 0;
@@ -54,16 +60,18 @@ struct EditSite {
   EditKind kind = EditKind::Order;
   std::vector<Origin> origins;  // several if a type is spelt more than once; each counts as an edit
   std::vector<Target> targets;
-  std::vector<Setting> settings;  // the lightest first; the last covers the others
+  std::vector<Setting> settings;  // by weight, the lightest first; the last covers all the others
   size_t current = 0;             // the one that the source has
 
   const Strength& strength(size_t setting) const { return settings[setting].strength; }
-  // Drops the settings that do not go in that direction from the current one, and sorts the rest.
+  // Keeps the settings that are stronger than the current one (Repair) or weaker (Relax), and sorts them. A repair may
+  // also remove a barrier, since that is the cure for divergence.
   void keep(Goal goal);
 };
 
 using Assignment = std::vector<size_t>;  // a setting for each edit site
 
+// The parts of one instruction that edits can change.
 struct Slot {
   Op op = Op::Fence;
   AccessMode mode;
@@ -73,7 +81,8 @@ struct Slot {
   bool is_half_of_update = false;
 };
 
-// Code in which each place for a fence or barrier holds a relaxed fence, which does nothing but show in executions.
+// A program with its edit sites. Each place where a fence or barrier could be inserted holds a relaxed fence: it orders
+// nothing, but its events show where in an execution the insertion would act.
 class Candidates {
  public:
   // Gives each access, fence, barrier and change of scope its slot.
@@ -81,7 +90,7 @@ class Candidates {
 
   Code code;
   std::vector<EditSite> edit_sites;
-  std::optional<std::string> missing;  // why some that should be there are not
+  std::optional<std::string> missing;  // why the edit sites are incomplete, if they are; no patch is then optimal
 
   bool is_slot(SiteId site) const { return site != kNone<SiteId> && index(site) >= first_slot_; }
   size_t number(SiteId slot) const { return index(slot) - first_slot_; }
@@ -98,7 +107,8 @@ class Candidates {
   std::vector<Slot> slots_;
 };
 
-// The update that a load, the arithmetic on it and the store of the result amount to, all in one block.
+// `x += v` compiles to a load, an operation and a store, which must become one update if it is made atomic. This is
+// that update, if the three instructions from `load` on have that form.
 struct FusedUpdate {
   size_t store = 0;
   Update update = Update::Add;

@@ -82,7 +82,7 @@ std::optional<Snippet> Idiom::fence(const Strength& strength) const {
     return Snippet{strength, text + ";", header};
   };
   if (spaces != Spaces::All && language_ != Language::OpenCl) return std::nullopt;
-  // A program that names no order keeps to mem_fence as far as that goes.
+  // A program that names no order is in the style of OpenCL 1.x, so it gets mem_fence wherever that suffices.
   const auto names_order = [](const File& file) { return file.mentions("memory_order"); };
   const bool is_old = style_ == Style::OpenCl && scope == Scope::Block && order != Order::SeqCst &&
                       std::ranges::none_of(sources_.files(), names_order);

@@ -1,4 +1,5 @@
-// How a file writes a fence, a barrier and an atomic access.
+// Inserted code must compile in its file and should look like its neighbours. This chooses, from the language and from
+// what the file already uses, how a fence, a barrier and an atomic access are written.
 #pragma once
 
 #include "repair/edit_sites.hpp"
@@ -6,13 +7,14 @@
 
 namespace gpubmc::repair {
 
+// A statement that can be inserted.
 struct Snippet {
   Strength strength;
   std::string text;
-  std::string header;  // that it needs, with its brackets
+  std::string header;  // the one that it needs, if any, with its brackets
 };
 
-// What an atomic access is to: an lvalue of the source.
+// The lvalue of the source that is to be accessed atomically.
 struct Lvalue {
   std::string text;
   std::string type;           // without qualifiers; empty if its declaration was not found

@@ -1,4 +1,5 @@
-// What a verified program owes to the smallness of its launches.
+// A patch is verified only for the launches that were checked, and the cheapest patch exploits a small launch. This
+// warns where a larger one would need more.
 #pragma once
 
 #include "repair/edit_sites.hpp"

@@ -5,17 +5,23 @@
 #include <algorithm>
 #include <map>
 
+#include "core/support/invariant.hpp"
+
 namespace gpubmc::repair {
 
 struct MaxSat::Solver {
   z3::context context;
 };
 
-MaxSat::MaxSat(std::vector<std::vector<uint64_t>> costs) : costs_(std::move(costs)) {}
+MaxSat::MaxSat(std::vector<std::vector<uint64_t>> costs) : costs_(std::move(costs)) {
+  for (const std::vector<uint64_t>& own : costs_)
+    invariant(std::ranges::count(own, 0U) != 0, "each edit site has a setting that costs nothing");
+}
 
 MaxSat::~MaxSat() = default;
 
-// A variable stands for each choice with a cost that some clause asks for, and a free choice for the lack of those.
+// Only a choice that has a cost and is in some clause gets a variable. An edit site with none of its variables true
+// takes its free setting.
 // An edit site's least cost is charged apart from the rest, so that most soft constraints have one of a few weights.
 std::optional<Assignment> MaxSat::cheapest(const std::vector<bool>& fixed) {
   Assignment assignment;

@@ -1,4 +1,5 @@
-// The cheapest assignment that meets all that has been learnt, by Z3's MaxSAT.
+// The search needs the cheapest assignment that meets its clauses, which is weighted MaxSAT. This is the only part of
+// repair that sees Z3.
 #pragma once
 
 #include <memory>

@@ -1,5 +1,6 @@
-// Which instructions a word governs. For an argument of an atomic operation that is plain to see. For a word in a
-// macro, a type, a constant, a wrapper's argument or a string, the compiler is asked: change the word, and compare.
+// Finds which instructions each mode token governs. For an argument of an atomic operation, those are the instructions
+// of that call. For a token in a macro, a type, a constant, a wrapper's argument or a string, the compiler is asked:
+// the program is compiled with another word there, and its instructions are compared with the original's.
 #include <algorithm>
 #include <future>
 #include <set>
@@ -11,7 +12,8 @@
 namespace gpubmc::repair {
 namespace {
 
-// Names an instruction in a way that an edit within a line does not disturb.
+// Identifies an instruction across compilations: its operation and source lines, and its rank among those that share
+// them. It has no column, since changing a token moves the columns after it.
 using Key = std::pair<std::string, unsigned>;
 
 template <class Visit>
@@ -35,7 +37,7 @@ unsigned differences(const AccessMode& a, const AccessMode& b) {
          (a.scope != b.scope ? kScope : 0) | (a.spaces != b.spaces ? kSpaces : 0);
 }
 
-// Words that have to change together.
+// Tokens that have to change together, such as the spellings of one type.
 using Group = std::vector<const ModeToken*>;
 
 class ModeTokenTracer {
@@ -142,7 +144,7 @@ class ModeTokenTracer {
     }
     const Group mode_tokens = mode_tokens_of_call(spot);
     const auto orders = std::ranges::count(mode_tokens, kOrder, &ModeToken::field);
-    // One order of a compare-exchange may stand for both.
+    // A compare-exchange that names one order derives its failure order from it; that is left to the compiler.
     if (orders != 0 && orders != (op == Op::CompareExchange ? 2 : 1)) return;
     bool has_order = false;
     for (const ModeToken* mode_token : mode_tokens) {
@@ -156,7 +158,7 @@ class ModeTokenTracer {
     }
   }
 
-  // None if the program does not compile with another word.
+  // The instructions that change when the group is spelt otherwise. None if the program then does not compile.
   std::optional<std::vector<Target>> targets_of(const Group& group) const {
     std::vector<TextEdit> edits;
     for (const ModeToken* mode_token : group) {
@@ -175,7 +177,7 @@ class ModeTokenTracer {
     std::vector<Target> targets;
     for_each_keyed(candidates_.code, [&](const Key& key, const Instruction& instruction) {
       const auto found = modes.find(key);
-      // A relaxed fence is no instruction.
+      // A fence that is missing has become relaxed, which compiles to nothing.
       const unsigned fields = found != modes.end()          ? differences(found->second, instruction.access)
                               : instruction.op == Op::Fence ? group[0]->field & kOrder
                                                             : 0;

@@ -1,4 +1,5 @@
-// Makes plain accesses atomic. A site gives one token of the expression, and the lvalue is read outwards from there.
+// The edit sites that make plain accesses atomic. Debug info gives only one token of the expression, so the lvalue is
+// parsed outwards from that token.
 #include <algorithm>
 
 #include "repair/collector.hpp"
@@ -142,7 +143,7 @@ Lvalue lvalue_of(const Sources& sources, size_t file, Range range, const Instruc
   const Tokens& tokens = sources[file].statements.tokens;
   Lvalue object{.text = sources[file].text.slice(tokens[range.first].begin, tokens[range.last].end()),
                 .is_qualified = true,
-                .width = (access.op == Op::Load ? access.results[0] : access.operands[2]).width};
+                .width = 8 * access.access_size()};
   size_t name = range.last;
   int dereferences = 0;
   for (; tokens[name].text == "]"; name = tokens[name].partner - 1) ++dereferences;
@@ -201,7 +202,8 @@ class Promotions {
   }
 
  private:
-  // One access in each inlined copy. A struct that is copied, or a pointer that is loaded on the way, gives more.
+  // Whether each inlined copy of the expression is `in_each` plain accesses at most. More means that a struct is copied
+  // or a pointer is loaded on the way, which one atomic call cannot replace.
   bool are_all(Op op, size_t in_each = 1) const {
     const SourceMap& source = collector_.candidates.code.source;
     std::map<SiteId, size_t> copies;

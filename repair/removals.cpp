@@ -1,4 +1,5 @@
-// A statement can go if it is one call that is named for synchronising and does nothing else.
+// The edit sites that remove or replace a fence or a barrier. Removing a statement must lose nothing else, so it has to
+// be one call that is named for synchronising and compiles to nothing but fences and barriers.
 #include <algorithm>
 
 #include "repair/collector.hpp"

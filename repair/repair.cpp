@@ -1,4 +1,5 @@
-// From the first check to a patch. The search works on Code; only what has been compiled and checked afresh is shown.
+// From the first check to a patch. The search edits Code, which only approximates what editing the source does. So each
+// assignment that it finds is written into the source, compiled and checked again before it is shown.
 #include "repair/repair.hpp"
 
 #include <algorithm>
@@ -109,7 +110,8 @@ class PatchSynthesis {
     return found;
   }
 
-  // For a repair, what comes back without the edit. For a relaxation, what stands in the way of going further.
+  // The reason that the report gives for an edit: in a repair, the finding that returns without it; in a relaxation,
+  // the finding that the weakest setting would bring.
   std::string reason_for(size_t edit_site, Assignment assignment) {
     const EditSite& edited = candidates_.edit_sites[edit_site];
     if (task_.goal == Goal::Repair) {
@@ -131,7 +133,7 @@ class PatchSynthesis {
     for (const size_t at : moved(assignment)) {
       const EditSite& edit_site = candidates_.edit_sites[at];
       const Setting& setting = edit_site.settings[assignment[at]];
-      // An argument of a statement that goes is no edit of its own.
+      // An edit inside a statement that is removed is not in the patch, so it is not listed.
       if (!std::ranges::binary_search(edits, setting.edits[0])) continue;
       chosen.push_back(setting.strength);
       patch.weight += setting.weight;
@@ -209,6 +211,7 @@ class PatchSynthesis {
     }
   }
 
+  // Notes the accesses of a scope race whose narrow scope no edit site can widen.
   void name_fixed_words(const Finding& finding) {
     if (finding.kind != FindingKind::ScopeRace || !task_.allows(EditKind::Scope)) return;
     for (const EventId id : finding.events) {
@@ -230,7 +233,7 @@ class PatchSynthesis {
   Candidates candidates_;
   AssignmentSearch search_;
   unsigned failed_rechecks_ = 0;
-  std::optional<std::string> unrefuted_reason_;  // why an assignment was passed over without being refuted
+  std::optional<std::string> unrefuted_reason_;  // why a cheaper assignment may work, though it was passed over
 };
 
 // The request then stands for the first launch, and `launches` for all of them unless there is just that one.
@@ -247,7 +250,7 @@ Task with_all_launches(Task task) {
 
 Outcome run(const Task& task, Context& context) {
   const Task whole = with_all_launches(task);
-  // Otherwise a barrier at which threads wait for ever would pass for a repair.
+  // These two are always checked, or a barrier at which threads wait for ever would pass for a repair.
   context.options.kinds.add(FindingKind::BarrierDivergence);
   context.options.kinds.add(FindingKind::Hang);
   Checked checked = load_and_check(whole, context, [&](const LaunchSize* launch) {

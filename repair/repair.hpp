@@ -1,4 +1,6 @@
-// The smallest patch that makes a program verify, and the patch to the weakest version of one that does.
+// The entry to `gpubmc repair`, which finds the smallest patch that makes a program verify, and to `gpubmc relax`,
+// which finds the weakest synchronisation with which it still does. collector.hpp finds the candidate edits, and
+// search.hpp chooses among them.
 #pragma once
 
 #include <bitset>
@@ -52,7 +54,7 @@ struct PatchedFile {
   std::string patched;
 };
 
-// Its files have been compiled and verified.
+// Only a patch whose files have been compiled and verified is returned.
 struct Patch {
   std::vector<Edit> edits;
   unsigned weight = 0;

@@ -1,6 +1,6 @@
-// A counterexample's constraint is learnt a clause at a time. The assignment that it survives is strengthened for as
-// long as it goes on surviving, and the clause asks for some setting beyond that. No proposal reaches an engine while a
-// known counterexample survives it, so each one rules out every assignment under which its execution keeps its finding.
+// A counterexample is turned into clauses one at a time. An assignment that it survives is strengthened for as long as
+// it still survives; it then survives every weaker one too, so the clause demands some setting that is not weaker. No
+// proposal reaches an engine while a known counterexample survives it, so no execution has to be found twice.
 #include "repair/search.hpp"
 
 #include <algorithm>
@@ -33,12 +33,15 @@ std::vector<std::vector<uint64_t>> costs_of(Goal goal, const std::vector<EditSit
   return costs;
 }
 
+constexpr size_t kGridOperand = 1;  // of Op::Launch, the first of three
+constexpr size_t kBlockOperand = 4;
+
 void set_launch(Code& code, const LaunchSize& size) {
   for (CodeBlock& block : code.functions[index(code.entry)].blocks) {
     for (Instruction& launch : block.body) {
       for (unsigned axis = 0; launch.op == Op::Launch && axis < 3; ++axis) {
-        launch.operands[1 + axis] = Operand::constant(size.grid.extent[axis], 32);
-        launch.operands[4 + axis] = Operand::constant(size.block.extent[axis], 32);
+        launch.operands[kGridOperand + axis] = Operand::constant(size.grid.extent[axis], 32);
+        launch.operands[kBlockOperand + axis] = Operand::constant(size.block.extent[axis], 32);
       }
     }
   }
@@ -80,14 +83,14 @@ std::optional<Assignment> AssignmentSearch::next() {
     const Result result = check(*assignment);
     if (result.verdict == Verdict::Violation) {
       learn_from(result, *assignment);
-    } else if (flags == flag_sites_.size()) {
+    } else if (flags == flag_sites_.size()) {  // a new flag frees edit sites, so a cheaper assignment may exist
       context_.budget.check();
       return assignment;
     }
   }
 }
 
-// One concrete run comes first. It costs next to nothing, goes on after a finding, and shows most missing barriers.
+// One concrete run comes before the engine: it is cheap, goes on after a finding, and shows most missing barriers.
 Result AssignmentSearch::check(const Assignment& assignment) {
   Code code = candidates_.code_under(assignment);
   const auto for_each_launch = [&](const auto& check_one) {
@@ -114,6 +117,7 @@ Result AssignmentSearch::check(const Assignment& assignment) {
   });
 }
 
+// A flag is a location on which a loop waits. Only executions show which other accesses go to it.
 void AssignmentSearch::note_flags(const Execution& execution) {
   if (waiting_.empty()) return;
   std::set<std::pair<ObjectId, int64_t>> flags;
@@ -144,7 +148,8 @@ void AssignmentSearch::learn_from(const Result& result, const Assignment& assign
   learn(assignment);
 }
 
-// After each clause the assignment takes that clause's cheapest choice, so that one proposal teaches many.
+// Returns whether a known counterexample survives the assignment. After each clause the assignment takes that clause's
+// cheapest choice and is tried again, so that one call of MaxSAT yields many clauses.
 bool AssignmentSearch::learn(Assignment assignment) {
   const PhaseTimer timer(context_.stats, "generalise");
   const std::vector<bool> is_fixed = fixed(task_.promote_plain);
@@ -175,7 +180,8 @@ Clause AssignmentSearch::clause_against(const Counterexample& example, Assignmen
         assignment[edit_site] + 1 < edit_sites_[edit_site].settings.size())
       open.push_back(edit_site);
   }
-  // What is tried first is the likeliest to stay out of the clause: the edit sites that assignments leave alone.
+  // An edit site that is strengthened early is the likeliest to reach its last setting and so stay out of the clause.
+  // Those that the assignment leaves unchanged go first.
   const std::vector<bool> is_fixed = fixed(task_.promote_plain);
   std::ranges::stable_sort(open, {}, [&](size_t edit_site) {
     return std::pair(is_fixed[edit_site], assignment[edit_site] != edit_sites_[edit_site].current);
@@ -194,6 +200,7 @@ Clause AssignmentSearch::clause_against(const Counterexample& example, Assignmen
   return clause;
 }
 
+// Strengthens these edit sites as far as the counterexample still survives: all at once if it can, else by halves.
 void AssignmentSearch::grow(const Counterexample& example, Assignment& assignment,
                             std::span<const size_t> edit_sites) const {
   if (edit_sites.empty()) return;
@@ -233,7 +240,7 @@ void AssignmentSearch::rule_out(const Assignment& assignment) {
   maxsat_.add(std::move(clause));
 }
 
-// An alternative has to do without one of the edits, or with a weaker one.
+// An alternative must lack one of the assignment's edits or make it weaker, since one that only adds tells nothing new.
 void AssignmentSearch::rule_out_with_stronger(const Assignment& assignment) {
   Clause clause;
   for (size_t edit_site = 0; edit_site < edit_sites_.size(); ++edit_site) {

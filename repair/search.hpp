@@ -1,5 +1,6 @@
-// Proposes the cheapest assignment that no known counterexample survives, checks it, and learns from what it gets
-// wrong.
+// There are far too many assignments to check one by one, so the search is guided by counterexamples. MaxSAT proposes
+// the cheapest assignment that meets the clauses so far, an engine checks it, and each counterexample becomes clauses
+// against every assignment that it *survives*: those under which the same execution still has its finding.
 #pragma once
 
 #include <set>
@@ -20,13 +21,14 @@ class AssignmentSearch {
   // no assignment is left. Throws LimitReached when the budget is spent.
   std::optional<Assignment> next();
 
+  // These three narrow what next() may propose.
   void rule_out(const Assignment& assignment);
   void rule_out_with_stronger(const Assignment& assignment);
   void forbid(size_t edit_site) { forbidden_.insert(edit_site); }
 
   // A finding of the program under that assignment, if it has one that a check finds.
   std::optional<std::string> finding_under(const Assignment& assignment);
-  // The latest counterexample that no inserted barrier is to blame for.
+  // The latest counterexample that is not caused by a barrier which the search itself inserted or changed.
   const std::optional<Finding>& last_finding() const { return last_finding_; }
   // Whether some assignment that makes data atomic meets all that has been learnt.
   bool promotion_may_help();

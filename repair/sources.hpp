@@ -1,4 +1,5 @@
-// The user's files, the places in them of the program's sites, and the program that they make once edited.
+// Repair goes back and forth between text and Code. This holds the user's files, finds the place in them of a site of
+// Code, and compiles them with edits applied, leaving the files on disk as they are.
 #pragma once
 
 #include <deque>
@@ -22,6 +23,7 @@ struct File {
   bool mentions(std::string_view part) const;
 };
 
+// A place in one of the user's files.
 struct Spot {
   size_t file = 0;
   size_t offset = 0;

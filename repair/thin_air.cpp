@@ -1,6 +1,7 @@
-// The model forbids load buffering (no-thin-air), and GPUs show it. A check therefore cannot tell whether an ordering
-// from a read to a later write is needed, and every such ordering that could lie on a cycle is kept. A cycle takes
-// an atomic read and a later atomic write elsewhere, another such pair whose read may see that write, and so on round.
+// The model forbids load buffering (no-thin-air), but GPUs show it. A check therefore cannot tell whether an ordering
+// from a read to a later write is needed, so `relax` keeps every such ordering that could lie on a cycle. A cycle is
+// made of pairs, each an atomic read and a later atomic write of another location, where each pair's read may see the
+// write of the pair before it.
 #include <algorithm>
 #include <set>
 #include <utility>
@@ -39,7 +40,7 @@ class Cycles {
         if (precedes(read, write) && !is_same_location(read, write)) pairs_.push_back({&read, &write});
       }
     }
-    // What is left has a successor and a predecessor among what is left.
+    // A pair on a cycle has a successor and a predecessor that are on it too, so drop the others until none is left.
     for (size_t before = 0; std::exchange(before, pairs_.size()) != pairs_.size();) {
       std::set<const Step*> reads;
       std::set<const Step*> writes;
@@ -72,17 +73,17 @@ class Cycles {
  private:
   void note(const Instruction& instruction, size_t function, CodeBlockId block) {
     const Op op = instruction.op;
-    const std::vector<Operand>& operands = instruction.operands;
     has_calls_ |= op == Op::Call;
     if ((is_access(op) && is_atomic(instruction.access.order)) || op == Op::Fence || op == Op::Barrier)
       steps_.push_back({&instruction, function, block});
-    if (op != Op::Launch || operands[0].is_register) return;
-    const FunctionId kernel = code_.function_at(operands[0].bits);
-    for (size_t at = 0; kernel != kNone<FunctionId> && at < code_[kernel].parameters.size(); ++at) {
-      if (kLaunchOperands + at >= operands.size()) break;
+    if (op != Op::Launch || instruction.steering()[0].is_register) return;
+    const FunctionId kernel = code_.function_at(instruction.steering()[0].bits);
+    const std::span<const Operand> given = instruction.arguments();
+    for (size_t at = 0; kernel != kNone<FunctionId> && at < code_[kernel].parameters.size() && at < given.size();
+         ++at) {
       const auto [known, is_new] =
-          arguments_.try_emplace({index(kernel), code_[kernel].parameters[at].bits}, operands[kLaunchOperands + at]);
-      if (known->second != operands[kLaunchOperands + at]) known->second.is_register = true;
+          arguments_.try_emplace({index(kernel), code_[kernel].parameters[at].bits}, given[at]);
+      if (known->second != given[at]) known->second.is_register = true;  // no longer one constant
     }
   }
 
@@ -105,7 +106,7 @@ class Cycles {
 
   // The object (0) or the offset (1) of an access, if it is a constant or an argument that every launch gives as one.
   std::optional<uint64_t> constant(const Step& step, size_t part) const {
-    Operand operand = step.instruction->operands[part];
+    Operand operand = step.instruction->steering()[part];
     const auto argument = arguments_.find({step.function, operand.bits});
     if (operand.is_register && argument != arguments_.end()) operand = argument->second;
     return operand.is_register ? std::nullopt : std::optional(operand.bits);
@@ -118,12 +119,13 @@ class Cycles {
     return !differs(0) && !differs(1);
   }
 
-  // Coherence orders these. A register that a loop sets may differ between the two.
+  // Coherence already orders two accesses to one location, so they make no pair. An address in a register that a loop
+  // sets does not count, since it may differ between the two.
   bool is_same_location(const Step& a, const Step& b) const {
     return std::ranges::all_of(std::array<size_t, 2>{0, 1}, [&](size_t part) {
       if (constant(a, part)) return constant(a, part) == constant(b, part);
-      return a.function == b.function && a.instruction->operands[part] == b.instruction->operands[part] &&
-             !is_set_in_loop(a.function, a.instruction->operands[part]);
+      return a.function == b.function && a.instruction->steering()[part] == b.instruction->steering()[part] &&
+             !is_set_in_loop(a.function, a.instruction->steering()[part]);
     });
   }
 

@@ -100,7 +100,7 @@ class ModeTokenScanner {
     found_.push_back(std::move(mode_token));
   }
 
-  // A macro from the command line cannot be edited, so its uses give way to what it stands for.
+  // A macro from the command line cannot be edited, so each use is a token, to be replaced by another value.
   std::optional<ModeToken> mode_token_at(const Tokens& tokens, size_t at) const {
     if (tokens[at - 1].text == "::" && tokens[at - 2].text == "memory_order") return order_token("", tokens[at].text);
     const std::optional<std::string> value = sources_.defined_as(tokens[at].text);
@@ -126,7 +126,7 @@ class ModeTokenScanner {
   void scan(const Tokens& tokens, size_t first) {
     for (size_t at = first; at < tokens.size(); ++at) {
       const Token& token = tokens[at];
-      // Neither a declaration of the word nor a test for it chooses anything.
+      // A word that is being declared or compared with sets no operation's mode.
       if (tokens[at - 1].is_one_of({"void", "case", "==", "!="})) continue;
       if (token.is_string()) {
         for (const PtxInstruction& instruction : ptx_instructions(token.text)) add_ptx(token.begin, instruction);
@@ -146,8 +146,7 @@ class ModeTokenScanner {
     }
   }
 
-  // An order or a scope that the instruction leaves to PTX's default gives an empty token, where the qualifier would
-  // go.
+  // An order or a scope that is left to PTX's default gives an empty token, where its qualifier would go.
   void add_ptx(size_t literal, const PtxInstruction& instruction) {
     const ptx_opcode::Opcode& opcode = instruction.opcode;
     const size_t start = literal + instruction.begin;

@@ -1,4 +1,5 @@
-// The words with which each language names an order, a scope or address spaces, found wherever they stand.
+// Most edits replace one word of the source, such as `memory_order_relaxed`, `thread_scope_block` or PTX's `.cta`. This
+// knows those words in each language and finds them wherever they stand; mode_tokens.cpp finds what they govern.
 #pragma once
 
 #include "frontend/ptx_opcode/opcode.hpp"
@@ -7,7 +8,8 @@
 
 namespace gpubmc::repair {
 
-// Such a word, with the others that could stand in its place.
+// A token that names part of an AccessMode (an order, a scope or address spaces), with the spellings that could stand
+// in its place.
 struct ModeToken {
   struct Spelling {
     Strength strength;

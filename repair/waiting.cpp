@@ -45,12 +45,13 @@ class LoopValues {
     return slice;
   }
 
-  // A test that also rests on a counter, as `i < *n` does, waits for nothing.
+  // The reads of a fixed address that decide the branch. A test that also depends on the loop's own state, as `i < *n`
+  // does, counts instead of waiting, unless the loop can idle.
   std::vector<SiteId> polled_by(const Terminator& branch) const {
     const Slice test = slice(branch.operands);
     std::vector<SiteId> sites;
     for (const Instruction* read : test.reads) {
-      const bool has_fixed_address = !slice({read->operands[0], read->operands[1]}).has_state;
+      const bool has_fixed_address = !slice({read->object(), read->offset()}).has_state;
       if (has_fixed_address && (loop_.can_idle || !test.has_state)) sites.push_back(read->site);
     }
     return sites;
@@ -76,7 +77,7 @@ std::vector<SiteId> polled_in(const Function& function, const Loop& loop) {
     if (leaves) at_exits.insert(at_exits.end(), polled.begin(), polled.end());
     if (at_first_test.empty()) at_first_test = polled;
   }
-  // The test may only set a variable that ends the loop.
+  // If no exit polls, the test may instead set a variable that ends the loop; the first test that polls then counts.
   return at_exits.empty() && loop.can_idle ? at_first_test : at_exits;
 }
 

@@ -1,4 +1,5 @@
-// The reads on which loops wait. Only their locations are flags, which may be made atomic without --promote-plain.
+// Making data atomic hides a race and orders nothing, but making a flag atomic is a true repair. This tells them apart
+// by finding the reads on which loops wait: only their locations are made atomic without --promote-plain.
 #pragma once
 
 #include <set>

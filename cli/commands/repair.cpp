@@ -22,6 +22,7 @@ namespace {
 using repair::Goal;
 using repair::Status;
 
+// What the options of these two commands set.
 struct RepairArguments {
   repair::Task task;
   std::optional<std::string> output;

@@ -1,5 +1,5 @@
-// One column of a test in the PTX dialect. It takes the short forms of litmus tests (`ld r0, 1`, `beq r0, 0, LC00`)
-// as well as PTX's own (`mov.s32 %r0, 1`, `setp`, `@p bra`, `[x]`).
+// Writes the Code of one column of a test in the PTX dialect. It takes the short forms of litmus tests (`ld r0, 1`,
+// `beq r0, 0, LC00`) as well as PTX's own (`mov.s32 %r0, 1`, `setp`, `@p bra`, `[x]`).
 #include <algorithm>
 #include <set>
 

@@ -1,4 +1,5 @@
-// Binds the operands of an `asm` to registers and lays its statements out as blocks.
+// The control flow of inline PTX: binds the operands of an `asm` to registers, lays its labels, guards and branches out
+// as basic blocks, and hands every other instruction to the file of its family.
 #include "frontend/ptx/ptx.hpp"
 
 #include <llvm/IR/InlineAsm.h>

@@ -125,7 +125,7 @@ class Exhaustive {
     return found_;
   }
 
-  // Whether any one edit site can be turned down.
+  // Whether any one edit site can take a weaker setting.
   bool can_weaken() {
     for (size_t edit_site = 0; edit_site < candidates_.edit_sites.size(); ++edit_site) {
       Assignment assignment = candidates_.unchanged();
