@@ -24,7 +24,7 @@ endforeach()
 
 # Files that state their own results, with the default engine and with SMT alone.
 file(GLOB kernel_folders CONFIGURE_DEPENDS kernels ../examples)
-gpubmc_add_test(NAME kernels PATHS ${kernel_folders} SHARDS 2 OPTIONS --timeout 120)
-gpubmc_add_test(NAME kernels_smt PATHS ${kernel_folders} SHARDS 2 OPTIONS --timeout 120 --engine smt)
+gpubmc_add_test(NAME kernels PATHS ${kernel_folders} SHARDS 2 OPTIONS --timeout 120 --validate)
+gpubmc_add_test(NAME kernels_smt PATHS ${kernel_folders} SHARDS 2 OPTIONS --timeout 120 --validate --engine smt)
 # Their lines name further files from the project's root.
 set_tests_properties(kernels.1 kernels.2 kernels_smt.1 kernels_smt.2 PROPERTIES WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})

@@ -14,6 +14,13 @@ void Context::reset_reduction_stats() {
     stats.reductions[std::string(info.name)] = {.is_on = options.uses(info.reduction)};
 }
 
+void Context::close_reduction_stats() {
+  for (const ReductionInfo& info : kReductions) {
+    ReductionStats& own = stats.reductions[std::string(info.name)];
+    if (own.is_on && own.effects.empty() && own.obstacles.empty()) own.obstacles.emplace_back(info.if_idle);
+  }
+}
+
 void Context::applied(Reduction reduction, const std::string& what, uint64_t count) {
   if (count != 0) stats.reductions[std::string(name(reduction))].effects[what] += count;
 }

@@ -31,23 +31,34 @@ struct ReductionInfo {
   Reduction reduction;
   std::string_view name;
   std::string_view summary;
+  std::string_view if_idle;  // for --stats: why it declined, when it met nothing that it could apply to
 };
 
 inline constexpr std::array kReductions{
-    ReductionInfo{Reduction::Slice, "slice", "build no value that reaches no address, branch or assertion"},
-    ReductionInfo{Reduction::Phases, "phases", "resolve reads that barriers, launches and joins already order"},
-    ReductionInfo{Reduction::Footprints, "footprints", "give no reads-from or coherence order to unobserved memory"},
-    ReductionInfo{Reduction::Segments, "segments", "ask happens-before of segments, not of single accesses"},
-    ReductionInfo{Reduction::Affine, "affine", "separate addresses that differ by a constant without the solver"},
-    ReductionInfo{Reduction::Probe, "probe", "try one concrete schedule on a suspected race before the solver"},
-    ReductionInfo{Reduction::Symmetry, "symmetry", "put the writes of interchangeable threads in one order only"},
-    ReductionInfo{Reduction::Counters, "counters", "know what a counter returns from the place of each update"},
-    ReductionInfo{Reduction::Values, "values", "work out which values a location holds, and in which order"},
-    ReductionInfo{Reduction::Locks, "locks", "know that critical sections follow each other"},
-    ReductionInfo{Reduction::Subsumption, "subsumption",
-                  "leave out sources, fences and race queries that others cover"},
-    ReductionInfo{Reduction::Lemmas, "lemmas",
-                  "add clauses that the axioms imply, but that a solver is slow to derive"},
+    ReductionInfo{Reduction::Slice, "slice", "build no value that reaches no address, branch or assertion",
+                  "every value reaches an address, a branch or an assertion"},
+    ReductionInfo{Reduction::Phases, "phases", "resolve reads that barriers, launches and joins already order",
+                  "there is no join, and no barrier of a whole block or warp, that every path takes"},
+    ReductionInfo{Reduction::Footprints, "footprints", "give no reads-from or coherence order to unobserved memory",
+                  "no contended access has a value that nothing needs"},
+    ReductionInfo{Reduction::Segments, "segments", "ask happens-before of segments, not of single accesses",
+                  "no question about happens-before was left"},
+    ReductionInfo{Reduction::Affine, "affine", "separate addresses that differ by a constant without the solver",
+                  "no two contended addresses have the same symbolic base"},
+    ReductionInfo{Reduction::Probe, "probe", "try one concrete schedule on a suspected race before the solver",
+                  "no two threads were seen to conflict"},
+    ReductionInfo{Reduction::Symmetry, "symmetry", "put the writes of interchangeable threads in one order only",
+                  "no contended read has a value that matters or can synchronise"},
+    ReductionInfo{Reduction::Counters, "counters", "know what a counter returns from the place of each update",
+                  "no location has several updates whose values are needed"},
+    ReductionInfo{Reduction::Values, "values", "work out which values a location holds, and in which order",
+                  "no contended read has a needed value that could be narrowed"},
+    ReductionInfo{Reduction::Locks, "locks", "know that critical sections follow each other",
+                  "no mutex was left to order"},
+    ReductionInfo{Reduction::Subsumption, "subsumption", "leave out sources, fences and race queries that others cover",
+                  "no source, fence or race query covers another"},
+    ReductionInfo{Reduction::Lemmas, "lemmas", "add clauses that the axioms imply, but that a solver is slow to derive",
+                  "no update or spinning read needed one"},
 };
 
 constexpr std::string_view name(Reduction reduction) { return kReductions[static_cast<size_t>(reduction)].name; }

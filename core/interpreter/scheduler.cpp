@@ -5,6 +5,7 @@
 
 #include "core/model/barriers.hpp"
 #include "core/model/final_states.hpp"
+#include "core/support/invariant.hpp"
 
 namespace gpubmc {
 namespace {
@@ -25,7 +26,8 @@ Scheduler::Scheduler(const Code& code, const Options& options, const Budget& bud
       execution_(recorder_.execution()),
       fuel_(static_cast<int64_t>(witness.max_events) * kFuelPerEvent),
       next_look_(kFirstLook) {
-  for (const Witness::Step& step : witness.steps) steps_.insert(step.moment);
+  for (const Witness::Step& step : witness.steps)
+    invariant(steps_.insert(step.moment).second, "a witness names each moment once");
   add_grid(host_thread(code, code.entry), {});
 }
 

@@ -16,11 +16,11 @@ struct ReductionStats {
   std::map<std::string, uint64_t> effects;  // how many of what
   std::vector<std::string> obstacles;       // the first few reasons for which it declined
 
-  // "unused": the check ended before the reduction was tried, or the program has nothing that it could apply to.
+  // "not reached": the check ended before the reduction had been tried on the whole program.
   std::string_view status() const {
     if (!is_on) return "off";
     if (!effects.empty()) return "applied";
-    return obstacles.empty() ? "unused" : "declined";
+    return obstacles.empty() ? "not reached" : "declined";
   }
 };
 

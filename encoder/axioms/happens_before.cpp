@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "core/support/invariant.hpp"
+
 namespace gpubmc::encoder {
 namespace {
 
@@ -84,6 +86,8 @@ Term HappensBefore::Future::operator[](NodeId node) const {
 }
 
 Term HappensBefore::separable(NodeId a, NodeId b, size_t which_set) {
+  invariant(a > b || segments_.run(a) != segments_.run(b),
+            "hb within a run is program order, and no question for the solver");
   const Vertex from = segments_.exit(a);
   const Vertex to = segments_.entry(b);
   if (from == kNowhere || to == kNowhere || (from != to && segments_.graph[from].empty())) return kTrue;

@@ -35,8 +35,8 @@ class HappensBefore {
   const Segments& segments() const { return segments_; }
   Future future(std::span<const Seed> seeds) const;
   Future future(NodeId node) const { return future(std::array{Seed{node}}); }
-  // Can hold exactly when `a` does not happen before `b`, which is in another run: some closed set has the one and not
-  // the other. All questions share two such sets, so that the races of a program cost two copies of its graph.
+  // Can hold exactly when `a` does not happen before `b`, which is not later in its run: some closed set has the one
+  // and not the other. All questions share two such sets, so that the races of a program cost two copies of its graph.
   Term separable(NodeId a, NodeId b, size_t which_set);
 
  private:

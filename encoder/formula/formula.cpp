@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "core/support/invariant.hpp"
+
 namespace gpubmc::encoder {
 namespace {
 
@@ -10,6 +12,7 @@ constexpr uint64_t kClausesPerPoll = 4096;
 }  // namespace
 
 void Formula::add(std::span<const Term> clause) {
+  invariant(std::ranges::all_of(clause, [](Term literal) { return literal.width == 1; }), "a literal is a Boolean");
   if (std::ranges::find(clause, kTrue) != clause.end()) return;
   const size_t before = pending_.size();
   std::ranges::remove_copy(clause, std::back_inserter(pending_), kFalse);

@@ -52,7 +52,8 @@ class MutexRecogniser {
       if (!fits)
         return decline(write, "no mutex: this write is neither an acquiring update nor a release that follows one");
     }
-    if (mutex.takes.size() < 2 || is_ordered_by_symmetry(mutex)) return std::nullopt;
+    if (mutex.takes.size() < 2) return std::nullopt;
+    if (is_ordered_by_symmetry(mutex)) return decline(writes[0], "symmetry has ordered this mutex already");
     if (!are_inclusive(mutex)) return decline(writes[0], "the scopes of this mutex do not include all its threads");
     if (!formula_.refutes(formula_.any_of(misuses)))
       return decline(writes[0], "it was not proved that only the holder of this mutex releases it");

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/support/invariant.hpp"
 #include "encoder/terms/valuation.hpp"
 
 namespace gpubmc::encoder {
@@ -10,6 +11,8 @@ Substitution::Substitution(Terms& terms, const std::vector<std::pair<Term, Term>
   for (const auto& [variable, replacement] : replacements) {
     results_->emplace(variable.node, replacement);
     oldest_ = std::min(oldest_, variable.node);
+    invariant(terms.is_variable(variable) && variable.width == replacement.width,
+              "a variable is replaced by a term of its width");
   }
 }
 

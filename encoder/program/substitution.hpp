@@ -7,7 +7,7 @@ namespace gpubmc::encoder {
 
 class Substitution {
  public:
-  // The replacements must not contain the variables that they replace.
+  // All are replaced at once, and what is put in is not rewritten again.
   Substitution(Terms& terms, const std::vector<std::pair<Term, Term>>& replacements);
 
   Term operator()(Term term);

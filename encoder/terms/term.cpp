@@ -4,6 +4,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/support/invariant.hpp"
+
 namespace gpubmc::encoder {
 namespace {
 
@@ -60,6 +62,10 @@ Term Terms::make(TermNode node) {
 }
 
 Term Terms::make(Op op, unsigned width, Term a, Term b, Term c) {
+  invariant(!(is_arithmetic(op) || is_comparison(op)) || (a.width == b.width && width == result_width(op, a.width)),
+            "the operands of a term have one width");
+  invariant(op != Op::Select || (a.width == 1 && b.width == width && c.width == width),
+            "the cases of a term have one width");
   return make({.op = op, .width = static_cast<uint8_t>(width), .arguments = {a, b, c}});
 }
 
@@ -93,7 +99,7 @@ bool Terms::implies(Term guard, Term condition) const {
   for (size_t steps = 0; open > 0 && steps < kImplicationBudget; ++steps) {
     const Term next = work[--open];
     if (next == condition) return true;
-    // A node is newer than its arguments.
+    // A node is newer than its arguments, so one that is older than the condition cannot contain it.
     const TermNode* conjunction = next.node > condition.node ? match(next, Op::And) : nullptr;
     if (conjunction == nullptr) continue;
     work[open++] = conjunction->arguments[0];

@@ -42,6 +42,7 @@ void SymbolicState::restrict(Term condition) {
 }
 
 void SymbolicState::strengthen(Term guard) {
+  invariant(is_whole(), "only a whole state gets a new guard");
   guard_ = guard;
   for (Frame& frame : frames_) frame.whole = guard;
 }

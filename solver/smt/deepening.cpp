@@ -96,11 +96,13 @@ bool Deepening::round(const Finish& finish) {
   for (const FindingKind kind : kFindingKinds) {
     if (!is_race(kind) && kinds.has(kind) && !is_decided()) look_for(queries, goals_of(queries.relations(), kind));
   }
-  if (is_decided()) return false;
-  look_for_unsupported(queries);
-  if (deepen(queries)) return true;
-  deepened_.reset();
-  if (!evidence.error) finish(queries);
+  if (!is_decided()) {
+    look_for_unsupported(queries);
+    if (deepen(queries)) return true;
+    deepened_.reset();
+    if (!evidence.error) finish(queries);
+  }
+  context_.close_reduction_stats();
   return false;
 }
 

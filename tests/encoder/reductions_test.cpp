@@ -1,52 +1,10 @@
 // That each reduction takes effect, and stands back where it must. That they keep verdicts is the fuzzer's business.
 #include <catch2/catch.hpp>
 
-#include "encoder/reduce/pipeline.hpp"
-#include "encoder/unroll/unroll.hpp"
-#include "solver/smt/smt.hpp"
-#include "tests/dpor/programs.hpp"
+#include "tests/encoder/programs.hpp"
 
 namespace gpubmc::test {
 namespace {
-
-Options without(Reduction reduction) {
-  Options options;
-  options.disable(reduction);
-  return options;
-}
-
-Run prove(const Code& code, const Options& options = {}) {
-  const Budget unlimited;
-  Context context{options, unlimited};
-  Result result = smt::check(code, context);
-  return {std::move(result), context.stats};
-}
-
-encoder::Program unrolled(const Code& code, const Options& options = {}) {
-  const Budget unlimited;
-  Context context{options, unlimited};
-  Registry registry(code);
-  encoder::Refinements refinements;
-  for (;;) {
-    std::optional<encoder::Program> program = encoder::unroll(code, context, registry, refinements);
-    if (!program) continue;
-    encoder::reduce(*program, context);
-    return std::move(*program);
-  }
-}
-
-Code lock(uint32_t blocks, uint32_t threads, const std::function<void(Program&)>& leave, Scope scope = Scope::Device) {
-  Program p;
-  return p.kernel(blocks, threads, [&] {
-    p.while_loop([&] {
-      return p.is(p.compare_exchange(p.x, i32(0), i32(1), {.order = Order::Acquire, .scope = scope}).succeeded, 0);
-    });
-    p.store(p.y, i32(1));
-    leave(p);
-  });
-}
-
-void release(Program& p) { p.store(p.x, i32(0), kRelease); }
 
 TEST_CASE("barriers alone leave the solver nothing") {
   Program p;
@@ -117,7 +75,7 @@ TEST_CASE("rows of an unknown width are told apart just when the solver can") {
   CHECK(answers == std::set<std::string>{"data-race", "verified"});
 }
 
-TEST_CASE("the threads round a lock take turns") {
+TEST_CASE("symmetry orders the threads round a lock") {
   const Code code = lock(3, 4, release);
   const encoder::Program program = unrolled(code);
   REQUIRE(program.derived.symmetry_orders.size() == 1);
@@ -126,7 +84,7 @@ TEST_CASE("the threads round a lock take turns") {
   CHECK(unrolled(code, without(Reduction::Symmetry)).derived.symmetry_orders.empty());
 }
 
-TEST_CASE("threads that differ do not") {
+TEST_CASE("it does not order threads that differ") {
   const Options options = without(Reduction::Probe);
   SECTION("in a value") {
     // Only when thread 1 goes first does anybody find the lock at 2.
@@ -203,6 +161,39 @@ TEST_CASE("an excused exit orders nothing, under sequential consistency either")
         });
   });
   CHECK(prove(code, {.model = Model::Sc}).answer() == "assertion");
+}
+
+TEST_CASE("with every reduction off, none applies and the verdict is the same") {
+  Options plain;
+  plain.disabled.set();
+  for (const Code& code : {lock(2, 2, release), lock(2, 2, release, Scope::Block), tickets(1, 8), tickets(1, 7)}) {
+    const Run run = prove(code, plain);
+    CHECK(run.result.verdict == prove(code).result.verdict);
+    REQUIRE(run.stats.reductions.size() == kReductions.size());
+    for (const auto& [name, did] : run.stats.reductions) {
+      CAPTURE(name);
+      CHECK(did.status() == "off");
+      CHECK(did.effects.empty());
+    }
+  }
+}
+
+TEST_CASE("each reduction says that it applied, or why it declined") {
+  const Run locked = prove(lock(3, 4, release));
+  CHECK(locked.stats.reductions.at("symmetry").effects.at("interchangeable threads") == 12);
+  for (const auto& [name, did] : locked.stats.reductions) {
+    CAPTURE(name);
+    CHECK((did.status() == "applied" || did.status() == "declined"));
+  }
+  const auto reason = [](const Code& code, const std::string& name) {
+    const ReductionStats did = prove(code, without(Reduction::Probe)).stats.reductions.at(name);
+    return did.status() == "declined" ? did.obstacles.at(0) : std::string(did.status());
+  };
+  CHECK_THAT(reason(tickets(1U << 30, 8), "counters"), Catch::Contains("can wrap"));
+  CHECK_THAT(reason(lock(2, 1, release, Scope::Block), "locks"), Catch::Contains("do not include all its threads"));
+  const Code unlike =
+      lock(1, 2, [](Program& p) { p.store(p.x, p.select(p.is(p.rank(), 1), i32(2), i32(0)), kRelease); });
+  CHECK_THAT(reason(unlike, "symmetry"), Catch::Contains("differ in a value"));
 }
 
 TEST_CASE("a spent budget is inconclusive") {

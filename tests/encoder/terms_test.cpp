@@ -117,10 +117,10 @@ TEST_CASE("the range under a guard holds the value if the guard does") {
 
 TEST_CASE("Z3 gives a term the same value") {
   const Budget budget;
-  Stats stats;
+  Context context{{}, budget};
   for (uint64_t seed = 0; seed < 25; ++seed) {
     Expressions built(seed);
-    Formula formula(built.terms, budget, stats);
+    Formula formula(built.terms, context);
     const auto is_right = [&](const Sample& sample) {
       return built.terms.equal(sample.term, Term::constant(sample.value, sample.term.width));
     };
@@ -137,8 +137,8 @@ TEST_CASE("Z3 gives a term the same value") {
 TEST_CASE("initial memory holds one value in each byte") {
   Terms terms;
   const Budget budget;
-  Stats stats;
-  Formula formula(terms, budget, stats);
+  Context context{{}, budget};
+  Formula formula(terms, context);
   const Term offset = terms.variable(64);
   const Term word = terms.initial(ObjectId{1}, Term::constant(8, 64), 32);
   formula.add({terms.equal(word, Term::constant(0x11223344, 32))});
@@ -154,12 +154,12 @@ TEST_CASE("initial memory holds one value in each byte") {
 
 TEST_CASE("a graph satisfies its constraint exactly when it has no cycle") {
   const Budget budget;
-  Stats stats;
+  Context context{{}, budget};
   std::mt19937 random(1);
   // The largest is dense enough to need clocks.
   for (const unsigned size : {2U, 5U, 9U, 52U}) {
     Terms terms;
-    Formula formula(terms, budget, stats);
+    Formula formula(terms, context);
     Graph graph(size);
     for (Vertex from = 0; from < size; ++from) {
       for (Vertex to = 0; to < size; ++to) graph[from].push_back({to, formula.fresh()});

@@ -1,0 +1,1 @@
+add_test(NAME lint_includes COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/includes_test.sh WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
