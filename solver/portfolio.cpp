@@ -53,7 +53,7 @@ class Portfolio {
     const bool takes_over = !is_whole(solved) && !context_.budget.spent();
     Result explored = companion.get();
     merge(context_.stats, smt_context_.stats);
-    if (takes_over && dpor_context_.stats.counts.erase(dpor::kGaveWay) != 0) {
+    if (takes_over && dpor_context_.stats.counts.erase(dpor::kOutOfMemory) != 0) {
       dpor_context_.options.jobs = context_.options.jobs;
       explored = dpor(dpor_context_, true);
     }

@@ -33,7 +33,7 @@ Result run_engine(const Code& code, Context& context, Engine engine) {
   };
   return run_portfolio(context, engine, solve, [&](Context& own, bool is_alone) {
     dpor::Tuning tuning = is_alone ? dpor::Tuning{} : as_companion(context.budget);
-    tuning.rival_has_ended = &smt_has_ended;
+    tuning.other_engine_has_ended = &smt_has_ended;
     return dpor::check(code, own, tuning);
   });
 }

@@ -18,7 +18,8 @@ struct Clock {
 
 class Clocks {
  public:
-  // Builds one clock. The nodes that it makes are its own and change in place, so only one may be under way.
+  // Builds one clock as a join of others. It changes in place every node made since it began, so only one Sum may be
+  // under way at a time.
   class Sum {
    public:
     Sum(Clocks& clocks, Clock start) : clocks_(clocks), sum_(start), last_(start), first_own_(clocks.size()) {}
@@ -45,7 +46,8 @@ class Clocks {
   }
 
   uint32_t size() const { return static_cast<uint32_t>(nodes_.size()); }
-  void cut(uint32_t size) { nodes_.resize(size); }
+  // Keeps the first `size` nodes. Clocks made since there were so many become invalid.
+  void cut(uint32_t size) { nodes_.erase(nodes_.begin() + size, nodes_.end()); }
   size_t bytes() const { return nodes_.size() * sizeof(Node); }
 
  private:

@@ -2,34 +2,38 @@
 
 #include <algorithm>
 
+#include "core/support/invariant.hpp"
+
 namespace gpubmc::dpor {
 namespace {
 
-// Visits the direct predecessors in po ∪ rf ∪ co ∪ rb ∪ barrier ∪ launch ∪ join.
+// Visits the direct predecessors in po ∪ rf ∪ co ∪ rb ∪ barrier ∪ launch ∪ join. The arrivals of a barrier
+// instance are visited only for the first of its departures; `met` marks those instances.
 template <class Visit>
 void for_each_predecessor(const Graph& graph, Index at, std::vector<bool>& met, Visit visit) {
   const Node& node = graph[at];
-  visit(node.po != kNoEvent ? node.po : graph.started_of(node.thread).spawn);
+  visit(node.po != kNoEvent ? node.po : graph.threads().started_of(node.thread).spawn);
   if (node.kind == Kind::Read) visit(node.source);
   if (node.kind == Kind::Write) {
     visit(node.co_previous);
-    Index read =
-        node.co_previous == kNoEvent ? graph.history(node.location).initial_reader : graph[node.co_previous].reader;
+    Index read = node.co_previous == kNoEvent ? graph.events().history(node.location).initial_reader
+                                              : graph[node.co_previous].reader;
     for (; read != kNoEvent; read = graph[read].reader) visit(read);
   }
-  if (node.kind == Kind::Depart && !met[node.meeting]) {
-    met[node.meeting] = true;
-    for (const Index arrival : graph.arrivals(graph.meeting(node.meeting))) visit(arrival);
+  if (node.kind == Kind::Depart && !met[node.barrier]) {
+    met[node.barrier] = true;
+    for (const Index arrival : graph.barriers().arrivals(graph.barriers().instance(node.barrier))) visit(arrival);
   }
   if (node.kind == Kind::Join) {
-    const Started& joined = *graph.started_by(graph.step_of(at).operands[0]);
+    const StartedGrid& joined = *graph.threads().started_by(graph.step_of(at).handle());
     for (uint32_t rank = 0; rank < joined.size; ++rank) {
-      visit(graph.last_of(make_id<ThreadId>(index(joined.grid.first) + rank)));
+      visit(graph.threads().last_of(make_id<ThreadId>(index(joined.grid.first) + rank)));
     }
   }
 }
 
-// A new cycle passes through the newest access: the read of an update leads only to its write.
+// Sequential consistency. Any new cycle passes through the newest access, so the search starts there. That holds for an
+// update too, whose read leads only to its write.
 bool stays_an_interleaving(const Graph& graph) {
   const Index newest = graph.size() - 1;
   std::vector<bool> reached(graph.size());
@@ -47,6 +51,8 @@ bool stays_an_interleaving(const Graph& graph) {
   return !reached[newest];
 }
 
+// RC11's axiom that `psc` is acyclic, with only the inclusive edges of `psc`.
+//
 //   scb = po ∪ (po∖loc); hb; (po∖loc) ∪ (hb ∩ loc) ∪ co ∪ rb
 //   psc = ([sc] ∪ [F sc]; hb?); scb; ([sc] ∪ hb?; [F sc])  ∪  [F sc]; (hb ∪ hb; eco; hb); [F sc]
 class SeqCst {
@@ -118,13 +124,13 @@ class SeqCst {
   bool reaches(Index a, Index b, ThreadId thread, unsigned space) const {
     if (a == kNoEvent) return false;
     if (b != kNoEvent) return graph_.happens_before(a, b, space);
-    return graph_.holds(graph_.started_of(thread).past.hb[space], graph_[a]);
+    return graph_.hb().holds(graph_.threads().started_of(thread).past.hb[space], graph_[a]);
   }
 
   template <class Test>
   bool any_overlapping(const Node& access, Test test) const {
     const auto any_at = [&](LocationId location) {
-      for (const Index last : graph_.history(location).last) {
+      for (const Index last : graph_.events().history(location).last) {
         for (Index at = last; at != kNoEvent; at = graph_[at].earlier) {
           if (test(at)) return true;
         }
@@ -179,7 +185,7 @@ class SeqCst {
     }
     if (hb(x.at, y.at)) return true;
     if (!before_fence) before_fence = through_eco(y.at, space);
-    return graph_.holds(*before_fence, from);
+    return graph_.hb().holds(*before_fence, from);
   }
 
   template <class Filter>
@@ -187,7 +193,7 @@ class SeqCst {
     if (events_.size() > kPollAbove) graph_.setup().budget->check();
     std::vector<uint32_t> found;
     const uint32_t clock_nodes = graph_.clocks().size();
-    for (unsigned space = 0; space < graph_.space_count(); ++space) {
+    for (unsigned space = 0; space < graph_.hb().space_count(); ++space) {
       std::optional<Clock> before_fence;
       for (uint32_t at = 0; at < events_.size(); ++at) {
         const Event& x = events_[at];
@@ -223,16 +229,35 @@ std::vector<uint32_t> eco_positions(const Graph& graph) {
   return positions;
 }
 
+void validate(const Graph& graph) {
+  graph.events().validate();
+  // Each access is compared with only the nearest earlier ones, which keeps this linear.
+  constexpr unsigned kMostCompared = 8;
+  const std::vector<uint32_t> eco = eco_positions(graph);
+  std::vector<std::array<Index, 2>> last(graph.steps().locations().size(), {kNoEvent, kNoEvent});
+  for (Index at = 0; at < graph.size(); ++at) {
+    const Node& node = graph[at];
+    if (!node.is_access()) continue;
+    const unsigned space = graph.space_of(node.location);
+    for (Index other : last[index(node.location)]) {
+      for (unsigned count = 0; other != kNoEvent && count < kMostCompared; other = graph[other].earlier, ++count) {
+        invariant(eco[other] <= eco[at] || !graph.happens_before(other, at, space), "eco does not contradict hb");
+      }
+    }
+    last[index(node.location)][static_cast<size_t>(node.kind)] = at;
+  }
+}
+
 uint64_t checking_work(const Graph& graph) {
-  const uint64_t passes = graph.setup().options.model == Model::Sc ? 1 : graph.seq_cst_events();
+  const uint64_t passes = graph.setup().options.model == Model::Sc ? 1 : graph.events().seq_cst_events();
   return passes * graph.size() / 64;
 }
 
 bool stays_consistent(Graph& graph) {
   if (graph.setup().options.model == Model::Sc) return stays_an_interleaving(graph);
-  // Any other access is in `psc` only on the way from a fence.
-  const bool takes_part = graph[graph.size() - 1].order == Order::SeqCst || graph.seq_cst_fences() > 0;
-  return !takes_part || graph.seq_cst_events() < 2 || SeqCst(graph).is_acyclic();
+  // An access that is not seq_cst can add an edge to `psc` only as an inner step of a path from or to a seq_cst fence.
+  const bool takes_part = graph[graph.size() - 1].order == Order::SeqCst || graph.events().seq_cst_fences() > 0;
+  return !takes_part || graph.events().seq_cst_events() < 2 || SeqCst(graph).is_acyclic();
 }
 
 }  // namespace gpubmc::dpor

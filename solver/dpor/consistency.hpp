@@ -1,4 +1,5 @@
-// The axioms that need a search for cycles. Coherence, atomicity and no-thin-air hold by construction.
+// The axioms that need a search for cycles: acyclicity of `psc`, or under --model sc of all the relations together.
+// Coherence, atomicity and no-thin-air hold by the way in which the explorer adds events.
 #pragma once
 
 #include "solver/dpor/graph.hpp"
@@ -10,6 +11,9 @@ namespace gpubmc::dpor {
 bool stays_consistent(Graph& graph);
 // Roughly what that costs, counted in events added.
 uint64_t checking_work(const Graph& graph);
+
+// Asserts the three axioms that should hold by construction. Too slow to run without Options::validates.
+void validate(const Graph& graph);
 
 // For each access, its place in `eco` among those to its location: twice the position in `co` for a write, and one
 // more for the reads of that write.

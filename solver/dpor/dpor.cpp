@@ -1,8 +1,9 @@
-// The passes of a check, and the verdict that they amount to.
+// Runs the passes of a check, raising bounds and changing guesses between them, and collects the evidence for a
+// verdict.
 #include "solver/dpor/dpor.hpp"
 
 #include "core/execution/verdict.hpp"
-#include "solver/dpor/search.hpp"
+#include "solver/dpor/pass_runner.hpp"
 
 namespace gpubmc::dpor {
 namespace {
@@ -25,16 +26,16 @@ class Passes {
     const PhaseTimer timer(context_.stats, "exploration");
     try {
       deepen();
-      if (tally_.guess && setup_.observed == nullptr) guess_again();
-      if (tally_.guess && tally_.guessed_narrow && !is_decided()) {
+      if (stats_.guess && setup_.observed == nullptr) guess_again();
+      if (stats_.guess && stats_.guessed_narrow && !is_decided()) {
         setup_.pass.enumerates = true;
         deepen();
       }
-    } catch (const GaveUp&) {
-      gave_up_ = true;
-    } catch (const TooLarge& limit) {
+    } catch (const BugSearchEnded&) {
+      bug_search_ended_ = true;
+    } catch (const GraphTooLarge& limit) {
       limit_ = limit.what();
-      context_.stats.counts[kGaveWay] = 1;
+      context_.stats.counts[kOutOfMemory] = 1;
     } catch (const LimitReached& limit) {
       limit_ = limit.what();
     } catch (const std::bad_alloc&) {
@@ -42,40 +43,40 @@ class Passes {
     } catch (const InputError& error) {
       error_ = error.what();
     }
-    keep_least(error_, tally_.error);
-    if (tally_.unconfirmed && !error_ && !limit_ && findings_.empty()) throw std::logic_error(*tally_.unconfirmed);
+    keep_least(error_, stats_.error);
+    if (stats_.unconfirmed && !error_ && !limit_ && findings_.empty()) throw std::logic_error(*stats_.unconfirmed);
     auto& counts = context_.stats.counts;
-    counts["executions"] = tally_.executions;
-    counts["blocked executions"] = tally_.blocked;
+    counts["executions"] = stats_.executions;
+    counts["blocked executions"] = stats_.blocked;
     if (sampler_) counts["sampled executions"] = sampler_->count();
-    counts["revisits"] = tally_.revisits;
-    counts["longest execution"] = tally_.most_events;
+    counts["revisits"] = stats_.revisits;
+    counts["longest execution"] = stats_.most_events;
   }
 
-  const Tally& tally() const { return tally_; }
+  const PassStats& stats() const { return stats_; }
   const Findings& findings() const { return findings_; }
   const std::optional<std::string>& error() const { return error_; }
 
-  // Why the executions explored are not all that there are.
+  // Why the executions explored are not all that there are. None if they are.
   std::optional<std::string> gap() const {
     const SourceMap& source = setup_.code.source;
-    const std::optional<SiteId> open = tally_.iterations_cut ? tally_.iterations_cut : deepened_;
+    const std::optional<SiteId> open = stats_.iterations_cut ? stats_.iterations_cut : deepened_;
     if (limit_ && open && !context_.options.unroll) {
       return source.where(*open) + ": the bound of this loop had been deepened to " +
              std::to_string(setup_.pass.bound) + " when " + *limit_;
     }
     if (limit_) return limit_;
-    if (tally_.iterations_cut && (!gave_up_ || context_.options.unroll)) {
-      return source.where(*tally_.iterations_cut) + ": this loop can go on beyond its bound of " +
+    if (stats_.iterations_cut && (!bug_search_ended_ || context_.options.unroll)) {
+      return source.where(*stats_.iterations_cut) + ": this loop can go on beyond its bound of " +
              std::to_string(setup_.pass.bound) + " iterations; raise --unroll";
     }
-    if (tally_.length_cut && !gave_up_) {
-      return source.where(*tally_.length_cut) + ": a thread runs on beyond the limit of " +
+    if (stats_.length_cut && !bug_search_ended_) {
+      return source.where(*stats_.length_cut) + ": a thread runs on beyond the limit of " +
              std::to_string(setup_.pass.length) + " steps; check a smaller input";
     }
-    if (tally_.inexact) return tally_.inexact;
-    if (!tally_.guess) return gave_up_ ? std::optional<std::string>("the search was given up") : std::nullopt;
-    return (*tally_.guess == kNone<SiteId> ? "a final value" : source.where(*tally_.guess) + ": what happens here") +
+    if (stats_.incomplete) return stats_.incomplete;
+    if (!stats_.guess) return bug_search_ended_ ? std::optional<std::string>("the search was given up") : std::nullopt;
+    return (*stats_.guess == kNone<SiteId> ? "a final value" : source.where(*stats_.guess) + ": what happens here") +
            " depends on an unknown value, of which DPOR tries only a few; use --engine smt, or give values with --arg";
   }
 
@@ -86,18 +87,18 @@ class Passes {
   // Repeats the pass until no limit that can be raised has cut it.
   void deepen() {
     for (Pass& pass = setup_.pass;;) {
-      tally_ = {};
+      stats_ = {};
       pass.length_is_final = pass.length >= kMaxLength;
-      search(setup_, findings_, tally_, sampler_ ? &*sampler_ : nullptr);
-      keep_least(error_, tally_.error);
+      run_pass(setup_, findings_, stats_, sampler_ ? &*sampler_ : nullptr);
+      keep_least(error_, stats_.error);
       if (is_decided()) return;
       const bool may_deepen = !context_.options.unroll && !has_violation() && !error_ && pass.bound < kMaxLength;
-      if (tally_.length_cut && !pass.length_is_final) {
+      if (stats_.length_cut && !pass.length_is_final) {
         pass.length *= kLengthFactor;
-      } else if (tally_.iterations_cut && may_deepen) {
-        deepened_ = tally_.iterations_cut;
+      } else if (stats_.iterations_cut && may_deepen) {
+        deepened_ = stats_.iterations_cut;
         pass.bound += pass.bound / 2;
-      } else if (tally_.pruned && tally_.pruning_is_doubtful) {
+      } else if (stats_.pruned && stats_.pruning_may_hide_race) {
         pass.prunes_waits = false;
       } else {
         deepened_.reset();
@@ -106,17 +107,18 @@ class Passes {
     }
   }
 
-  // Other values for the unknowns may show a bug, and can prove nothing: each gets a few times the effort of the first.
+  // Repeats the pass with the other guesses for the unknowns. They may show a bug but can prove nothing, so each gets
+  // only a few times the work of the first.
   void guess_again() {
     Setup setup = setup_;
-    setup.pass.max_work = 4 * tally_.work + kLeastWorkPerGuess;
+    setup.pass.max_work = 4 * stats_.work + kLeastWorkPerGuess;
     setup.pass.length_is_final = true;
-    setup.tuning.work_without_hope = UINT64_MAX;
+    setup.tuning.bug_search_work = UINT64_MAX;
     for (setup.pass.guess = 1; setup.pass.guess < kGuesses && !is_decided(); ++setup.pass.guess) {
-      Tally tally;
-      search(setup, findings_, tally);
-      keep_least(error_, tally.error);
-      keep_least(tally_.unconfirmed, tally.unconfirmed);
+      PassStats stats;
+      run_pass(setup, findings_, stats);
+      keep_least(error_, stats.error);
+      keep_least(stats_.unconfirmed, stats.unconfirmed);
     }
   }
 
@@ -124,9 +126,9 @@ class Passes {
   Setup setup_;
   Findings findings_;
   std::optional<Sampler> sampler_;
-  Tally tally_;
-  bool gave_up_ = false;
-  std::optional<SiteId> deepened_;
+  PassStats stats_;
+  bool bug_search_ended_ = false;
+  std::optional<SiteId> deepened_;  // the loop for which the bound was last raised
   std::optional<std::string> limit_;
   std::optional<std::string> error_;
 };
@@ -136,8 +138,8 @@ class Passes {
 Result check(const Code& code, Context& context, const Tuning& tuning) {
   Passes passes(code, context, tuning, nullptr);
   passes.run();
-  const Tally& tally = passes.tally();
-  return verdict_from({passes.findings().list(), passes.error(), passes.gap(), tally.any_uncut, tally.stopped_by},
+  const PassStats& stats = passes.stats();
+  return verdict_from({passes.findings().list(), passes.error(), passes.gap(), stats.any_uncut, stats.stopped_by},
                       context.options, "dpor");
 }
 
@@ -145,7 +147,7 @@ Outcomes outcomes(const Code& code, Context& context, const std::vector<Observed
   Passes passes(code, context, tuning, &observed);
   passes.run();
   if (passes.error()) throw InputError(*passes.error());
-  Outcomes result{{}, {}, passes.tally().executions, passes.gap().value_or(""), passes.tally().states};
+  Outcomes result{{}, {}, passes.stats().executions, passes.gap().value_or(""), passes.stats().states};
   for (const auto& [state, count] : result.executions_by_state) result.states.insert(result.states.end(), state);
   for (const Finding& finding : passes.findings().list()) result.kinds.add(finding.kind);
   return result;

@@ -1,4 +1,4 @@
-// Going forward: the next step of a thread, and the choices that it opens.
+// The explorer going forward: it adds the next event of a thread, and pushes a Choice wherever there are alternatives.
 #include "solver/dpor/explorer.hpp"
 
 #include <algorithm>
@@ -12,16 +12,16 @@ namespace {
 constexpr Index kSmallGraph = 1024;
 
 // Whether the newest event, the read of an update, has a source that another update has taken.
-bool has_rival(const Graph& graph) {
+bool source_is_taken(const Graph& graph) {
   const Node& read = graph[graph.size() - 1];
-  const Index next = graph.co_after(read.location, read.source);
+  const Index next = graph.events().co_after(read.location, read.source);
   return next != kNoEvent && graph[next].is_update;
 }
 
 }  // namespace
 
 bool Explorer::run(uint64_t work) {
-  for (const uint64_t until = work_ + work; work_ < until && !judge_.is_done(); ++work_) {
+  for (const uint64_t until = work_ + work; work_ < until && !checker_.is_done(); ++work_) {
     if (is_extending_) {
       is_extending_ = extend();
     } else if (choices_.empty()) {
@@ -31,24 +31,24 @@ bool Explorer::run(uint64_t work) {
       is_extending_ = take_option();
     }
   }
-  return !judge_.is_done();
+  return !checker_.is_done();
 }
 
-Tally Explorer::tally() {
-  Tally tally = judge_.tally();
-  tally.work = work_;
-  tally.most_events = std::max<uint64_t>(tally.most_events, graph_.size());
-  keep_least(tally.guess, graph_.steps().first_guess());
-  tally.guessed_narrow = tally.guessed_narrow || graph_.steps().guessed_narrow();
-  return tally;
+PassStats Explorer::stats() {
+  PassStats stats = checker_.stats();
+  stats.work = work_;
+  stats.most_events = std::max<uint64_t>(stats.most_events, graph_.size());
+  keep_least(stats.guess, graph_.steps().first_guess());
+  stats.guessed_narrow = stats.guessed_narrow || graph_.steps().guessed_narrow();
+  return stats;
 }
 
-bool Explorer::is_hopeless() {
+bool Explorer::cannot_verify() {
   const Setup& setup = graph_.setup();
-  const Tally& tally = judge_.tally();
-  if (tally.error) return true;
-  if (setup.tuning.rival_has_ended == nullptr || !*setup.tuning.rival_has_ended) return false;
-  return graph_.steps().first_guess() || tally.inexact || (tally.iterations_cut && setup.options.unroll);
+  const PassStats& stats = checker_.stats();
+  if (stats.error) return true;
+  if (setup.tuning.other_engine_has_ended == nullptr || !*setup.tuning.other_engine_has_ended) return false;
+  return graph_.steps().first_guess() || stats.incomplete || (stats.iterations_cut && setup.options.unroll);
 }
 
 bool Explorer::extend() {
@@ -58,35 +58,37 @@ bool Explorer::extend() {
       const Instruction& update = *step.instruction;
       const bool computes = update.op == Op::Update && update.update != Update::Exchange;
       Move move = new_move(read.step, Kind::Write);
-      move.value = update.op == Op::Update ? updated_value(update, read.value, step.operands[0]) : step.operands[1];
+      move.value = update.op == Op::Update ? updated_value(update, read.value, step.written()) : step.desired();
       move.is_guessed = step.is_guessed || (computes && read.is_guessed);
       move.is_update = true;
       return write(move);
     }
   }
-  if (const Turn turn = schedule())
-    return turn.step == kNone<StepId> ? depart(graph_.last_of(turn.thread)) : perform(turn.step);
-  judge_.execution(graph_);
+  if (const ReadyThread ready = schedule())
+    return ready.step == kNone<StepId> ? depart(graph_.threads().last_of(ready.thread)) : perform(ready.step);
+  checker_.execution(graph_);
   return false;
 }
 
-// A pointer or handle made up from an integer may name what another thread has only by chance created already.
+// Whether the step uses an allocation or thread whose creation does not causally precede it, as through a pointer made
+// from an integer. Whether the target exists then depends on the schedule, and only one schedule is explored.
 bool Explorer::is_forged(const Step& step, Index creation) {
-  if (creation == kNoEvent || graph_.precedes(graph_[creation], step.thread, graph_.past_of(step.thread).causal)) {
+  if (creation == kNoEvent || graph_.hb().precedes(graph_[creation], step.thread, graph_.past_of(step.thread).causal)) {
     return false;
   }
-  judge_.leave_out(graph_, step.site, "a pointer or thread handle is used that this thread was never given");
+  checker_.mark_incomplete(graph_, step.site, "a pointer or thread handle is used that this thread was never given");
   return true;
 }
 
-// What an allocation is may differ between executions, so a step cannot know it.
+// Accesses to allocations are checked for faults here and not in Steps, because a cached step serves many executions,
+// and the size of an allocation may differ between them.
 bool Explorer::faults(const Step& access) const {
   if (!access.in_allocation) return false;
   const Location& location = graph_.location(access.location);
   const Allocation* allocation = graph_.allocation(index(location.object));
   if (allocation == nullptr) return true;
   const Instruction& instruction = *access.instruction;
-  const Grid& grid = graph_.started_of(access.thread).grid;
+  const Grid& grid = graph_.threads().started_of(access.thread).grid;
   return object_fault(location.object, &allocation->info, instruction.op != Op::Load, grid, access.thread) !=
              Fault::None ||
          offset_fault(allocation->info, location.offset, location.size, instruction.access.alignment) != Fault::None;
@@ -102,28 +104,28 @@ bool Explorer::perform(StepId id) {
     return false;
   }
   switch (step.kind) {
-    case Kind::Read: move.source = graph_.history(step.location).co_last; return read(move, false);
+    case Kind::Read: move.source = graph_.events().history(step.location).co_last; return read(move, false);
     case Kind::Write:
-      move.value = step.operands[0];
+      move.value = step.written();
       move.is_guessed = step.is_guessed;
       return write(move);
-    case Kind::Arrive: graph_.push(move); return judge_.arrival(graph_);
+    case Kind::Arrive: graph_.push(move); return checker_.arrival(graph_);
     case Kind::Choose:
-      return choose(move, graph_.setup().pass.enumerates && is_narrow(step.operands[1]) ? step.operands[1] + 1 : 1);
+      return choose(move, graph_.setup().pass.enumerates && is_narrow(step.span()) ? step.span() + 1 : 1);
     case Kind::Join: {
-      const Started* joined = graph_.started_by(step.operands[0]);
+      const StartedGrid* joined = graph_.threads().started_by(step.handle());
       if (joined == nullptr) return end(move, Ending::Unsupported);
       if (is_forged(step, joined->spawn)) return false;
       break;
     }
     case Kind::Free: {
-      const Allocation* allocation = graph_.allocation(step.operands[0]);
-      if (allocation == nullptr || allocation->info.storage != Storage::Heap || step.operands[1] != 0) {
+      const Allocation* allocation = graph_.allocation(step.freed_object());
+      if (allocation == nullptr || allocation->info.storage != Storage::Heap || step.freed_offset() != 0) {
         return end(move, Ending::Fault);
       }
       if (is_forged(step, allocation->allocated)) return false;
       graph_.push(move);
-      judge_.free(graph_);
+      checker_.free(graph_);
       return true;
     }
     default: break;
@@ -136,29 +138,30 @@ bool Explorer::end(Move move, Ending ending) {
   move.kind = Kind::End;
   move.ending = ending;
   graph_.push(move);
-  judge_.end(graph_);
+  checker_.end(graph_);
   return true;
 }
 
 bool Explorer::read(Move move, bool is_forced) {
   const Step& step = graph_.steps()[move.step];
-  const bool is_innocent = judge_.is_innocent(graph_, step);
-  if (style_) return read_stale(move, is_innocent) || add_read(move, is_innocent);
+  const bool is_safe = checker_.is_safe(graph_, step);
+  if (style_) return read_stale(move, is_safe) || add_read(move, is_safe);
   if (step.may_fail_spuriously() || !(is_forced || graph_.has_observed(step.thread, move.source))) {
-    choices_.push_back({.is_innocent = is_innocent, .is_forced = is_forced, .size = graph_.size(), .move = move});
+    choices_.push_back({.is_safe = is_safe, .is_forced = is_forced, .size = graph_.size(), .move = move});
     return false;
   }
-  return add_read(move, is_innocent);
+  return add_read(move, is_safe);
 }
 
 bool Explorer::write(Move move) {
   const LocationId location = graph_.steps()[move.step].location;
   const ThreadId thread = graph_.steps()[move.step].thread;
   const Clock clock = graph_.past_of(thread).hb[graph_.space_of(location)];
+  // A write that follows all accesses to its location in `hb` has one place in `co`, and no read to revisit.
   if (style_ || graph_.for_each_unordered(location, thread, clock, true, false, [](Index) { return false; })) {
-    move.source = graph_.history(location).co_last;
+    move.source = graph_.events().history(location).co_last;
     graph_.push(move);
-    return judge_.access(graph_);
+    return checker_.access(graph_);
   }
   Revisits revisits(graph_, move);
   const bool is_begun = graph_.size() <= kSmallGraph;
@@ -171,7 +174,8 @@ bool Explorer::write(Move move) {
                         .move = move,
                         .revisits = revisits});
   }
-  if (!move.is_update || !has_rival(graph_)) place(move, nullptr);
+  // An update whose source is taken would break atomicity. It can go on only by a revisit that removes the other one.
+  if (!move.is_update || !source_is_taken(graph_)) place(move, nullptr);
   return false;
 }
 
@@ -182,15 +186,15 @@ bool Explorer::choose(const Move& move, uint32_t count) {
 
 bool Explorer::depart(Index arrival) {
   const Step& step = graph_.step_of(arrival);
-  const Meeting& meeting = graph_.meeting(graph_[arrival].meeting);
-  const std::span<const Index> members = graph_.arrivals(meeting);
+  const BarrierInstance& instance = graph_.barriers().instance(graph_[arrival].barrier);
+  const std::span<const Index> members = graph_.barriers().arrivals(instance);
   Move move = new_move(graph_[arrival].step, Kind::Depart);
   switch (step.instruction->exchange) {
     case Exchange::None: break;
     case Exchange::Count:
     case Exchange::Ballot:
-      move.value = step.instruction->exchange == Exchange::Count ? meeting.count : meeting.ballot;
-      move.is_guessed = meeting.any_guessed;
+      move.value = step.instruction->exchange == Exchange::Count ? instance.count : instance.ballot;
+      move.is_guessed = instance.any_guessed;
       break;
     case Exchange::Shuffle: {
       const auto source = std::ranges::find(members, step.arrival().lane,
@@ -200,10 +204,10 @@ bool Explorer::depart(Index arrival) {
       break;
     }
     case Exchange::Elect:
-      move.is_guessed = meeting.size > 1 && !graph_.setup().pass.enumerates;
-      if (move.is_guessed) judge_.tally().guessed_narrow = true;
-      if (arrival == members[0]) return choose(move, move.is_guessed ? 1 : meeting.size);
-      move.value = meeting.election != kNoEvent && members[graph_[meeting.election].source] == arrival ? 1 : 0;
+      move.is_guessed = instance.size > 1 && !graph_.setup().pass.enumerates;
+      if (move.is_guessed) checker_.stats().guessed_narrow = true;
+      if (arrival == members[0]) return choose(move, move.is_guessed ? 1 : instance.size);
+      move.value = instance.election != kNoEvent && members[graph_[instance.election].source] == arrival ? 1 : 0;
   }
   graph_.push(move);
   return true;

@@ -2,13 +2,13 @@
 // place in `co`, then each earlier read that it may revisit. No graph is reached twice, so none is remembered.
 #pragma once
 
-#include "solver/dpor/judge.hpp"
+#include "solver/dpor/finding_checker.hpp"
 #include "solver/dpor/revisits.hpp"
 
 namespace gpubmc::dpor {
 
-// How a sample makes its choices.
-struct Style {
+// How a sample, which is a single execution, makes its choices; see Sampler.
+struct SampleStyle {
   // InTurn and Random change threads between atomic accesses; the others only when one must wait.
   enum class Schedule : uint8_t { Forward, Backward, InTurn, Random };
   Schedule schedule = Schedule::Forward;
@@ -21,22 +21,22 @@ struct Style {
 class Explorer {
  public:
   // With a style it makes one execution only.
-  Explorer(const Setup& setup, Findings& findings, std::optional<Style> style = std::nullopt)
-      : graph_(setup), judge_(findings), style_(style) {}
+  Explorer(const Setup& setup, Findings& findings, std::optional<SampleStyle> style = std::nullopt)
+      : graph_(setup), checker_(findings), style_(style) {}
 
   // Explores for about so many units of work, a unit being an event added. False when nothing is left.
   bool run(uint64_t work);
   // Hands about half of the open choices to a copy. None if there are too few.
   std::optional<Explorer> split();
 
-  bool is_done() const { return judge_.is_done(); }
+  bool is_done() const { return checker_.is_done(); }
   uint64_t work() const { return work_; }
-  uint64_t executions() const { return judge_.executions(); }
-  // See Tuning::work_without_hope.
-  bool is_hopeless();
+  uint64_t executions() const { return checker_.executions(); }
+  // Whether this pass can no longer verify, so that its further work counts against Tuning::bug_search_work.
+  bool cannot_verify();
   uint64_t events() const { return graph_.size(); }
   size_t bytes() const { return graph_.bytes() + choices_.size() * sizeof(Choice) + saved_.size() * sizeof(Move); }
-  Tally tally();
+  PassStats stats();
 
  private:
   // The options that remain at one point of the current graph's history.
@@ -49,11 +49,11 @@ class Explorer {
       Restore,    // no choice: puts back what a revisit removed, which is in saved_ from `next` on
     };
     Of of = Of::Source;
-    bool is_innocent = false;  // Source
-    bool is_forced = false;    // Source: of a revisited read, which has just the one
-    bool has_reader = false;   // Placement: the write revisits `reader`
-    bool is_begun = false;     // Revisit: `next` is set
-    Index size = 0;            // of the graph
+    bool is_safe = false;     // Source: see FindingChecker::is_safe
+    bool is_forced = false;   // Source: of a revisited read, whose only source is the revisiting write
+    bool has_reader = false;  // Placement: the write revisits `reader`
+    bool is_begun = false;    // Revisit: `next` is set
+    Index size = 0;           // of the graph
     uint32_t next = 0;
     uint32_t count = 0;
     Move move;
@@ -61,8 +61,8 @@ class Explorer {
     Revisits revisits;
   };
 
-  // A thread that can move, with its step. It has none when it is to depart from a barrier.
-  struct Turn {
+  // A thread that can move, and its next step, which is kNone if it is to depart from a barrier. False if no thread.
+  struct ReadyThread {
     ThreadId thread = kNone<ThreadId>;
     StepId step = kNone<StepId>;
 
@@ -73,7 +73,7 @@ class Explorer {
   bool extend();
   bool perform(StepId id);
   bool read(Move move, bool is_forced);
-  bool read_stale(Move move, bool is_innocent);
+  bool read_stale(Move move, bool is_safe);
   bool write(Move move);
   bool depart(Index arrival);
   bool end(Move move, Ending ending);
@@ -82,16 +82,16 @@ class Explorer {
   bool take_source();
   bool take_placement();
   bool take_value();
-  bool add_read(const Move& chosen, bool is_innocent);
+  bool add_read(const Move& chosen, bool is_safe);
 
   void take_revisit();
   void restore();
   void place(const Move& write, const Move* reader);
-  Turn schedule();
-  Turn first_ready(uint32_t first);
-  Turn turn_of(ThreadId thread);
-  bool is_atomic_access(const Turn& turn) const;
-  bool would_spin(const Turn& turn);
+  ReadyThread schedule();
+  ReadyThread first_ready(uint32_t first);
+  ReadyThread if_ready(ThreadId thread);
+  bool is_atomic_access(const ReadyThread& ready) const;
+  bool would_spin(const ReadyThread& ready);
   bool faults(const Step& access) const;
   bool is_forged(const Step& step, Index creation);
   bool only_waits(const Move& read) const;
@@ -99,11 +99,11 @@ class Explorer {
   void trim_steps();
 
   Graph graph_;
-  Judge judge_;
-  std::optional<Style> style_;
+  FindingChecker checker_;
+  std::optional<SampleStyle> style_;
   std::vector<Choice> choices_;
-  std::vector<Move> saved_;
-  std::vector<Index> moved_to_;
+  std::vector<Move> saved_;      // the events that revisits have removed, for Restore
+  std::vector<Index> moved_to_;  // scratch of a revisit: the new index of each saved event
   uint64_t stamp_ = 0;
   uint64_t work_ = 0;
   bool is_extending_ = true;

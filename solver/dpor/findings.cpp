@@ -6,20 +6,20 @@
 
 namespace gpubmc::dpor {
 
-bool Findings::confirm(const Graph& graph, const Suspicion& suspicion, std::span<const Index> events) {
+bool Findings::confirm(const Graph& graph, const CandidateFinding& candidate, std::span<const Index> events) {
   const Setup& setup = graph.setup();
   const SourceMap& source = setup.code.source;
-  const auto is_alike = [&](const Finding& finding) { return finding.kind == suspicion.kind; };
+  const auto is_alike = [&](const Finding& finding) { return finding.kind == candidate.kind; };
   const std::scoped_lock lock(mutex_);
   Options options = setup.options;
   if (setup.observed != nullptr) {
-    // Final states come with the kinds of finding only.
+    // A list of final states says only which kinds of finding occur, so one of each is enough.
     if (std::ranges::any_of(found_, [&](const auto& entry) { return is_alike(entry.second); })) return true;
     options.all_findings = false;
     options.kinds = {};
-    options.kinds.add(suspicion.kind);
+    options.kinds.add(candidate.kind);
   } else if (options.all_findings) {
-    if (found_.contains(finding_key(source, suspicion.kind, suspicion.first, suspicion.second))) return true;
+    if (found_.contains(finding_key(source, candidate.kind, candidate.first, candidate.second))) return true;
   } else if (!found_.empty()) {
     return true;
   }

@@ -1,4 +1,5 @@
-// The findings of a check. Each is first a suspicion about a graph, and counts only when replay confirms it.
+// The findings of a check. What DPOR sees in a graph is only a candidate: it is reported once core's replay has found
+// it too, so a mistake in the clocks cannot cause a false alarm.
 #pragma once
 
 #include <mutex>
@@ -7,18 +8,19 @@
 
 namespace gpubmc::dpor {
 
-struct Suspicion {
+struct CandidateFinding {
   FindingKind kind{};
   SiteId first = kNone<SiteId>;
   SiteId second = kNone<SiteId>;
-  auto operator<=>(const Suspicion&) const = default;
+  auto operator<=>(const CandidateFinding&) const = default;
 };
 
 // Safe to use from several threads.
 class Findings {
  public:
-  // Replays what leads to `events`, or the whole graph, unless the like has been found. False if replay finds nothing.
-  bool confirm(const Graph& graph, const Suspicion& suspicion, std::span<const Index> events);
+  // Replays the causal past of `events`, or the whole graph if there are none. False if replay finds nothing. Skips the
+  // replay, and is true, if the finding would add nothing to those already kept.
+  bool confirm(const Graph& graph, const CandidateFinding& candidate, std::span<const Index> events);
 
   bool empty() const;
   // The first found, then the others by their keys.

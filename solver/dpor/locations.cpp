@@ -1,6 +1,5 @@
 #include "solver/dpor/locations.hpp"
 
-#include <algorithm>
 #include <utility>
 
 namespace gpubmc::dpor {
@@ -46,13 +45,6 @@ LocationId Locations::intern(ObjectId object, int64_t offset, unsigned size, Spa
     link_overlaps(id, word + 1);
   }
   return id;
-}
-
-void Locations::note_atomic(LocationId id, Scope scope, const Place& place) {
-  Location& location = locations_[index(id)];
-  if (!std::exchange(location.has_atomics, true)) location.first = place;
-  location.narrowest = std::min(location.narrowest, scope);
-  location.spread = std::max(location.spread, distance(location.first, place));
 }
 
 }  // namespace gpubmc::dpor

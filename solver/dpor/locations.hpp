@@ -1,10 +1,11 @@
-// A location is an exact extent of bytes. Each has a coherence order of its own; those that overlap know each other.
+// A location is an exact extent of bytes: an object, an offset and a size. Each has a coherence order of its own, and
+// lists the other locations that share bytes with it.
 #pragma once
 
 #include <unordered_map>
 #include <vector>
 
-#include "core/ir/orders_and_scopes.hpp"
+#include "core/ir/scope_summary.hpp"
 #include "core/support/ids.hpp"
 
 namespace gpubmc::dpor {
@@ -16,21 +17,17 @@ struct Location {
   ObjectId object{};
   uint8_t size = 0;
   Space space = Space::Global;
-  bool has_atomics = false;
-  // Of all atomic accesses that any execution has made: the narrowest scope, and how far they are from the first.
-  Scope narrowest = Scope::System;
-  Scope spread = Scope::Warp;
-  Place first;
-  LocationId neighbour = kNone<LocationId>;  // the next that starts in the same word
+  // Of its atomic accesses in every execution so far. If all are inclusive, an atomic access can race only with a plain
+  // one, and the race check skips the atomics.
+  ScopeSummary atomics;
+  LocationId neighbour = kNone<LocationId>;  // the next that starts in the same 8-byte word
   std::vector<LocationId> overlaps;
-
-  bool atomics_are_inclusive() const { return narrowest >= spread; }
 };
 
 class Locations {
  public:
   LocationId intern(ObjectId object, int64_t offset, unsigned size, Space space);
-  void note_atomic(LocationId id, Scope scope, const Place& place);
+  void note_atomic(LocationId id, Scope scope, const Place& place) { locations_[index(id)].atomics.add(scope, place); }
 
   const Location& operator[](LocationId id) const { return locations_[index(id)]; }
   size_t size() const { return locations_.size(); }
@@ -40,8 +37,8 @@ class Locations {
   void link_overlaps(LocationId id, int64_t word);
 
   std::vector<Location> locations_;
-  std::unordered_map<uint64_t, LocationId> by_word_;  // words may share a key
-  bool any_straddles_ = false;
+  std::unordered_map<uint64_t, LocationId> by_word_;  // the head of a list of neighbours; words may share a key
+  bool any_straddles_ = false;                        // some location lies in two words
 };
 
 }  // namespace gpubmc::dpor

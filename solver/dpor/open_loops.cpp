@@ -29,7 +29,7 @@ class Dependence {
   }
 
   void visit(const Instruction& instruction, bool conditional) {
-    const bool is_local = is_pure(instruction.op) || instruction.op == Op::Position || instruction.op == Op::Shared;
+    const bool is_local = only_yields_value(instruction.op);
     if (conditional || !is_local || std::ranges::any_of(instruction.operands, [&](auto& o) { return depends(o); })) {
       for (const Operand& result : instruction.results) mark(result);
     }

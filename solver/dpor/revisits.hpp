@@ -16,12 +16,13 @@ class Revisits {
 
   // kNoEvent when there are no more.
   Index next(const Graph& graph);
+  // Whether revisiting `read` removes the event at `at`.
   bool drops(const Graph& graph, Index read, Index at) const {
     return graph[at].stamp > graph[read].stamp && !leads_to_write(graph, at);
   }
 
  private:
-  bool leads_to_write(const Graph& graph, Index at) const { return graph.precedes(graph[at], writer_, causal_); }
+  bool leads_to_write(const Graph& graph, Index at) const { return graph.hb().precedes(graph[at], writer_, causal_); }
   bool is_maximal(const Graph& graph, Index at) const;
 
   ThreadId writer_{};

@@ -5,18 +5,19 @@
 namespace gpubmc::dpor {
 namespace {
 
-// The first few samples are worth much, and get as much work as the search; later ones get a small share.
+// The first few samples are the likeliest to find a bug, so they get as much work as the search; later ones get a small
+// share.
 constexpr uint64_t kEarlySamples = 24;
 constexpr uint64_t kLateShare = 256;
 constexpr uint64_t kWorkPerPoll = 64;
 constexpr uint32_t kBound = 256;
 constexpr uint32_t kLength = 1 << 18;
 
-using Schedule = Style::Schedule;
+using Schedule = SampleStyle::Schedule;
 constexpr std::array kStyles{
-    Style{Schedule::Forward, 100},  Style{Schedule::Backward, 0}, Style{Schedule::InTurn, 0},
-    Style{Schedule::Random, 0},     Style{Schedule::InTurn, 100}, Style{Schedule::Random, 30},
-    Style{Schedule::Backward, 100},
+    SampleStyle{Schedule::Forward, 100},  SampleStyle{Schedule::Backward, 0}, SampleStyle{Schedule::InTurn, 0},
+    SampleStyle{Schedule::Random, 0},     SampleStyle{Schedule::InTurn, 100}, SampleStyle{Schedule::Random, 30},
+    SampleStyle{Schedule::Backward, 100},
 };
 static_assert(kStyles.size() % 2 != 0 && kStyles.size() % 3 != 0, "each style must meet each of the six guesses");
 
@@ -29,7 +30,7 @@ void Sampler::begin() {
                  .length = kLength,
                  .length_is_final = true,
                  .guess = round % 2 == 0 ? 0 : static_cast<unsigned>(count_ % kGuesses)};
-  Style style = kStyles[count_ % kStyles.size()];
+  SampleStyle style = kStyles[count_ % kStyles.size()];
   style.random = ++count_;
   sample_.emplace(setup_, findings_, style);
 }
@@ -39,7 +40,7 @@ bool Sampler::keep_up(uint64_t work, uint64_t events, const Budget& budget) {
   if (!lock) return true;
   setup_.budget = &budget;
   searched_ += work;
-  // A search that has hardly had to go back may be about to end.
+  // Sampling waits until the search has done a few times the work of one execution, since a small search ends by then.
   const uint64_t head_start = setup_.tuning.work_before_sampling * (1 + events / 1024);
   if (searched_ <= head_start) return true;
   const uint64_t share = std::min(searched_ - head_start, kEarlySamples * events) + searched_ / kLateShare;

@@ -1,5 +1,6 @@
-// Single executions, far apart. A depth-first search of a large program never comes back to its early choices, nor to
-// a deeper bound or other values for the unknowns, so a share of the work goes to samples. They can only find bugs.
+// Samples: single executions with varied schedules, stale reads and guesses. A depth-first search of a large program
+// never comes back to its early choices, nor gets to a deeper bound or other values for the unknowns, so a share of the
+// work goes to samples. They can find bugs, and count for nothing towards `verified`.
 #pragma once
 
 #include <mutex>

@@ -6,7 +6,8 @@
 
 namespace gpubmc::dpor {
 
-// After zeros: ones, distinct values, small ones at random, the extremes, and any at random.
+// The six guesses are: zeros, ones, a different value for each thread or word, small values at random, the highest
+// value, and any at random.
 uint64_t guessed_distance(unsigned guess, Moment moment, uint64_t span) {
   const uint64_t random = mix(MomentHash{}(moment), guess);
   const uint64_t distance =

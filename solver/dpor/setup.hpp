@@ -1,4 +1,5 @@
-// What stays fixed during one pass over a program's executions.
+// The parameters of a *pass*: one exploration of a program's executions, under fixed bounds and fixed guesses for the
+// unknown values. A check is a series of passes.
 #pragma once
 
 #include "core/execution/context.hpp"
@@ -10,13 +11,13 @@ namespace gpubmc::dpor {
 
 // What changes from one pass to the next.
 struct Pass {
-  uint32_t bound = 2;         // on the iterations of an open loop that waits for other threads
-  uint32_t length = 1 << 14;  // on the steps of one thread
-  bool length_is_final = false;
-  bool enumerates = false;  // tries every value of a narrow unknown and every winner of an election
-  unsigned guess = 0;       // which values the other unknowns get
-  bool prunes_waits = true;
-  uint64_t max_work = UINT64_MAX;
+  uint32_t bound = 2;              // on the iterations of an open loop that reads atomic or volatile memory
+  uint32_t length = 1 << 14;       // on the steps of one thread
+  bool length_is_final = false;    // no later pass will raise `length`
+  bool enumerates = false;         // tries every value of a narrow unknown and every winner of an election
+  unsigned guess = 0;              // which values the other unknowns get; see guessed_distance
+  bool prunes_waits = true;        // see Explorer::only_waits
+  uint64_t max_work = UINT64_MAX;  // after which the pass just stops
 };
 
 inline constexpr unsigned kGuesses = 6;
@@ -37,7 +38,7 @@ struct Setup {
   const Budget* budget;
   Tuning tuning;
   std::shared_ptr<Registry> registry;
-  std::vector<bool> is_open;
+  std::vector<bool> is_open;     // by loop
   bool splits_spaces = false;    // a fence or barrier names one address space only, so there are two `hb`
   size_t interpreter_bytes = 0;  // roughly, of one thread
   const std::vector<Observed>* observed = nullptr;  // set when final states are wanted

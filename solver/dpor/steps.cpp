@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/support/invariant.hpp"
+
 namespace gpubmc::dpor {
 namespace {
 
@@ -45,17 +47,17 @@ Kind kind_of(Op op) {
 }  // namespace
 
 Steps::Steps(const Setup& setup) : setup_(&setup), capacity_(setup.tuning.cached_steps) {
-  launches_[kNone<StepId>] = {host_thread(setup.code, setup.code.entry), {}, {kNone<StepId>}};
+  spawns_[kNone<StepId>] = {host_thread(setup.code, setup.code.entry), {}, {kNone<StepId>}};
 }
 
 Steps::Runner Steps::begin(StepId spawn, ThreadId thread) const {
-  const Launch& launch = launches_.at(spawn);
-  return {Interpreter(setup_->code, launch.grid, thread, launch.arguments), kNone<StepId>, spawn};
+  const SpawnedThreads& spawned = spawns_.at(spawn);
+  return {Interpreter(setup_->code, spawned.grid, thread, spawned.arguments), kNone<StepId>, spawn};
 }
 
 StepId Steps::first(StepId spawn, ThreadId thread) {
-  Launch& launch = launches_.at(spawn);
-  StepId& known = launch.firsts[index(thread) - index(launch.grid.first)];
+  SpawnedThreads& spawned = spawns_.at(spawn);
+  StepId& known = spawned.firsts[index(thread) - index(spawned.grid.first)];
   if (known == kNone<StepId>) {
     Runner& runner = runners_.insert_or_assign(thread, begin(spawn, thread)).first->second;
     known = add(runner, {.thread = thread, .parent = spawn});
@@ -63,17 +65,18 @@ StepId Steps::first(StepId spawn, ThreadId thread) {
   return known;
 }
 
-StepId Steps::discover(StepId step, const Answer& answer) {
+StepId Steps::discover(StepId step, const StepResult& result) {
   Runner& runner = runner_at(step);
-  resume(runner, answer);
+  resume(runner, result);
   const Step& parent = (*this)[step];
   const StepId added = add(
       runner,
-      {.thread = parent.thread, .answer = answer, .parent = step, .sibling = parent.child, .depth = parent.depth + 1});
+      {.thread = parent.thread, .result = result, .parent = step, .sibling = parent.child, .depth = parent.depth + 1});
   steps_[index(step)].child = added;
   return added;
 }
 
+// Runs the thread again from the nearest snapshot above the step, or else from its start, unless it is there already.
 Steps::Runner& Steps::runner_at(StepId step) {
   const ThreadId thread = (*this)[step].thread;
   if (const auto live = runners_.find(thread); live != runners_.end() && live->second.at == step) return live->second;
@@ -86,7 +89,7 @@ Steps::Runner& Steps::runner_at(StepId step) {
   runner.at = from;
   std::ranges::reverse(path);
   for (const StepId next : path) {
-    resume(runner, (*this)[next].answer);
+    resume(runner, (*this)[next].result);
     run(runner, thread);
     runner.at = next;
   }
@@ -95,15 +98,17 @@ Steps::Runner& Steps::runner_at(StepId step) {
   return runners_.insert_or_assign(thread, std::move(runner)).first->second;
 }
 
-void Steps::resume(Runner& runner, const Answer& answer) const {
+void Steps::resume(Runner& runner, const StepResult& result) const {
   const Step& step = (*this)[runner.at];
-  Value result{answer.bits, answer.guessed};
-  if (step.kind == Kind::Spawn) result = {step.operands[0]};
-  if (step.kind == Kind::Allocate) result = {step.operands[1]};
-  runner.interpreter.resume(result, answer.succeeded);
+  Value value{result.bits, result.guessed};
+  if (step.kind == Kind::Spawn) value = {step.handle()};
+  if (step.kind == Kind::Allocate) value = {step.allocated_object()};
+  runner.interpreter.resume(value, result.succeeded);
 }
 
-bool Steps::answer_locally(Runner& runner, ThreadId thread, const Action& action) {
+// Performs an action that needs no event: naming shared memory, freeing null, or an unknown that takes its lowest
+// value.
+bool Steps::perform_locally(Runner& runner, ThreadId thread, const Action& action) {
   Interpreter& interpreter = runner.interpreter;
   const Instruction& instruction = *action.instruction;
   if (instruction.op == Op::Shared) {
@@ -113,7 +118,8 @@ bool Steps::answer_locally(Runner& runner, ThreadId thread, const Action& action
     interpreter.resume({index(object)});
     return true;
   }
-  if (instruction.op == Op::Free && interpreter.operand(0).bits == 0 && interpreter.operand(1).bits == 0) {
+  if (instruction.op == Op::Free && interpreter.read(instruction.object()).bits == 0 &&
+      interpreter.read(instruction.offset()).bits == 0) {
     interpreter.resume();
     return true;
   }
@@ -132,7 +138,7 @@ Action Steps::run(Runner& runner, ThreadId thread) {
     for (int64_t fuel = kFuelPerPoll; fuel > 0;) {
       const Action action = runner.interpreter.run(fuel);
       if (action.kind == Action::Kind::OutOfFuel) break;
-      if (action.kind != Action::Kind::Instruction || !answer_locally(runner, thread, action)) return action;
+      if (action.kind != Action::Kind::Instruction || !perform_locally(runner, thread, action)) return action;
     }
     setup_->budget->check();
   }
@@ -172,6 +178,8 @@ StepId Steps::add(Runner& runner, Step step) {
   return id;
 }
 
+// Turns the step into an end if the thread is too long, or if it is a read in an open loop that has passed its bound.
+// The site becomes that of the loop with the most iterations, for the message.
 void Steps::bound(Step& step, const Interpreter& interpreter) const {
   const Pass& pass = setup_->pass;
   const bool too_long = step.kind == Kind::End || step.depth >= pass.length;
@@ -227,18 +235,18 @@ void Steps::describe_access(Step& step, const Runner& runner) {
 }
 
 void Steps::describe_spawn(Step& step, const Interpreter& interpreter, StepId id) {
-  Launch launch{.arguments = interpreter.arguments()};
+  SpawnedThreads spawned{.arguments = interpreter.arguments()};
   try {
-    launch.grid = interpreter.requested_grid();
+    spawned.grid = interpreter.requested_grid();
   } catch (const InputError&) {
-    // A shape that was only a guess says nothing against the input.
+    // An invalid launch is the input's fault only if no guessed value led to it. Otherwise drop this execution.
     if (!interpreter.first_guess()) throw;
     return end(step, Ending::Assume);
   }
-  launch.grid.first = setup_->registry->first_thread(step.moment(), launch.grid.size());
-  launch.firsts.assign(launch.grid.size(), kNone<StepId>);
-  step.operands[0] = index(launch.grid.first);
-  launches_[id] = std::move(launch);
+  spawned.grid.first = setup_->registry->first_thread(step.moment(), spawned.grid.size());
+  spawned.firsts.assign(spawned.grid.size(), kNone<StepId>);
+  step.operands[0] = index(spawned.grid.first);
+  spawns_[id] = std::move(spawned);
 }
 
 bool Steps::is_zeroed_shared(ObjectId object) const {
@@ -250,17 +258,19 @@ void Steps::keep_only(const std::vector<StepId>& used) {
   std::vector<bool> kept(steps_.size());
   for (const StepId id : used) kept[index(id)] = true;
   const auto is_dropped = [&](StepId id) { return id != kNone<StepId> && !kept[index(id)]; };
-  std::erase_if(launches_, [&](const auto& entry) { return is_dropped(entry.first); });
+  std::erase_if(spawns_, [&](const auto& entry) { return is_dropped(entry.first); });
   std::erase_if(snapshots_, [&](const auto& entry) { return is_dropped(entry.first); });
   std::erase_if(runners_, [&](const auto& entry) { return is_dropped(entry.second.at); });
-  for (auto& [spawn, launch] : launches_) std::ranges::replace_if(launch.firsts, is_dropped, kNone<StepId>);
+  for (auto& [spawn, spawned] : spawns_) std::ranges::replace_if(spawned.firsts, is_dropped, kNone<StepId>);
   free_.clear();
   for (Step& step : steps_) step.child = kNone<StepId>;
   for (size_t at = steps_.size(); at-- > 0;) {
     Step& step = steps_[at];
     const auto id = make_id<StepId>(at);
     if (!kept[at]) free_.push_back(id);
-    if (kept[at] && step.depth > 0) step.sibling = std::exchange(steps_[index(step.parent)].child, id);
+    if (!kept[at] || step.depth == 0) continue;
+    invariant(kept[index(step.parent)], "the parent of a step in use is in use");
+    step.sibling = std::exchange(steps_[index(step.parent)].child, id);
   }
   capacity_ = std::max(setup_->tuning.cached_steps, 2 * (steps_.size() - free_.size()));
 }

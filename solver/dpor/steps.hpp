@@ -1,6 +1,7 @@
-// What each thread does next. A thread's behaviour is a function of the answers that it has had, so it forms a tree,
-// and the part of that tree met lately is kept: most executions then run no instruction at all, and backtracking needs
-// nothing of the interpreter. The tree is a cache of bounded size, not a record of executions.
+// What each thread does next. A *step* is an instruction that concerns other threads, or the thread's end. A thread is
+// deterministic given the results of its steps, so its steps form a tree whose edges are those results. The part of the
+// tree met lately is kept, so most executions run no instruction at all, and backtracking needs nothing of the
+// interpreter. The tree is a cache of bounded size, not a record of executions.
 #pragma once
 
 #include "core/execution/execution.hpp"
@@ -12,17 +13,19 @@ namespace gpubmc::dpor {
 
 enum class StepId : uint32_t {};
 
-// As core's kinds of event. A step that reads may go on to write, and one that arrives goes on to depart.
+// The kinds of step and of event. Two steps make two events each: an update a Read and then a Write, and a barrier an
+// Arrive and then a Depart. Allocate and Choose are not events of the memory model.
 enum class Kind : uint8_t { Read, Write, Fence, Arrive, Depart, Spawn, Join, Allocate, Free, Choose, End };
 
-// Why a thread ended with Ending::Bound.
+// Which limit ended a thread with Ending::Bound: Pass::bound, Pass::length or the depth of calls.
 enum class Cut : uint8_t { Iterations, Length, Depth };
 
-struct Answer {
+// What a step gives back to its thread, such as the value read.
+struct StepResult {
   uint64_t bits = 0;
   bool guessed = false;
-  bool succeeded = false;
-  bool operator==(const Answer&) const = default;
+  bool succeeded = false;  // an update wrote
+  bool operator==(const StepResult&) const = default;
 };
 
 struct Step {
@@ -31,8 +34,8 @@ struct Step {
   Cut cut = Cut::Iterations;
   Scope scope = Scope::System;
   bool is_guessed = false;      // the value that it writes or passes on
-  bool in_allocation = false;   // whether the access faults depends on the execution
-  bool idle_by_chance = false;  // Spinning
+  bool in_allocation = false;   // the object is allocated at run time, so a fault depends on the execution
+  bool idle_by_chance = false;  // Spinning: see ThreadState::idle_by_chance
   ThreadId thread{};
   LocationId location = kNone<LocationId>;
   SiteId site = kNone<SiteId>;
@@ -40,15 +43,31 @@ struct Step {
   const Instruction* instruction = nullptr;
   const Terminator* stop = nullptr;
   Instance instance{};
-  // An access has those after its address, an Allocate its size and object, a Spawn its handle, and a Spinning end the
-  // number of accesses in its idle iteration.
+  // The values of its operands, without the address of an access. Read them through the accessors below.
   std::array<uint64_t, 5> operands{};
 
-  Answer answer;                  // to the parent
+  StepResult result;              // of the parent, which leads to this step
   StepId parent = kNone<StepId>;  // the first step of a thread has the Spawn
   StepId child = kNone<StepId>;
   StepId sibling = kNone<StepId>;
   uint32_t depth = 0;
+
+  // Of a Store, and what an Update combines with the old value.
+  uint64_t written() const { return operands[0]; }
+  // Of a CompareExchange.
+  uint64_t expected() const { return operands[0]; }
+  uint64_t desired() const { return operands[1]; }
+  // Of a Choose: its values are low, low + 1, ..., low + span.
+  uint64_t low() const { return operands[0]; }
+  uint64_t span() const { return operands[1]; }
+  // Of a Spawn or a Join.
+  uint64_t handle() const { return operands[0]; }
+  uint64_t allocated_bytes() const { return operands[0]; }
+  uint64_t allocated_object() const { return operands[1]; }
+  uint64_t freed_object() const { return operands[0]; }
+  uint64_t freed_offset() const { return operands[1]; }
+  // Of a Spinning end: how many reads its idle iteration makes.
+  uint64_t idle_accesses() const { return operands[0]; }
 
   Moment moment() const { return {thread, instance}; }
   bool may_fail_spuriously() const { return instruction->op == Op::CompareExchange && instruction->access.weak; }
@@ -70,19 +89,20 @@ class Steps {
   explicit Steps(const Setup& setup);
 
   const Step& operator[](StepId id) const { return steps_[index(id)]; }
-  // Thread 0 has the spawn kNone.
+  // The first step of a thread that `spawn` starts. For the main thread that is kNone.
   StepId first(StepId spawn, ThreadId thread);
-  StepId after(StepId step, const Answer& answer) {
-    const StepId known = known_after(step, answer);
-    return known != kNone<StepId> ? known : discover(step, answer);
+  // The step that follows if this one has that result. Runs the interpreter unless it is cached.
+  StepId after(StepId step, const StepResult& result) {
+    const StepId known = known_after(step, result);
+    return known != kNone<StepId> ? known : discover(step, result);
   }
-  // The same if it is at hand, else kNone.
-  StepId known_after(StepId step, const Answer& answer) const {
+  // The same if it is cached, else kNone.
+  StepId known_after(StepId step, const StepResult& result) const {
     StepId next = (*this)[step].child;
-    while (next != kNone<StepId> && (*this)[next].answer != answer) next = (*this)[next].sibling;
+    while (next != kNone<StepId> && (*this)[next].result != result) next = (*this)[next].sibling;
     return next;
   }
-  const Grid& grid(StepId spawn) const { return launches_.at(spawn).grid; }
+  const Grid& grid(StepId spawn) const { return spawns_.at(spawn).grid; }
   bool is_zeroed_shared(ObjectId object) const;
   Locations& locations() { return locations_; }
   const Locations& locations() const { return locations_; }
@@ -97,23 +117,24 @@ class Steps {
   size_t bytes() const;
 
  private:
-  struct Launch {
+  struct SpawnedThreads {
     Grid grid;
     std::vector<Value> arguments;
     std::vector<StepId> firsts;
   };
+  // An interpreter that is paused at a step.
   struct Runner {
     Interpreter interpreter;
     StepId at;
     StepId spawn;
   };
 
-  StepId discover(StepId step, const Answer& answer);
+  StepId discover(StepId step, const StepResult& result);
   Runner begin(StepId spawn, ThreadId thread) const;
   Runner& runner_at(StepId step);
-  void resume(Runner& runner, const Answer& answer) const;
+  void resume(Runner& runner, const StepResult& result) const;
   Action run(Runner& runner, ThreadId thread);
-  bool answer_locally(Runner& runner, ThreadId thread, const Action& action);
+  bool perform_locally(Runner& runner, ThreadId thread, const Action& action);
   StepId add(Runner& runner, Step step);
   void describe(Step& step, const Runner& runner, StepId id);
   void describe_access(Step& step, const Runner& runner);
@@ -125,9 +146,9 @@ class Steps {
   std::vector<StepId> free_;
   size_t capacity_;
   Locations locations_;
-  std::unordered_map<StepId, Launch> launches_;
+  std::unordered_map<StepId, SpawnedThreads> spawns_;
   std::unordered_map<ThreadId, Runner> runners_;                        // each at the newest step of its thread
-  std::unordered_map<StepId, Runner> snapshots_;                        // where the tree has branched
+  std::unordered_map<StepId, Runner> snapshots_;                        // where the tree has branched, to run on from
   std::unordered_map<ObjectId, std::pair<ThreadId, uint32_t>> shared_;  // block and slot
   std::optional<SiteId> first_guess_;
   bool guessed_narrow_ = false;

@@ -26,7 +26,7 @@ std::vector<uint32_t> ranks_of(const Graph& graph) {
   for (const Index at : accesses) {
     const Node& read = graph[at];
     if (read.kind != Kind::Read) continue;
-    const Index next = graph.co_after(read.location, read.source);
+    const Index next = graph.events().co_after(read.location, read.source);
     time[at] = std::clamp(at, read.source == kNoEvent ? 0 : time[read.source], next == kNoEvent ? next : time[next]);
   }
   std::ranges::sort(accesses, {}, [&](Index at) { return std::pair(time[at], eco[at]); });
@@ -56,14 +56,14 @@ void add_guesses(const Graph& graph, Index at, Witness& witness) {
 Witness witness_of(const Graph& graph, std::span<const Index> events) {
   Witness witness{.registry = graph.setup().registry, .steps_first = true};
   witness.max_events = uint64_t{graph.size()} + kSpareEvents;
-  for (const Started& started : graph.started()) witness.max_events += 2 * uint64_t{started.size};
+  for (const StartedGrid& started : graph.threads().started()) witness.max_events += 2 * uint64_t{started.size};
   for (const Index event : events) witness.focus.push_back(graph[event].thread);
   const std::vector<uint32_t> ranks = ranks_of(graph);
   bool is_wanted = false;
   for (Index at = 0; at < graph.size(); ++at) {
     const Node& node = graph[at];
     const auto follows = [&](Index event) {
-      return at <= event && graph.precedes(node, graph[event].thread, graph[event].past.causal);
+      return at <= event && graph.hb().precedes(node, graph[event].thread, graph[event].past.causal);
     };
     // Replay makes an update in one step, so its write comes with its read, and must take its own place in `co`.
     const bool ends_update = node.kind == Kind::Write && node.is_update;

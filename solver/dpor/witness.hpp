@@ -6,7 +6,7 @@
 
 namespace gpubmc::dpor {
 
-// Of what leads to these events, or of the whole graph if there are none.
+// The witness of the causal past of these events, or of the whole graph if there are none.
 Witness witness_of(const Graph& graph, std::span<const Index> events);
 
 }  // namespace gpubmc::dpor

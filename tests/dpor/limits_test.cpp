@@ -128,7 +128,7 @@ TEST_CASE("a spent budget or share of memory ends the exploration") {
   const Code code = p.kernel(256, 256, [&] { p.update(Update::Add, p.x, i32(1)); });
   const Run large = explore(code, {}, {.max_bytes = 4 << 20});
   CHECK(large.answer() == "inconclusive");
-  CHECK(large.stats.counts.contains(dpor::kGaveWay));
+  CHECK(large.stats.counts.contains(dpor::kOutOfMemory));
 
   const Budget budget(0.05, std::nullopt);
   Context context{{.jobs = 2}, budget};
@@ -145,8 +145,8 @@ TEST_CASE("shared memory is unknown unless it is declared zeroed") {
   }
 }
 
-TEST_CASE("a search that cannot verify does not go through a crowd's executions") {
-  const auto crowd = [](const std::function<void(Program&)>& then) {
+TEST_CASE("a search that cannot verify does not go through all executions of many threads") {
+  const auto contended = [](const std::function<void(Program&)>& then) {
     Program p;
     return p.kernel(40, 1, [&] {
       p.update(Update::Add, p.x, i32(1));
@@ -154,14 +154,14 @@ TEST_CASE("a search that cannot verify does not go through a crowd's executions"
     });
   };
   std::atomic<bool> has_ended = false;
-  const dpor::Tuning tuning{.max_work = 50'000, .work_without_hope = 5000, .rival_has_ended = &has_ended};
-  const Code refused = crowd([](Program& p) { p.stop(Terminator::Kind::Unsupported, "magic"); });
-  CHECK(explore(refused, {}, {.work_without_hope = 5000}).answer() == "error");
-  const Code guessed = crowd([](Program& p) { p.if_then(p.is(p.unknown(i32(0), i32(1000)), 77), [] {}); });
+  const dpor::Tuning tuning{.max_work = 50'000, .bug_search_work = 5000, .other_engine_has_ended = &has_ended};
+  const Code refused = contended([](Program& p) { p.stop(Terminator::Kind::Unsupported, "magic"); });
+  CHECK(explore(refused, {}, {.bug_search_work = 5000}).answer() == "error");
+  const Code guessed = contended([](Program& p) { p.if_then(p.is(p.unknown(i32(0), i32(1000)), 77), [] {}); });
   CHECK_THAT(explore(guessed, {}, tuning).result.reason, Catch::Contains("too many executions"));
   has_ended = true;
   CHECK_THAT(explore(guessed, {}, tuning).result.reason, Catch::Contains("unknown value"));
-  CHECK_THAT(explore(crowd([](Program&) {}), {}, tuning).result.reason, Catch::Contains("too many executions"));
+  CHECK_THAT(explore(contended([](Program&) {}), {}, tuning).result.reason, Catch::Contains("too many executions"));
 }
 
 }  // namespace

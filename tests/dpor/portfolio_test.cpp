@@ -60,9 +60,9 @@ TEST_CASE_METHOD(Fixture, "a fault in one engine cancels the other and is passed
   CHECK_THROWS_WITH(run_portfolio(context, Engine::Both, engine("smt", {}), faulty), "a fault");
 }
 
-TEST_CASE_METHOD(Fixture, "DPOR that gave way has another try, alone, if SMT has no verdict") {
+TEST_CASE_METHOD(Fixture, "DPOR that ran out of its share of memory has another try, alone, if SMT has no verdict") {
   const auto needs_room = [](Context& own, bool is_alone) {
-    if (!is_alone) own.stats.counts[dpor::kGaveWay] = 1;
+    if (!is_alone) own.stats.counts[dpor::kOutOfMemory] = 1;
     return engine("dpor", is_alone ? Verdict::Verified : Verdict::Inconclusive)(own);
   };
   CHECK(run_portfolio(context, Engine::Auto, engine("smt", Verdict::Violation), needs_room).engine == "smt");

@@ -1,10 +1,10 @@
-#include "solver/dpor/tally.hpp"
+#include "solver/dpor/pass_stats.hpp"
 
 #include <algorithm>
 
 namespace gpubmc::dpor {
 
-void Tally::add(const Tally& other) {
+void PassStats::add(const PassStats& other) {
   executions += other.executions;
   blocked += other.blocked;
   revisits += other.revisits;
@@ -12,7 +12,7 @@ void Tally::add(const Tally& other) {
   most_events = std::max(most_events, other.most_events);
   any_uncut = any_uncut || other.any_uncut;
   pruned = pruned || other.pruned;
-  pruning_is_doubtful = pruning_is_doubtful || other.pruning_is_doubtful;
+  pruning_may_hide_race = pruning_may_hide_race || other.pruning_may_hide_race;
   guessed_narrow = guessed_narrow || other.guessed_narrow;
   for (const FindingKind kind : kFindingKinds) {
     if (other.stopped_by.has(kind)) stopped_by.add(kind);
@@ -21,7 +21,7 @@ void Tally::add(const Tally& other) {
   keep_least(iterations_cut, other.iterations_cut);
   keep_least(length_cut, other.length_cut);
   keep_least(error, other.error);
-  keep_least(inexact, other.inexact);
+  keep_least(incomplete, other.incomplete);
   keep_least(unconfirmed, other.unconfirmed);
   for (const auto& [state, count] : other.states) states[state] += count;
 }

@@ -1,4 +1,4 @@
-#include "solver/dpor/search.hpp"
+#include "solver/dpor/pass_runner.hpp"
 
 #include <tbb/info.h>
 #include <tbb/task_arena.h>
@@ -16,10 +16,10 @@ constexpr uint64_t kMostWorkPerPoll = 1024;
 constexpr uint64_t kLeastWorkPerPoll = 16;
 constexpr size_t kSmallGraphBytes = size_t{8} << 20;
 
-class Search {
+class PassRunner {
  public:
-  Search(Setup setup, Findings& findings, Tally& tally, Sampler* sampler)
-      : budget_(setup.budget), setup_(std::move(setup)), findings_(findings), tally_(tally), sampler_(sampler) {
+  PassRunner(Setup setup, Findings& findings, PassStats& stats, Sampler* sampler)
+      : budget_(setup.budget), setup_(std::move(setup)), findings_(findings), stats_(stats), sampler_(sampler) {
     setup_.budget = &budget_;
   }
 
@@ -46,8 +46,8 @@ class Search {
     }
     --busy_;
     const std::scoped_lock lock(mutex_);
-    tally_.add(explorer.tally());
-    // What goes wrong after the first stop is only the others being cancelled.
+    stats_.add(explorer.stats());
+    // Only the first task to stop keeps its exception: the later ones throw because it cancelled them.
     if (stops && !std::exchange(stopped_, true)) {
       failure_ = failure;
       budget_.cancel();
@@ -60,7 +60,7 @@ class Search {
     for (;;) {
       budget_.check();
       const size_t bytes = explorer.bytes();
-      if (bytes > setup_.tuning.max_bytes) throw TooLarge();
+      if (bytes > setup_.tuning.max_bytes) throw GraphTooLarge();
       const uint64_t work_per_split = bytes / setup_.tuning.bytes_per_work + 1;
       if (tasks != nullptr && busy_ < setup_.options.jobs && explorer.work() >= split_at + work_per_split) {
         split_at = explorer.work();
@@ -74,8 +74,8 @@ class Search {
       work_ += slice;
       if (work_ > setup_.pass.max_work) return false;
       if (work_ > setup_.tuning.max_work) throw LimitReached("the program has too many executions");
-      if (explorer.is_hopeless()) work_without_hope_ += slice;
-      if (work_without_hope_ > setup_.tuning.work_without_hope) throw GaveUp();
+      if (explorer.cannot_verify()) bug_search_work_ += slice;
+      if (bug_search_work_ > setup_.tuning.bug_search_work) throw BugSearchEnded();
     }
   }
 
@@ -89,11 +89,11 @@ class Search {
   Budget budget_;
   Setup setup_;
   Findings& findings_;
-  Tally& tally_;
+  PassStats& stats_;
   Sampler* sampler_;
   std::atomic<unsigned> busy_ = 1;
   std::atomic<uint64_t> work_ = 0;
-  std::atomic<uint64_t> work_without_hope_ = 0;
+  std::atomic<uint64_t> bug_search_work_ = 0;
   std::mutex mutex_;
   bool stopped_ = false;
   std::exception_ptr failure_;
@@ -101,8 +101,8 @@ class Search {
 
 }  // namespace
 
-void search(Setup setup, Findings& findings, Tally& tally, Sampler* sampler) {
-  Search(std::move(setup), findings, tally, sampler).run();
+void run_pass(Setup setup, Findings& findings, PassStats& stats, Sampler* sampler) {
+  PassRunner(std::move(setup), findings, stats, sampler).run();
 }
 
 }  // namespace gpubmc::dpor
