@@ -1,3 +1,4 @@
+// The parts of a Report that are not about one finding: its reason, and the assumptions that the verdict rests on.
 #include "report/explain/build.hpp"
 
 #include <fmt/format.h>

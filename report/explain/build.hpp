@@ -1,4 +1,4 @@
-// From an engine's result, or from the exception that ended a command, to a Report.
+// The entry to this folder: makes a Report from an engine's result, or from the exception that ended a command.
 #pragma once
 
 #include <exception>

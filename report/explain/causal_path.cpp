@@ -1,3 +1,4 @@
+// A shortest-path search in which an edge of `hb` is free and any other edge between threads has a cost.
 #include "report/explain/causal_path.hpp"
 
 #include <algorithm>
@@ -9,8 +10,8 @@ namespace gpubmc::report {
 namespace {
 
 // A value that passes through plain memory is seldom meant to synchronise, so any other path is preferred.
-constexpr uint32_t kBrokenHop = 1;
-constexpr uint32_t kPlainHop = 1 << 16;
+constexpr uint32_t kUnorderedHopCost = 1;
+constexpr uint32_t kPlainHopCost = 1 << 16;
 
 struct Arc {
   uint32_t from = 0;
@@ -18,7 +19,8 @@ struct Arc {
   uint32_t cost = 0;
 };
 
-// Sorted by `from`. The execution's order extends causality, so only the events between the two ends matter.
+// Sorted by `from`. The execution's order extends causality, so only the events between the two ends matter. A node
+// that is not an event is a SyncPoint, such as a barrier instance; the cost of passing it is on the arc that enters it.
 std::vector<Arc> arcs_between(const Execution& execution, const Axioms& axioms, EventId first, EventId last) {
   const auto is_event = [&](uint32_t node) { return node < execution.events.size(); };
   const auto matters = [&](uint32_t node) { return !is_event(node) || (index(first) <= node && node <= index(last)); };
@@ -32,10 +34,10 @@ std::vector<Arc> arcs_between(const Execution& execution, const Axioms& axioms, 
   for (const auto& [from, to] : axioms.causality().edges()) {
     if (!matters(from) || !matters(to) || (from == first_write && to == last_read)) continue;
     if (!is_event(from) || !is_event(to)) {
-      arcs.push_back({from, to, is_event(from) ? kBrokenHop : 0});
+      arcs.push_back({from, to, is_event(from) ? kUnorderedHopCost : 0});
     } else if (execution.events[from].thread != execution.events[to].thread) {
       const bool atomic = is_atomic(execution.events[from].order) && is_atomic(execution.events[to].order);
-      arcs.push_back({from, to, atomic ? kBrokenHop : kPlainHop});
+      arcs.push_back({from, to, atomic ? kUnorderedHopCost : kPlainHopCost});
     }
   }
   std::ranges::sort(arcs, {}, &Arc::from);
@@ -71,25 +73,25 @@ CausalPath causal_path(const Execution& execution, const Axioms& axioms, EventId
   CausalPath path;
   EventId previous = from;
   EventId entry = from;
-  bool broken = false;
+  bool unordered = false;
   bool in_last_hops_thread = false;
   for (const Arc& arc : cheapest_path(arcs_between(execution, axioms, from, to), index(from), index(to))) {
     if (path.events.empty()) path.events.push_back(from);
-    broken = broken || arc.cost > 0;
+    unordered = unordered || arc.cost > 0;
     if (arc.to >= execution.events.size()) continue;
     const auto next = make_id<EventId>(arc.to);
-    if (std::exchange(broken, false)) {
-      const bool carries_on =
+    if (std::exchange(unordered, false)) {
+      const bool continues_hop =
           in_last_hops_thread && execution[previous].is_update && index(entry) + 1 == index(previous);
-      if (!carries_on) path.broken.push_back({.entry = entry});
-      path.broken.back().events.insert(path.broken.back().events.end(), {previous, next});
+      if (!continues_hop) path.unordered.push_back({.entry = entry});
+      path.unordered.back().events.insert(path.unordered.back().events.end(), {previous, next});
       in_last_hops_thread = true;
       entry = next;
     } else if (execution[next].thread != execution[previous].thread) {
       in_last_hops_thread = false;
       entry = next;
     }
-    if (in_last_hops_thread) path.broken.back().exit = next;
+    if (in_last_hops_thread) path.unordered.back().exit = next;
     path.events.push_back(previous = next);
   }
   return path;

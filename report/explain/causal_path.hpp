@@ -1,5 +1,5 @@
-// Finds how two unordered events are connected all the same: the chain that the programmer probably meant to order
-// them, and the links at which it does not.
+// Finds a path of `po`, `rf` and barrier edges between two racing accesses. It is probably how the programmer meant to
+// order them, so the edges on it that are not in `hb` are the causes of the race.
 #pragma once
 
 #include "core/model/axioms.hpp"
@@ -7,7 +7,7 @@
 namespace gpubmc::report {
 
 // A step from one thread to another that is not part of `hb`.
-struct Hop {
+struct UnorderedHop {
   // Either an Arrive and a Depart, or pairs of a write and the read that takes its value, each pair after the first
   // going on from the read-modify-write that ended the one before.
   std::vector<EventId> events;
@@ -17,10 +17,10 @@ struct Hop {
 
 struct CausalPath {
   std::vector<EventId> events;  // empty if there is no path
-  std::vector<Hop> broken;
+  std::vector<UnorderedHop> unordered;
 };
 
-// The path through `po`, `rf` and rendezvous with the fewest broken hops. That `to` reads from `from` does not count.
+// The path with the fewest unordered hops. An `rf` edge straight from `from` to `to` does not count: that is the race.
 CausalPath causal_path(const Execution& execution, const Axioms& axioms, EventId from, EventId to);
 
 }  // namespace gpubmc::report

@@ -1,3 +1,4 @@
+// Follows an offset down through a variable's type, one array index or member at a time.
 #include "report/explain/element_names.hpp"
 
 #include <fmt/format.h>

@@ -1,3 +1,4 @@
+// Puts together the explanation of each finding: the part for its kind, then the inputs, the trace and its edges.
 #include "report/explain/explain.hpp"
 
 #include <utility>

@@ -1,4 +1,4 @@
-// Threads that stop on their own account: failed assertions and invalid accesses.
+// Explains failed assertions and invalid accesses, which include bad frees and uses after free.
 #include <fmt/format.h>
 
 #include "report/explain/explain.hpp"
@@ -6,7 +6,7 @@
 namespace gpubmc::report {
 namespace {
 
-struct FaultWords {
+struct FaultDescription {
   std::string message;
   std::string action;
   Cause cause;
@@ -29,14 +29,14 @@ std::string extent(const Narrator& narrator, const ObjectInfo& object) {
   return fmt::format("{} ({})", counted(size / source[element].size, "element"), counted(size, "byte"));
 }
 
-FaultWords bad_free(const Narrator& narrator, const Event& attempt) {
+FaultDescription bad_free(const Narrator& narrator, const Event& attempt) {
   const std::string target = narrator.object(attempt.object);
   return {"invalid free",
           attempt.offset == 0 ? "frees " + target : fmt::format("frees byte {} of {}", attempt.offset, target),
           {"bad-free", "only the start of an allocation on the heap can be freed"}};
 }
 
-FaultWords foreign(const Narrator& narrator, const ObjectInfo& object, const std::string& action) {
+FaultDescription foreign(const Narrator& narrator, const ObjectInfo& object, const std::string& action) {
   const bool shared = object.storage == Storage::Shared;
   const std::string owner =
       narrator.execution().threads.contains(object.owner) ? narrator.thread(object.owner).text : "another thread";
@@ -48,7 +48,7 @@ FaultWords foreign(const Narrator& narrator, const ObjectInfo& object, const std
        declaration(narrator, object)}};
 }
 
-FaultWords fault_words(const Narrator& narrator, const ThreadState& state) {
+FaultDescription describe_fault(const Narrator& narrator, const ThreadState& state) {
   const Event& attempt = state.attempt;
   const std::string_view access = attempt.kind == EventKind::Read ? "read" : "write";
   const std::string through = fmt::format("{}s {} through", access, counted(attempt.size, "byte"));
@@ -117,7 +117,7 @@ Explanation explain_assertion(const Narrator& narrator, const Finding& finding) 
 Explanation explain_invalid_access(const Narrator& narrator, const Finding& finding) {
   if (!finding.events.empty()) return use_after_free(narrator, finding);
   const ThreadState& state = narrator.execution().threads.at(finding.threads[0]);
-  const FaultWords words = fault_words(narrator, state);
+  const FaultDescription words = describe_fault(narrator, state);
   Explanation result{
       .message = words.message, .sites = {narrator.stopped(finding.threads[0], words.action)}, .causes = {words.cause}};
   const ObjectInfo* object = narrator.info(state.attempt.object);

@@ -1,5 +1,6 @@
-// Holds a hop against the definition of `sw`, and names each part that is missing: a release, an acquire, scopes that
-// include each other, flags that name the address space.
+// Explains why communication between two racing threads does not order their accesses. It compares an UnorderedHop with
+// the definition of `sw`, and names each part that is missing: a release, an acquire, scopes that include each other,
+// or fence flags that name the address space.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -19,17 +20,17 @@ Cause wrong_flags(const Narrator& narrator, EventId id, Space space) {
       narrator.stack(event)};
 }
 
-Cause diagnose_barrier(const Narrator& narrator, const Hop& hop, Space space) {
+Cause diagnose_barrier(const Narrator& narrator, const UnorderedHop& hop, Space space) {
   const Execution& execution = narrator.execution();
-  EventId culprit = hop.events[0];
+  EventId blamed = hop.events[0];
   for (const EventId arrival : execution.sync_points[index(execution[hop.events[1]].sync_point)].before) {
-    if (names(execution[culprit].spaces, space)) culprit = arrival;
+    if (names(execution[blamed].spaces, space)) blamed = arrival;
   }
-  if (execution[culprit].spaces != Spaces::None) return wrong_flags(narrator, culprit, space);
+  if (execution[blamed].spaces != Spaces::None) return wrong_flags(narrator, blamed, space);
   return {"orders-no-memory",
           "the threads meet here between the accesses, but a shuffle, a vote or a barrier without fence flags orders "
           "no memory",
-          narrator.stack(execution[culprit])};
+          narrator.stack(execution[blamed])};
 }
 
 // The events of one thread from `first` to `last` that pass the test.
@@ -43,9 +44,9 @@ std::vector<EventId> select(const Execution& execution, EventId first, EventId l
   return found;
 }
 
-// Nothing if one of the candidates can be an end of `sw` with `other`; else what is wrong with the first.
-std::optional<Cause> unfit(const Narrator& narrator, const std::vector<EventId>& candidates, EventId other,
-                           Space space) {
+// None if some candidate has the scope and address space to synchronise with `other`; else what the first one lacks.
+std::optional<Cause> why_none_synchronises(const Narrator& narrator, const std::vector<EventId>& candidates,
+                                           EventId other, Space space) {
   const auto fault = [&](EventId id) -> std::optional<Cause> {
     const Event& event = narrator.execution()[id];
     if (event.kind == EventKind::Fence && !names(event.spaces, space)) return wrong_flags(narrator, id, space);
@@ -55,7 +56,7 @@ std::optional<Cause> unfit(const Narrator& narrator, const std::vector<EventId>&
   return fault(candidates[0]);
 }
 
-std::optional<Cause> release_side(const Narrator& narrator, const Hop& hop, Space space) {
+std::optional<Cause> release_side(const Narrator& narrator, const UnorderedHop& hop, Space space) {
   const Event& write = narrator.execution()[hop.events.front()];
   std::vector<EventId> candidates =
       select(narrator.execution(), hop.entry, hop.events.front(), [&](const Event& event) {
@@ -63,7 +64,7 @@ std::optional<Cause> release_side(const Narrator& narrator, const Hop& hop, Spac
                (event.kind == EventKind::Fence || (event.kind == EventKind::Write && same_extent(event, write)));
       });
   std::ranges::reverse(candidates);
-  if (!candidates.empty()) return unfit(narrator, candidates, hop.events.back(), space);
+  if (!candidates.empty()) return why_none_synchronises(narrator, candidates, hop.events.back(), space);
   return Cause{
       "no-release",
       fmt::format("this {} signals {}, but it does not release, and no release fence lies between the first "
@@ -72,7 +73,7 @@ std::optional<Cause> release_side(const Narrator& narrator, const Hop& hop, Spac
       narrator.stack(write)};
 }
 
-std::optional<Cause> acquire_side(const Narrator& narrator, const Hop& hop, Space space) {
+std::optional<Cause> acquire_side(const Narrator& narrator, const UnorderedHop& hop, Space space) {
   const Event& read = narrator.execution()[hop.events.back()];
   if (read.is_reduction) {
     return Cause{"no-acquire",
@@ -83,7 +84,7 @@ std::optional<Cause> acquire_side(const Narrator& narrator, const Hop& hop, Spac
   const std::vector<EventId> candidates = select(
       narrator.execution(), hop.events.back(), hop.exit,
       [&](const Event& event) { return acquires(event.order) && (event.kind == EventKind::Fence || &event == &read); });
-  if (!candidates.empty()) return unfit(narrator, candidates, hop.events.front(), space);
+  if (!candidates.empty()) return why_none_synchronises(narrator, candidates, hop.events.front(), space);
   return Cause{
       "no-acquire",
       fmt::format("this {} sees the signal of {}, but it does not acquire, and no acquire fence lies between "
@@ -106,7 +107,7 @@ std::optional<Cause> narrow_scope(const Narrator& narrator, EventId event, Event
       narrator.stack(narrow)};
 }
 
-std::vector<Cause> diagnose_hop(const Narrator& narrator, const Hop& hop, Space space) {
+std::vector<Cause> diagnose_hop(const Narrator& narrator, const UnorderedHop& hop, Space space) {
   const Execution& execution = narrator.execution();
   if (execution[hop.events[0]].kind == EventKind::Arrive) return {diagnose_barrier(narrator, hop, space)};
   for (const EventId id : hop.events) {

@@ -1,3 +1,4 @@
+// The wording of thread names, memory locations, values and events, which all explanations share.
 #include "report/explain/narrator.hpp"
 
 #include <fmt/format.h>

@@ -15,7 +15,7 @@ class Narrator {
   const Execution& execution() const { return execution_; }
   bool is_harness() const { return code_.host_device != kHostDevice; }
 
-  // The user's frames.
+  // The call stack, without the frames in gpubmc's own headers and runtime.
   CallStack stack(SiteId site, StackId calls = kNone<StackId>) const;
   CallStack stack(const Event& event) const { return stack(event.site, event.stack); }
 
@@ -43,7 +43,7 @@ class Narrator {
   // "fence", "store to `flag`", "load of `flag`", "update of `flag`".
   std::string noun(EventId id) const;
   Step step(EventId id) const;
-  // A thread where it stopped.
+  // A step for the place at which the thread stopped or waits.
   Step stopped(ThreadId id, std::string action) const;
 
  private:

@@ -1,4 +1,6 @@
-// Why two accesses conflict, and why nothing orders them.
+// Explains a data race or a scope race: which two accesses conflict, and why nothing orders them. If values or barriers
+// lead from one access to the other (causal_path.hpp), the causes are the places where that chain fails to synchronise
+// (missing_synchronisation.cpp). If nothing does, the cause follows from where the two threads are.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -10,10 +12,11 @@ namespace {
 
 constexpr size_t kMaxCauses = 6;
 
-// The barriers that one thread has passed before an access, as they bear on another thread.
+// Of the barriers that order memory and that a thread has passed before an access: the last that it shared with the
+// other thread, and the last since then that it did not.
 struct PassedBarriers {
   const Event* last_together = nullptr;
-  const Event* last_apart = nullptr;  // after `last_together`
+  const Event* last_apart = nullptr;
 };
 
 PassedBarriers passed_barriers(const Execution& execution, EventId access, ThreadId other) {
@@ -58,8 +61,9 @@ Cause no_barrier(const Narrator& narrator, const Event& first, const Event& seco
   return cause;
 }
 
-// No value and no barrier leads from one access to the other, so all depends on where the threads are.
-Cause unconnected(const Narrator& narrator, const Options& options, const Finding& race) {
+// No value and no barrier leads from one access to the other, so the cause names the means that could have ordered two
+// threads in these places: a wait for a launch, an atomic signal between blocks, or a barrier within one.
+Cause cause_without_path(const Narrator& narrator, const Options& options, const Finding& race) {
   const Execution& execution = narrator.execution();
   const Event& first = execution[race.events[0]];
   const Event& second = execution[race.events[1]];
@@ -106,8 +110,8 @@ std::vector<Cause> causes_of(const Narrator& narrator, const Options& options, c
                      "at offset {}, the other {} at offset {}",
                      counted(first.size, "byte"), first.offset, counted(second.size, "byte"), second.offset)});
   }
-  if (path.broken.empty()) add(unconnected(narrator, options, race));
-  for (const Hop& hop : path.broken) {
+  if (path.unordered.empty()) add(cause_without_path(narrator, options, race));
+  for (const UnorderedHop& hop : path.unordered) {
     for (const Cause& cause : diagnose_hop(narrator, hop, first.space)) add(cause);
   }
   return causes;

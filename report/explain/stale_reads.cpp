@@ -1,4 +1,5 @@
-// Tells whether a thread failed in an execution that no interleaving gives, and then which read was out of date.
+// Explains a failure that needs a weak memory behaviour. If po ∪ rf ∪ co ∪ rb has a cycle, no interleaving gives the
+// execution, and a read whose `rb` edge lies on the cycle is named as the one that saw an old value.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -10,13 +11,13 @@ namespace {
 
 constexpr size_t kMaxCandidates = 32;
 
-struct Miss {
+struct StaleRead {
   EventId read{};
   EventId write{};  // the next in `co` after the one that it read
 };
 
-// Adds `co` and `rb` between accesses that begin at one byte, and lists the latter.
-std::vector<Miss> add_coherence(const Execution& execution, Relation& order) {
+// Adds `co` and `rb` between accesses that begin at the same byte. Gives the `rb` edges that go between threads.
+std::vector<StaleRead> add_coherence(const Execution& execution, Relation& order) {
   std::map<std::pair<ObjectId, int64_t>, std::vector<EventId>> writes;
   const auto co_before = [&](EventId a, EventId b) { return execution.co_before(a, b); };
   for (size_t at = 0; at < execution.events.size(); ++at) {
@@ -27,7 +28,7 @@ std::vector<Miss> add_coherence(const Execution& execution, Relation& order) {
     std::ranges::sort(history, co_before);
     for (size_t at = 1; at < history.size(); ++at) order.add(history[at - 1], history[at]);
   }
-  std::vector<Miss> misses;
+  std::vector<StaleRead> stale_reads;
   for (size_t at = 0; at < execution.events.size(); ++at) {
     const Event& read = execution.events[at];
     const auto history = writes.find({read.object, read.offset});
@@ -35,9 +36,9 @@ std::vector<Miss> add_coherence(const Execution& execution, Relation& order) {
     const auto next = std::ranges::upper_bound(history->second, read.sources[0], co_before);
     if (next == history->second.end()) continue;
     order.add(make_id<EventId>(at), *next);
-    if (execution[*next].thread != read.thread) misses.push_back({make_id<EventId>(at), *next});
+    if (execution[*next].thread != read.thread) stale_reads.push_back({make_id<EventId>(at), *next});
   }
-  return misses;
+  return stale_reads;
 }
 
 }  // namespace
@@ -46,12 +47,13 @@ std::vector<EventId> add_stale_read(Explanation& explanation, const Narrator& na
                                     ThreadId failing) {
   const Execution& execution = narrator.execution();
   Relation order = axioms.causality();
-  std::vector<Miss> misses = add_coherence(execution, order);
+  std::vector<StaleRead> stale_reads = add_coherence(execution, order);
   if (order.acyclic()) return {};
-  std::ranges::reverse(misses);
-  std::ranges::stable_partition(misses, [&](const Miss& miss) { return execution[miss.read].thread == failing; });
-  misses.resize(std::min(misses.size(), kMaxCandidates));
-  for (const auto& [read, write] : misses) {
+  std::ranges::reverse(stale_reads);
+  std::ranges::stable_partition(stale_reads,
+                                [&](const StaleRead& miss) { return execution[miss.read].thread == failing; });
+  stale_reads.resize(std::min(stale_reads.size(), kMaxCandidates));
+  for (const auto& [read, write] : stale_reads) {
     if (!order.closure(order.only(write))[index(read)]) continue;
     const Event& newer = execution[write];
     explanation.causes.push_back(

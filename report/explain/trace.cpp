@@ -15,7 +15,7 @@ constexpr size_t kMaxStopped = 2;  // threads that stopped come after the events
 constexpr size_t kRecentBeforeAccess = 2;
 constexpr size_t kRecentBeforeStop = 4;
 
-std::vector<ThreadId> principals(const Finding& finding) {
+std::vector<ThreadId> main_threads(const Finding& finding) {
   std::vector<ThreadId> threads = finding.threads;
   if (threads.size() > 2) threads.resize(2);
   for (const EventId event : finding.events) threads.push_back((*finding.execution)[event].thread);
@@ -44,7 +44,7 @@ Input describe(const Narrator& narrator, const UsedInput& input) {
           narrator.value(input.value, input.width, variable.type)};
 }
 
-// Collects events, the most telling first, until it is full.
+// Collects events, the most important first, until it is full.
 class TraceBuilder {
  public:
   explicit TraceBuilder(const Narrator& narrator) : narrator_(narrator), execution_(narrator.execution()) {}
@@ -54,18 +54,18 @@ class TraceBuilder {
     chosen_.insert(narrator_.whole(id));
   }
 
-  // The ends of the hops that fail, then the fences and the hops that work.
+  // The ends of the unordered hops, then the fences and the hops that do synchronise.
   void add(const CausalPath& path) {
-    std::set<EventId> broken;
-    for (const Hop& hop : path.broken) {
-      broken.insert(hop.events.begin(), hop.events.end());
+    std::set<EventId> unordered;
+    for (const UnorderedHop& hop : path.unordered) {
+      unordered.insert(hop.events.begin(), hop.events.end());
       add(hop.events.front());
       add(hop.events.back());
     }
     for (size_t i = 1; i < path.events.size(); ++i) {
       const Event& event = execution_[path.events[i]];
       if (event.kind == EventKind::Fence) add(path.events[i]);
-      if (event.thread == execution_[path.events[i - 1]].thread || broken.contains(path.events[i])) continue;
+      if (event.thread == execution_[path.events[i - 1]].thread || unordered.contains(path.events[i])) continue;
       add(path.events[i - 1]);
       add(path.events[i]);
     }
@@ -76,7 +76,7 @@ class TraceBuilder {
     std::set<SiteId> seen;
     for (size_t i = end; i-- > 0 && seen.size() < count;) {
       const Event& event = execution_.events[i];
-      if (event.thread != thread || !is_telling(event, with_plain) || !seen.insert(event.site).second) continue;
+      if (event.thread != thread || !is_worth_showing(event, with_plain) || !seen.insert(event.site).second) continue;
       add(make_id<EventId>(i));
       if (event.kind == EventKind::Read) add_writers(event);
       if (event.is_update) add_writers(execution_.events[i - 1]);
@@ -93,7 +93,7 @@ class TraceBuilder {
   }
 
  private:
-  bool is_telling(const Event& event, bool with_plain) const {
+  bool is_worth_showing(const Event& event, bool with_plain) const {
     if (!event.is_access()) return event.kind == EventKind::Fence || event.kind == EventKind::Depart;
     if (is_atomic(event.order)) return true;
     const ObjectInfo* object = narrator_.info(event.object);
@@ -122,7 +122,7 @@ class TraceBuilder {
 }  // namespace
 
 void add_inputs(Explanation& explanation, const Narrator& narrator, const Finding& finding) {
-  const std::vector<ThreadId> threads = principals(finding);
+  const std::vector<ThreadId> threads = main_threads(finding);
   const auto is_argument = [](const UsedInput& input) {
     return index(input.thread) == 0 && input.variable != kNone<VariableId>;
   };
@@ -140,7 +140,8 @@ void add_inputs(Explanation& explanation, const Narrator& narrator, const Findin
       return input.chosen && !is_argument(input) && (std::ranges::count(threads, input.thread) != 0) == own;
     });
   }
-  // An engine whose first guess shows the finding chooses nothing, yet the finding may depend on that guess.
+  // A witness marks no input as chosen if the default values already show the finding. It may still depend on them, so
+  // list the arguments and the global memory that its threads read.
   if (inputs.empty()) {
     take(is_argument);
     take([&](const UsedInput& input) {
@@ -164,7 +165,7 @@ std::vector<EventId> add_trace(Explanation& explanation, const Narrator& narrato
   for (const EventId event : wanted) trace.add(event);
   trace.add(path);
   if (finding.events.empty()) {
-    for (const ThreadId thread : principals(finding)) {
+    for (const ThreadId thread : main_threads(finding)) {
       // Data that a thread touched bears on its assertions and addresses, but seldom on where it waits.
       const bool waits =
           finding.kind == FindingKind::BarrierDivergence || execution.threads.at(thread).ending == Ending::AtBarrier;

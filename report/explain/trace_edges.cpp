@@ -1,4 +1,5 @@
-// The edges between the events of a trace, for its picture. Program order is left to the columns.
+// Finds the edges between the events of a trace, for its picture. There are none for program order, which the picture
+// shows by giving each thread a column.
 #include <algorithm>
 
 #include "report/explain/explain.hpp"
@@ -6,7 +7,7 @@
 namespace gpubmc::report {
 namespace {
 
-// A trace stands for a read-modify-write by its write.
+// A trace shows a read-modify-write as its Write. This gives its Read, and for any other event the event itself.
 const Event& reading_half(const Execution& execution, EventId id) {
   return execution.events[index(id) - (execution[id].is_update ? 1 : 0)];
 }
@@ -44,7 +45,7 @@ std::vector<Link> links_between(const Finding& finding, const Axioms& axioms, co
            (narrator.whole(finding.events[0]) == id || narrator.whole(finding.events[1]) == id);
   };
   // An edge into a departure says nothing new if the picture shows both threads at that barrier.
-  const auto meet_at = [&](EventId departure, ThreadId other) {
+  const auto shows_both_at = [&](EventId departure, ThreadId other) {
     return std::ranges::any_of(events, [&](EventId id) {
       return execution[id].thread == other && leave_together(execution[id], execution[departure]);
     });
@@ -57,12 +58,12 @@ std::vector<Link> links_between(const Finding& finding, const Axioms& axioms, co
         if (from < to) links.push_back({from, to, Link::Kind::Race});
         continue;
       }
-      bool is_shortest = after[from][index(events[to])] && !meet_at(events[to], execution[events[from]].thread);
+      bool is_direct_hb = after[from][index(events[to])] && !shows_both_at(events[to], execution[events[from]].thread);
       for (size_t via = 0; via < events.size(); ++via) {
-        is_shortest = is_shortest && !(after[from][index(events[via])] && after[via][index(events[to])]);
+        is_direct_hb = is_direct_hb && !(after[from][index(events[via])] && after[via][index(events[to])]);
       }
       const std::optional<Link::Kind> kind =
-          is_shortest ? Link::Kind::Synchronises : direct_link(execution, events[from], events[to]);
+          is_direct_hb ? Link::Kind::Synchronises : direct_link(execution, events[from], events[to]);
       if (kind) links.push_back({from, to, *kind});
     }
   }

@@ -1,4 +1,4 @@
-// Threads that wait for ever: divergent barriers and hangs.
+// Explains barrier divergence and hangs: where threads wait, and why what they wait for cannot happen.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -61,7 +61,7 @@ std::vector<Step> waiting_sites(const Narrator& narrator, const std::vector<Thre
 
 Cause never_changes(const Narrator& narrator, const ThreadState& spinner, const Event& read) {
   const Execution& execution = narrator.execution();
-  // Waiting iterations write back what they read; the value came from the write before them.
+  // Skip updates that wrote back the value that they read, as failed attempts at a lock do: they are not its origin.
   EventId source = read.sources[0];
   while (source != kInitialValue && execution[source].is_update &&
          execution.events[index(source) - 1].value == execution[source].value) {
