@@ -1,8 +1,8 @@
 // An inclusive prefix sum within each work-group. The sums are in local memory, so the barriers must name local memory.
 //
 // gpubmc: --grid 4 --block 64 => verified
-// gpubmc: --grid 4 --block 64 -DFLAGS=CLK_GLOBAL_MEM_FENCE => data-race
-// gpubmc: --grid 1 --block 128 => invalid-access
+// gpubmc: --grid 4 --block 64 -DFLAGS=CLK_GLOBAL_MEM_FENCE => data-race at 13,16 "CLK_LOCAL_MEM_FENCE"
+// gpubmc: --grid 1 --block 128 => invalid-access at 13
 #ifndef FLAGS
 #define FLAGS CLK_LOCAL_MEM_FENCE
 #endif

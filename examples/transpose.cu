@@ -3,9 +3,9 @@
 //
 // gpubmc: --grid 2,2 --block 8,8 --arg n=16 --arg in=any:256 --arg out=any:256 => verified
 // gpubmc: --grid 2,2 --block 8,8 --arg n=13 --arg in=any:169 --arg out=any:169 => verified
-// gpubmc: --grid 2,2 --block 8,8 --arg n=16 -DNO_BARRIER => data-race
-// gpubmc: --grid 2,2 --block 8,8 --arg n=13 -DRETURN_EARLY => barrier-divergence
-// gpubmc: --grid 2,2 --block 8,8 --arg n=16 --arg out=any:255 => invalid-access
+// gpubmc: --grid 2,2 --block 8,8 --arg n=16 -DNO_BARRIER => data-race at 18,24 "no barrier lies between"
+// gpubmc: --grid 2,2 --block 8,8 --arg n=13 -DRETURN_EARLY => barrier-divergence at 20 "which has exited"
+// gpubmc: --grid 2,2 --block 8,8 --arg n=16 --arg out=any:255 => invalid-access at 24
 constexpr int kTile = 8;
 
 __global__ void transpose(const float* in, float* out, int n) {

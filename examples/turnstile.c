@@ -3,7 +3,7 @@
 // gpubmc: => verified
 // gpubmc: -DNARROW => scope-race
 // gpubmc: -DNARROW -DGROUPS=1 => verified
-// gpubmc: -DSTEP=2 => hang
+// gpubmc: -DSTEP=2 => hang at 36 "`now_serving`"
 #include <assert.h>
 #include <pthread.h>
 #include <stdatomic.h>

@@ -3,8 +3,10 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include <charconv>
 #include <filesystem>
 #include <set>
+#include <utility>
 
 #include "cli/options/option_values.hpp"
 #include "cli/process/subprocess.hpp"
@@ -28,6 +30,87 @@ void read_outcomes(Expectation& expectation, std::string_view text) {
   for (const std::string_view word : split(text, '|')) {
     expectation.outcomes.emplace_back(trimmed(word));
     if (std::ranges::count(known, trimmed(word)) == 0) expected("one of " + joined(known, ", "), trimmed(word), known);
+  }
+}
+
+// Where the word `at` is, or npos.
+size_t find_at(std::string_view text) {
+  const auto is_boundary = [&](size_t at) { return at >= text.size() || trimmed(text.substr(at, 1)).empty(); };
+  size_t at = text.find("at", 1);
+  while (at != std::string_view::npos && !(is_boundary(at - 1) && is_boundary(at + 2))) at = text.find("at", at + 1);
+  return at;
+}
+
+// `12`, `+3`, `-2` or `header.cuh:7`.
+PinnedLine read_pinned_line(std::string_view text) {
+  PinnedLine pin;
+  std::string_view digits = text;
+  const size_t colon = text.rfind(':');
+  if (colon != std::string_view::npos) {
+    pin.file = text.substr(0, colon);
+    digits.remove_prefix(colon + 1);
+  } else if (text.starts_with('+') || text.starts_with('-')) {
+    pin.is_relative = true;
+    digits.remove_prefix(1);
+  }
+  // Line 0 does not exist, and at a distance of 0 there is only the expectation itself.
+  uint32_t number = 0;
+  const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), number);
+  if (error != std::errc{} || end != digits.data() + digits.size() || number == 0 || colon == 0) {
+    expected("a line after `at`, as in `12`, `12,17`, `+3`, `-2` or `header.cuh:7`", text);
+  }
+  pin.line = pin.is_relative && text.starts_with('-') ? -int64_t{number} : int64_t{number};
+  return pin;
+}
+
+// The last double quote that no backslash escapes, or npos.
+size_t last_quote(std::string_view text) {
+  for (size_t at = text.size(); at-- > 0;) {
+    if (text[at] != '"') continue;
+    size_t backslashes = 0;
+    while (backslashes < at && text[at - 1 - backslashes] == '\\') ++backslashes;
+    if (backslashes % 2 == 0) return at;
+  }
+  return std::string_view::npos;
+}
+
+// Moves the quoted text from the line to `pins`, so that a `=>` or `|` in it cannot be taken for syntax. There is one
+// exactly if a quote follows the last `=>`. It is read from the end, because the arguments may have quotes and arrows.
+void take_pinned_text(std::string& line, Pins& pins) {
+  const size_t arrow = line.rfind("=>");
+  if (arrow == std::string::npos || line.find('"', arrow) == std::string::npos) return;
+  const size_t close = last_quote(line);
+  const size_t open = close == std::string::npos ? close : last_quote(std::string_view(line).substr(0, close));
+  if (open == std::string::npos || close < arrow || line.rfind("=>", open) == std::string::npos) {
+    throw InputError("the \" after `=>` is not closed");
+  }
+  pins.text = shell_words(std::string_view(line).substr(open, close + 1 - open)).at(0);
+  if (pins.text.empty()) throw InputError("the quoted text is empty, so anything would match it");
+  line.replace(open, close + 1 - open, " ");
+}
+
+void read_expected(Expectation& expectation, std::string_view text) {
+  if (text.find('"') != std::string_view::npos)
+    throw InputError(R"(only one quoted text may follow `=>`; write \" in it for a quote)");
+  const size_t at = find_at(text);
+  read_outcomes(expectation, text.substr(0, at));
+  if (at != std::string_view::npos) {
+    for (const std::string_view one : split(text.substr(at + 2), ',')) {
+      expectation.pins.lines.push_back(read_pinned_line(trimmed(one)));
+    }
+  }
+  const auto is_verified = [](const std::string& outcome) { return outcome == "verified"; };
+  if (!expectation.pins.empty() && std::ranges::all_of(expectation.outcomes, is_verified)) {
+    throw InputError("`verified` has no line or reason to pin");
+  }
+}
+
+void resolve_lines(Expectation& expectation, size_t line_count) {
+  for (PinnedLine& pin : expectation.pins.lines) {
+    if (std::exchange(pin.is_relative, false)) pin.line += static_cast<int64_t>(expectation.line);
+    if (pin.file.empty() && (pin.line < 1 || std::cmp_greater(pin.line, line_count))) {
+      throw InputError(fmt::format("it pins line {}, but the file has lines 1 to {}", pin.line, line_count));
+    }
   }
 }
 
@@ -102,6 +185,7 @@ void scan(const std::string& file, std::vector<Expectation>& found, std::vector<
       expectation->file = file;
       expectation->line = at + 1;
       resolve_paths(*expectation);
+      resolve_lines(*expectation, lines.size());
       found.push_back(std::move(*expectation));
     } catch (const InputError& error) {
       faults.push_back(fmt::format("{}:{}: a malformed expectation: {}", file, at + 1, error.what()));
@@ -127,6 +211,8 @@ std::string Expectation::name() const {
   return fmt::format("{}:{}: {}{}", file, line, is_repair ? "repair " : "", text);
 }
 
+bool Expectation::accepts(const std::string& outcome) const { return std::ranges::count(outcomes, outcome) != 0; }
+
 std::optional<Expectation> parse_expectation(std::string_view line) {
   take_prefix(line, "\xEF\xBB\xBF");
   line = trimmed(line);
@@ -135,15 +221,18 @@ std::optional<Expectation> parse_expectation(std::string_view line) {
   Expectation expectation{.is_repair = take_prefix(line, "gpubmc-repair:")};
   if (!expectation.is_repair && !take_prefix(line, "gpubmc:")) return std::nullopt;
   expectation.text = line;
+  std::string unquoted(line);
+  if (!expectation.is_repair) take_pinned_text(unquoted, expectation.pins);
+  line = unquoted;
   const size_t arrow = line.rfind("=>");
   if (arrow == std::string_view::npos) throw InputError("it has no `=>` before the expected result");
-  if (line.find('\0') != std::string_view::npos) throw InputError("it has a zero byte");
+  if (expectation.text.find('\0') != std::string::npos) throw InputError("it has a zero byte");
   expectation.arguments = shell_words(line.substr(0, arrow));
   refuse_writing(expectation.arguments);
   if (expectation.is_repair) {
     read_edits(expectation, trimmed(line.substr(arrow + 2)));
   } else {
-    read_outcomes(expectation, line.substr(arrow + 2));
+    read_expected(expectation, line.substr(arrow + 2));
   }
   return expectation;
 }
@@ -166,17 +255,14 @@ std::vector<Expectation> find_expectations(const std::vector<std::string>& paths
 }
 
 std::optional<std::string> mismatch(const Expectation& expectation, const IsolatedRun& run) {
-  const auto accepts = [&](const std::string& outcome) {
-    return std::ranges::count(expectation.outcomes, outcome) != 0;
-  };
   if (run.hit_limit() || run.verdict == "crashed") return run.reason;
-  if (!accepts(run.outcome()) && !accepts(run.verdict)) {
+  if (!expectation.accepts(run.outcome()) && !expectation.accepts(run.verdict)) {
     return fmt::format("expected {}, got {}{}", joined(expectation.outcomes, " or "), run.outcome(),
                        run.verdict == "verified" || run.reason.empty() ? "" : ": " + run.reason);
   }
-  // An error that comes before any phase is one of the expectation's own options.
+  // An error before any phase has run is a mistake in the expectation's own options, never the error that it expects.
   if (run.verdict == "error" && !run.report.contains("/stats/seconds/total"_json_pointer)) return run.reason;
-  return expectation.is_repair ? repair_mismatch(expectation, run.report) : std::nullopt;
+  return expectation.is_repair ? repair_mismatch(expectation, run.report) : pin_mismatch(expectation, run);
 }
 
 }  // namespace gpubmc::cli

@@ -1,13 +1,14 @@
 // The lines `// gpubmc: ARGUMENTS => EXPECTED` and `// gpubmc-repair: ...` by which a file states its own results.
+// EXPECTED is `OUTCOME[|OUTCOME...] [at LINE[,LINE...]] ["TEXT"]`; docs/ci.md has the details.
 #pragma once
 
 #include <optional>
 #include <string>
 #include <vector>
 
-namespace gpubmc::cli {
+#include "cli/commands/pins.hpp"
 
-struct IsolatedRun;
+namespace gpubmc::cli {
 
 struct Expectation {
   std::string file;
@@ -16,11 +17,14 @@ struct Expectation {
   bool is_repair = false;
   std::vector<std::string> arguments;
   std::vector<std::string> outcomes;  // any of these kinds or verdicts
-  size_t most_edits = 0;              // of a repair
-  bool may_promote = false;           // a repair may make plain accesses atomic
+  Pins pins;
+  size_t most_edits = 0;     // of a repair
+  bool may_promote = false;  // a repair may make plain accesses atomic
 
   // "FILE:LINE: ARGUMENTS => EXPECTED"
   std::string name() const;
+  bool accepts(const std::string& outcome) const;
+  bool accepts_finding(const std::string& kind) const { return accepts(kind) || accepts("violation"); }
 };
 
 // None unless the line has a marker. Throws InputError if what follows the marker is malformed.

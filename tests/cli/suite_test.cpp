@@ -41,6 +41,105 @@ TEST_CASE("the words of an expectation") {
   CHECK_FALSE(cli::parse_expectation("x = 1;  // see gpubmc: it says => so"));
 }
 
+TEST_CASE("the pins of an expectation") {
+  const auto parse = [](const std::string& text) { return cli::parse_expectation("// gpubmc: " + text).value(); };
+  const cli::Expectation both = parse(R"('-DA="=>"' => hang | error at 12, +3,-2,a b/at.h:7 "x | y => \"z\" at 3\\")");
+  CHECK(both.arguments == Words{R"(-DA="=>")"});
+  CHECK(both.outcomes == Words{"hang", "error"});
+  CHECK(both.pins.lines == std::vector<cli::PinnedLine>{{"", 12}, {"", 3, true}, {"", -2, true}, {"a b/at.h", 7}});
+  CHECK(both.pins.text == R"(x | y => "z" at 3\)");
+  CHECK(parse(R"(=> error "x" at 4)").pins.lines == std::vector<cli::PinnedLine>{{"", 4}});
+
+  // What comes before the last arrow is an argument, however much it looks like a pin.
+  const cli::Expectation bare = parse(R"(-- => error at 3 "x" => error)");
+  CHECK(bare.arguments == Words{"--", "=>", "error", "at", "3", "x"});
+  CHECK(bare.pins.empty());
+
+  for (const std::string line :
+       {"", "0", "+0", "x", "1,", "1 2", "1|hang", "--1", ":3", "a.h:", "a.h:+3", "4294967296"}) {
+    CHECK_THROWS_WITH(parse("=> hang at " + line), Contains("expected a line after `at`"));
+  }
+  for (const char* text : {R"(=> error "x)", R"(-DA="1" => error "x)", R"(=> error "x\")"}) {
+    CHECK_THROWS_WITH(parse(text), Contains("is not closed"));
+  }
+  CHECK_THROWS_WITH(parse(R"(=> error "x" "y")"), Contains("only one quoted text"));
+  CHECK_THROWS_WITH(parse(R"(=> error "")"), Contains("is empty"));
+  CHECK_THROWS_WITH(parse(R"(=> "x")"), Contains("expected one of"));
+  CHECK_THROWS_WITH(parse("=> verified at 3"), Contains("no line or reason"));
+  CHECK_THROWS(cli::parse_expectation("// gpubmc-repair: => 1 at 3"));
+}
+
+// Runs each of `expected` as a case at the end of the source, and says which pass.
+struct Pinned : Cases {
+  std::vector<std::string> reasons;
+
+  std::string results(std::string source, const std::string& arguments, const Words& expected) {
+    const std::string start = "// gpubmc: " + arguments + " => ";
+    for (const std::string& one : expected) source.append(start).append(one).append("\n");
+    const json report = invoke({"suite", folder.write("\xe9 a b.cu", source), "--format=json", "-q"}).json();
+    std::string passed;
+    reasons.clear();
+    for (const json& one : report.at("cases")) {
+      passed += one.at("passed") == true ? '+' : '-';
+      reasons.push_back(one.at("reason"));
+    }
+    return passed;
+  }
+};
+
+TEST_CASE_METHOD(Pinned, "a finding is held to its pinned lines and text") {
+  folder.write("header.cuh", "\n__device__ void put(int* p) { *p = 1; }\n");
+  const std::string source = R"(#include "header.cuh"
+__global__ void k(int* out) {
+  if (threadIdx.x == 0) put(out);
+  else *out = 2;
+}
+)";
+  CHECK(results(source, "--block 2",
+                {"data-race at -2", "hang|violation at 4,header.cuh:2 \"no barrier\"", "data-race \"race on\""}) ==
+        "+++");
+  CHECK(results(source, "--block 2",
+                {"data-race at 4,3", "data-race at 4 \"fence\"", "data-race at 2", "data-race at der.cuh:2"}) ==
+        "----");
+  CHECK_THAT(reasons[0], Contains("a b.cu:3, got data-race at ") && Contains("header.cuh:2"));
+  CHECK_THAT(reasons[1], Contains("with \"fence\", got ") && Contains("why: the threads are in one block"));
+  CHECK(results(source, "--block 1", {"verified|data-race at 4"}) == "+");
+}
+
+TEST_CASE_METHOD(Pinned, "under --all one finding must meet all the pins") {
+  const std::string source = "__global__ void k(int* a, int* b) {\n  *a = 1;\n  *b = 1;\n}\n";
+  CHECK(results(source, "--block 2 --all",
+                {"data-race at 2", "data-race at 3 \"`b\"", "data-race at 2,3", "data-race at 2 \"`b\""}) == "++--");
+}
+
+TEST_CASE_METHOD(Pinned, "an error is held to its pinned line and reason") {
+  const std::string source = std::string(10, '\n') + "__global__ void k() { asm volatile(\"magic;\"); }\n";
+  CHECK(results(source, "--block 1", {"error", "error at 11 \"magic\"", "error at 1", "error \"undeclared\""}) ==
+        "++--");
+  CHECK_THAT(reasons[3], Contains("expected error with \"undeclared\", got error: ") && Contains("magic"));
+  CHECK(results("__global__ void k() { typo; }\n", "", {"error at 1 \"undeclared\"", "error \"magic\""}) == "+-");
+}
+
+TEST_CASE_METHOD(Cases, "a pinned line must be in the file") {
+  const Outcome outcome = invoke({"suite", kernel("a.cu", "// gpubmc: => hang at -1\n// gpubmc: => hang at 40")});
+  CHECK(outcome.status == 2);
+  CHECK_THAT(outcome.err,
+             Contains("a.cu:1: a malformed expectation: it pins line 0") &&
+                 Contains("a.cu:2: a malformed expectation: it pins line 40, but the file has lines 1 to 3"));
+}
+
+// A bare `error` would pass on a typo in the test's own source.
+TEST_CASE("the project's own cases say why they expect no verdict") {
+  size_t count = 0;
+  for (const cli::Expectation& one : cli::find_expectations({"tests/kernels", "examples", "benchmarks"})) {
+    if (!one.accepts("error") && !one.accepts("inconclusive")) continue;
+    INFO(one.name());
+    CHECK_FALSE(one.pins.text.empty());
+    ++count;
+  }
+  CHECK(count > 0);
+}
+
 TEST_CASE_METHOD(Cases, "a suite counts what passes and explains what fails") {
   kernel("a.cu", "// gpubmc: --block 1 => verified\r\n// gpubmc: --block 2 => hang|data-race");
   const std::string odd =

@@ -1,10 +1,10 @@
 // The active lanes are any that reach the call. In a large block only some such sets are tried.
-// gpubmc: --kernel claim --block 3 '-DCLAIM=mask!=7' => assertion
+// gpubmc: --kernel claim --block 3 '-DCLAIM=mask!=7' => assertion at 26
 // gpubmc: --kernel claim --block 3 '-DCLAIM=mask!=5' => assertion
 // gpubmc: --kernel claim --block 3 '-DCLAIM=mask!=2' => assertion
 // gpubmc: --kernel claim --block 3 => verified
 // gpubmc: --kernel claim --block 32 '-DCLAIM=mask==~0u' => assertion
-// gpubmc: --kernel claim --block 32 => inconclusive
+// gpubmc: --kernel claim --block 32 => inconclusive at 25 "the active lanes may be any"
 // gpubmc: --kernel branches --block 3 => verified
 // gpubmc: --kernel append --block 3 --arg count=zeros:1 --engine dpor => verified
 // gpubmc: --kernel append --block 3 --arg count=zeros:1 -DRANK=0 --engine dpor => data-race

@@ -1,19 +1,19 @@
 // HIP's scopes, AMD's barriers, wavefronts of 64 and vector arithmetic.
 // gpubmc: --kernel count --block 2 -DSCOPE=WAVEFRONT => verified
-// gpubmc: --kernel count --block 3 --warp-size 2 -DSCOPE=WAVEFRONT => scope-race
+// gpubmc: --kernel count --block 3 --warp-size 2 -DSCOPE=WAVEFRONT => scope-race at 37 "has warp scope"
 // gpubmc: --kernel count --block 3 --warp-size 2 -DSCOPE=WORKGROUP => verified
 // gpubmc: --kernel count --grid 2 -DSCOPE=WORKGROUP => scope-race
 // gpubmc: --kernel scoped --block 2 => verified
 // gpubmc: --kernel scoped --grid 2 => scope-race
 // gpubmc: --kernel lock --grid 3 --arg word=0 => verified
-// gpubmc: --kernel lock --grid 2 --arg word=0 -DORDER=__ATOMIC_RELAXED => data-race
+// gpubmc: --kernel lock --grid 2 --arg word=0 -DORDER=__ATOMIC_RELAXED => data-race at 45
 // gpubmc: --kernel swap --block 2 => verified
 // gpubmc: --kernel swap --block 2 '-DFENCE="workgroup","local"' => verified
-// gpubmc: --kernel swap --block 2 '-DFENCE="workgroup","global"' => data-race
+// gpubmc: --kernel swap --block 2 '-DFENCE="workgroup","global"' => data-race at 51,55 "orders global memory only"
 // gpubmc: --kernel swap --block 2 '-DFENCE="wavefront"' => data-race
 // gpubmc: --kernel swap --block 2 '-DFENCE="wavefront"' -DBARRIER=__builtin_amdgcn_wave_barrier => verified
 // gpubmc: --kernel swap --block 2 -DORDER=__ATOMIC_RELEASE => data-race
-// gpubmc: --kernel swap --block 2 '-DFENCE="galaxy"' => error
+// gpubmc: --kernel swap --block 2 '-DFENCE="galaxy"' => error at 52 "a memory order or scope that does not exist"
 // gpubmc: --kernel wavefront --block 64 => verified
 #include <hip/hip_bf16.h>
 #include <hip/hip_cooperative_groups.h>

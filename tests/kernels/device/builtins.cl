@@ -1,7 +1,7 @@
 // OpenCL's builtins that return two results, pick lanes or move halves.
 // gpubmc: --kernel values --block 1 => verified
 // gpubmc: --kernel halves --block 2 --arg cells=zeros:8 => verified
-// gpubmc: --kernel halves --block 2 --arg cells=zeros:6 => invalid-access
+// gpubmc: --kernel halves --block 2 --arg cells=zeros:6 => invalid-access at 23 "out-of-bounds write"
 #pragma OPENCL EXTENSION cl_khr_fp16 : enable
 
 kernel void values() {

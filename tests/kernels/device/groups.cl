@@ -1,13 +1,13 @@
 // OpenCL's sub-groups and work-group functions.
 // gpubmc: --kernel swap --block 4 --warp-size 2 => verified
-// gpubmc: --kernel swap --block 4 --warp-size 2 -DREACH=2 => data-race
+// gpubmc: --kernel swap --block 4 --warp-size 2 -DREACH=2 => data-race at 21,23
 // gpubmc: --kernel swap --block 2 '-DMEET=sub_group_barrier(CLK_GLOBAL_MEM_FENCE)' => data-race
 // gpubmc: --kernel swap --block 2 '-DMEET=sub_group_any(1)' => data-race
 // gpubmc: --kernel swap --block 2 '-DMEET=work_group_reduce_add(1)' => data-race
 // gpubmc: --kernel count --block 2 --warp-size 2 => verified
-// gpubmc: --kernel count --block 3 --warp-size 2 => scope-race
+// gpubmc: --kernel count --block 3 --warp-size 2 => scope-race at 27
 // gpubmc: --kernel values --block 3,2 --warp-size 4 => verified
-// gpubmc: --kernel some_items --block 2 => barrier-divergence
+// gpubmc: --kernel some_items --block 2 => barrier-divergence at 44 "which has exited"
 #ifndef REACH
 #define REACH 1
 #endif

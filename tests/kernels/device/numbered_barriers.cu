@@ -1,7 +1,7 @@
 // PTX's barriers with a number and a count, and arrivals that do not wait.
 // gpubmc: --kernel pairs --block 128 => verified
 // gpubmc: --kernel pairs --block 128 -DREACH=64 => data-race
-// gpubmc: --kernel pairs --block 96 => barrier-divergence
+// gpubmc: --kernel pairs --block 96 => barrier-divergence at 26 "which has exited"
 // gpubmc: --kernel two_places --block 64 => verified
 // gpubmc: --kernel votes --block 64 => verified
 // gpubmc: --kernel pipeline --block 64 -DPIPELINE=64 --engine dpor => verified

@@ -5,11 +5,11 @@
 // gpubmc: --kernel split --block 3 -DSPLIT => verified
 // gpubmc: --kernel split --block 3 -DSPLIT -DEARLY => data-race
 // gpubmc: --kernel drop --block 3 -DSPLIT => verified
-// gpubmc: --kernel drop --block 3 -DSPLIT -DLEAVE=arrive => hang
+// gpubmc: --kernel drop --block 3 -DSPLIT -DLEAVE=arrive => hang at 74
 // gpubmc: --kernel completion --block 3 => verified
 // gpubmc: --kernel gate --grid 3 => verified
 // gpubmc: --kernel gate --grid 3 -DSCOPE=block => scope-race
-// gpubmc: --kernel gate --grid 2 => hang
+// gpubmc: --kernel gate --grid 2 => hang at 93
 // gpubmc: --kernel exclusive --grid 3 => verified
 // gpubmc: --kernel exclusive --grid 3 -DPERMITS=2 => data-race
 // gpubmc: --kernel exclusive --grid 2 -DSCOPE=block => scope-race

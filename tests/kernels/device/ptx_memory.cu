@@ -1,30 +1,30 @@
 // Inline PTX has the order and the scope that it names.
 // gpubmc: --kernel pass --grid 2 --arg flag=0 => verified
 // gpubmc: --kernel pass --grid 2 --arg flag=0 '-DSEND="st.global.gpu.release.L2::evict_last.u32 [%0+4-4], 1;"' => verified
-// gpubmc: --kernel pass --grid 2 --arg flag=0 '-DSEND="st.release.cta.u32 [%0], 1;"' => scope-race
-// gpubmc: --kernel pass --grid 2 --arg flag=0 '-DSEND="st.relaxed.gpu.u32 [%0], 1;"' => data-race
+// gpubmc: --kernel pass --grid 2 --arg flag=0 '-DSEND="st.release.cta.u32 [%0], 1;"' => scope-race at 46,48 "has block scope"
+// gpubmc: --kernel pass --grid 2 --arg flag=0 '-DSEND="st.relaxed.gpu.u32 [%0], 1;"' => data-race at 45,56 "does not release"
 // gpubmc: --kernel pass --grid 2 --arg flag=0 '-DSEND="membar.gl; st.volatile.u32 [%0], 1;"' => verified
-// gpubmc: --kernel pass --grid 2 --arg flag=0 '-DSEND="membar.cta; st.volatile.u32 [%0], 1;"' => data-race
+// gpubmc: --kernel pass --grid 2 --arg flag=0 '-DSEND="membar.cta; st.volatile.u32 [%0], 1;"' => data-race at 45,56 "this fence has block scope"
 // gpubmc: --kernel pass --grid 2 --arg flag=0 '-DSEND="fence.gpu; st.cg.u32 [%0], 1;"' => data-race
 // gpubmc: --kernel pass --grid 2 --arg flag=0 '-DSEND="fence.sc.sys; atom.inc.u32 _, [%0], 9;"' => verified
 // gpubmc: --kernel pass --grid 2 --arg flag=0 '-DSEND="red.release.gpu.or.b32 [%0], 1;"' => verified
 // gpubmc: --kernel pass --grid 2 --arg flag=0 '-DSEND="atom.release.cta.exch.b32 _, [%0], 1;"' => scope-race
 // gpubmc: --kernel reduction_acquires_nothing --grid 2 --arg flag=0 '-DUPDATE="atom.add.u32 _,"' => verified
-// gpubmc: --kernel reduction_acquires_nothing --grid 2 --arg flag=0 => data-race
+// gpubmc: --kernel reduction_acquires_nothing --grid 2 --arg flag=0 => data-race at 63,71 "is a reduction"
 // gpubmc: --kernel lock --grid 3 --arg flag=0 => verified
 // gpubmc: --kernel vectors --block 2 --arg cells=zeros:8 => verified
 // gpubmc: --kernel vectors --block 2 --arg cells=zeros:12 -DSTEP=2 => invalid-access|data-race
 // gpubmc: --kernel shared --block 4 => verified
-// gpubmc: --kernel shared --block 5 => invalid-access
+// gpubmc: --kernel shared --block 5 => invalid-access at 98 "`even[4]`"
 // gpubmc: --kernel shared --block 4 -DBARRIER= => data-race
-// gpubmc: --kernel pass --grid 2 --arg flag=0 '-DSEND="trap;"' => assertion
-// gpubmc: --kernel pass --grid 2 --arg flag=0 '-DSEND="st.release.cluster.u32 [%0], 1;"' => error
-// gpubmc: --kernel pass --grid 2 --arg flag=0 '-DSEND="mbarrier.init.b64 [%0], 1;"' => error
-// gpubmc: --kernel pass --grid 2 --arg flag=0 '-DSEND="st.async.u32 [%0], 1;"' => error
-// gpubmc: --kernel pass --grid 2 --arg flag=0 '-DSEND="st.relaxed.u32 [%0], 1;"' => error
-// gpubmc: --kernel pass --grid 2 --arg flag=0 '-DSEND="st.u32 [%0, 1;"' => error
-// gpubmc: --kernel pass --grid 2 --arg flag=0 '-DSEND="{ bra NOWHERE; }"' => error
-// gpubmc: --kernel pass --grid 2 --arg flag=0 '-DSEND="} {"' => error
+// gpubmc: --kernel pass --grid 2 --arg flag=0 '-DSEND="trap;"' => assertion at 46 "a trap is reached"
+// gpubmc: --kernel pass --grid 2 --arg flag=0 '-DSEND="st.release.cluster.u32 [%0], 1;"' => error at 46 "`st.release.cluster.u32` in inline assembly"
+// gpubmc: --kernel pass --grid 2 --arg flag=0 '-DSEND="mbarrier.init.b64 [%0], 1;"' => error at 46 "`mbarrier.init.b64` in inline assembly"
+// gpubmc: --kernel pass --grid 2 --arg flag=0 '-DSEND="st.async.u32 [%0], 1;"' => error at 46 "`st.async.u32` in inline assembly"
+// gpubmc: --kernel pass --grid 2 --arg flag=0 '-DSEND="st.relaxed.u32 [%0], 1;"' => error at 46 "`st.relaxed.u32` in inline assembly"
+// gpubmc: --kernel pass --grid 2 --arg flag=0 '-DSEND="st.u32 [%0, 1;"' => error at 46 "`st.u32` with these operands"
+// gpubmc: --kernel pass --grid 2 --arg flag=0 '-DSEND="{ bra NOWHERE; }"' => error at 46 "a branch to `NOWHERE`"
+// gpubmc: --kernel pass --grid 2 --arg flag=0 '-DSEND="} {"' => error at 46 "braces do not match"
 #include <cassert>
 
 #ifndef SEND

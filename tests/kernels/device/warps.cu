@@ -2,19 +2,19 @@
 // gpubmc: --kernel halves --block 32 => verified
 // gpubmc: --kernel halves --block 32 -DREACH=16 => data-race
 // gpubmc: --kernel halves --block 64 --warp-size 64 => verified
-// gpubmc: --kernel orders_nothing --block 2 '-DMEET=__shfl_sync(3,0,0)' => data-race
+// gpubmc: --kernel orders_nothing --block 2 '-DMEET=__shfl_sync(3,0,0)' => data-race at 38,42 "orders no memory"
 // gpubmc: --kernel orders_nothing --block 2 '-DMEET=__ballot_sync(3,0)' => data-race
 // gpubmc: --kernel orders_nothing --block 2 '-DMEET=__match_any_sync(3,0)' => data-race
 // gpubmc: --kernel orders_nothing --block 2 '-DMEET=__reduce_add_sync(3,0)' => data-race
 // gpubmc: --kernel orders_nothing --block 2 => verified
 // gpubmc: --kernel exited --block 4 => verified
-// gpubmc: --kernel exited --block 4 -DSOURCE=3 => assertion
-// gpubmc: --kernel unequal_masks --block 3 => barrier-divergence
+// gpubmc: --kernel exited --block 4 -DSOURCE=3 => assertion at 48
+// gpubmc: --kernel unequal_masks --block 3 => barrier-divergence at 51 "the same mask"
 // gpubmc: --kernel not_in_own_mask --block 2 => barrier-divergence
 // gpubmc: --kernel two_dimensions --block 8,5 => verified
 // gpubmc: --kernel record --block 4 => verified
 // gpubmc: --kernel maskless --block 4 => verified
-// gpubmc: --kernel maskless --block 4 -DAPART => error
+// gpubmc: --kernel maskless --block 4 -DAPART => error at 68 "lanes have taken different branches"
 #include <cassert>
 
 #ifndef REACH

@@ -1,8 +1,8 @@
 // Every assertion here also holds when the program is compiled and run natively, with glibc.
 // gpubmc: --stdin tests/kernels/host/numbers.txt -- -vn 12 -s4 tests/kernels/host/numbers.txt => verified
-// gpubmc: -DEND --stdin tests/kernels/host/numbers.txt -- -vn 12 -s4 tests/kernels/host/numbers.txt => assertion
-// gpubmc: -- -vn 12 -s4 tests/kernels/host/numbers.txt => error
-// gpubmc: --stdin tests/kernels/host/numbers.txt -- -vn 12 -s4 absent.txt => error
+// gpubmc: -DEND --stdin tests/kernels/host/numbers.txt -- -vn 12 -s4 tests/kernels/host/numbers.txt => assertion at 67
+// gpubmc: -- -vn 12 -s4 tests/kernels/host/numbers.txt => error at 35 "without --stdin"
+// gpubmc: --stdin tests/kernels/host/numbers.txt -- -vn 12 -s4 absent.txt => error at 41 "a file that is not named after `--`"
 #include <assert.h>
 #include <ctype.h>
 #include <errno.h>

@@ -1,6 +1,6 @@
 // Every assertion here also holds when the program is compiled and run natively, with libstdc++.
 // gpubmc: --std c++17 --stdin tests/kernels/host/numbers.txt -- tests/kernels/host/numbers.txt => verified
-// gpubmc: -DREACHES_THE_END --stdin tests/kernels/host/numbers.txt -- tests/kernels/host/numbers.txt => assertion
+// gpubmc: -DREACHES_THE_END --stdin tests/kernels/host/numbers.txt -- tests/kernels/host/numbers.txt => assertion at 79
 #include <algorithm>
 #include <cassert>
 #include <chrono>

@@ -1,6 +1,6 @@
 // gpubmc: => verified
-// gpubmc: -DNO_WAIT => data-race
-// gpubmc: --arch gfx1100 => assertion
+// gpubmc: -DNO_WAIT => data-race at 9,22
+// gpubmc: --arch gfx1100 => assertion at 22
 #include <hip/hip_runtime.h>
 
 template <int A, int B>

@@ -1,6 +1,6 @@
 // Two kernels write one cell; what lies between their launches decides whether they race.
 // gpubmc: -DFIRST=a -DSECOND=a => verified
-// gpubmc: -DFIRST=a -DSECOND=b => data-race
+// gpubmc: -DFIRST=a -DSECOND=b => data-race at 24 "two launches may run at the same time"
 // gpubmc: -DFIRST=a -DSECOND=0 => verified
 // gpubmc: -DFIRST=0 -DSECOND=a => verified
 // gpubmc: -DFIRST=0 -DSECOND=apart => data-race

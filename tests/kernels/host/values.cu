@@ -1,6 +1,6 @@
 // Values reach kernels, and come back, by every route.
 // gpubmc: => verified
-// gpubmc: -DREACHES_THE_END => assertion
+// gpubmc: -DREACHES_THE_END => assertion at 72
 struct Shape {
   char tag;
   double scale;

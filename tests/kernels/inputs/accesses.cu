@@ -1,14 +1,14 @@
 // No access that the source makes is lost, and none is invented.
-// gpubmc: --kernel unused_load --block 2 => data-race
+// gpubmc: --kernel unused_load --block 2 => data-race at 17,18
 // gpubmc: --kernel overwritten_store --block 2 => data-race
 // gpubmc: --kernel chosen_pointer --block 2 => verified
 // gpubmc: --kernel own_field --block 2 => verified
-// gpubmc: --kernel whole_struct --block 2 => data-race
+// gpubmc: --kernel whole_struct --block 2 => data-race at 35,36 "`pair[0].second`"
 // gpubmc: --kernel sets_bytes --block 2 --arg length=4 => verified
 // gpubmc: --kernel sets_bytes --block 2 --arg length=5 => data-race
-// gpubmc: --kernel uninitialised --block 1 => assertion
+// gpubmc: --kernel uninitialised --block 1 => assertion at 44
 // gpubmc: --kernel local_array --block 1 --arg at=0..3 => verified
-// gpubmc: --kernel local_array --block 1 --arg at=4 => invalid-access
+// gpubmc: --kernel local_array --block 1 --arg at=4 => invalid-access at 49 "`cells[4]`"
 struct Pair {
   int first, second;
 };

@@ -1,16 +1,16 @@
 // What --arg, --kernel and --arch say is what the kernel gets.
 // gpubmc: --kernel fields --block 1 --arg p.n=4 --arg p.k[1]=0.5 --arg p.cells=7,8 --arg size=1,2 => verified
 // gpubmc: --kernel fields --block 1 --arg p.n=4..5 --arg p.k[1]=0.5 --arg p.cells=7,8 --arg size=1,2 => assertion
-// gpubmc: --kernel fields --block 1 --arg p.n=4 --arg p.k[1]=0.5 --arg p.cells=7 --arg size=1,2 => invalid-access
+// gpubmc: --kernel fields --block 1 --arg p.n=4 --arg p.k[1]=0.5 --arg p.cells=7 --arg size=1,2 => invalid-access at 22 "`p.cells[1]`"
 // gpubmc: --kernel rows --block 2 --arg table=any:2 => verified
 // gpubmc: --kernel 'tiles::fill<2, uint8_t>' --block 2 => verified
 // gpubmc: --kernel 'tiles::fill<1>' --block 2 => data-race
-// gpubmc: --kernel 'tiles::fill<float>' --block 2 => error
+// gpubmc: --kernel 'tiles::fill<float>' --block 2 => error "has no kernel `tiles::fill<float>`"
 // gpubmc: --kernel 'overloaded(float*)' --block 2 => data-race
 // gpubmc: --kernel 'overloaded(int*)' --block 2 => verified
 // gpubmc: --kernel position --grid 2,3 --block 1,2,2 => verified
 // gpubmc: --kernel architecture --block 1 --arch sm_86 => verified
-// gpubmc: --kernel architecture --block 1 => assertion
+// gpubmc: --kernel architecture --block 1 => assertion at 43
 #include <stdint.h>
 
 struct Parameters {

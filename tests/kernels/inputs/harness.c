@@ -1,7 +1,7 @@
 // Threads in two groups hand over a value.
 // gpubmc: -DSCOPE=__VERIFIER_memory_scope_device => verified
-// gpubmc: -DSCOPE=__VERIFIER_memory_scope_work_group => scope-race
-// gpubmc: -DSCOPE=__VERIFIER_memory_scope_device -DORDER=memory_order_relaxed => data-race
+// gpubmc: -DSCOPE=__VERIFIER_memory_scope_work_group => scope-race at 25,27 "has block scope"
+// gpubmc: -DSCOPE=__VERIFIER_memory_scope_device -DORDER=memory_order_relaxed => data-race at 24,29 "does not release"
 #include <assert.h>
 #include <pthread.h>
 #include <stdatomic.h>

@@ -1,9 +1,9 @@
 // What is not modelled is an error only where it is reached.
 // gpubmc: => verified
-// gpubmc: -- 1 => error
-// gpubmc: -- 1 2 => error
-// gpubmc: -- 1 2 3 => error
-// gpubmc: -- 1 2 3 4 => error
+// gpubmc: -- 1 => error at +9 "throwing an exception"
+// gpubmc: -- 1 2 => error at +9 "`undefined`, which has no definition"
+// gpubmc: -- 1 2 3 => error at +9 "the thread-local variable `own`"
+// gpubmc: -- 1 2 3 4 => error at +9 "a value of type `fp128`"
 int undefined();
 thread_local int own;
 __float128 wide = 1;

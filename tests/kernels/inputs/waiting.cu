@@ -1,10 +1,10 @@
 // Spin loops need no bound, whatever they do to pass the time. Volatile flags and early exits follow their policies.
 // gpubmc: --kernel backs_off --grid 2 --unroll 1 => verified
 // gpubmc: --kernel delays --grid 2 --unroll 1 => verified
-// gpubmc: --kernel counts_tries --grid 2 --unroll 2 => inconclusive
+// gpubmc: --kernel counts_tries --grid 2 --unroll 2 => inconclusive at 33 "beyond its bound of 2 iterations"
 // gpubmc: --kernel volatile_flag --grid 2 => data-race
 // gpubmc: --kernel volatile_flag --grid 2 --volatile relaxed => verified
-// gpubmc: --kernel leaves_early --block 3 => barrier-divergence
+// gpubmc: --kernel leaves_early --block 3 => barrier-divergence at 47 "which has exited"
 // gpubmc: --kernel leaves_early --block 3 --allow-early-exit => verified
 __device__ int lock, count;
 

@@ -1,6 +1,6 @@
 // Each axiom, by an outcome that it alone forbids, and a weaker program that shows the outcome.
 // gpubmc: --engine smt --kernel coherence --grid 2 => verified
-// gpubmc: --engine smt --kernel coherence --grid 2 -DACQUIRE=relaxed => assertion
+// gpubmc: --engine smt --kernel coherence --grid 2 -DACQUIRE=relaxed => assertion at 40
 // gpubmc: --engine smt --kernel atomicity --grid 2 => verified
 // gpubmc: --engine smt --kernel thin_air --grid 2 => verified
 // gpubmc: --engine smt --kernel seq_cst --grid 2 => verified
@@ -11,7 +11,7 @@
 // gpubmc: --engine smt --kernel fenced --grid 2 -DFENCE=__threadfence_block => assertion
 // gpubmc: --engine smt --kernel fenced --grid 2 -DFENCE=__threadfence_block --model rc11 => verified
 // gpubmc: --engine smt --kernel release_sequence --grid 3 --no-reduce=probe => verified
-// gpubmc: --engine smt --kernel release_sequence --grid 3 --no-reduce=probe -DBROKEN => data-race
+// gpubmc: --engine smt --kernel release_sequence --grid 3 --no-reduce=probe -DBROKEN => data-race at 67,76
 #include <cassert>
 #include <cuda/atomic>
 

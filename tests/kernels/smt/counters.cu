@@ -1,13 +1,13 @@
 // Counters and locks at sizes that need their reductions, each beside a mistake that the reduction must not hide.
 // gpubmc: --engine smt --kernel compact --grid 8 --block 64 --arg out=any:512 => verified
-// gpubmc: --engine smt --kernel compact --grid 1 --block 4 --arg out=any:3 => invalid-access
+// gpubmc: --engine smt --kernel compact --grid 1 --block 4 --arg out=any:3 => invalid-access at 21 "`out[3]`"
 // gpubmc: --engine smt --kernel last_one_out --grid 16 --block 2 => verified
 // gpubmc: --engine smt --kernel last_one_out --grid 4 --block 2 -DEARLY=1 --no-reduce=probe => data-race
 // gpubmc: --engine smt --kernel queue_up --grid 4 --block 4 => verified
 // gpubmc: --engine smt --kernel queue_up --grid 2 --block 2 -DEARLY=1 --no-reduce=probe => data-race|hang
 // gpubmc: --engine smt --kernel meet --grid 12 => verified
 // gpubmc: --engine smt --kernel meet --grid 3 -DEARLY=1 --no-reduce=probe => data-race
-// gpubmc: --engine smt --kernel meet --grid 3 -DEARLY=-1 --no-reduce=probe => hang
+// gpubmc: --engine smt --kernel meet --grid 3 -DEARLY=-1 --no-reduce=probe => hang at 47
 // gpubmc: --engine smt --kernel block_sums --grid 16 --block 64 => verified
 // gpubmc: --engine smt --kernel draw_until --block 2 --no-reduce=probe,counters => data-race
 #ifndef EARLY

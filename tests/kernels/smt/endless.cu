@@ -1,5 +1,5 @@
 // Small programs that an unroller could go round for ever.
-// gpubmc: --engine smt --no-reduce=probe --kernel watches_meanwhile --block 2 => hang
+// gpubmc: --engine smt --no-reduce=probe --kernel watches_meanwhile --block 2 => hang at 11
 // gpubmc: --engine smt --no-reduce=probe --kernel two_barriers --block 2 --check assertion => verified
 #include <cuda/atomic>
 

@@ -1,5 +1,5 @@
 // The use is the reading half of an update. A witness that ends there must still put its write in the right place.
-// gpubmc: --engine both => invalid-access
+// gpubmc: --engine both => invalid-access at 9,12 "after it is freed"
 #include <pthread.h>
 #include <stdlib.h>
 

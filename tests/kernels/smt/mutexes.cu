@@ -3,7 +3,7 @@
 // gpubmc: --engine smt --kernel buckets --grid 2 --block 4 => verified
 // gpubmc: --engine smt --kernel greatest --grid 4 --block 4 => verified
 // gpubmc: --engine smt --kernel last_checks --grid 4 --block 4 => verified
-// gpubmc: --engine smt --no-reduce=probe --kernel last_checks --grid 2 --block 2 -DEXPECTED=3 => assertion
+// gpubmc: --engine smt --no-reduce=probe --kernel last_checks --grid 2 --block 2 -DEXPECTED=3 => assertion at 68
 // gpubmc: --engine smt --no-reduce=probe --kernel twice --grid 2 -DENTER=__threadfence_block => data-race
 // gpubmc: --engine smt --no-reduce=probe --kernel twice --grid 2 -DLEAVE=__threadfence_block => data-race
 // gpubmc: --engine smt --no-reduce=probe --kernel unlocks_twice --grid 3 => data-race

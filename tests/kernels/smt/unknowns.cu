@@ -3,20 +3,20 @@
 // gpubmc: --engine smt --kernel scatter --block 4 --arg to=3,1,0,2 => verified
 // gpubmc: --engine smt --kernel strided --block 3 --arg stride=1..1000 => verified
 // gpubmc: --engine smt --kernel strided --block 3 --arg stride=-5..5 --no-reduce=probe => data-race
-// gpubmc: --engine smt --kernel needle --block 2 => assertion
+// gpubmc: --engine smt --kernel needle --block 2 => assertion at 37
 // gpubmc: --engine smt --kernel same_cell --block 1 => verified
 // gpubmc: --engine smt --kernel lookup --block 1 --arg at=0..7 --arg table=any:8 => verified
-// gpubmc: --engine smt --kernel lookup --block 1 --arg at=0..8 --arg table=any:8 => invalid-access
+// gpubmc: --engine smt --kernel lookup --block 1 --arg at=0..8 --arg table=any:8 => invalid-access at 43 "`table[8]`"
 // gpubmc: --engine smt --kernel count_up --block 1 --arg n=0..9 => verified
-// gpubmc: --engine smt --kernel count_up --block 1 --arg n=0..9 --unroll 8 => inconclusive
+// gpubmc: --engine smt --kernel count_up --block 1 --arg n=0..9 --unroll 8 => inconclusive at 47 "beyond its bound of 8 iterations"
 // gpubmc: --engine smt --kernel count_up --block 1 --arg n=0..9 --unroll 9 => verified
-// gpubmc: --engine smt --kernel count_up --block 1 --arg n=0..12 => assertion
+// gpubmc: --engine smt --kernel count_up --block 1 --arg n=0..12 => assertion at 48
 // gpubmc: --engine smt --kernel repeatable --block 1 => verified
-// gpubmc: --engine smt --kernel square --block 1 => inconclusive
+// gpubmc: --engine smt --kernel square --block 1 => inconclusive at 56 "rests on floating-point results"
 // gpubmc: --engine smt --kernel assumed --block 1 --arg n=0..9 => verified
-// gpubmc: --engine smt --kernel assumed --block 1 --arg n=0..3 => inconclusive
+// gpubmc: --engine smt --kernel assumed --block 1 --arg n=0..3 => inconclusive "an assumption fails in every execution"
 // gpubmc: --engine smt --kernel uneven_barrier --block 2 --arg n=2..9 => verified
-// gpubmc: --engine smt --kernel uneven_barrier --block 2 --arg n=1..9 => barrier-divergence
+// gpubmc: --engine smt --kernel uneven_barrier --block 2 --arg n=1..9 => barrier-divergence at 65 "which has exited"
 // gpubmc: --engine smt --kernel uneven_barrier --block 2 --arg n=1..9 --allow-early-exit => verified
 // gpubmc: --engine smt --kernel matrix --grid 2,2 --block 16,16 --arg width=1..4096 => verified
 // gpubmc: --engine smt --kernel matrix --block 4,4 --arg width=3..4096 -DSLACK=1 --no-reduce=probe => data-race

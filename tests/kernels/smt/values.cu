@@ -1,13 +1,13 @@
 // Locations whose values can be worked out, each beside a program in which they only seem to be.
 // gpubmc: --engine smt --kernel serve --grid 4 --block 4 => verified
-// gpubmc: --engine smt --no-reduce=probe --kernel serve --grid 3 -DSTEP=2 --check hang => hang
+// gpubmc: --engine smt --no-reduce=probe --kernel serve --grid 3 -DSTEP=2 --check hang => hang at 38
 // gpubmc: --engine smt --no-reduce=probe --kernel serve_early --grid 3 => data-race
 // gpubmc: --engine smt --no-reduce=probe --kernel skips_a_write --grid 2 => assertion
 // gpubmc: --engine smt --kernel meet_twice --grid 6 => verified
 // gpubmc: --engine smt --no-reduce=probe --kernel meet_twice --grid 3 -DEARLY=1 => data-race
 // gpubmc: --engine smt --kernel carve --grid 2 --block 3 --arg out=any:12 => verified
 // gpubmc: --engine smt --no-reduce=probe --kernel carve --grid 2 --block 3 --arg out=any:11 => invalid-access
-// gpubmc: --engine smt --no-reduce=probe --kernel wraps --grid 3 => assertion
+// gpubmc: --engine smt --no-reduce=probe --kernel wraps --grid 3 => assertion at 76
 // gpubmc: --engine smt --kernel publish --grid 3 => verified
 // gpubmc: --engine smt --kernel publish --grid 3 -DEARLY=1 --check assertion => assertion
 #include <assert.h>
