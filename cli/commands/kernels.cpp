@@ -43,14 +43,14 @@ std::string as_json(const std::vector<KernelSummary>& kernels) {
   return report::text_of(report);
 }
 
-std::vector<KernelSummary> supervised_list(const Settings& settings, const Console& console) {
+std::vector<KernelSummary> list_within_limits(const Settings& settings, const Console& console) {
   const Watchdog watchdog(settings, console, last_delivery(settings, console));
   Context context{settings.options, watchdog.budget(), {}};
   return frontend::list_kernels(settings.request, context);
 }
 
 ExitStatus list(const Settings& settings, const Console& console) {
-  const std::vector<KernelSummary> kernels = supervised_list(settings, console);
+  const std::vector<KernelSummary> kernels = list_within_limits(settings, console);
   if (settings.format == Format::Json) {
     console.out << as_json(kernels);
   } else {

@@ -175,7 +175,7 @@ ExitStatus publish(const RepairRun& run, Goal goal, const Settings& settings, co
   return status_of(run);
 }
 
-RepairRun supervised_work(const repair::Task& task, const Settings& settings, const Console& console) {
+RepairRun work_within_limits(const repair::Task& task, const Settings& settings, const Console& console) {
   const Watchdog watchdog(settings, console, last_delivery(settings, console, [&](const report::Report& cut) {
                             return publish(failure(cut), task.goal, settings, console);
                           }));
@@ -190,7 +190,7 @@ ExitStatus run_repair(const RepairArguments& arguments, const Settings& settings
   repair::Task task = arguments.task;
   task.request = settings.request;
   task.engine = settings.engine;
-  RepairRun run = supervised_work(task, settings, console);
+  RepairRun run = work_within_limits(task, settings, console);
   for (std::string& line : write_files(arguments, run.outcome, task.request))
     run.outcome.notes.push_back(std::move(line));
   return publish(run, task.goal, settings, console);

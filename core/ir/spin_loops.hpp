@@ -6,7 +6,7 @@
 
 namespace gpubmc {
 
-// Sets Loop::site, has_exit, can_idle and patient. The loop's extent and state must be known.
+// Sets Loop::site, has_exit, can_idle and needs_two_idle_iterations. The loop's extent and state must be known.
 void classify_loop(Loop& loop, const Function& function, const Dominators& dominators, const Definitions& defined);
 
 }  // namespace gpubmc

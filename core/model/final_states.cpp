@@ -88,13 +88,13 @@ class Endings {
 
   void add(FindingKind kind, std::vector<ThreadId> threads) { found_.push_back({kind, {}, std::move(threads)}); }
 
-  // A block-mate that has exited or waits at another instance dooms a block's barrier whatever the others do. The
-  // members of other teams may come by way of other barriers, so those diverge only once nobody can move.
+  // A barrier of a whole block diverges as soon as one of its threads has exited or waits at another instance. The
+  // participants of any other barrier may still come by way of other barriers, so it diverges only in a deadlock.
   void judge_barrier(ThreadId thread, bool deadlock) {
     const ThreadState& waiter = state(thread);
     const Arrival& arrival = waiter.arrival;
-    const uint64_t meeting = arrival.participants == Participants::Block ? 0 : mix(waiter.place.warp, arrival.name[0]);
-    if (!judged_.emplace(waiter.place.block, arrival.instance, meeting).second) return;
+    const uint64_t group = arrival.participants == Participants::Block ? 0 : mix(waiter.place.warp, arrival.name[0]);
+    if (!judged_.emplace(waiter.place.block, arrival.instance, group).second) return;
     const auto is_absent = [&](ThreadId other) {
       const ThreadState& mate = state(other);
       if (mate.ending == Ending::Exited) return !excuses_exited(arrival.participants, options_);

@@ -150,8 +150,9 @@ Slice::FunctionSlice Slice::slice(const Code& code, const Function& function, bo
     auto& body = sliced.bodies.emplace_back();
     for (const Instruction& instruction : block.body) {
       if (needs_result(instruction) || !only_yields_value(instruction.op)) body.push_back(&instruction);
+      const bool is_needed = writes_memory(instruction) ? keeps_value(instruction) : needs_result(instruction);
+      if (!is_needed && (is_access(instruction.op) || only_yields_value(instruction.op))) ++values_left_out_;
     }
-    instructions_left_out_ += block.body.size() - body.size();
   }
   return sliced;
 }

@@ -25,7 +25,7 @@ class Slice {
   // read that acquires or that an acquire fence may follow.
   bool may_synchronise(const Instruction& access) const { return may_synchronise_[index(access.id)]; }
   bool has_seq_cst_access() const { return has_seq_cst_access_; }
-  uint64_t instructions_left_out() const { return instructions_left_out_; }
+  uint64_t values_left_out() const { return values_left_out_; }
 
  private:
   FunctionSlice slice(const Code& code, const Function& function, bool keep_all);
@@ -36,7 +36,7 @@ class Slice {
   std::vector<bool> keeps_value_;
   std::vector<bool> may_synchronise_;
   bool has_seq_cst_access_ = false;
-  uint64_t instructions_left_out_ = 0;
+  uint64_t values_left_out_ = 0;
 };
 
 }  // namespace gpubmc::encoder

@@ -6,7 +6,7 @@ namespace gpubmc::encoder {
 namespace {
 
 void record_reductions(const UnrollContext& unrolling, Context& context) {
-  context.applied(Reduction::Slice, "instructions whose values are not built", unrolling.slice.instructions_left_out());
+  context.applied(Reduction::Slice, "instructions whose values are not built", unrolling.slice.values_left_out());
   context.applied(Reduction::Footprints, "commuting atomics that are no events", unrolling.commuting_atomics);
   if (!context.options.uses(Reduction::Phases)) return;
   context.applied(Reduction::Phases, "barrier instances that order accesses statically", unrolling.static_barriers);

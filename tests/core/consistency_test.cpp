@@ -120,7 +120,7 @@ TEST_CASE_METHOD(Threads, "no thin air: load buffering is forbidden") {
   CHECK(judge() == "no-thin-air");
 }
 
-TEST_CASE_METHOD(Threads, "no thin air counts a meeting that orders no memory") {
+TEST_CASE_METHOD(Threads, "no thin air counts a barrier that orders no memory") {
   const bool meet = GENERATE(false, true);
   const EventId early = read(a, kX, kInitialValue, {Relaxed});
   if (meet) barrier({a, b}, Spaces::None);

@@ -88,7 +88,7 @@ TEST_CASE_METHOD(Shape, "a loop can idle unless every iteration changes somethin
   }
 }
 
-TEST_CASE_METHOD(Shape, "a loop is patient when a waiting iteration reads what the last one does not") {
+TEST_CASE_METHOD(Shape, "a loop needs two idle iterations when one reads what the last does not") {
   const bool peeks = GENERATE(false, true);
   const Pointer other = global("other", 4);
   of([&] {

@@ -262,9 +262,9 @@ class Enumeration {
         spaces = spaces & execution[arrivals.back()].spaces;
         is_guessed = is_guessed || state.guessed[index(arrivals.back())];
       }
-      const SyncPointId meeting = state.meet(arrivals, spaces);
+      const SyncPointId point = state.meet(arrivals, spaces);
       for (size_t at = 0; at < released.size(); ++at) {
-        state.add(released[at], {.kind = EventKind::Depart, .spaces = spaces, .sync_point = meeting});
+        state.add(released[at], {.kind = EventKind::Depart, .spaces = spaces, .sync_point = point});
         state.resume(released[at], {values[at].value_or(0), is_guessed || !values[at]});
       }
     }
