@@ -55,30 +55,33 @@ CanonicalForm::CanonicalForm(const Program& program, const Options& options, con
                            (node.order() == Order::SeqCst || node.instruction->access.failure_order == Order::SeqCst);
   }
   blocks_matter_ = std::ranges::find(program.stops, Ending::AtBarrier, &Stop::ending) != program.stops.end();
-  for (const Node& node : program.nodes)
-    shapes_.push_back(node.thread == kNone<ThreadId> ? Labels::kEmpty : shape(node));
+  shapes_.resize(program.nodes.size());
   links_.resize(program.nodes.size());
   for (const Link& link : program.links) links_[index(link.to)].push_back(&link);
 }
 
 // A thread's place matters only as far as some scope can tell places apart.
-Label CanonicalForm::shape(const Node& node) {
+Label CanonicalForm::shape(NodeId id) {
+  Label& known_shape = shapes_[index(id)];
+  if (known_shape != Labels::kEmpty) return known_shape;
+  const Node& node = program_[id];
   const AccessMode& mode = node.instruction->access;
   const Scope narrowest = scopes_.narrowest();
   const Place place = scopes_.all_inclusive()
                           ? Place{}
                           : Place{node.place.device, narrowest < Scope::Device ? node.place.block : 0,
                                   narrowest < Scope::Block ? node.place.warp : 0};
-  return labels_.tuple(Tag::Shape, node.kind, node.instruction->op, mode.order, mode.failure_order, mode.spaces,
-                       mode.is_reduction, node.scope, place.device, place.block, place.warp, node.object,
-                       node.extent.size, node.observed,
-                       node.extent.offset.is_constant() ? node.extent.offset.addend : 0,
-                       options_.all_findings ? node.instruction->site : SiteId{});
+  known_shape =
+      labels_.tuple(Tag::Shape, node.kind, node.instruction->op, mode.order, mode.failure_order, mode.spaces,
+                    mode.is_reduction, node.scope, place.device, place.block, place.warp, node.object, node.extent.size,
+                    node.observed, node.extent.offset.is_constant() ? node.extent.offset.addend : 0,
+                    options_.all_findings ? node.instruction->site : SiteId{});
+  return known_shape;
 }
 
 Label CanonicalForm::shape(const std::vector<NodeId>& nodes) {
   Label whole = Labels::kEmpty;
-  for (const NodeId node : nodes) whole = labels_.tuple(Tag::Shapes, whole, shapes_[index(node)]);
+  for (const NodeId node : nodes) whole = labels_.tuple(Tag::Shapes, whole, shape(node));
   return whole;
 }
 
@@ -131,8 +134,8 @@ void CanonicalForm::add_nodes(std::vector<Label>& parts) {
     // To seq_cst, a barrier or a launch between two accesses is an event whatever it orders, which the multiset does
     // not show. Such a node keeps its thread's old name, so that no renaming of that thread matches.
     const bool is_unique = has_seq_cst_access_ && !follows_own && ordinals_[at] != 0;
-    parts.push_back(labels_.tuple(Tag::Node, passed_on[at], past, shapes_[at], label(node.guard), label(node.writes),
-                                  label(node.loaded), label(node.stored), label(node.extent.offset),
+    parts.push_back(labels_.tuple(Tag::Node, passed_on[at], past, shape(make_id<NodeId>(at)), label(node.guard),
+                                  label(node.writes), label(node.loaded), label(node.stored), label(node.extent.offset),
                                   is_unique ? node.thread : kNone<ThreadId>));
   }
 }

@@ -43,7 +43,7 @@ class CanonicalForm {
     Label operands = Labels::kEmpty;  // of a conjunction or a sum, with nested ones flattened
   };
 
-  Label shape(const Node& node);
+  Label shape(NodeId id);
   ThreadId renamed(ThreadId thread) const;
   size_t ordinal_at(const Stop& stop, NodeId node) const;
   void add_nodes(std::vector<Label>& parts);
@@ -58,7 +58,7 @@ class CanonicalForm {
   const NodesByThread& threads_;
   Labels labels_;
   std::vector<uint32_t> ordinals_;  // of each node in its thread
-  std::vector<Label> shapes_;       // of each node
+  std::vector<Label> shapes_;       // of each node; empty until asked for
   std::unordered_map<TermId, std::pair<ThreadId, uint32_t>> owners_;
   std::vector<std::vector<const Link*>> links_;  // by target
   ScopeSummary scopes_;                          // of all atomic events

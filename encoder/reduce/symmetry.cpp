@@ -43,10 +43,15 @@ std::vector<std::vector<NodeId>> stages_before(const Program& program, const Nod
   return stages;
 }
 
-// Threads of one shape, each class sorted, and the classes by their first threads.
-std::vector<std::vector<ThreadId>> similar_threads(CanonicalForm& form, const NodesByThread& threads) {
+// Threads of one shape, each class sorted, and the classes by their first threads. A thread that observes nothing has
+// no ordering write, so it is left out.
+std::vector<std::vector<ThreadId>> similar_threads(const Program& program, CanonicalForm& form,
+                                                   const NodesByThread& threads) {
   std::map<Label, std::vector<ThreadId>> by_shape;
-  for (const auto& [thread, nodes] : threads) by_shape[form.shape(nodes)].push_back(thread);
+  for (const auto& [thread, nodes] : threads) {
+    if (std::ranges::any_of(nodes, [&](NodeId node) { return program[node].observed; }))
+      by_shape[form.shape(nodes)].push_back(thread);
+  }
   std::vector<std::vector<ThreadId>> classes;
   for (auto& [shape, members] : by_shape) {
     std::ranges::sort(members);
@@ -84,9 +89,9 @@ void break_symmetry(Program& program, Context& context) {
   if (std::ranges::none_of(program.nodes, [](const Node& node) { return node.observed; })) return;
   const NodesByThread threads = program.nodes_by_thread();
   CanonicalForm form(program, context.options, threads);
-  const std::vector<std::vector<ThreadId>> classes = similar_threads(form, threads);
+  const std::vector<std::vector<ThreadId>> classes = similar_threads(program, form, threads);
   if (classes.empty())
-    context.declined(Reduction::Symmetry, "no two threads make the same accesses to contended memory");
+    context.declined(Reduction::Symmetry, "no two threads that observe contended memory make the same accesses");
   std::optional<Label> original;
   size_t tried = 0;
   for (const std::vector<ThreadId>& members : classes) {

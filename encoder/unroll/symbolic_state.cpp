@@ -91,7 +91,8 @@ void SymbolicState::merge(const SymbolicState& other) {
   --thread_->live_states;
 }
 
-void SymbolicState::compute(const Instruction& instruction) {
+// The innermost step of unrolling, where a call would be a sixth of the cost.
+[[gnu::always_inline]] inline void SymbolicState::compute(const Instruction& instruction) {
   const std::vector<Operand>& operands = instruction.operands;
   const Operand& result = instruction.results[0];
   const Term a = value(operands[0]);
