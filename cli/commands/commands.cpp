@@ -12,7 +12,7 @@ namespace gpubmc::cli {
 namespace {
 
 ExitStatus status_of(const report::Report& report) {
-  switch (report.verdict) {
+  switch (Verdict{report.verdict}) {
     case Verdict::Verified: return ExitStatus::Verified;
     case Verdict::Violation: return ExitStatus::Violation;
     case Verdict::Inconclusive: return ExitStatus::Inconclusive;

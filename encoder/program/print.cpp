@@ -54,7 +54,7 @@ class Printer {
     if (term.is_constant())
       return term.width == 1 ? (term == kTrue ? "true" : "false") : std::to_string(to_signed(term.addend, term.width));
     define(term);
-    const std::string base = "t" + std::to_string(index(term.node));
+    std::string base = "t" + std::to_string(index(term.node));
     if (term.addend == 0) return base;
     const int64_t addend = to_signed(term.addend, term.width);
     return term.width == 1 ? "!" + base : base + (addend > 0 ? "+" : "") + std::to_string(addend);
