@@ -14,11 +14,10 @@ void Context::reset_reduction_stats() {
     stats.reductions[std::string(info.name)] = {.is_on = options.uses(info.reduction)};
 }
 
-void Context::close_reduction_stats() {
-  for (const ReductionInfo& info : kReductions) {
-    ReductionStats& own = stats.reductions[std::string(info.name)];
-    if (own.is_on && own.effects.empty() && own.obstacles.empty()) own.obstacles.emplace_back(info.if_idle);
-  }
+void Context::close_reduction_stats(Reduction reduction) {
+  ReductionStats& own = stats.reductions[std::string(name(reduction))];
+  if (own.is_on && own.effects.empty() && own.obstacles.empty())
+    own.obstacles.emplace_back(kReductions[static_cast<size_t>(reduction)].if_idle);
 }
 
 void Context::applied(Reduction reduction, const std::string& what, uint64_t count) {

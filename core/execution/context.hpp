@@ -18,8 +18,8 @@ struct Context {
   // `what` names the things counted. A count of 0 is not recorded.
   void applied(Reduction reduction, const std::string& what, uint64_t count = 1);
   void declined(Reduction reduction, std::string why);
-  // At the end of a round: those that are on and have said nothing had nothing to apply to.
-  void close_reduction_stats();
+  // Once a reduction has seen the whole program: if it is on and has said nothing, it had nothing to apply to.
+  void close_reduction_stats(Reduction reduction);
 };
 
 }  // namespace gpubmc

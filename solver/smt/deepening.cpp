@@ -20,6 +20,8 @@ using encoder::Term;
 constexpr uint64_t kProbeEvents = 1'000'000;
 // Once the verdict is known, loops are deepened only this far in search of more findings.
 constexpr uint64_t kBoundAfterFirstFinding = 4;
+// The other reductions can still apply while queries are encoded, so a limit may cut them short.
+constexpr std::array kDoneBeforeEncoding{Reduction::Slice, Reduction::Phases, Reduction::Symmetry, Reduction::Counters};
 
 template <class Predicate>
 std::optional<std::vector<const Stop*>> reached_stops(Queries& queries, const std::string& what, Predicate wanted) {
@@ -81,6 +83,7 @@ bool Deepening::round(const Finish& finish) {
   }
   const std::optional<Program> program = unroll();
   if (!program) return false;
+  for (const Reduction reduction : kDoneBeforeEncoding) context_.close_reduction_stats(reduction);
   context_.budget.progress().begin(Progress::Phase::Solving);
   Queries queries(code_, *program, context_, registry_);
   const encoder::OrderedAccesses ordered(queries.relations());
@@ -102,7 +105,7 @@ bool Deepening::round(const Finish& finish) {
     deepened_.reset();
     if (!evidence.error) finish(queries);
   }
-  context_.close_reduction_stats();
+  for (const ReductionInfo& info : kReductions) context_.close_reduction_stats(info.reduction);
   return false;
 }
 

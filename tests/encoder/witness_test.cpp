@@ -102,5 +102,31 @@ TEST_CASE("Z3 gives the dumped script the answers that it records") {
   Z3_del_config(config);
 }
 
+// Spends the budget as soon as anything is written.
+class Canceller : public std::streambuf {
+ public:
+  explicit Canceller(Budget& budget) : budget_(budget) {}
+
+ protected:
+  int overflow(int character) override {
+    budget_.cancel();
+    return character;
+  }
+
+ private:
+  Budget& budget_;
+};
+
+TEST_CASE("a limit that is reached after unrolling leaves the statistics of the reductions before it") {
+  Budget budget;
+  Canceller canceller(budget);
+  std::ostream dump(&canceller);
+  Context context{without(Reduction::Probe), budget};
+  context.options.program_dump = &dump;
+  REQUIRE(smt::check(lock(1, 3, release), context).verdict == Verdict::Inconclusive);
+  CHECK(context.stats.reductions.at("counters").status() == "declined");
+  CHECK(context.stats.reductions.at("affine").status() == "not reached");
+}
+
 }  // namespace
 }  // namespace gpubmc::test
