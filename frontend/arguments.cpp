@@ -11,7 +11,7 @@
 namespace gpubmc::frontend {
 namespace {
 
-constexpr uint64_t kMaxBufferBytes = uint64_t{1} << (kOffsetBits - 2);
+constexpr uint64_t kMaxBufferBytes = uint64_t{1} << 38;
 constexpr uint64_t kMaxListedBytes = uint64_t{1} << 16;
 
 // What is wrong with a value; the caller adds the option.

@@ -48,9 +48,13 @@ enum class Marker : uint8_t {
   Join,             // handle
   ThreadRecord,     // -> the `record` that this thread was spawned with; null in the first thread
   Exit,
-  Fail,         // message, and optionally the text of the assertion
-  Cut,          // an assumption failed
-  Unsupported,  // message
+  Fail,              // message, and optionally the text of the assertion
+  Cut,               // an assumption failed
+  Misuse,            // message: undefined use of the runtime or of an instruction
+  MisuseCollective,  // message: the same of a barrier or collective
+  Undecided,         // reason: there is no proof if this can be reached
+  Assumes,           // text: a line for the report, if the checked code has this call
+  Unsupported,       // message
 };
 
 // An argument that must be a constant below `values` by the time of the lowering.
@@ -72,7 +76,7 @@ llvm::SmallVector<Selector, 4> selectors_of(Marker marker);
 
 llvm::CallInst* call_marker(llvm::IRBuilder<>& builder, Marker marker, llvm::Type* result,
                             llvm::ArrayRef<llvm::Value*> arguments = {});
-// Calls Fail or Unsupported.
+// Calls a marker that takes only a text.
 llvm::CallInst* call_marker(llvm::IRBuilder<>& builder, Marker marker, llvm::StringRef message);
 
 // Metadata that the passes leave for the lowering. Every load is made volatile in LLVM's eyes, so that no utility

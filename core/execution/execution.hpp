@@ -21,13 +21,14 @@ struct Event {
   EventKind kind = EventKind::Fence;
   Order order = Order::Plain;
   Scope scope = Scope::System;  // already widened under Model::Rc11
-  Spaces spaces = Spaces::All;  // Fence, Arrive, Depart
+  Spaces spaces = Spaces::All;  // those that it can synchronise
   Space space = Space::Global;  // Read, Write
   uint8_t size = 0;
   // A read-modify-write is a Read, then a Write with this flag as the very next event of the execution.
   bool is_update = false;
   bool is_reduction = false;
   bool is_volatile = false;
+  bool is_non_coherent = false;
   ThreadId thread{};
   Place place;
   SiteId site = kNone<SiteId>;
@@ -63,11 +64,12 @@ struct SyncPoint {
 // One thread's part in a barrier.
 struct Arrival {
   Participants participants = Participants::Block;
-  std::array<uint64_t, 3> name{};  // the steering operands: a warp's mask, or an address and a count
+  std::array<uint64_t, 3> name{};  // the steering operands; see Participants
   Exchange exchange = Exchange::None;
   Instance instance{};
   uint64_t value = 0;
   uint64_t lane = 0;
+  bool is_aligned = false;
 };
 
 enum class Ending : uint8_t {
@@ -81,7 +83,22 @@ enum class Ending : uint8_t {
   Assertion,
   Fault,
   Unsupported,
+  Mismatch,
+  Undecided,
 };
+
+// Of a thread whose last block ends so.
+constexpr Ending ending_of(Terminator::Kind end) {
+  switch (end) {
+    case Terminator::Kind::Assertion: return Ending::Assertion;
+    case Terminator::Kind::Assume: return Ending::Assume;
+    case Terminator::Kind::Unsupported: return Ending::Unsupported;
+    case Terminator::Kind::Misuse: return Ending::Fault;
+    case Terminator::Kind::Mismatch: return Ending::Mismatch;
+    case Terminator::Kind::Undecided: return Ending::Undecided;
+    default: return Ending::Exited;
+  }
+}
 
 struct ThreadState {
   Ending ending = Ending::Running;
@@ -95,7 +112,8 @@ struct ThreadState {
   bool idle_by_chance = false;       // Spinning
   Fault fault = Fault::None;         // Fault, with the access that was tried in `attempt`
   Event attempt;
-  std::string message;  // Assertion, Unsupported
+  StateSpaces allowed = StateSpaces::All;  // Fault::WrongStateSpace
+  std::string message;                     // of the Terminator at which it stopped
 };
 
 // A call that was not inlined.

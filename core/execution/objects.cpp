@@ -3,7 +3,11 @@
 namespace gpubmc {
 
 ObjectInfo static_object_info(const StaticObject& object) {
-  return {object.storage, object.size, object.unknown_contents, object.variable};
+  return {.storage = object.storage,
+          .size = object.size,
+          .unknown_contents = object.unknown_contents,
+          .variable = object.variable,
+          .is_constant_memory = object.is_constant_memory};
 }
 
 ObjectInfo shared_object_info(const SharedVariable& variable, const Grid& grid, ThreadId thread) {
@@ -20,10 +24,23 @@ ObjectInfo allocation_info(const Instruction& allocate, uint64_t size, const Gri
           allocate.variable, allocate.site, is_private ? thread : kNone<ThreadId>};
 }
 
-Fault object_fault(ObjectId id, const ObjectInfo* object, bool writes, const Grid& grid, ThreadId thread) {
+StateSpaces state_spaces_of(const ObjectInfo& object) {
+  if (object.is_constant_memory) return StateSpaces::Constant;
+  if (object.storage == Storage::Constant) return StateSpaces::GlobalOrConstant;
+  if (object.storage == Storage::Shared) return StateSpaces::Shared;
+  return object.owner != kNone<ThreadId> ? StateSpaces::Local : StateSpaces::Global;
+}
+
+Fault object_fault(ObjectId id, const ObjectInfo* object, const Instruction& access, const Grid& grid,
+                   ThreadId thread) {
   if (index(id) == 0) return Fault::Null;
   if (object == nullptr || object->storage == Storage::Function) return Fault::Wild;
-  if (writes && object->storage == Storage::Constant) return Fault::ReadOnly;
+  const bool is_read_only = object->storage == Storage::Constant || (object->is_constant_memory && grid.on_device);
+  if (access.op != Op::Load && is_read_only) return Fault::ReadOnly;
+  if (const StateSpaces allowed = access.access.state_spaces;
+      allowed != StateSpaces::All && grid.on_device && !overlap(allowed, state_spaces_of(*object))) {
+    return Fault::WrongStateSpace;
+  }
   if (object->owner == kNone<ThreadId>) return Fault::None;
   const ThreadId asker = object->storage == Storage::Shared ? grid.first_in_block(thread) : thread;
   return asker == object->owner ? Fault::None : Fault::Foreign;

@@ -14,16 +14,32 @@ struct ObjectInfo {
   SiteId allocated_at = kNone<SiteId>;
   // Shared: the first thread of its block. Stack on a device: its thread. Nobody else may touch those.
   ThreadId owner = kNone<ThreadId>;
+  bool is_constant_memory = false;
 };
 
 ObjectInfo static_object_info(const StaticObject& object);
 ObjectInfo shared_object_info(const SharedVariable& variable, const Grid& grid, ThreadId thread);
 ObjectInfo allocation_info(const Instruction& allocate, uint64_t size, const Grid& grid, ThreadId thread);
 
-enum class Fault : uint8_t { None, Null, Wild, OutOfBounds, Misaligned, Foreign, ReadOnly, BadFree, BadCall };
+enum class Fault : uint8_t {
+  None,
+  Null,
+  Wild,
+  OutOfBounds,
+  Misaligned,
+  Foreign,
+  ReadOnly,
+  WrongStateSpace,
+  BadFree,
+  BadCall,
+  Misuse,  // see Terminator::Kind
+};
+
+// As a device sees it. What the compiler knows to be constant may be put in either of two.
+StateSpaces state_spaces_of(const ObjectInfo& object);
 
 // The faults that do not depend on the offset. `object` is null when no object has the id.
-Fault object_fault(ObjectId id, const ObjectInfo* object, bool writes, const Grid& grid, ThreadId thread);
+Fault object_fault(ObjectId id, const ObjectInfo* object, const Instruction& access, const Grid& grid, ThreadId thread);
 Fault offset_fault(const ObjectInfo& object, int64_t offset, unsigned size, unsigned alignment);
 
 }  // namespace gpubmc

@@ -19,6 +19,14 @@ Result verdict_from(Evidence evidence, const Options& options, std::string engin
     result.reason = *gap;
   } else if (!evidence.meets_assumptions) {
     result.reason = "an assumption fails in every execution, so nothing was checked to its end";
+  } else if (evidence.stopped_by.has(FindingKind::InvalidAccess)) {
+    result.reason =
+        "an invalid access can stop a thread, and what follows it was not checked; add invalid-access to --check to "
+        "see it";
+  } else if (evidence.stops_all) {
+    result.reason =
+        "a kind that was not checked for stops every thread of a launch, so nothing was checked to its end; leave out "
+        "--check to see it";
   } else {
     result.verdict.verdict_ = Verdict::Verified;
   }

@@ -19,6 +19,8 @@ struct Evidence {
   std::optional<std::string> gap;    // why some executions were not looked at
   bool meets_assumptions = false;    // in some execution no assumption fails, so a proof would not be empty
   FindingKinds stopped_by;           // the kinds that were not checked for, and can stop a thread
+  // In every execution those kinds keep all threads of some launch, or of the whole program, from their ends.
+  bool stops_all = false;
 };
 
 struct Result;

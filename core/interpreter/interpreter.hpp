@@ -16,7 +16,7 @@ struct Action {
   enum class Kind : uint8_t {
     Instruction,  // any but the pure ones, Position, Call, SetScope, SetBlock and SetDevice; answer with resume()
     Idle,         // a loop spins; run() goes on with its next iteration
-    Stop,         // `stop` is Return, Exit, Assertion, Assume or Unsupported; the thread is over
+    Stop,         // `stop` has no edges, and is no return from a call; the thread is over
     BadCall,      // through a pointer to no function; the thread is over
     Bound,        // it reached the point given to stop_at(), or calls nest beyond kMaxCallDepth; the thread is over
     OutOfFuel,    // run() goes on when there is more

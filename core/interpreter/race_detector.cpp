@@ -39,7 +39,9 @@ void RaceDetector::acquire(Thread& thread, EventId read, const Event& tail) {
   for (const EventId head : sequences_.heads(read)) {
     if (!inclusive(execution_[head], tail)) continue;
     for (const Space space : kSpaces) {
-      if (!names(execution_[head].spaces & tail.spaces, space) || ordered(head, tail, space)) continue;
+      if (!names(synchronised(execution_[head].spaces & tail.spaces, execution_[read].space), space) ||
+          ordered(head, tail, space))
+        continue;
       Clock& clock = thread.clocks[static_cast<size_t>(space)];
       clock = joined(clock, {head}, space);
     }
@@ -73,7 +75,13 @@ void RaceDetector::compare(std::vector<EventId>& earlier, EventId id) {
   std::erase_if(earlier, [&](EventId other) {
     const Event& before = execution_[other];
     if (!overlap(before, now)) return false;
+    if (must_precede(execution_, now, before)) suspect(FindingKind::DataRace, other, id);
     if (ordered(other, now, now.space)) {
+      // To a non-coherent load it matters which launch wrote.
+      if (has_non_coherent_load_ && &execution_.grid_of(before.thread) != &execution_.grid_of(now.thread) &&
+          before.kind == EventKind::Write && execution_.grid_of(before.thread).on_device) {
+        return false;
+      }
       const bool is_repeat = !is_atomic(now.order) && before.site == now.site && before.kind == now.kind;
       return same_extent(before, now) && (covers_all || is_repeat);
     }

@@ -18,8 +18,11 @@ class RaceDetector {
     EventId second{};
   };
 
-  RaceDetector(const Execution& execution, const Options& options)
-      : execution_(execution), options_(options), sequences_(execution) {}
+  RaceDetector(const Code& code, const Execution& execution, const Options& options)
+      : execution_(execution),
+        options_(options),
+        sequences_(execution),
+        has_non_coherent_load_(code.has_non_coherent_load()) {}
 
   // Takes each event of the execution, in order.
   void add(EventId id);
@@ -58,6 +61,7 @@ class RaceDetector {
   const Execution& execution_;
   const Options& options_;
   ReleaseSequences sequences_;
+  bool has_non_coherent_load_;
   std::unordered_map<ThreadId, Thread> threads_;
   std::unordered_map<EventId, Clocks> published_;  // at releases, and at events before a SyncPoint
   std::unordered_map<SyncPointId, Clocks> passed_;

@@ -18,7 +18,7 @@ int64_t byte_at(const Event& access, unsigned at) {
 }  // namespace
 
 Recorder::Recorder(const Code& code, const Options& options, const Witness& witness)
-    : code_(code), witness_(witness), detector_(*execution_, options) {}
+    : code_(code), witness_(witness), detector_(code, *execution_, options) {}
 
 const ObjectInfo* Recorder::object(ObjectId id) {
   auto& objects = execution_->objects;

@@ -17,8 +17,9 @@ Finding minimal_race(const Execution& execution, const Axioms& axioms, const Opt
   const EventSet prefix = axioms.causality().closure(hb.only(second), Direction::Backward);
   std::optional<Finding> best;
   for (uint32_t at = 0; at < index(second); ++at) {
-    const auto kind = conflict(execution.events[at], execution[second]);
-    if (!kind || ordered[at] || !options.kinds.has(*kind)) continue;
+    const bool is_stale = must_precede(execution, execution[second], execution.events[at]);
+    const auto kind = is_stale ? FindingKind::DataRace : conflict(execution.events[at], execution[second]);
+    if (!kind || (ordered[at] && !is_stale) || !options.kinds.has(*kind)) continue;
     if (!best || prefix[at]) best = Finding{*kind, {make_id<EventId>(at), second}};
   }
   if (!best) throw std::logic_error("the race detector and the axioms disagree");

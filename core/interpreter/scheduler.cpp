@@ -176,10 +176,9 @@ void Scheduler::spin(Thread& thread) {
 void Scheduler::finish(Thread& thread) {
   const Terminator& end = *thread.action.stop;
   thread.state.message = end.message;
-  if (end.kind == Terminator::Kind::Assertion) return stop(thread, Ending::Assertion);
-  if (end.kind == Terminator::Kind::Assume) return stop(thread, Ending::Assume);
-  if (end.kind == Terminator::Kind::Unsupported) return stop(thread, Ending::Unsupported);
-  stop(thread, Ending::Exited);
+  if (end.kind == Terminator::Kind::Misuse) thread.state.fault = Fault::Misuse;
+  stop(thread, ending_of(end.kind));
+  if (thread.state.ending != Ending::Exited) return;
   const ThreadId id = thread.id;
   const Grid& grid = execution_.grids[thread.state.grid];
   RunningGrid& launch = running_[thread.state.grid];

@@ -81,16 +81,18 @@ bool Scheduler::access(Thread& thread) {
   event.scope = options_.effective(interpreter.scope_of(instruction));
   event.is_volatile = mode.is_volatile;
   event.is_reduction = mode.is_reduction;
+  event.is_non_coherent = mode.is_non_coherent;
   event.object = make_id<ObjectId>(interpreter.read(instruction.object()).bits);
   event.offset = static_cast<int64_t>(interpreter.read(instruction.offset()).bits);
   event.size = instruction.access_size();
 
   const ObjectInfo* object = recorder_.object(event.object);
-  Fault fault =
-      object_fault(event.object, object, instruction.op != Op::Load, execution_.grids[thread.state.grid], thread.id);
+  Fault fault = object_fault(event.object, object, instruction, execution_.grids[thread.state.grid], thread.id);
   if (fault == Fault::None) fault = offset_fault(*object, event.offset, event.size, mode.alignment);
+  if (fault == Fault::WrongStateSpace) thread.state.allowed = mode.state_spaces;
   if (fault != Fault::None) return fail(thread, fault, event);
   event.space = space_of(object->storage);
+  event.spaces = mode.spaces_at(event.space);
 
   std::optional<uint32_t> rank;
   if (const Moment moment{thread.id, thread.action.instance}; steps_.contains(moment)) {
@@ -181,7 +183,8 @@ void Scheduler::arrive(Thread& thread) {
   stop(thread, Ending::AtBarrier);
   thread.state.arrival = {barrier.participants, {operand(0), operand(1), operand(2)},
                           barrier.exchange,     thread.action.instance,
-                          operand(3),           operand(4)};
+                          operand(3),           operand(4),
+                          barrier.is_aligned};
   if (excuses_exited(barrier.participants, options_))
     waiters_[execution_.grid_of(thread.id).first_in_block(thread.id)].insert(thread.id);
   try_release(thread.id);

@@ -12,16 +12,19 @@ constexpr int64_t to_signed(uint64_t bits, unsigned width) {
 }
 
 // An address is the object times 2^kOffsetBits plus the signed offset, so null is 0 and every integer survives a
-// round trip through a pointer.
-inline constexpr unsigned kOffsetBits = 40;
-inline constexpr uint32_t kMaxObjects = uint32_t{1} << (64 - kOffsetBits);
+// round trip through a pointer. An offset that does not fit keeps its low bits and becomes one of at least kFarOffset,
+// so that it does not wrap back into its object.
+inline constexpr unsigned kOffsetBits = 38;
+inline constexpr uint64_t kFarOffset = uint64_t{1} << (kOffsetBits - 2);
+inline constexpr uint32_t kMaxObjects = uint32_t{1} << 24;
 
 constexpr int64_t offset_of(uint64_t address) { return to_signed(address, kOffsetBits); }
 constexpr uint64_t object_of(uint64_t address) {
   return (address - static_cast<uint64_t>(offset_of(address))) >> kOffsetBits;
 }
 constexpr uint64_t address_of(uint64_t object, uint64_t offset) {
-  return (object << kOffsetBits) + static_cast<uint64_t>(offset_of(offset));
+  const bool fits = offset == static_cast<uint64_t>(offset_of(offset));
+  return (object << kOffsetBits) + (fits ? offset : kFarOffset + offset % kFarOffset);
 }
 
 uint64_t divide(Op op, unsigned width, uint64_t a, uint64_t b);

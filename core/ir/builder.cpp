@@ -164,6 +164,7 @@ Instruction& Builder::barrier(Participants participants, const std::array<Operan
   Instruction& instruction =
       emit(Op::Barrier, {resize(name[0], 64), resize(name[1], 64), resize(name[2], 64), i32(0), i32(0)});
   instruction.participants = participants;
+  instruction.is_aligned = participants == Participants::Block;
   instruction.access.spaces = spaces;
   return instruction;
 }

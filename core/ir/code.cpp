@@ -93,6 +93,14 @@ void validate(const Function& function, const SourceMap& source) {
 
 }  // namespace
 
+bool Code::has_non_coherent_load() const {
+  return std::ranges::any_of(functions, [](const Function& function) {
+    return std::ranges::any_of(function.blocks, [](const CodeBlock& block) {
+      return std::ranges::any_of(block.body, &AccessMode::is_non_coherent, &Instruction::access);
+    });
+  });
+}
+
 void finish(Code& code) {
   code.loops.clear();
   code.instruction_count = 0;

@@ -45,12 +45,13 @@ enum class Update : uint8_t {
 // GridNumber differs between any two launches, and means nothing more.
 enum class Position : uint8_t { ThreadIndex, BlockIndex, BlockSize, GridSize, GridNumber };
 
-// Who takes part in a barrier. A Barrier has five operands: three that name its participants (64 bits each, 0 where
-// unused), then the `value` that it offers and a `lane`, for the exchange.
+// Who takes part in a barrier. A Barrier has five operands: three that name it (64 bits each, 0 where unused), then the
+// `value` that it offers and a `lane`, for the exchange. Threads meet only under one name, and at an aligned barrier
+// only at one instance. A `form` is any number that tells barriers apart, such as the mode of a shuffle.
 enum class Participants : uint8_t {
-  Block,    // the whole block, at one instance
-  Warp,     // mask: those lanes of the warp, at any instance
-  Counted,  // object offset count: any `count` threads that name this address, at any instance
+  Block,    // 0 form: the whole block
+  Warp,     // mask form: those lanes of the warp
+  Counted,  // object offset count: any `count` threads that name this address. It is never aligned
 };
 
 // What a barrier hands to its members, as its result.
@@ -66,15 +67,36 @@ enum class Storage : uint8_t { Global, Constant, Function, Shared, Stack, Heap }
 
 constexpr Space space_of(Storage storage) { return storage == Storage::Shared ? Space::Shared : Space::Global; }
 
+// PTX's state spaces, as a set. They decide only which instructions may touch an object.
+enum class StateSpaces : uint8_t {
+  Global = 1,
+  Shared = 2,
+  GlobalOrShared = 3,
+  Local = 4,
+  Constant = 8,
+  GlobalOrConstant = 9,
+  All = 15
+};
+
+constexpr bool overlap(StateSpaces a, StateSpaces b) {
+  return (static_cast<unsigned>(a) & static_cast<unsigned>(b)) != 0;
+}
+
 struct AccessMode {
   Order order = Order::Plain;
   Order failure_order = Order::Relaxed;  // of a compare-exchange
   Scope scope = Scope::System;
-  Spaces spaces = Spaces::All;  // of a fence or barrier
-  uint16_t alignment = 1;       // a power of two that the offset must be a multiple of
-  bool weak = false;            // a compare-exchange that may fail spuriously
-  bool is_volatile = false;     // only for the wording of a report
-  bool is_reduction = false;    // PTX `red`: its read synchronises with nothing
+  Spaces spaces = Spaces::All;   // of a fence or barrier
+  uint16_t alignment = 1;        // a power of two that the offset must be a multiple of
+  bool weak = false;             // a compare-exchange that may fail spuriously
+  bool is_volatile = false;      // only for the wording of a report
+  bool is_reduction = false;     // PTX `red`: its read synchronises with nothing
+  bool is_non_coherent = false;  // PTX `ld.global.nc`: it must happen before its own launch's writes to the location
+  bool stays_in_space = false;   // an OpenCL atomic below seq_cst, which synchronises only its location's space
+  StateSpaces state_spaces = StateSpaces::All;  // on a device, an object in any other is a fault
+
+  // The spaces that an access to a location in `own` names, as a fence names its `spaces`.
+  Spaces spaces_at(Space own) const { return stays_in_space ? only(own) : Spaces::All; }
 };
 
 struct Instruction {
@@ -89,6 +111,7 @@ struct Instruction {
   uint8_t axis = 0;
   Participants participants = Participants::Block;
   Exchange exchange = Exchange::None;
+  bool is_aligned = false;  // see Participants
   Storage storage = Storage::Stack;
   bool zeroed = false;
   uint32_t slot = 0;
@@ -129,12 +152,15 @@ struct Terminator {
     Assertion,    // a failed assertion, a trap, an abort
     Assume,       // a failed assumption
     Unsupported,  // a construct that is not modelled: an error if it can be reached
+    Misuse,       // undefined use of the runtime or of an instruction: an invalid access
+    Mismatch,     // undefined use of a barrier or collective: a barrier divergence
+    Undecided,    // what follows is not known: no proof if it can be reached
   };
   Kind kind = Kind::Return;
   std::vector<Operand> operands;
   std::vector<Edge> edges;
   SiteId site = kNone<SiteId>;
-  std::string message;  // of Assertion ("assertion `n > 0` fails") and Unsupported ("inline assembly")
+  std::string message;  // of Unsupported, the construct ("inline assembly"); of the others that stop, a sentence
 };
 
 // A basic block. Everywhere else a "block" is a block of threads.
@@ -186,6 +212,7 @@ struct StaticObject {
   std::vector<uint8_t> contents;  // the first bytes; the rest are zero
   VariableId variable = kNone<VariableId>;
   FunctionId function = kNone<FunctionId>;
+  bool is_constant_memory = false;  // CUDA's __constant__, which only the host can write
 };
 
 struct SharedVariable {
@@ -211,6 +238,8 @@ struct Code {
   std::vector<SharedVariable> shared;
   uint32_t host_device = kHostDevice;  // 0 in a pthread harness, whose threads play the GPU's
   uint32_t warp_size = 32;
+  // The lanes of a warp have no independent progress, as on AMD's GPUs and before sm_70; see core/ir/polling.hpp.
+  bool lanes_run_together = false;
   SourceMap source;
   bool names_threads_by_function = false;  // as a litmus test does: P0, P1 and so on
   std::vector<std::string> assumptions;    // what the frontend was told or chose, a line each, for the report
@@ -222,6 +251,7 @@ struct Code {
 
   const Function& operator[](FunctionId id) const { return functions[index(id)]; }
   const Loop& operator[](LoopId id) const { return loops[index(id)]; }
+  bool has_non_coherent_load() const;
   // The function that a pointer to `object` calls, or kNone.
   FunctionId function_at(uint64_t object) const {
     return object < objects.size() ? objects[object].function : kNone<FunctionId>;

@@ -44,6 +44,12 @@ constexpr Spaces operator&(Spaces a, Spaces b) {
   return static_cast<Spaces>(static_cast<unsigned>(a) & static_cast<unsigned>(b));
 }
 
+constexpr Spaces only(Space space) { return space == Space::Shared ? Spaces::Shared : Spaces::Global; }
+
+// The spaces whose `hb` gains an `sw` edge that passes through a location in `through`, given those that both its ends
+// name. Ends that do not name the location's own space do not synchronise through it at all.
+constexpr Spaces synchronised(Spaces ends, Space through) { return names(ends, through) ? ends : Spaces::None; }
+
 inline constexpr uint32_t kHostDevice = UINT32_MAX;
 
 // In a grid, `block` and `warp` are the ids of their first threads. A host thread is a warp of its own.

@@ -13,7 +13,8 @@ constexpr std::array kParticipants{"block", "warp", "counted"};
 constexpr std::array kExchanges{"", " count", " ballot", " shuffle", " elect"};
 constexpr std::array kSpaceSets{" no-spaces", " global", " shared", ""};
 constexpr std::array kStorages{"global", "constant", "function", "shared", "stack", "heap"};
-constexpr std::array kEndings{"jump", "branch", "return", "exit", "assertion", "assume", "unsupported"};
+constexpr std::array kEndings{"jump",   "branch",      "return", "exit",     "assertion",
+                              "assume", "unsupported", "misuse", "mismatch", "undecided"};
 
 template <class Names, class Enum>
 const char* name_in(const Names& names, Enum value) {
@@ -108,6 +109,7 @@ class Printer {
         break;
       case Op::Barrier:
         out_ << ' ' << name_in(kParticipants, instruction.participants) << name_in(kExchanges, instruction.exchange);
+        if (instruction.is_aligned) out_ << " aligned";
         break;
       default: break;
     }
@@ -115,6 +117,8 @@ class Printer {
     if (instruction.op == Op::CompareExchange)
       out_ << (mode.weak ? " weak" : "") << " else " << name(mode.failure_order);
     if (mode.is_volatile) out_ << " volatile";
+    if (mode.is_non_coherent) out_ << " non-coherent";
+    if (mode.stays_in_space) out_ << " own-space";
     if (mode.alignment > 1) out_ << " align " << mode.alignment;
     out_ << name_in(kSpaceSets, mode.spaces);
   }

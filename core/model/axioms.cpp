@@ -45,6 +45,11 @@ std::optional<FindingKind> conflict(const Event& a, const Event& b) {
   return std::nullopt;
 }
 
+bool must_precede(const Execution& execution, const Event& load, const Event& write) {
+  return load.is_non_coherent && write.kind == EventKind::Write && overlap(load, write) &&
+         execution.threads.at(load.thread).grid == execution.threads.at(write.thread).grid;
+}
+
 Axioms::Axioms(const Execution& execution)
     : execution_(execution), nodes_(execution.events.size() + execution.sync_points.size()), po_(nodes_) {
   communication_.fill({po_, po_, po_});
@@ -136,7 +141,7 @@ void Axioms::add_synchronises_with() {
       for (const EventId tail : tails) {
         if (!inclusive(execution_[head], execution_[tail])) continue;
         for (const Space space : kSpaces) {
-          if (names(execution_[head].spaces & execution_[tail].spaces, space))
+          if (names(synchronised(execution_[head].spaces & execution_[tail].spaces, reader.space), space))
             hb_[static_cast<size_t>(space)].add(head, tail);
         }
       }
@@ -194,6 +199,9 @@ bool Axioms::happens_before(EventId a, EventId b, Space space) const {
 std::optional<FindingKind> Axioms::race(EventId a, EventId b) const {
   const auto kind = conflict(execution_[a], execution_[b]);
   const Space space = execution_[a].space;
+  if (execution_[b].is_non_coherent) std::swap(a, b);
+  if (must_precede(execution_, execution_[a], execution_[b]) && !happens_before(a, b, space))
+    return FindingKind::DataRace;
   if (!kind || happens_before(a, b, space) || happens_before(b, a, space)) return std::nullopt;
   return kind;
 }

@@ -19,6 +19,10 @@ constexpr std::string_view name(Axiom axiom) {
 // The race that two events would be if `hb` ordered neither way.
 std::optional<FindingKind> conflict(const Event& a, const Event& b);
 
+// A non-coherent load may see its location as it was at any time since the launch. So it races with a write of that
+// launch, even one of its own thread, unless the load happens before the write.
+bool must_precede(const Execution& execution, const Event& load, const Event& write);
+
 class Axioms {
  public:
   explicit Axioms(const Execution& execution);

@@ -18,9 +18,9 @@ std::vector<ThreadId> released_by_count(const Execution& execution, const Arriva
 }  // namespace
 
 bool same_barrier(const Arrival& a, const Arrival& b) {
-  if (a.participants != b.participants) return false;
-  if (a.participants == Participants::Block) return a.instance == b.instance;
-  return a.name == b.name && (a.participants == Participants::Counted || a.exchange == b.exchange);
+  if (a.participants != b.participants || a.name != b.name || a.is_aligned != b.is_aligned) return false;
+  if (a.is_aligned) return a.instance == b.instance;
+  return a.participants == Participants::Counted || a.exchange == b.exchange;
 }
 
 std::vector<ThreadId> participants_of(const Grid& grid, ThreadId thread, Participants participants, uint64_t mask,

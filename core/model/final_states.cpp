@@ -59,6 +59,7 @@ class Endings {
     for (const auto& [thread, state] : execution_.threads) {
       if (state.ending == Ending::Assertion) add(FindingKind::Assertion, {thread});
       if (state.ending == Ending::Fault) add(FindingKind::InvalidAccess, {thread});
+      if (state.ending == Ending::Mismatch) add(FindingKind::BarrierDivergence, {thread});
       if (state.ending == Ending::Spinning) spinning.push_back(thread);
       if (state.ending == Ending::AtBarrier || state.ending == Ending::Joining) waiting.push_back(thread);
       all_wait = all_wait && (is_settled(state) || state.ending == Ending::Spinning);
@@ -93,7 +94,8 @@ class Endings {
   void judge_barrier(ThreadId thread, bool deadlock) {
     const ThreadState& waiter = state(thread);
     const Arrival& arrival = waiter.arrival;
-    const uint64_t group = arrival.participants == Participants::Block ? 0 : mix(waiter.place.warp, arrival.name[0]);
+    const uint64_t lanes = arrival.participants == Participants::Block ? 0 : mix(waiter.place.warp, arrival.name[0]);
+    const uint64_t group = mix(lanes, arrival.name[1]);
     if (!judged_.emplace(waiter.place.block, arrival.instance, group).second) return;
     const auto is_absent = [&](ThreadId other) {
       const ThreadState& mate = state(other);

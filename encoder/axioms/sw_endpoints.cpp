@@ -20,13 +20,20 @@ std::span<const NodeId> SwEndpoints::in_thread_of(NodeId access, const ByThread&
   return own == nodes.end() ? std::span<const NodeId>() : own->second;
 }
 
+Endpoint SwEndpoints::endpoint(NodeId id, Term guard, NodeId access) const {
+  const AccessMode& mode = program_[id].instruction->access;
+  const Space through = program_[access].space;
+  return {id, guard,
+          synchronised(program_[id].kind == Node::Kind::Fence ? mode.spaces : mode.spaces_at(through), through)};
+}
+
 // Part of the reduction `subsumption`. An endpoint adds nothing to `hb` if one nearer to the access has the same scope,
 // at least its spaces, and is executed whenever it matters: the two are connected by program order.
-bool SwEndpoints::is_covered(const std::vector<Endpoint>& nearer, NodeId id, Term matters) const {
+bool SwEndpoints::is_covered(const std::vector<Endpoint>& nearer, const Endpoint& further, Term matters) const {
   if (!context_.options.uses(Reduction::Subsumption)) return false;
   const bool covered = std::ranges::any_of(nearer, [&](const Endpoint& end) {
-    return scope_instance(end.node) == scope_instance(id) && (spaces(end.node) & spaces(id)) == spaces(id) &&
-           terms_.implies(matters, end.guard);
+    return scope_instance(end.node) == scope_instance(further.node) &&
+           (end.spaces & further.spaces) == further.spaces && terms_.implies(matters, end.guard);
   });
   if (covered) context_.applied(Reduction::Subsumption, "sw endpoints left out");
   return covered;
@@ -39,7 +46,9 @@ std::vector<Endpoint> SwEndpoints::heads(NodeId write) const {
     const Node& head = program_[*--at];
     const bool is_fence = head.kind == Node::Kind::Fence;
     const Term guard = is_fence ? head.guard : terms_.both(head.writes, locations_.same_extent(*at, write));
-    if (guard != kFalse && !is_covered(found, *at, program_[write].writes)) found.push_back({*at, guard});
+    const Endpoint end = endpoint(*at, guard, write);
+    if (guard != kFalse && end.spaces != Spaces::None && !is_covered(found, end, program_[write].writes))
+      found.push_back(end);
   }
   return found;
 }
@@ -48,11 +57,13 @@ std::vector<Endpoint> SwEndpoints::tails(NodeId read) const {
   std::vector<Endpoint> found;
   const Node& reader = program_[read];
   if (reader.instruction->access.is_reduction) return found;
-  if (const Term guard = reads_with(terms_, reader, acquires); guard != kFalse) found.push_back({read, guard});
+  if (const Term guard = reads_with(terms_, reader, acquires); guard != kFalse)
+    found.push_back(endpoint(read, guard, read));
   const std::span<const NodeId> later = in_thread_of(read, acquire_fences_);
   for (auto at = std::ranges::upper_bound(later, read); at != later.end(); ++at) {
-    const Term guard = program_[*at].guard;
-    if (!is_covered(found, *at, guard) && !is_covered(found, *at, reader.guard)) found.push_back({*at, guard});
+    const Endpoint end = endpoint(*at, program_[*at].guard, read);
+    if (end.spaces != Spaces::None && !is_covered(found, end, end.guard) && !is_covered(found, end, reader.guard))
+      found.push_back(end);
   }
   return found;
 }

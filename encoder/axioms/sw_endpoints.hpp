@@ -7,7 +7,8 @@ namespace gpubmc::encoder {
 
 struct Endpoint {
   NodeId node{};
-  Term guard;  // when it takes that role
+  Term guard;                   // when it takes that role
+  Spaces spaces = Spaces::All;  // that it synchronises in that role
 };
 
 // All that decides with whom an event is inclusive.
@@ -22,15 +23,13 @@ class SwEndpoints {
   std::vector<Endpoint> tails(NodeId read) const;
 
   ScopeInstance scope_instance(NodeId id) const { return {program_[id].scope, program_[id].place}; }
-  Spaces spaces(NodeId id) const {
-    return program_[id].kind == Node::Kind::Fence ? program_[id].instruction->access.spaces : Spaces::All;
-  }
 
  private:
   using ByThread = std::unordered_map<ThreadId, std::vector<NodeId>>;
 
   std::span<const NodeId> in_thread_of(NodeId access, const ByThread& nodes) const;
-  bool is_covered(const std::vector<Endpoint>& nearer, NodeId id, Term matters) const;
+  Endpoint endpoint(NodeId id, Term guard, NodeId access) const;
+  bool is_covered(const std::vector<Endpoint>& nearer, const Endpoint& further, Term matters) const;
 
   Context& context_;
   const Program& program_;

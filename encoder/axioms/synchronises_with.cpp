@@ -42,7 +42,7 @@ class SwEncoder {
       budget_.check();
       if (node.reads() && (node.may_supply() || !tails_[access].empty())) {
         for (const Source& source : communication_.reads_from.release_sources(access)) {
-          if (inclusive(program_[source.write], node)) readers_[source.write].push_back({access, source.chosen});
+          if (inclusive(program_[source.write], node)) readers_[source.write].emplace_back(access, source.chosen);
         }
       }
       if (!node.may_supply()) continue;
@@ -76,15 +76,14 @@ class SwEncoder {
     const auto at_read = [&](NodeId reader) {
       if (read.contains(reader)) return read[reader];
       const Vertex relay = read[reader] = new_relay();
-      for (const auto& [tail, guard] : tails_[reader]) {
-        if (inclusive(typical_head, program_[tail]))
-          result_.steps.push_back({relay, index(tail), guard, endpoints_.spaces(tail)});
+      for (const auto& [tail, guard, spaces] : tails_[reader]) {
+        if (inclusive(typical_head, program_[tail])) result_.steps.push_back({relay, index(tail), guard, spaces});
       }
       if (program_[reader].may_supply()) result_.steps.push_back({relay, at_write(reader), program_[reader].writes});
       return relay;
     };
     for (const auto& [head, write] : starts)
-      result_.steps.push_back({index(head.node), at_write(write), head.guard, endpoints_.spaces(head.node)});
+      result_.steps.push_back({index(head.node), at_write(write), head.guard, head.spaces});
     while (!open.empty()) {
       const NodeId write = open.back();
       open.pop_back();
@@ -101,7 +100,7 @@ class SwEncoder {
   SwEndpoints endpoints_;
   // Of the location in hand.
   std::unordered_map<NodeId, std::vector<Endpoint>> tails_;
-  std::unordered_map<NodeId, std::vector<Endpoint>> readers_;  // by write
+  std::unordered_map<NodeId, std::vector<std::pair<NodeId, Term>>> readers_;  // by write, with when each reads it
   Synchronisation result_;
 };
 

@@ -286,9 +286,11 @@ class Z3Backend::Session {
       case Op::Shl: return z3::shl(a, b);
       case Op::LShr: return z3::lshr(a, b);
       case Op::AShr: return z3::ashr(a, b);
-      case Op::Address:
-        return z3::concat(a.extract(63 - kOffsetBits, 0), context_.bv_val(0, kOffsetBits)) +
-               z3::sext(b.extract(kOffsetBits - 1, 0), 64 - kOffsetBits);
+      case Op::Address: {
+        const z3::expr fits = z3::sext(b.extract(kOffsetBits - 1, 0), 64 - kOffsetBits) == b;
+        const z3::expr far = (b & context_.bv_val(kFarOffset - 1, 64)) | context_.bv_val(kFarOffset, 64);
+        return z3::concat(a.extract(63 - kOffsetBits, 0), context_.bv_val(0, kOffsetBits)) + z3::ite(fits, b, far);
+      }
       default: throw std::logic_error("a term has an operation that building should have rewritten");
     }
   }

@@ -124,7 +124,7 @@ class MutexRecogniser {
     const Term succeeds = terms_.both(node.writes, terms_.equal(node.loaded, free));
     held.emplace_back(mutex.takes.size(), succeeds);
     mutex.takes.push_back({update, succeeds, tails[0]});
-    mutex.spaces = mutex.spaces & endpoints_.spaces(tails[0].node);
+    mutex.spaces = mutex.spaces & tails[0].spaces;
     return true;
   }
 
@@ -142,7 +142,7 @@ class MutexRecogniser {
     }
     misuses.insert(misuses.end(), {terms_.both(is_made, !is_entitled), terms_.both(is_made, !heads[0].guard)});
     mutex.releases.push_back({write, heads[0].node});
-    mutex.spaces = mutex.spaces & endpoints_.spaces(heads[0].node);
+    mutex.spaces = mutex.spaces & heads[0].spaces;
     return true;
   }
 

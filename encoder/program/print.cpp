@@ -18,7 +18,9 @@ constexpr std::array kEndings{"runs on",
                               "fails an assumption",
                               "fails an assertion",
                               "faults",
-                              "is unsupported"};
+                              "is unsupported",
+                              "misuses a collective",
+                              "is undecided"};
 constexpr std::array kLinkSpaces{" (no hb)", " (global)", " (shared)", ""};
 
 std::ostream& operator<<(std::ostream& out, NodeId id) { return out << 'n' << index(id); }

@@ -82,11 +82,11 @@ struct Stop {
   Term guard;
   ThreadId thread{};
   SiteId site = kNone<SiteId>;
-  std::string_view message;                         // Unsupported
+  std::string_view message;                         // Unsupported, Undecided
   BoundId bound{};                                  // Bound
   ThreadId block{};                                 // its first thread
   Participants participants = Participants::Block;  // AtBarrier
-  Instance instance{};                              // AtBarrier; Bound, as Interpreter::stop_at takes it
+  Instance instance{};                              // AtBarrier: see meeting_point; Bound: see Interpreter::stop_at
   // Spinning: the last iteration is this thread's nodes in [first_node, end_node).
   NodeId first_node{};
   NodeId end_node{};
@@ -112,8 +112,11 @@ struct Program {
   DerivedFacts derived;
   std::map<ObjectId, InitialContents> initial;  // of the objects of the nodes
   std::map<ObjectId, VariableId> variables;     // their names
-  uint64_t accesses = 0;                        // before any reduction
-  bool joins_can_cycle = false;                 // some join was tried before its thread had ended on every path
+  std::vector<ThreadId> launches;               // the first thread of each, in order; a host thread is one
+  // A thread exits, and one of each launch on a device. Built only if some kind of finding is not checked for.
+  Term gets_through = kTrue;
+  uint64_t accesses = 0;         // before any reduction
+  bool joins_can_cycle = false;  // some join was tried before its thread had ended on every path
 
   const Node& operator[](NodeId id) const { return nodes[index(id)]; }
   // "FILE:LINE" of a node that belongs to a thread.

@@ -61,6 +61,7 @@ void Substitution::apply_to(Program& program) {
       range = {first, last + (node.extent.size - 1)};
     }
   }
+  rewrite(program.gets_through);
   for (Link& link : program.links) rewrite(link.guard);
   for (Choice& choice : program.choices) rewrite(choice.guard, choice.value);
   for (Stop& stop : program.stops) rewrite(stop.guard, stop.by_chance);

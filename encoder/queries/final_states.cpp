@@ -177,7 +177,11 @@ std::vector<Goal> hangs(Relations& relations) {
 }  // namespace
 
 std::vector<Goal> goals_of(Relations& relations, FindingKind kind) {
-  if (kind == FindingKind::BarrierDivergence) return divergences(relations);
+  if (kind == FindingKind::BarrierDivergence) {
+    std::vector<Goal> goals = stops_as_goals(relations.program, Ending::Mismatch, kind);
+    std::ranges::copy(divergences(relations), std::back_inserter(goals));
+    return goals;
+  }
   if (kind == FindingKind::Hang) return hangs(relations);
   if (kind == FindingKind::Assertion) return stops_as_goals(relations.program, Ending::Assertion, kind);
   std::vector<Goal> goals = stops_as_goals(relations.program, Ending::Fault, kind);

@@ -9,6 +9,38 @@ constexpr size_t kLargestBatch = 1 << 16;
 
 }  // namespace
 
+std::vector<Goal> stale_loads(Relations& relations) {
+  const Program& program = relations.program;
+  const AddressClasses& classes = relations.classes;
+  Terms& terms = relations.terms;
+  const auto launch_of = [&](NodeId id) { return std::ranges::upper_bound(program.launches, program[id].thread); };
+  std::vector<Goal> goals;
+  std::set<std::tuple<Term, SiteId, SiteId>> seen;
+  const auto pair_up = [&](NodeId load, NodeId write) {
+    const Space space = program[load].space;
+    if (!program[write].may_write() || launch_of(load) != launch_of(write) ||
+        relations.static_order.before(load, write, space))
+      return;
+    Term holds =
+        terms.both(terms.both(program[load].guard, program[write].writes), relations.locations().overlap(load, write));
+    if (holds != kFalse && !relations.static_order.before(write, load, space))
+      holds = terms.both(holds, relations.happens_before(space).separable(load, write, 0));
+    const std::array sites{program[write].instruction->site, program[load].instruction->site};
+    if (holds != kFalse && seen.emplace(holds, sites[0], sites[1]).second)
+      goals.push_back({FindingKind::DataRace, holds, sites, {program[write].thread, program[load].thread}});
+  };
+  for (AddressClassId own = 0; own < classes.size(); ++own) {
+    for (const NodeId load : classes[own].accesses) {
+      if (!program[load].instruction->access.is_non_coherent) continue;
+      relations.formula.budget().check();
+      for (const AddressClassId neighbour : classes.neighbours(own)) {
+        for (const NodeId write : classes[neighbour].accesses) pair_up(load, write);
+      }
+    }
+  }
+  return goals;
+}
+
 Races::Races(Relations& relations, const OrderedAccesses& ordered)
     : relations_(relations),
       ordered_(ordered),

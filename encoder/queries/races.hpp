@@ -10,6 +10,9 @@
 
 namespace gpubmc::encoder {
 
+// The races of non-coherent loads with writes of their launch that `hb` may put first; see must_precede.
+std::vector<Goal> stale_loads(Relations& relations);
+
 class Races {
  public:
   Races(Relations& relations, const OrderedAccesses& ordered);

@@ -71,11 +71,11 @@ Label CanonicalForm::shape(NodeId id) {
                           ? Place{}
                           : Place{node.place.device, narrowest < Scope::Device ? node.place.block : 0,
                                   narrowest < Scope::Block ? node.place.warp : 0};
-  known_shape =
-      labels_.tuple(Tag::Shape, node.kind, node.instruction->op, mode.order, mode.failure_order, mode.spaces,
-                    mode.is_reduction, node.scope, place.device, place.block, place.warp, node.object, node.extent.size,
-                    node.observed, node.extent.offset.is_constant() ? node.extent.offset.addend : 0,
-                    options_.all_findings ? node.instruction->site : SiteId{});
+  known_shape = labels_.tuple(Tag::Shape, node.kind, node.instruction->op, mode.order, mode.failure_order, mode.spaces,
+                              mode.is_reduction, mode.is_non_coherent, mode.stays_in_space, node.scope, place.device,
+                              place.block, place.warp, node.object, node.extent.size, node.observed,
+                              node.extent.offset.is_constant() ? node.extent.offset.addend : 0,
+                              options_.all_findings ? node.instruction->site : SiteId{});
   return known_shape;
 }
 

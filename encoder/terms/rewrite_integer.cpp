@@ -181,7 +181,10 @@ Term Terms::split_address(Op op, Term address) {
   const TermNode& node = (*this)[address];
   if (node.is(Op::Address) && address.addend == 0 && facts(node.arguments[0]).low >= 0 &&
       facts(node.arguments[0]).high < kMaxObjects) {
-    return op == Op::ObjectOf ? node.arguments[0] : extend(Op::SExt, extract(node.arguments[1], 0, kOffsetBits), 64);
+    if (op == Op::ObjectOf) return node.arguments[0];
+    // In the null object an address is its offset. The cut shows the range of that.
+    const Term kept = apply(Op::Address, 64, Term::constant(0, kObjectWidth), node.arguments[1]);
+    return extend(Op::SExt, extract(kept, 0, kOffsetBits), 64);
   }
   const Facts range = facts(address);
   const uint64_t object = object_of(static_cast<uint64_t>(range.low));

@@ -108,8 +108,8 @@ std::vector<AccessResolver::Target> AccessResolver::targets(SymbolicState& state
 Term AccessResolver::is_valid(const SymbolicState& state, const Object* object, Term offset, unsigned size) {
   const Instruction& instruction = state.current();
   const Thread& thread = thread_of(state);
-  if (object == nullptr || object_fault(object->id, &object->info, instruction.op != Op::Load, thread.launch().grid,
-                                        thread.id) != Fault::None) {
+  if (object == nullptr ||
+      object_fault(object->id, &object->info, instruction, thread.launch().grid, thread.id) != Fault::None) {
     return kFalse;
   }
   const uint64_t misalignment = instruction.access.alignment - 1;
@@ -293,10 +293,10 @@ void AccessResolver::check_shadow(SymbolicState& state, Object& object, const Ex
   const Thread& thread = thread_of(state);
   const bool writes = instruction.op != Op::Load;
   // An access that acquires would order the other space too, so it is settled only if that is ordered already.
-  const Spaces own = space_of(object.info.storage) == Space::Shared ? Spaces::Shared : Spaces::Global;
+  const Spaces own = only(space_of(object.info.storage));
   const bool synchronises = may_synchronise(instruction, object);
   const ShadowAccess touch{extent, writes, writes ? commuting_key(state, extent, synchronises) : kNoKey,
-                           synchronises ? Spaces::All : own};
+                           synchronises ? Spaces::All : own, instruction.access.is_non_coherent};
   if (touch.commuting_key != kNoKey) ++unrolling_.commuting_atomics;
   const ThreadId rival = object.shadow.touch(unrolling_.intervals, thread.clock, touch);
   if (rival == kNone<ThreadId>) return;

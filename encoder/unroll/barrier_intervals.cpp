@@ -9,6 +9,12 @@ bool BarrierIntervals::list_before(const AccessEpoch& epoch, const ThreadClock& 
                              [&](const AccessEpoch& part) { return all_before(part, me, spaces); });
 }
 
+bool BarrierIntervals::any_of_launch(const AccessEpoch& epoch, const ThreadClock& me) const {
+  const auto is_mine = [&](const AccessEpoch& part) { return part.time != 0 && part.launch == index(me.launch); };
+  return epoch.spread == AccessEpoch::Spread::Several ? std::ranges::any_of(lists_[epoch.thread], is_mine)
+                                                      : is_mine(epoch);
+}
+
 void BarrierIntervals::add_to_list(AccessEpoch& epoch, const ThreadClock& me) {
   if (epoch.spread != AccessEpoch::Spread::Several) {
     lists_.push_back({epoch});

@@ -56,6 +56,9 @@ class BarrierIntervals {
            (reach <= AccessEpoch::Spread::Warp && epoch.time < earliest(*me.warp_interval, spaces));
   }
 
+  // Whether one of them is of the same launch. It may have been forgotten only for another one that is.
+  bool any_of_launch(const AccessEpoch& epoch, const ThreadClock& me) const;
+
   // Those that happen before the new one are forgotten: whatever follows it follows them.
   void add(AccessEpoch& epoch, const ThreadClock& me, Spaces spaces) {
     if (all_before(epoch, me, spaces)) {

@@ -20,6 +20,7 @@ std::optional<BarrierKey> key_of(const SymbolicState& state) {
   if (barrier.participants == Participants::Block) return key;
   if (barrier.participants == Participants::Warp) key.exchange = barrier.exchange;
   for (size_t at = 0; at < key.name.size(); ++at) key.name[at] = state.value(barrier.steering()[at]).addend;
+  if (barrier.is_aligned) key.name[2] = static_cast<uint64_t>(state.instance());
   return key;
 }
 
@@ -39,7 +40,8 @@ void BarrierMatcher::park(StatePtr state) {
   state->wait.join_tried_with = {};
   for (const StatePtr& other : parked) {
     if (state->current().op == Op::Barrier && other->instance() == state->instance() && other->place == state->place &&
-        other->wait.passed == state->wait.passed && key_of(*other) == key_of(*state)) {
+        other->wait.passed == state->wait.passed && key_of(*other) == key_of(*state) &&
+        other->meeting_point() == state->meeting_point()) {
       return other->merge(*state);
     }
   }
@@ -72,7 +74,7 @@ bool BarrierMatcher::try_match(std::vector<Thread*> participants, const Symbolic
     for (StatePtr& state : thread->parked) {
       if (!belongs(state)) continue;
       auto instance = std::ranges::find_if(match.instances, [&](const BarrierInstance& others) {
-        return key.participants != Participants::Block || others[0]->instance() == state->instance();
+        return key.participants != Participants::Block || others[0]->meeting_point() == state->meeting_point();
       });
       if (instance == match.instances.end()) instance = match.instances.emplace(instance);
       match.is_retry = match.is_retry && state->wait.is_left_over;

@@ -5,6 +5,8 @@ namespace gpubmc::encoder {
 const AccessEpoch* ShadowMemory::Accessors::conflict(const BarrierIntervals& intervals, const ThreadClock& me,
                                                      const ShadowAccess& touch) const {
   if (!intervals.all_before(writers, me, touch.spaces)) return &writers;
+  if (touch.is_non_coherent && intervals.any_of_launch(writers, me)) return &writers;
+  if (touch.is_non_coherent && intervals.any_of_launch(commuting_writers, me)) return &commuting_writers;
   if (touch.writes && !intervals.all_before(readers, me, touch.spaces)) return &readers;
   const bool commutes = touch.commuting_key != kNoKey && touch.commuting_key == commuting_key;
   return commutes || intervals.all_before(commuting_writers, me, touch.spaces) ? nullptr : &commuting_writers;

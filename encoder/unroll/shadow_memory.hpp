@@ -19,7 +19,8 @@ struct ShadowAccess {
   const Extent& extent;
   bool writes = false;
   CommutingKey commuting_key = kNoKey;
-  Spaces spaces = Spaces::All;  // in which earlier accesses must happen before it
+  Spaces spaces = Spaces::All;   // in which earlier accesses must happen before it
+  bool is_non_coherent = false;  // it conflicts with every earlier write of its own launch
 };
 
 class ShadowMemory {

@@ -32,6 +32,12 @@ bool SymbolicState::Frame::is_whole() const {
 
 bool SymbolicState::is_whole() const { return std::ranges::all_of(frames_, &Frame::is_whole); }
 
+Instance SymbolicState::meeting_point() const {
+  const Instruction& barrier = current();
+  if (barrier.is_aligned || barrier.op != Op::Barrier || barrier.participants != Participants::Block) return instance();
+  return Instance{mix(value(barrier.steering()[1]).addend, static_cast<uint64_t>(barrier.exchange))};
+}
+
 void SymbolicState::restrict(Term condition) {
   if (condition == kTrue) return;
   Terms& terms = unrolling_->terms;
@@ -189,9 +195,7 @@ void SymbolicState::terminate(const Terminator& end) {
 }
 
 void SymbolicState::fail(Term condition, const Terminator& end) {
-  Ending ending = end.kind == Terminator::Kind::Assertion ? Ending::Assertion : Ending::Assume;
-  if (end.kind == Terminator::Kind::Unsupported) ending = Ending::Unsupported;
-  if (Stop* failure = stop(condition, ending, end.site)) failure->message = end.message;
+  if (Stop* failure = stop(condition, ending_of(end.kind), end.site)) failure->message = end.message;
 }
 
 void SymbolicState::branch(const Terminator& end) {

@@ -21,7 +21,8 @@ struct ThreadData {
 };
 
 // Equal for the states of a barrier's participants that wait for the same thing. For a block's barrier they must also
-// be at the same Instance, which the key leaves out.
+// have the same meeting point, which the key leaves out. The last part of an aligned warp barrier's name is its
+// instance.
 struct BarrierKey {
   Participants participants = Participants::Block;
   Exchange exchange = Exchange::None;  // of a warp's barrier: a shuffle does not match a vote
@@ -61,6 +62,8 @@ class SymbolicState {
   ThreadData& thread_data() const { return *thread_; }
   Term guard() const { return guard_; }
   Instance instance() const { return instance_of(context(), current().id); }
+  // The instance; but at a block's barrier that is not aligned, a value that is the same for all who can meet there.
+  Instance meeting_point() const;
   // Whether the current path is all that is left of the state: no other waits to be merged with it.
   bool is_whole() const;
 
@@ -68,7 +71,7 @@ class SymbolicState {
   void restrict(Term condition);
   // Replaces the guard of a whole state by one that implies it.
   void strengthen(Term guard);
-  // SwEndpoints the current path where the condition holds. The result is valid until the next stop, and null if it
+  // Ends the current path where the condition holds. The result is valid until the next stop, and null if it
   // cannot hold.
   Stop* stop(Term condition, Ending ending, SiteId site);
   // Ends it there as Unsupported, at the current instruction.

@@ -15,8 +15,21 @@ bool ThreadScheduler::run() {
   add_launch({.grid = host_thread(code_, code_.entry), .start = builder_.add_node({})});
   while (!unrolling_.is_abandoned && make_runnable()) run_until_blocked();
   if (!unrolling_.is_abandoned) abandon_waiting_states();
+  if (unrolling_.options.kinds != FindingKinds::all()) unrolling_.program.gets_through = gets_through();
   const bool was_refined = memory_.conclude();
   return !was_refined && !unrolling_.is_abandoned;
+}
+
+Term ThreadScheduler::gets_through() const {
+  Term any = kFalse;
+  Term each = kTrue;
+  for (const LaunchState& launch : threads_.launches) {
+    Term exits = kFalse;
+    for (const Term exit : launch.exits) exits = terms_.either(exits, exit);
+    any = terms_.either(any, exits);
+    if (launch.grid.on_device) each = terms_.both(each, terms_.either(!launch.guard, exits));
+  }
+  return terms_.both(any, each);
 }
 
 // Unconditional barriers and joins come first, because only they extend the static order. The conditional ones are
@@ -43,6 +56,8 @@ void ThreadScheduler::add_launch(LaunchState launch) {
   launch.id = make_id<LaunchId>(threads_.launches.size());
   LaunchState& added = threads_.launches.emplace_back(std::move(launch));
   threads_.by_handle[added.grid.first] = &added;
+  std::vector<ThreadId>& firsts = unrolling_.program.launches;
+  firsts.insert(std::ranges::upper_bound(firsts, added.grid.first), added.grid.first);
   if (added.grid.on_device) unrolling_.budget.progress().total += added.grid.blocks.volume();
 }
 

@@ -20,6 +20,7 @@ class ThreadScheduler {
 
  private:
   bool make_runnable();
+  Term gets_through() const;
   void add_launch(LaunchState launch);
   bool begin_block();
   void run_until_blocked();

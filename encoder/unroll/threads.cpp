@@ -10,7 +10,7 @@ uint64_t ThreadBlock::exit_paths() const {
 
 void wait_for_ever(SymbolicState& state, Term condition) {
   const Instruction& instruction = state.current();
-  const Instance instance = state.instance();
+  const Instance instance = state.meeting_point();
   Stop* stop =
       state.stop(condition, instruction.op == Op::Join ? Ending::Joining : Ending::AtBarrier, instruction.site);
   if (stop == nullptr) return;

@@ -151,6 +151,10 @@ Parts FunctionLowering::marker(Marker marker, llvm::CallInst& call) {
                   assertion.empty() ? text_at(call, 0) : "assertion `" + assertion + "` fails");
     }
     case Marker::Cut: return stop(Terminator::Kind::Assume);
+    case Marker::Misuse: return stop(Terminator::Kind::Misuse, text_at(call, 0));
+    case Marker::MisuseCollective: return stop(Terminator::Kind::Mismatch, text_at(call, 0));
+    case Marker::Undecided: return stop(Terminator::Kind::Undecided, text_at(call, 0));
+    case Marker::Assumes: program_.assume(text_at(call, 0)); return {};
     case Marker::Unsupported: break;
   }
   throw Unmodelled(text_at(call, 0));
@@ -202,6 +206,7 @@ Parts FunctionLowering::barrier(Marker marker, llvm::CallInst& call) {
                                     exchange == Exchange::None ? std::vector<unsigned>() : widths_of(call.getType()));
   barrier.participants = participants;
   barrier.exchange = exchange;
+  barrier.is_aligned = participants == Participants::Block;
   barrier.access.spaces = spaces;
   return barrier.results;
 }

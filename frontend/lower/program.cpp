@@ -68,6 +68,10 @@ ObjectId ProgramLowering::add(StaticObject object) {
   return make_id<ObjectId>(code.objects.size() - 1);
 }
 
+void ProgramLowering::assume(std::string line) {
+  if (!llvm::is_contained(code.assumptions, line)) code.assumptions.push_back(std::move(line));
+}
+
 FunctionId ProgramLowering::add(Function function) {
   code.functions.push_back(std::move(function));
   return make_id<FunctionId>(code.functions.size() - 1);
@@ -117,6 +121,7 @@ ObjectId ProgramLowering::add_variable(llvm::GlobalVariable& global) {
                               !global.isConstant() && global.getInitializer()->isNullValue() &&
                               !is_written_with_initialiser(code.source, code.source[object.variable]);
   object.unknown_contents = is_set_by_host;
+  object.is_constant_memory = global.getAddressSpace() == kCudaConstantAddressSpace && !global.isConstant();
   if (is_set_by_host) code.assumptions.push_back("`" + name + "`, a __constant__ that the host sets, holds any values");
   // The initialiser may point to the variable itself.
   const ObjectId id = objects_[&global] = add(std::move(object));

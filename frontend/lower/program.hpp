@@ -36,6 +36,8 @@ class ProgramLowering {
 
   // A copy of a function without debug info, whose instructions all have this site.
   ObjectId copy_at(llvm::Function& function, SiteId site);
+  // Lists the line under the verdict, once.
+  void assume(std::string line);
   ObjectId add(StaticObject object);
   FunctionId add(Function function);
   // Lowers every function that has been referred to, and finishes the code.

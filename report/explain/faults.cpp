@@ -48,6 +48,16 @@ FaultDescription foreign(const Narrator& narrator, const ObjectInfo& object, con
        declaration(narrator, object)}};
 }
 
+std::string_view describe(StateSpaces spaces) {
+  switch (spaces) {
+    case StateSpaces::Shared: return "shared memory";
+    case StateSpaces::GlobalOrShared: return "global or shared memory";
+    case StateSpaces::Local: return "a thread's local memory";
+    case StateSpaces::Constant: return "constant memory";
+    default: return "global memory";
+  }
+}
+
 FaultDescription describe_fault(const Narrator& narrator, const ThreadState& state) {
   const Event& attempt = state.attempt;
   const std::string_view access = attempt.kind == EventKind::Read ? "read" : "write";
@@ -57,6 +67,8 @@ FaultDescription describe_fault(const Narrator& narrator, const ThreadState& sta
             "calls through a pointer",
             {"bad-call", "the pointer does not point to a function of this type"}};
   }
+  if (state.fault == Fault::Misuse)
+    return {state.message, "gets here", {"undefined", "the behaviour of this is undefined"}};
   if (state.fault == Fault::BadFree) return bad_free(narrator, attempt);
   if (state.fault == Fault::Null) {
     return {fmt::format("{} through a null pointer", access),
@@ -76,6 +88,14 @@ FaultDescription describe_fault(const Narrator& narrator, const ThreadState& sta
   if (state.fault == Fault::ReadOnly) {
     return {
         "write to read-only memory", action, {"read-only", target + " is constant", declaration(narrator, *object)}};
+  }
+  if (state.fault == Fault::WrongStateSpace) {
+    return {fmt::format("{} of {} by an instruction for another kind of memory", access, target),
+            action,
+            {"state-space",
+             fmt::format("this instruction works only on {}, and {} is in {}", describe(state.allowed), target,
+                         describe(state_spaces_of(*object))),
+             declaration(narrator, *object)}};
   }
   if (state.fault == Fault::Misaligned) {
     return {fmt::format("misaligned {} of {}", access, target),

@@ -20,6 +20,19 @@ Cause wrong_flags(const Narrator& narrator, EventId id, Space space) {
       narrator.stack(event)};
 }
 
+// The signal lies in one address space and the accesses in the other.
+Cause other_space(const Narrator& narrator, EventId id, Space signal) {
+  const Event& event = narrator.execution()[id];
+  const bool local = signal == Space::Shared;
+  return {"address-space",
+          fmt::format("the signal is in {} memory and the accesses are to {} memory: {}", local ? "local" : "global",
+                      local ? "global" : "local",
+                      event.kind == EventKind::Fence
+                          ? "this fence must have the flags of both"
+                          : "an atomic that is not seq_cst synchronises only its own address space"),
+          narrator.stack(event)};
+}
+
 Cause diagnose_barrier(const Narrator& narrator, const UnorderedHop& hop, Space space) {
   const Execution& execution = narrator.execution();
   EventId blamed = hop.events[0];
@@ -49,7 +62,9 @@ std::optional<Cause> why_none_synchronises(const Narrator& narrator, const std::
                                            EventId other, Space space) {
   const auto fault = [&](EventId id) -> std::optional<Cause> {
     const Event& event = narrator.execution()[id];
+    const Space through = narrator.execution()[other].space;
     if (event.kind == EventKind::Fence && !names(event.spaces, space)) return wrong_flags(narrator, id, space);
+    if (!names(synchronised(event.spaces, through), space)) return other_space(narrator, id, through);
     return narrow_scope(narrator, id, other);
   };
   if (!std::ranges::all_of(candidates, [&](EventId id) { return fault(id).has_value(); })) return std::nullopt;

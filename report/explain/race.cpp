@@ -104,6 +104,12 @@ std::vector<Cause> causes_of(const Narrator& narrator, const Options& options, c
     }
     return causes;
   }
+  if (must_precede(narrator.execution(), second, first)) {
+    return {{"non-coherent",
+             "this load goes through the read-only cache, which may keep a value from before the write until the "
+             "launch ends; no barrier or fence changes that",
+             narrator.stack(second)}};
+  }
   if (is_atomic(first.order) && is_atomic(second.order)) {
     add({"different-extents",
          fmt::format("both accesses are atomic, but that protects only accesses to the very same bytes: one covers {} "

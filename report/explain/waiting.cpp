@@ -21,12 +21,16 @@ std::string waits_at(const Arrival& arrival) {
 }
 
 Cause waits_elsewhere(const Arrival& arrival, const Arrival& other, const CallStack& here, const CallStack& there) {
+  if (arrival.participants == Participants::Warp && arrival.is_aligned && other.participants == Participants::Warp &&
+      arrival.name == other.name && arrival.exchange == other.exchange) {
+    return {"different-barrier", "the lanes must reach this operation together, at one call and in one iteration"};
+  }
   if (arrival.participants == Participants::Warp) {
     return {"different-barrier", other.participants == Participants::Warp
                                      ? "every lane in the mask must reach the same operation with the same mask"
                                      : "a lane in the mask waits at a wider barrier instead"};
   }
-  if (here.empty() || there.empty() || here[0] != there[0]) {
+  if (here.empty() || there.empty() || here[0] != there[0] || arrival.name != other.name) {
     return {"different-barrier", "the threads wait at different barriers, and all must reach the same one"};
   }
   if (here != there) return {"different-call", "the threads reach the barrier through different calls"};
@@ -83,7 +87,13 @@ Cause never_changes(const Narrator& narrator, const ThreadState& spinner, const 
 }  // namespace
 
 Explanation explain_divergence(const Narrator& narrator, const Finding& finding) {
-  const Arrival& arrival = narrator.execution().threads.at(finding.threads[0]).arrival;
+  const ThreadState& state = narrator.execution().threads.at(finding.threads[0]);
+  if (state.ending == Ending::Mismatch) {
+    return {.message = state.message,
+            .sites = {narrator.stopped(finding.threads[0], "gets here")},
+            .causes = {{"undefined", "the behaviour of this is undefined"}}};
+  }
+  const Arrival& arrival = state.arrival;
   Explanation result{.message = "a barrier can never complete",
                      .sites = {narrator.stopped(finding.threads[0], waits_at(arrival))}};
   if (finding.threads.size() < 2) {

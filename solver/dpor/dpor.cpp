@@ -139,8 +139,10 @@ Result check(const Code& code, Context& context, const Tuning& tuning) {
   Passes passes(code, context, tuning, nullptr);
   passes.run();
   const PassStats& stats = passes.stats();
-  return verdict_from({passes.findings().list(), passes.error(), passes.gap(), stats.any_uncut, stats.stopped_by},
-                      context.options, "dpor");
+  const bool stops_all = stats.stopped_by != FindingKinds{} && !stats.any_gets_through;
+  return verdict_from(
+      {passes.findings().list(), passes.error(), passes.gap(), stats.any_uncut, stats.stopped_by, stops_all},
+      context.options, "dpor");
 }
 
 Outcomes outcomes(const Code& code, Context& context, const std::vector<Observed>& observed, const Tuning& tuning) {

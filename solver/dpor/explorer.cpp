@@ -89,8 +89,7 @@ bool Explorer::faults(const Step& access) const {
   if (allocation == nullptr) return true;
   const Instruction& instruction = *access.instruction;
   const Grid& grid = graph_.threads().started_of(access.thread).grid;
-  return object_fault(location.object, &allocation->info, instruction.op != Op::Load, grid, access.thread) !=
-             Fault::None ||
+  return object_fault(location.object, &allocation->info, instruction, grid, access.thread) != Fault::None ||
          offset_fault(allocation->info, location.offset, location.size, instruction.access.alignment) != Fault::None;
 }
 

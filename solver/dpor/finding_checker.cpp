@@ -4,6 +4,7 @@
 
 #include "core/model/final_states.hpp"
 #include "solver/dpor/consistency.hpp"
+#include "solver/dpor/polling_lanes.hpp"
 
 namespace gpubmc::dpor {
 namespace {
@@ -113,6 +114,7 @@ void FindingChecker::mark_incomplete(const Graph& graph, SiteId site, const std:
 bool FindingChecker::is_safe(const Graph& graph, const Step& read) {
   const Location& location = graph.location(read.location);
   const AccessMode& mode = read.instruction->access;
+  if (mode.is_non_coherent) return false;
   const FindingKinds& kinds = graph.setup().options.kinds;
   const Clock clock = graph.past_of(read.thread).hb[graph.space_of(read.location)];
   const auto is_harmless = [&](Index write) {
@@ -151,6 +153,19 @@ bool FindingChecker::other_extents(const Graph& graph) {
   return ordered;
 }
 
+// The newest event is a non-coherent load, which happens before none of the writes so far; see must_precede.
+void FindingChecker::stale_load(const Graph& graph) {
+  const Index at = graph.size() - 1;
+  const Grid& launch = graph.threads().started_of(graph[at].thread).grid;
+  const auto check = [&](LocationId id) {
+    for (Index write = graph.events().history(id).co_first; write != kNoEvent; write = graph[write].co_next) {
+      if (launch.contains(graph[write].thread)) confirm_pair(graph, FindingKind::DataRace, write, at);
+    }
+  };
+  check(graph[at].location);
+  std::ranges::for_each(graph.location(graph[at].location).overlaps, check);
+}
+
 bool FindingChecker::access(const Graph& graph) {
   const Index at = graph.size() - 1;
   const Node& node = graph[at];
@@ -165,6 +180,7 @@ bool FindingChecker::access(const Graph& graph) {
       return !done_;
     });
   }
+  if (graph.step_of(at).instruction->access.is_non_coherent) stale_load(graph);
   const Allocation* allocation = graph.allocation(index(location.object));
   if (allocation != nullptr && allocation->freed != kNoEvent) {
     confirm_pair(graph, FindingKind::InvalidAccess, at, allocation->freed);
@@ -199,6 +215,8 @@ void FindingChecker::end(const Graph& graph) {
   switch (graph[at].ending) {
     case Ending::Assertion: return confirm_ending(graph, {FindingKind::Assertion, step.site}, {&at, 1});
     case Ending::Fault: return confirm_ending(graph, {FindingKind::InvalidAccess, step.site}, {&at, 1});
+    case Ending::Mismatch: return confirm_ending(graph, {FindingKind::BarrierDivergence, step.site}, {&at, 1});
+    case Ending::Undecided: return mark_incomplete(graph, step.site, step.stop->message);
     case Ending::Unsupported: {
       const std::string what = step.stop != nullptr ? step.stop->message : "joining a thread that was not started";
       return keep_least(stats_.error, {graph.setup().code.source.where(step.site) + ": " + what + " is not supported"});
@@ -249,6 +267,11 @@ void FindingChecker::waiting_threads(Graph& graph) {
 void FindingChecker::execution(Graph& graph) {
   if (graph.setup().options.validates) validate(graph);
   stats_.most_events = std::max<uint64_t>(stats_.most_events, graph.size());
+  if (!stats_.incomplete && graph.setup().polling.any()) stats_.incomplete = lane_waits_for_lane(graph);
+  const std::vector<StartedGrid>& grids = graph.threads().started();
+  stats_.any_gets_through |=
+      std::ranges::any_of(grids, &StartedGrid::exited) &&
+      std::ranges::all_of(grids, [](const StartedGrid& one) { return one.exited > 0 || !one.grid.on_device; });
   if (graph.threads().all_exited()) {
     ++stats_.executions;
     stats_.any_uncut = true;

@@ -40,6 +40,7 @@ class FindingChecker {
                bool certain = true);
   void confirm_pair(const Graph& graph, FindingKind kind, Index a, Index b, bool certain = true);
   void confirm_ending(const Graph& graph, const CandidateFinding& candidate, std::span<const Index> events);
+  void stale_load(const Graph& graph);
   void record_state(Graph& graph);
   void waiting_threads(Graph& graph);
 

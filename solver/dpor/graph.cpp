@@ -22,6 +22,10 @@ void Graph::push(const Move& move) {
   const Past past = past_of(step.thread);  // a copy, since the stack may move as it grows
   Node& node = events_.push(move, step, threads_.replace_last(step.thread, at), past);
   node.clock_nodes = hb_.store().size();
+  if (move.is_access() && setup_->splits_spaces) {
+    node.space = location(node.location).space;
+    node.spaces = step.instruction->access.spaces_at(node.space);
+  }
   switch (move.kind) {
     case Kind::Read:
       events_.link_read(node, at, steps_.locations());

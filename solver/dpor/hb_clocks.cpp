@@ -25,7 +25,8 @@ Index latest_head(const EventStack& events, const Node& member, Index from, unsi
     from = events[from].last_release;
     if (from == kNoEvent) break;
     const Node& head = events[from];
-    if ((head.kind == Kind::Fence || head.location == member.location) && names(head.spaces, kSpaces[space])) break;
+    const bool is_head = head.kind == Kind::Fence || head.location == member.location;
+    if (is_head && names(synchronised(head.spaces, member.space), kSpaces[space])) break;
   }
   return from;
 }
@@ -111,7 +112,7 @@ void HbClocks::acquire(const EventStack& events, Node& tail, Index read) {
     const Scope needed = std::max(heads.spread, distance(member->place, tail.place));
     const bool takes_all = std::min(heads.narrowest, tail.scope) >= needed;
     for (unsigned space = 0; space < space_count(); ++space) {
-      if (!names(tail.spaces, kSpaces[space])) continue;
+      if (!names(synchronised(tail.spaces, member->space), kSpaces[space])) continue;
       acquire_from_heads(events, tail, *member, space);
       if (!takes_all || heads.hb[space] == Clock{}) continue;
       Clocks::Sum sum(clocks_, tail.past.hb[space]);

@@ -59,6 +59,7 @@ struct Node : Move {
   Order order = Order::Plain;
   Scope scope = Scope::System;
   Spaces spaces = Spaces::All;
+  Space space = Space::Global;      // of an access
   bool is_reduction = false;        // see AccessMode::is_reduction
   bool dominates_writes = false;    // Write: every earlier write to its location happens before it
   bool dominates_accesses = false;  // Write: so does every earlier read

@@ -11,6 +11,7 @@ void PassStats::add(const PassStats& other) {
   work += other.work;
   most_events = std::max(most_events, other.most_events);
   any_uncut = any_uncut || other.any_uncut;
+  any_gets_through = any_gets_through || other.any_gets_through;
   pruned = pruned || other.pruned;
   pruning_may_hide_race = pruning_may_hide_race || other.pruning_may_hide_race;
   guessed_narrow = guessed_narrow || other.guessed_narrow;

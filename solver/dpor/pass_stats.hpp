@@ -18,7 +18,8 @@ struct PassStats {
   uint64_t work = 0;
   uint64_t most_events = 0;
   bool any_uncut = false;  // an execution in which no assumption failed and no thread merely had yet to look again
-  bool pruned = false;     // a read was skipped; see Explorer::only_waits
+  bool any_gets_through = false;  // an execution in which a thread exits, and one of each launch
+  bool pruned = false;            // a read was skipped; see Explorer::only_waits
   // An acquire read conflicted with a write that did not happen before it. Whether they race then depends on the read's
   // source, so pruning sources may have hidden a race.
   bool pruning_may_hide_race = false;

@@ -27,13 +27,15 @@ Setup::Setup(const Code& program, const Options& chosen, const Budget& limits)
       options(chosen),
       budget(&limits),
       registry(std::make_shared<Registry>(program)),
-      is_open(open_loops(program)) {
+      is_open(open_loops(program)),
+      polling(program) {
   for (const Function& function : code.functions) {
     interpreter_bytes = std::max(interpreter_bytes, 2 * sizeof(Interpreter) + function.register_count * sizeof(Value));
     for (const CodeBlock& block : function.blocks) {
       for (const Instruction& instruction : block.body) {
         const Spaces spaces = instruction.access.spaces;
-        splits_spaces = splits_spaces || spaces == Spaces::Global || spaces == Spaces::Shared;
+        splits_spaces =
+            splits_spaces || spaces == Spaces::Global || spaces == Spaces::Shared || instruction.access.stays_in_space;
       }
     }
   }

@@ -5,6 +5,7 @@
 #include "core/execution/context.hpp"
 #include "core/execution/objects.hpp"
 #include "core/execution/registry.hpp"
+#include "core/ir/polling.hpp"
 #include "solver/dpor/dpor.hpp"
 
 namespace gpubmc::dpor {
@@ -38,8 +39,9 @@ struct Setup {
   const Budget* budget;
   Tuning tuning;
   std::shared_ptr<Registry> registry;
-  std::vector<bool> is_open;     // by loop
-  bool splits_spaces = false;    // a fence or barrier names one address space only, so there are two `hb`
+  std::vector<bool> is_open;  // by loop
+  PollingLoops polling;
+  bool splits_spaces = false;    // an instruction names one address space only, so there are two `hb`
   size_t interpreter_bytes = 0;  // roughly, of one thread
   const std::vector<Observed>* observed = nullptr;  // set when final states are wanted
   Pass pass;

@@ -20,15 +20,6 @@ void end(Step& step, Ending ending, Cut cut = Cut::Iterations) {
   step.cut = cut;
 }
 
-Ending ending_of(const Terminator& stop) {
-  switch (stop.kind) {
-    case Terminator::Kind::Assertion: return Ending::Assertion;
-    case Terminator::Kind::Assume: return Ending::Assume;
-    case Terminator::Kind::Unsupported: return Ending::Unsupported;
-    default: return Ending::Exited;
-  }
-}
-
 Kind kind_of(Op op) {
   switch (op) {
     case Op::Store: return Kind::Write;
@@ -160,7 +151,7 @@ StepId Steps::add(Runner& runner, Step step) {
       step.operands[0] = action.idle_accesses;
       step.idle_by_chance = action.idle_by_chance;
       break;
-    case Action::Kind::Stop: end(step, ending_of(*action.stop)); break;
+    case Action::Kind::Stop: end(step, ending_of(action.stop->kind)); break;
     case Action::Kind::BadCall: end(step, Ending::Fault); break;
     case Action::Kind::Bound: end(step, Ending::Bound, Cut::Depth); break;
     case Action::Kind::OutOfFuel: end(step, Ending::Bound, Cut::Length); break;
@@ -226,7 +217,7 @@ void Steps::describe_access(Step& step, const Runner& runner) {
     info->owner = shared->second.first;
   }
   step.in_allocation = !info;
-  if (info && (object_fault(object, &*info, access.op != Op::Load, own_grid, step.thread) != Fault::None ||
+  if (info && (object_fault(object, &*info, access, own_grid, step.thread) != Fault::None ||
                offset_fault(*info, offset, size, access.access.alignment) != Fault::None)) {
     return end(step, Ending::Fault);
   }

@@ -77,7 +77,8 @@ struct Step {
             instruction->exchange,
             instance,
             operands[3],
-            operands[4]};
+            operands[4],
+            instruction->is_aligned};
   }
 };
 

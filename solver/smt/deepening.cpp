@@ -5,6 +5,7 @@
 
 #include "encoder/program/print.hpp"
 #include "encoder/queries/final_states.hpp"
+#include "encoder/queries/polling_lanes.hpp"
 #include "encoder/queries/races.hpp"
 #include "encoder/reduce/pipeline.hpp"
 #include "encoder/unroll/unroll.hpp"
@@ -96,6 +97,7 @@ bool Deepening::round(const Finish& finish) {
       look_for(queries, std::move(batch));
     }
   }
+  if (kinds.has(FindingKind::DataRace) && !is_decided()) look_for(queries, stale_loads(queries.relations()));
   for (const FindingKind kind : kFindingKinds) {
     if (!is_race(kind) && kinds.has(kind) && !is_decided()) look_for(queries, goals_of(queries.relations(), kind));
   }
@@ -103,6 +105,7 @@ bool Deepening::round(const Finish& finish) {
     look_for_unsupported(queries);
     if (deepen(queries)) return true;
     deepened_.reset();
+    if (!evidence.error && !evidence.gap) look_for_undecided(queries);
     if (!evidence.error) finish(queries);
   }
   for (const ReductionInfo& info : kReductions) context_.close_reduction_stats(info.reduction);
@@ -198,6 +201,23 @@ void Deepening::look_for_unsupported(Queries& queries) {
   if (reached)
     evidence.error =
         code_.source.where((*reached)[0]->site) + ": " + std::string((*reached)[0]->message) + " is not supported";
+}
+
+void Deepening::look_for_undecided(Queries& queries) {
+  if (const auto reached = reached_stops(queries, "a point beyond which nothing is known",
+                                         [](const Stop& stop) { return stop.ending == Ending::Undecided; })) {
+    evidence.gap = code_.source.where(reached->front()->site) + ": " + std::string(reached->front()->message);
+    return;
+  }
+  const PollingLoops loops(code_);
+  const std::vector<encoder::WaitForLane> waits = waits_for_lanes(queries.relations(), loops);
+  std::vector<Term> conditions(waits.size());
+  std::ranges::transform(waits, conditions.begin(), &encoder::WaitForLane::holds);
+  if (std::optional<ReplayedModel> answer = queries.reach(conditions, "a lane that waits for another of its warp")) {
+    const auto met =
+        std::ranges::find_if(waits, [&](const auto& wait) { return answer->candidate.model.holds(wait.holds); });
+    evidence.gap = loops.explain(*met->write, *met->poll);
+  }
 }
 
 // Says whether a bound was raised. If none can be and one is reached, that is the gap.

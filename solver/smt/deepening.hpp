@@ -33,6 +33,7 @@ class Deepening {
   void keep(const std::vector<Finding>& found);
   void look_for(Queries& queries, std::vector<encoder::Goal> goals);
   void look_for_unsupported(Queries& queries);
+  void look_for_undecided(Queries& queries);
   bool deepen(Queries& queries);
   std::string explain_bound(const encoder::Stop& stop) const;
 

@@ -1,6 +1,9 @@
 // What a search amounts to: a verdict, or a set of final states.
 #include "solver/smt/smt.hpp"
 
+#include <algorithm>
+
+#include "core/model/final_states.hpp"
 #include "encoder/queries/final_states.hpp"
 #include "solver/smt/deepening.hpp"
 
@@ -28,6 +31,17 @@ bool can_stop_a_thread(Queries& queries, FindingKind kind) {
     if (goal.sites[1] == kNone<SiteId>) conditions.push_back(goal.holds);
   }
   return queries.reach(conditions, "a thread stopped by " + std::string(name(kind))).has_value();
+}
+
+// Whether a run on the answer's inputs meets all assumptions, though the answer itself may have wrong floating-point
+// results.
+bool really_meets_assumptions(const Code& code, const Context& context, const ReplayedModel& answer) {
+  if (answer.is_real()) return true;
+  const Replay run = replay(code, context.options, context.budget, answer.candidate.witness);
+  return !run.violated && unstuck_threads(*run.execution).empty() &&
+         run.execution->events.size() < answer.candidate.witness.max_events &&
+         std::ranges::none_of(
+             run.execution->threads, [](const auto& thread) { return thread.second.ending == Ending::Assume; });
 }
 
 void list_states(const Code& code, Queries& queries, const std::vector<Observed>& observed, Outcomes& found) {
@@ -60,7 +74,6 @@ Result check(const Code& code, Context& context) {
   const OptionsKeeper keeper(context);
   Deepening search(code, context);
   Evidence& evidence = search.evidence;
-  bool may_be_vacuous = false;
   search.run([&](Queries& queries) {
     if (!evidence.findings.empty() || evidence.gap) return;
     evidence.meets_assumptions = true;
@@ -68,21 +81,22 @@ Result check(const Code& code, Context& context) {
       const std::optional<ReplayedModel> answer =
           queries.reach(std::array{is_uncut}, "an execution that meets all assumptions");
       evidence.meets_assumptions = answer.has_value();
-      may_be_vacuous = answer && !answer->is_real();
+      if (answer && !really_meets_assumptions(code, context, *answer)) {
+        evidence.gap =
+            "no execution was shown to meet all assumptions, since floating-point results are not computed for unknown "
+            "operands, so there may have been nothing to check; give inputs that meet them with --arg";
+      }
     }
     evidence.stopped_by = {};
     for (const FindingKind kind : kFindingKinds) {
       if (!is_race(kind) && !context.options.kinds.has(kind) && can_stop_a_thread(queries, kind))
         evidence.stopped_by.add(kind);
     }
+    evidence.stops_all =
+        evidence.stopped_by != FindingKinds{} &&
+        !queries.reach(std::array{queries.relations().program.gets_through}, "a thread of each launch that exits");
   });
-  Result result = verdict_from(std::move(evidence), context.options, "smt");
-  if (may_be_vacuous && result.verdict == Verdict::Verified) {
-    result.notes.emplace_back(
-        "no execution was shown to meet all assumptions, so there may have been nothing to check; give inputs that "
-        "meet them with --arg");
-  }
-  return result;
+  return verdict_from(std::move(evidence), context.options, "smt");
 }
 
 Outcomes outcomes(const Code& code, Context& context, const std::vector<Observed>& observed) {

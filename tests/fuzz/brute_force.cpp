@@ -210,7 +210,8 @@ class Enumeration {
                                          instruction.exchange,
                                          moment.instance,
                                          operand(3),
-                                         operand(4)};
+                                         operand(4),
+                                         instruction.is_aligned};
         wake(state);
         return true;
       default: return access(state, id, instruction);

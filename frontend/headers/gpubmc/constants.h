@@ -10,6 +10,16 @@ enum { __GPUBMC_THREAD_INDEX, __GPUBMC_BLOCK_INDEX, __GPUBMC_BLOCK_SIZE, __GPUBM
 
 enum { __GPUBMC_SHUFFLE_INDEX, __GPUBMC_SHUFFLE_UP, __GPUBMC_SHUFFLE_DOWN, __GPUBMC_SHUFFLE_XOR };
 
+// What an instruction asks of its pointer: the state spaces that it may point into, and more.
+enum {
+  __GPUBMC_IN_GLOBAL = 1,
+  __GPUBMC_IN_SHARED = 2,
+  __GPUBMC_IN_LOCAL = 4,
+  __GPUBMC_IN_CONSTANT = 8,
+  __GPUBMC_IN_ANY = 15,
+  __GPUBMC_NON_COHERENT = 16
+};
+
 // On a floating-point operand, ADD, SUB, MIN and MAX are the floating-point operations.
 enum {
   __GPUBMC_EXCHANGE,
@@ -29,6 +39,6 @@ enum {
 };
 
 // An address is an object's number and this many bits of offset.
-enum { __GPUBMC_OFFSET_BITS = 40, __GPUBMC_MAX_OBJECTS = 1 << (64 - __GPUBMC_OFFSET_BITS) };
+enum { __GPUBMC_OFFSET_BITS = 38, __GPUBMC_MAX_OBJECTS = 1 << (64 - __GPUBMC_OFFSET_BITS) };
 
 enum { __GPUBMC_MAX_DEVICES = 8 };

@@ -14,6 +14,10 @@ template <class T>
 __host__ __device__ bool __gpubmc_compare_exchange(volatile void*, T* expected, T desired, bool weak, int order,
                                                    int failure_order, int scope);
 extern "C" __host__ __device__ void __gpubmc_fence(int order, int scope, int spaces);
+extern "C" __host__ __device__ __attribute__((noreturn)) void __gpubmc_misuse(const char* message);
+extern "C" __host__ __device__ __attribute__((noreturn)) void __gpubmc_misuse_collective(const char* message);
+extern "C" __host__ __device__ __attribute__((noreturn)) void __gpubmc_undecided(const char* reason);
+extern "C" __host__ __device__ void __gpubmc_assumes(const char* text);
 
 #define __GPUBMC_UPDATE(name, T, update, scope)                                         \
   __GPUBMC_DEVICE_INLINE T name(T* address, T value) {                                  \
