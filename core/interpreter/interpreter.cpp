@@ -106,7 +106,7 @@ void Interpreter::resume(Value result, bool succeeded) {
       if (!succeeded && read(instruction.expected()).bits == result.bits) ++progress_.chances;
       write(instruction.results[1], {succeeded});
       break;
-    case Op::Unknown: ++progress_.chances; break;
+    case Op::Unknown: progress_.chances += instruction.is_indeterminate ? 0 : 1; break;
     case Op::Load:
     case Op::Fence:
     case Op::Shared:

@@ -112,6 +112,8 @@ struct Instruction {
   Participants participants = Participants::Block;
   Exchange exchange = Exchange::None;
   bool is_aligned = false;  // see Participants
+  // Of an Unknown: an uninitialised value. It may be the same each time, so a spin loop cannot count on it to change.
+  bool is_indeterminate = false;
   Storage storage = Storage::Stack;
   bool zeroed = false;
   uint32_t slot = 0;

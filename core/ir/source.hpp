@@ -23,11 +23,14 @@ struct Type {
     std::string name;  // empty for a base class, an anonymous member or the inside of a library's atomic
     uint64_t offset = 0;
     TypeId type{};
+    uint8_t first_bit = 0;  // of a bit-field, in the byte at `offset`
+    uint8_t bits = 0;       // of a bit-field; else 0
   };
   Kind kind = Kind::Unsigned;
   uint64_t size = 0;  // in bytes; 0 for an array of unknown length
   TypeId element = kNone<TypeId>;
-  std::vector<Field> fields;
+  std::vector<Field> fields;  // those of a union overlap
+  bool is_bfloat = false;     // the Float of two bytes that is not IEEE's half
 };
 
 // A variable, a kernel argument or an allocation. The buffer behind a pointer argument has an array type.

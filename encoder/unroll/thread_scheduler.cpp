@@ -256,7 +256,7 @@ void ThreadScheduler::call(SymbolicState& state, const Instruction& instruction)
 }
 
 void ThreadScheduler::choose(SymbolicState& state, const Instruction& unknown) {
-  state.note_chance(state.guard());
+  if (!unknown.is_indeterminate) state.note_chance(state.guard());
   if (!unrolling_.slice.needs_result(unknown)) return;
   const Term span = state.value(unknown.operands[1]);
   Term step = builder_.variable(state, span.width, span.is_constant() ? span.addend : UINT64_MAX);
