@@ -11,7 +11,6 @@
 namespace gpubmc::frontend {
 namespace {
 
-constexpr uint64_t kMaxBufferBytes = uint64_t{1} << 38;
 constexpr uint64_t kMaxListedBytes = uint64_t{1} << 16;
 
 // What is wrong with a value; the caller adds the option.
@@ -22,26 +21,32 @@ struct BadValue : std::runtime_error {
 void collect(const SourceMap& source, const Field& outer, std::vector<Field>& fields) {
   if (outer.type == kNone<TypeId>) return;
   const Type& type = source[outer.type];
+  const auto descend = [&](const std::string& step, const Type::Field& inner) {
+    const uint64_t offset = outer.offset + inner.offset;
+    collect(source, {outer.path + step, offset, inner.type, 8 * offset + inner.first_bit, inner.bits}, fields);
+  };
   if (type.kind == Type::Kind::Array) {
     const uint64_t stride = source[type.element].size;
-    for (uint64_t at = 0; at < type.size / stride; ++at) {
-      collect(source, {outer.path + "[" + std::to_string(at) + "]", outer.offset + at * stride, type.element}, fields);
-    }
+    for (uint64_t at = 0; at < type.size / stride; ++at)
+      descend("[" + std::to_string(at) + "]", {"", at * stride, type.element});
   } else if (type.kind == Type::Kind::Struct) {
-    for (const Type::Field& field : type.fields) {
-      collect(source,
-              {outer.path + (field.name.empty() ? "" : "." + field.name), outer.offset + field.offset, field.type},
-              fields);
-    }
-  } else if (fields.empty() || fields.back().offset + source[fields.back().type].size <= outer.offset) {
+    for (const Type::Field& field : type.fields) descend(field.name.empty() ? "" : "." + field.name, field);
+  } else {
     fields.push_back(outer);
+    if (outer.width == 0) fields.back().width = 8 * type.size;
   }
 }
 
-uint64_t parse_float(llvm::StringRef text, unsigned width) {
-  llvm::APFloat value(width == 64   ? llvm::APFloat::IEEEdouble()
-                      : width == 32 ? llvm::APFloat::IEEEsingle()
-                                    : llvm::APFloat::IEEEhalf());
+FloatFormat format_of(const Type& type, unsigned width) {
+  if (width >= 32) return width == 64 ? FloatFormat::Double : FloatFormat::Single;
+  return type.is_bfloat ? FloatFormat::BFloat : FloatFormat::Half;
+}
+
+uint64_t parse_float(llvm::StringRef text, FloatFormat format) {
+  llvm::APFloat value(format == FloatFormat::Double   ? llvm::APFloat::IEEEdouble()
+                      : format == FloatFormat::Single ? llvm::APFloat::IEEEsingle()
+                      : format == FloatFormat::BFloat ? llvm::APFloat::BFloat()
+                                                      : llvm::APFloat::IEEEhalf());
   const bool has_suffix = text.size() > 1 && text.back() == 'f' && !text.ends_with("inf");
   auto status = value.convertFromString(text.drop_back(has_suffix ? 1 : 0), llvm::APFloat::rmNearestTiesToEven);
   if (!status) {
@@ -72,15 +77,13 @@ uint64_t parse_integer(llvm::StringRef text, unsigned width, bool is_signed) {
 
 uint64_t parse_number(llvm::StringRef text, const Type& type, unsigned width) {
   if (width > 64) throw BadValue("a value wider than 64 bits can only be `any`");
-  if (type.kind == Type::Kind::Float) return parse_float(text.trim(), width);
+  if (type.kind == Type::Kind::Float) return parse_float(text.trim(), format_of(type, width));
   return parse_integer(text.trim(), width, type.kind == Type::Kind::Signed && width > 1);
 }
 
 bool is_ordered(const Range& range, const Type& type, unsigned width) {
   if (type.kind == Type::Kind::Float) {
-    const FloatFormat format = width == 64   ? FloatFormat::Double
-                               : width == 32 ? FloatFormat::Single
-                                             : FloatFormat::Half;
+    const FloatFormat format = format_of(type, width);
     return to_double(range.low, format) <= to_double(range.high, format);
   }
   return evaluate(type.kind == Type::Kind::Signed && width > 1 ? Op::Sle : Op::Ule, 1, width, range.low, range.high) !=
@@ -88,7 +91,7 @@ bool is_ordered(const Range& range, const Type& type, unsigned width) {
 }
 
 Range parse_range(llvm::StringRef text, const Type& type, unsigned width) {
-  if (text.contains(',') || text.contains(':') || text == "zeros") {
+  if (text.contains(',') || text.contains(':') || text == "zeros" || text == "null" || text.starts_with("@")) {
     throw BadValue("it is a scalar, which takes a number, LOW..HIGH or `any`");
   }
   const auto [low, high] = text.split("..");
@@ -109,11 +112,10 @@ Buffer parse_list(llvm::StringRef text, const SourceMap& source, TypeId element)
   buffer.contents.resize(*buffer.count * source[element].size);
   for (size_t at = 0; at < numbers.size(); ++at) {
     const Field& field = fields[at % fields.size()];
-    const Type& type = source[field.type];
-    const uint64_t bits = parse_number(numbers[at], type, type.size * 8);
-    const uint64_t start = at / fields.size() * source[element].size + field.offset;
-    for (uint64_t byte = 0; byte < type.size && start + byte < buffer.contents.size(); ++byte)
-      buffer.contents[start + byte] = bits >> (8 * byte);
+    const uint64_t bits = parse_number(numbers[at], source[field.type], field.width);
+    const uint64_t start = at / fields.size() * source[element].size * 8 + field.first_bit;
+    for (uint64_t bit = 0; bit < field.width && (start + bit) / 8 < buffer.contents.size(); ++bit)
+      buffer.contents[(start + bit) / 8] |= (bits >> bit & 1) << (start + bit) % 8;
   }
   return buffer;
 }
@@ -122,7 +124,7 @@ Buffer parse_buffer(llvm::StringRef text, const SourceMap& source, TypeId elemen
   const auto [form, length] = text.split(':');
   if (form != "any" && form != "zeros") {
     if (text.contains("..") || text.contains(':') || form.starts_with("zero")) {
-      throw BadValue("it is a buffer, which takes a list of numbers, zeros:N, any:N, `zeros` or `any`");
+      throw BadValue("it is a buffer, which takes a list of numbers, zeros:N, any:N, `zeros`, `any`, `null` or @OTHER");
     }
     return parse_list(text, source, element);
   }
@@ -146,10 +148,31 @@ auto explained(const std::string& name, const std::string& value, Parse parse) {
 
 }  // namespace
 
-std::vector<Field> fields_of(const SourceMap& source, TypeId type) {
+std::vector<Field> all_fields_of(const SourceMap& source, TypeId type) {
   std::vector<Field> fields;
   collect(source, {.type = type}, fields);
   return fields;
+}
+
+std::vector<Field> fields_of(const SourceMap& source, TypeId type) {
+  std::vector<Field> fields;
+  for (Field& field : all_fields_of(source, type)) {
+    if (fields.empty() || fields.back().first_bit + fields.back().width <= field.first_bit)
+      fields.push_back(std::move(field));
+  }
+  return fields;
+}
+
+std::vector<Field> pointers_of(const SourceMap& source, TypeId type) {
+  const auto is_pointer = [&](const Field& field) { return source[field.type].kind == Type::Kind::Pointer; };
+  const std::vector<Field> all = all_fields_of(source, type);
+  std::vector<Field> pointers = fields_of(source, type);
+  std::erase_if(pointers, [&](const Field& field) {
+    return !is_pointer(field) || llvm::any_of(all, [&](const Field& other) {
+      return other.overlaps(field.first_bit, field.width) && !is_pointer(other);
+    });
+  });
+  return pointers;
 }
 
 Arguments::Arguments(const std::vector<std::string>& options) {
@@ -170,6 +193,22 @@ std::optional<Range> Arguments::scalar(const std::string& name, const Type& type
   const std::string value = text(name).value_or("any");
   if (value == "any") return std::nullopt;
   return explained(name, value, [&] { return parse_range(value, type, width); });
+}
+
+std::optional<Alias> Arguments::alias(const std::string& name) {
+  mark_used(name);
+  const std::string value = text(name).value_or("any");
+  if (value == "null") return Alias{};
+  llvm::StringRef target = value;
+  if (!target.consume_front("@")) return std::nullopt;
+  return explained(name, value, [&] {
+    const auto [other, step] = target.split('+');
+    Alias alias{other.trim().str()};
+    if (alias.other.empty()) throw BadValue("expected @OTHER or @OTHER+N, where OTHER is another pointer");
+    if (target.contains('+') && step.trim().getAsInteger(10, alias.elements))
+      throw BadValue("`" + step.str() + "` is not a number of elements");
+    return alias;
+  });
 }
 
 Buffer Arguments::buffer(const std::string& name, const SourceMap& source, TypeId element) {

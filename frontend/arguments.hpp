@@ -8,14 +8,24 @@
 
 namespace gpubmc::frontend {
 
+inline constexpr uint64_t kMaxBufferBytes = uint64_t{1} << 38;
+
 // A scalar inside a type.
 struct Field {
   std::string path;  // from the outer type: ".rows", "[2].x", or empty
   uint64_t offset = 0;
   TypeId type{};
+  uint64_t first_bit = 0;  // in the outer type
+  unsigned width = 0;      // in bits
+
+  bool overlaps(uint64_t bit, uint64_t bits) const { return first_bit < bit + bits && bit < first_bit + width; }
 };
 // In the order of their offsets. A union counts as its first member.
 std::vector<Field> fields_of(const SourceMap& source, TypeId type);
+// With every member of a union.
+std::vector<Field> all_fields_of(const SourceMap& source, TypeId type);
+// The pointers that share their bits with nothing but other pointers, one for each place.
+std::vector<Field> pointers_of(const SourceMap& source, TypeId type);
 
 // Inclusive, as bit patterns.
 struct Range {
@@ -29,6 +39,12 @@ struct Buffer {
   std::vector<uint8_t> contents;
 };
 
+// A pointer that has no buffer of its own.
+struct Alias {
+  std::string other;      // the pointer into whose buffer it points; empty for null
+  uint64_t elements = 0;  // of that one's type
+};
+
 // Everything here throws InputError, quoting the option.
 class Arguments {
  public:
@@ -36,6 +52,8 @@ class Arguments {
 
   // None stands for any value. `width` is 1 for a bool.
   std::optional<Range> scalar(const std::string& name, const Type& type, unsigned width);
+  // None if it has a buffer.
+  std::optional<Alias> alias(const std::string& name);
   Buffer buffer(const std::string& name, const SourceMap& source, TypeId element);
   // The text after the equals sign, if the user gave one.
   std::optional<std::string> text(const std::string& name) const;

@@ -28,6 +28,12 @@ const Unit& leading_unit(const Program& program) {
   return found != program.units.end() ? *found : program.units.front();
 }
 
+bool lanes_run_together(const Unit& unit) {
+  constexpr unsigned kVolta = 70;
+  return unit.language == Language::Hip ||
+         (unit.language == Language::Cuda && unit.architecture && unit.architecture->capability < kVolta);
+}
+
 FunctionId start_main(ProgramLowering& lowering, const Program& program) {
   const Request& request = lowering.request;
   const std::string& file = request.files.front();
@@ -87,9 +93,14 @@ Code load(const Request& request, Context& context) {
   expand_variadics(*program.module);
   ProgramLowering lowering(*program.module, request, context.budget, program.has_host_side);
   lowering.code.warp_size = leading_unit(program).warp_size;
+  lowering.code.lanes_run_together = lanes_run_together(leading_unit(program));
+  lowering.excuses_exited = context.options.allow_early_exit;
   const FunctionId entry =
       lowering.is_harness || program.has_host_side ? start_main(lowering, program) : start_kernel(lowering, program);
   Code code = lowering.finish(entry);
+  const std::string unchecked =
+      describe_unchecked(*program.module, [&](const llvm::Function& kernel) { return lowering.has_reached(kernel); });
+  if (!unchecked.empty()) code.assumptions.push_back(unchecked);
   if (leading_unit(program).language == Language::Hip) {
     code.assumptions.push_back("the code is HIP, with warps of " + std::to_string(code.warp_size) +
                                " lanes (--arch, --warp-size)");

@@ -1,6 +1,7 @@
 #include "frontend/inputs.hpp"
 
 #include "core/ir/arithmetic.hpp"
+#include "core/support/spelling.hpp"
 #include "frontend/lower/function.hpp"
 
 namespace gpubmc::frontend {
@@ -15,9 +16,7 @@ std::string elements(uint64_t count) { return std::to_string(count) + (count == 
 
 std::vector<Field> pointers_in(const SourceMap& source, TypeId element) {
   if (source[element].size > kMaxInspectedBytes) return {};
-  std::vector<Field> fields = fields_of(source, element);
-  std::erase_if(fields, [&](const Field& field) { return source[field.type].kind != Type::Kind::Pointer; });
-  return fields;
+  return pointers_of(source, element);
 }
 
 }  // namespace
@@ -49,9 +48,63 @@ void Inputs::distribute(const std::string& name, const std::vector<Input>& field
   for (const auto [field, value] : llvm::zip(fields, values)) arguments_.give(field.name, value.trim().str());
 }
 
-Parts Inputs::make(const Input& input) {
+void Inputs::announce(const Input& input) {
   names_.push_back(input.name);
-  return input.passed_as->isPointerTy() ? make_buffer(input.name, input.type, false) : make_scalar(input);
+  if (input.passed_as->isPointerTy()) pointers_.try_emplace(input.name, Pointer{input.type});
+}
+
+bool Inputs::is_given(const Input& input) {
+  arguments_.mark_used(input.name);
+  const std::optional<std::string> text = arguments_.text(input.name);
+  return text && (*text != "any" || input.passed_as->isPointerTy());
+}
+
+Parts Inputs::make(const Input& input) {
+  return input.passed_as->isPointerTy() ? make_pointer(input.name) : make_scalar(input);
+}
+
+void Inputs::conclude() {
+  for (; !links_.empty(); links_.pop_front()) {
+    const auto [place, name] = links_.front();
+    emit_.emit(Op::Store, {place[0], place[1], emit_.address(make_pointer(name))});
+  }
+  if (buffers_ == 1) program_.assume("a pointer with a buffer is taken as non-null; --arg NAME=null says otherwise");
+  if (buffers_ > 1) {
+    program_.assume(
+        "pointers with buffers are taken as non-null and distinct; --arg NAME=null and --arg NAME=@OTHER say "
+        "otherwise");
+  }
+}
+
+Parts Inputs::make_pointer(const std::string& name) {
+  Pointer& pointer = pointers_.at(name);
+  if (!pointer.value.empty()) return pointer.value;
+  if (std::exchange(pointer.is_begun, true))
+    throw InputError("--arg " + name + "=" + arguments_.text(name).value_or("") + ": it leads back to `" + name +
+                     "`, so there is no buffer to point into");
+  const std::optional<Alias> alias = arguments_.alias(name);
+  return pointer.value = alias ? make_alias(name, *alias) : make_buffer(name, pointer.type, pointer.is_nested);
+}
+
+Parts Inputs::make_alias(const std::string& name, const Alias& alias) {
+  if (alias.other.empty()) {
+    assume(name, "is null");
+    return {Operand::of(ObjectId{}), Operand::constant(0, 64)};
+  }
+  const std::string option = "--arg " + name + "=" + *arguments_.text(name);
+  const auto other = pointers_.find(alias.other);
+  if (other == pointers_.end()) {
+    std::vector<std::string> known;
+    llvm::append_range(known, llvm::make_first_range(pointers_));
+    throw InputError(option + ": the kernel has no pointer `" + alias.other + "` to global memory" +
+                     did_you_mean(alias.other, known));
+  }
+  const Parts target = make_pointer(alias.other);
+  if (target[0].bits == 0) throw InputError(option + ": `" + alias.other + "` is null");
+  const uint64_t size = source_[element_of(other->second.type)].size;
+  if (alias.elements > kMaxBufferBytes / size) throw InputError(option + ": that is further than any buffer reaches");
+  assume(name, "points to `" + alias.other + "[" + std::to_string(alias.elements) + "]`");
+  return {target[0], emit_(Op::Add, target[1], alias.elements * size)};
 }
 
 Operand Inputs::draw(const Input& input, Operand low, uint64_t span) {
@@ -121,6 +174,10 @@ Parts Inputs::make_buffer(const std::string& name, TypeId pointer, bool is_neste
   if (pointers > 0 && !links) what += "; the pointers in it may point anywhere (any:N gives each a buffer)";
   if (!is_nested || arguments_.text(name)) assume(name, "is " + what);
 
+  if (object.size.value_or(0) > kFarOffset)
+    assume(name, "has more than 64 GiB, and a pointer that far into it is not exact once it is stored in memory");
+  ++buffers_;
+
   const ObjectId id = program_.add(std::move(object));
   if (links) link_pointers(name, id, element, *buffer.count);
   return {Operand::of(id), Operand::constant(0, 64)};
@@ -130,15 +187,18 @@ void Inputs::link_pointers(const std::string& name, ObjectId object, TypeId elem
   const std::vector<Field> pointers = pointers_in(source_, element);
   for (uint64_t at = 0; at < count; ++at) {
     for (const Field& field : pointers) {
-      const Parts target = make_buffer(name + "[" + std::to_string(at) + "]" + field.path, field.type, true);
+      const std::string inner = name + "[" + std::to_string(at) + "]" + field.path;
+      pointers_.try_emplace(inner, Pointer{field.type, true});
       const Operand offset = Operand::constant(at * source_[element].size + field.offset, 64);
-      emit_.emit(Op::Store, {Operand::of(object), offset, emit_.address(target)});
+      links_.emplace_back(Parts{Operand::of(object), offset}, inner);
     }
   }
 }
 
 uint64_t Inputs::local_size(const Input& input) {
   names_.push_back(input.name);
+  if (arguments_.alias(input.name))
+    throw InputError("--arg " + input.name + ": local memory is a buffer of its own; give its length as any:N");
   const TypeId element = element_of(input.type);
   const Buffer buffer = arguments_.buffer(input.name, source_, element);
   if (!buffer.contents.empty()) {

@@ -19,7 +19,13 @@ class Inputs {
   // `entry` receives the code that draws unknowns and fills in pointers.
   Inputs(ProgramLowering& program, Emitter& entry);
 
+  // Every pointer must be announced before any input is made, so that one can point into a later one's buffer.
+  void announce(const Input& input);
   Parts make(const Input& input);
+  // Whether --arg has a value for it, other than `any` for a scalar.
+  bool is_given(const Input& input);
+  // Says what was assumed of the pointers as a whole.
+  void conclude();
   // The size in bytes of the local memory behind an OpenCL parameter.
   uint64_t local_size(const Input& input);
   // Lets NAME=any stand for all the fields of a parameter, and NAME=1,2,3 for each in turn.
@@ -30,6 +36,8 @@ class Inputs {
   Parts make_scalar(const Input& input);
   Operand draw(const Input& input, Operand low, uint64_t span);
   Operand draw_float(const Input& input, Range range, unsigned width);
+  Parts make_pointer(const std::string& name);
+  Parts make_alias(const std::string& name, const Alias& alias);
   Parts make_buffer(const std::string& name, TypeId pointer, bool is_nested);
   void link_pointers(const std::string& name, ObjectId object, TypeId element, uint64_t count);
   TypeId element_of(TypeId pointer);
@@ -40,6 +48,16 @@ class Inputs {
   Emitter& emit_;
   Arguments arguments_;
   std::vector<std::string> names_;
+  struct Pointer {
+    TypeId type{};
+    bool is_nested = false;
+    bool is_begun = false;
+    Parts value;  // once it is made
+  };
+  std::map<std::string, Pointer> pointers_;
+  // Of buffers that hold pointers, each with the name of the pointer. Those are made last.
+  std::deque<std::pair<Parts, std::string>> links_;
+  unsigned buffers_ = 0;
 };
 
 }  // namespace gpubmc::frontend

@@ -97,6 +97,17 @@ void keep_kernels(llvm::Module& module) {
   llvm::appendToCompilerUsed(module, functions);
 }
 
+std::string describe_unchecked(llvm::Module& module, llvm::function_ref<bool(const llvm::Function&)> is_checked) {
+  constexpr size_t kMostListed = 12;
+  std::vector<Kernel> kernels = kernels_of(module);
+  std::erase_if(kernels, [&](const Kernel& kernel) { return is_checked(*kernel.function); });
+  if (kernels.empty()) return {};
+  const size_t unlisted = kernels.size() - std::min(kernels.size(), kMostListed);
+  kernels.resize(kernels.size() - unlisted);
+  return "kernels that were not checked: " + list(kernels) +
+         (unlisted > 0 ? " and " + std::to_string(unlisted) + " more, which `gpubmc kernels` lists" : "");
+}
+
 Kernel choose_kernel(llvm::Module& module, const Request& request) {
   const std::vector<Kernel> kernels = kernels_of(module);
   if (const llvm::GlobalVariable* wanted = module.getNamedGlobal(kWantedKernel)) {

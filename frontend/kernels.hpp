@@ -15,6 +15,8 @@ struct Kernel {
 std::vector<Kernel> kernels_of(llvm::Module& module);
 // Makes the linker keep every kernel, even one that nothing refers to.
 void keep_kernels(llvm::Module& module);
+// A line for the report that names those of the kernels that `is_checked` rejects. Empty if there are none.
+std::string describe_unchecked(llvm::Module& module, llvm::function_ref<bool(const llvm::Function&)> is_checked);
 // Throws InputError, listing the kernels, unless exactly one fits the request.
 Kernel choose_kernel(llvm::Module& module, const Request& request);
 

@@ -1,6 +1,7 @@
 // Code starts at one entry function, and a kernel without a host program has none. This generates one from the command
 // line: it makes the kernel's arguments and launches it.
 #include "frontend/adapter.hpp"
+#include "frontend/compound_inputs.hpp"
 #include "frontend/entry.hpp"
 #include "frontend/inputs.hpp"
 #include "frontend/markers.hpp"
@@ -46,7 +47,11 @@ class LaunchGenerator {
     emit_.site = program_.debug.site(kernel_.function->getSubprogram());
 
     std::vector<Parameter> parameters = parameters_of(*kernel_.function);
-    for (Parameter& parameter : parameters) bind(parameter);
+    std::vector<std::function<Parts()>> makers;
+    makers.reserve(parameters.size());
+    for (Parameter& parameter : parameters) makers.push_back(bind(parameter));
+    for (const auto& make : makers) llvm::append_range(values_, make());
+    inputs_.conclude();
     inputs_.require_all_used(kernel_.name);
 
     Parts operands{Operand::of(program_.object_of(adapt_kernel(kernel_, parameters)))};
@@ -87,32 +92,20 @@ class LaunchGenerator {
     return id;
   }
 
-  void pass(const Input& input) { llvm::append_range(values_, inputs_.make(input)); }
-
-  // Padding and the tails of unions have no field in the source: they are named by their offsets.
-  void pass_fields(const Parameter& parameter, const Input& whole) {
-    const std::vector<Field> named = fields_of(program_.code.source, whole.type);
-    std::vector<Input> fields;
-    for (const Leaf& leaf : parameter.leaves) {
-      const auto field = llvm::find_if(named, [&](const Field& candidate) { return candidate.offset == leaf.offset; });
-      Input& input = fields.emplace_back(Input{whole.name, kNone<TypeId>, leaf.type, true});
-      input.name += field != named.end() ? field->path : "+" + std::to_string(leaf.offset);
-      input.type = field != named.end() ? field->type : program_.debug.type(leaf.type, program_.layout);
-    }
-    inputs_.distribute(whole.name, fields);
-    for (const Input& field : fields) pass(field);
-  }
-
-  void bind(Parameter& parameter) {
+  // Announces its inputs, and gives what makes its values.
+  std::function<Parts()> bind(Parameter& parameter) {
     llvm::Type* type = parameter.type;
     const Input whole{name_of(*parameter.argument), source_type(*parameter.argument, type), type};
-    if (parameter.is_compound) {
-      pass_fields(parameter, whole);
-    } else if (type->isPointerTy() && type->getPointerAddressSpace() == kSharedAddressSpace) {
+    if (parameter.is_compound)
+      return [this, compound = CompoundInput(program_, inputs_, parameter, whole)]() mutable {
+        return compound.make(emit_);
+      };
+    if (type->isPointerTy() && type->getPointerAddressSpace() == kSharedAddressSpace) {
       parameter.fixed = local_buffer(whole, inputs_.local_size(whole));
-    } else {
-      pass(whole);
+      return [] { return Parts(); };
     }
+    inputs_.announce(whole);
+    return [this, whole] { return inputs_.make(whole); };
   }
 
   llvm::Constant* local_buffer(const Input& whole, uint64_t bytes) {

@@ -17,17 +17,24 @@ constexpr std::array kNames{"load",
                             "fence",
                             "block_barrier",
                             "block_count",
+                            "numbered_barrier",
+                            "numbered_count",
                             "counted_barrier",
                             "counted_vote",
                             "warp_barrier",
                             "warp_ballot",
                             "warp_shuffle",
                             "warp_width",
+                            "excuses_exited",
                             "site",
                             "site_state",
                             "incomplete",
                             "shared_address",
                             "shared_pointer",
+                            "qualified",
+                            "address_of",
+                            "placement",
+                            "forget",
                             "fenced_spaces",
                             "position",
                             "unknown",
@@ -54,6 +61,7 @@ constexpr std::array kNames{"load",
 static_assert(kNames.size() == static_cast<size_t>(Marker::Unsupported) + 1);
 
 bool is_removable(Marker marker) {
+  if (marker == Marker::Qualified || marker == Marker::AddressOf || marker == Marker::Placement) return true;
   return marker == Marker::Position || marker == Marker::Unknown || marker == Marker::Float ||
          marker == Marker::ThreadRecord || marker == Marker::WarpWidth;
 }
@@ -110,10 +118,22 @@ llvm::SmallVector<Selector, 4> selectors_of(Marker marker) {
     case Marker::BlockBarrier: return {{0, kSpaceSets}};
     case Marker::BlockCount:
     case Marker::WarpBarrier: return {{1, kSpaceSets}};
+    case Marker::WarpBallot: return {{3, __GPUBMC_MEETINGS}};
+    case Marker::WarpShuffle: return {{4, __GPUBMC_MEETINGS}};
     case Marker::Position: return {{0, __GPUBMC_GRID_NUMBER + 1}, {1, 3}};
     case Marker::SetScope: return {{0, __GPUBMC_SCOPES}};
     default: return {};
   }
+}
+
+bool is_aligned(const llvm::CallInst& call, bool lanes_run_together) {
+  const std::optional<Marker> marker = marker_of(call);
+  if (marker == Marker::BlockBarrier || marker == Marker::BlockCount) return true;
+  if (marker == Marker::WarpBarrier) return lanes_run_together;
+  if (marker != Marker::WarpBallot && marker != Marker::WarpShuffle) return false;
+  const auto* meeting = llvm::dyn_cast<llvm::ConstantInt>(call.getArgOperand(call.arg_size() - 1));
+  if (meeting == nullptr || meeting->equalsInt(__GPUBMC_AT_ONE_CALL)) return true;
+  return lanes_run_together && meeting->equalsInt(__GPUBMC_AS_A_RULE);
 }
 
 llvm::CallInst* call_marker(llvm::IRBuilder<>& builder, Marker marker, llvm::Type* result,

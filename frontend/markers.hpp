@@ -21,20 +21,27 @@ enum class Marker : uint8_t {
   Fence,            // order scope spaces
   BlockBarrier,     // spaces
   BlockCount,       // predicate spaces -> how many threads of the block passed one that holds; a barrier
+  NumberedBarrier,  // number: of the whole block, from any call
+  NumberedCount,    // number predicate -> how many threads passed one that holds; the same
   CountedBarrier,   // pointer count -> whether this thread was elected
   CountedVote,      // pointer count predicate -> how many of those threads passed one that holds; a barrier
   WarpBarrier,      // mask spaces
-  WarpBallot,       // mask predicate -> a bit for each lane that passed one that holds
-  WarpShuffle,      // mask value lane -> that lane's value
+  WarpBallot,       // mask predicate form meeting -> a bit for each lane that passed one that holds
+  WarpShuffle,      // mask value lane form meeting -> that lane's value
   WarpWidth,        // -> 32 bits
+  ExcusesExited,    // -> whether barriers complete without threads that have exited
   Site,             // -> 32 bits that no other call of this marker gives, once all is inlined
   SiteState,        // size -> pointer to zeroed shared memory that no other call gives
   Incomplete,       // threads reason: the model lacks executions of blocks that have more threads
   SharedAddress,    // pointer -> its address in PTX's shared space, in 64 bits
   SharedPointer,    // that address -> pointer
+  Qualified,        // pointer demands alignment -> the pointer; its accesses fault unless it meets those
+  AddressOf,        // pointer -> 64 bits: a cast of the user's, until it is known what the bits are used for
+  Placement,        // address -> how far its object may lie from where addresses put it; see lower/addresses.cpp
+  Forget,           // local: its contents become indeterminate
   FencedSpaces,     // scope -> the spaces of the fences that enclose the barrier that takes this result
   Position,         // position axis -> 32 bits
-  Unknown,          // -> any value
+  Unknown,          // optionally, whether it is indeterminate -> any value
   Float,            // FloatOp operands... -> value, lane by lane
   Never,            // -> false, which no pass may know
   IsConstant,       // value -> whether it is a constant once all is inlined
@@ -74,6 +81,9 @@ std::optional<Marker> marker_of(const llvm::Function& function);
 std::optional<Marker> marker_of(const llvm::Instruction& instruction);
 llvm::SmallVector<Selector, 4> selectors_of(Marker marker);
 
+// Whether it is a barrier or collective whose members must be at one instance of it.
+bool is_aligned(const llvm::CallInst& call, bool lanes_run_together);
+
 llvm::CallInst* call_marker(llvm::IRBuilder<>& builder, Marker marker, llvm::Type* result,
                             llvm::ArrayRef<llvm::Value*> arguments = {});
 // Calls a marker that takes only a text.
@@ -82,6 +92,8 @@ llvm::CallInst* call_marker(llvm::IRBuilder<>& builder, Marker marker, llvm::Str
 // Metadata that the passes leave for the lowering. Every load is made volatile in LLVM's eyes, so that no utility
 // drops it; the accesses that the user made volatile have kVolatileTag.
 inline constexpr const char* kVolatileTag = "gpubmc.volatile";
+// On an ordered comparison of pointers that the user wrote.
+inline constexpr const char* kOrderTag = "gpubmc.order";
 // On an alloca, its DIVariable; on a call that allocates, that of the pointer it is assigned to.
 inline constexpr const char* kVariableTag = "gpubmc.variable";
 // On the module, if some thread's identity or result is asked for. Every function then passes the record along.

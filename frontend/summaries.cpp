@@ -55,7 +55,7 @@ KernelSummary summarise(const Kernel& kernel) {
     const llvm::DIType* type = types[parameter.argument->getArgNo() + 1];
     described.type = spell(type);
     if (!parameter.is_compound) continue;
-    for (const Field& field : fields_of(source, debug.type(type)))
+    for (const Field& field : all_fields_of(source, debug.type(type)))
       described.fields.push_back(described.name + field.path);
   }
   return summary;

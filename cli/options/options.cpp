@@ -78,7 +78,7 @@ std::vector<Option> option_table() {
       {Launch, "--block", "X[,Y[,Z]]", "Threads in each block",
        [](Settings& s, Text text) { s.request.block = dimensions(text); }},
       {Launch, "--arg", "NAME=VALUE",
-       "A scalar: 16, 0..15 or any. A buffer: 3,0,2,1, zeros:N, any:N, zeros or any. Default: any",
+       "A scalar: 16, 0..15 or any. A buffer: 3,0,2,1, zeros:N, any:N, zeros, any, null or @OTHER[+N]. Default: any",
        [](Settings& s, Text text) { s.request.arguments.push_back(text); }},
       {Launch, "--shared-bytes", "N", "Dynamic shared memory of each block",
        [](Settings& s, Text text) { s.request.shared_bytes = integer(text, 0); }},

@@ -83,12 +83,17 @@ Parts FunctionLowering::marker(Marker marker, llvm::CallInst& call) {
     case Marker::Fence: return marked_access(marker, call);
     case Marker::BlockBarrier:
     case Marker::BlockCount:
+    case Marker::NumberedBarrier:
+    case Marker::NumberedCount:
     case Marker::CountedBarrier:
     case Marker::CountedVote:
     case Marker::WarpBarrier:
     case Marker::WarpBallot:
     case Marker::WarpShuffle: return barrier(marker, call);
     case Marker::WarpWidth: return {Operand::constant(program_.code.warp_size, 32)};
+    case Marker::ExcusesExited: return {Operand::constant(program_.excuses_exited ? 1 : 0, 1)};
+    case Marker::Qualified: return parts(argument(0));
+    case Marker::Placement: return {placement(scalar(argument(0), 64))};
     case Marker::Site: return {Operand::constant(program_.numbered_sites++, 32)};
     case Marker::SiteState: {
       Instruction& state = emit_.emit(Op::Shared, {}, {kObjectWidth});
@@ -102,6 +107,8 @@ Parts FunctionLowering::marker(Marker marker, llvm::CallInst& call) {
       }
       return {};
     }
+    case Marker::AddressOf:
+    case Marker::Forget:
     case Marker::SharedAddress:
     case Marker::SharedPointer:
     case Marker::FencedSpaces: throw std::logic_error("a marker that the passes answer reached the lowering");
@@ -111,9 +118,13 @@ Parts FunctionLowering::marker(Marker marker, llvm::CallInst& call) {
       position.axis = selected(call, 1);
       return position.results;
     }
-    case Marker::Unknown:
-      if (call.getType()->isPointerTy()) return emit_.pointer(emit_.unknown(64));
-      return parts(llvm::PoisonValue::get(call.getType()));
+    case Marker::Unknown: {
+      const bool is_indeterminate = !call.arg_empty();
+      if (call.getType()->isPointerTy()) return emit_.pointer(emit_.unknown(64, is_indeterminate));
+      Parts values;
+      for (const unsigned width : widths_of(call.getType())) values.push_back(emit_.unknown(width, is_indeterminate));
+      return values;
+    }
     case Marker::Float: {
       const FloatOperation operation{static_cast<FloatOp>(selected(call, 0)), format_of(call.getType())};
       return lane_by_lane(llvm::SmallVector<llvm::Value*>(llvm::drop_begin(call.args())),
@@ -161,54 +172,62 @@ Parts FunctionLowering::marker(Marker marker, llvm::CallInst& call) {
 }
 
 Parts FunctionLowering::barrier(Marker marker, llvm::CallInst& call) {
-  const auto argument = [&](unsigned position) { return call.getArgOperand(position); };
+  const auto argument = [&](unsigned position, unsigned width) { return scalar(call.getArgOperand(position), width); };
   const Operand unused = Operand::constant(0, 64);
-  Parts operands{unused, unused, unused, Operand::constant(0, 32), Operand::constant(0, 32)};
-  Participants participants = Participants::Block;
-  if (marker == Marker::CountedBarrier || marker == Marker::CountedVote) {
-    participants = Participants::Counted;
-    const Parts name = parts(argument(0));
+  Instruction barrier{.operands = {unused, unused, unused, Operand::constant(0, 32), Operand::constant(0, 32)}};
+  Parts& operands = barrier.operands;
+  const auto in_warp = [&](Spaces spaces) {
+    barrier.participants = Participants::Warp;
+    barrier.access.spaces = spaces;
+    operands[0] = emit_(Op::And, argument(0, 64), UINT64_MAX >> (64 - program_.code.warp_size));
+  };
+  const auto by_count = [&] {
+    barrier.participants = Participants::Counted;
+    const Parts name = parts(call.getArgOperand(0));
     operands[0] = emit_.resize(name[0], 64);
     operands[1] = name[1];
-    operands[2] = scalar(argument(1), 64);
-  } else if (marker != Marker::BlockBarrier && marker != Marker::BlockCount) {
-    participants = Participants::Warp;
-    operands[0] = emit_(Op::And, scalar(argument(0), 64), UINT64_MAX >> (64 - program_.code.warp_size));
-  }
-  Exchange exchange = Exchange::None;
-  Spaces spaces = Spaces::All;
+    operands[2] = argument(1, 64);
+  };
+  const auto offer = [&](Exchange exchange, Operand value) {
+    barrier.exchange = exchange;
+    operands[3] = value;
+  };
   switch (marker) {
-    case Marker::BlockBarrier: spaces = marked_spaces(selected(call, 0)); break;
-    case Marker::WarpBarrier: spaces = marked_spaces(selected(call, 1)); break;
-    case Marker::CountedBarrier: exchange = call.use_empty() ? Exchange::None : Exchange::Elect; break;
+    case Marker::BlockBarrier: barrier.access.spaces = marked_spaces(selected(call, 0)); break;
     case Marker::BlockCount:
-      spaces = marked_spaces(selected(call, 1));
-      if (call.use_empty()) break;
-      exchange = Exchange::Count;
-      operands[3] = scalar(argument(0), 32);
+      barrier.access.spaces = marked_spaces(selected(call, 1));
+      if (!call.use_empty()) offer(Exchange::Count, argument(0, 32));
+      break;
+    case Marker::NumberedCount: offer(Exchange::Count, argument(1, 32)); [[fallthrough]];
+    case Marker::NumberedBarrier: operands[1] = argument(0, 64); break;
+    case Marker::CountedBarrier:
+      by_count();
+      if (!call.use_empty()) barrier.exchange = Exchange::Elect;
       break;
     case Marker::CountedVote:
-      exchange = Exchange::Count;
-      operands[3] = scalar(argument(2), 32);
+      by_count();
+      offer(Exchange::Count, argument(2, 32));
       break;
+    case Marker::WarpBarrier: in_warp(marked_spaces(selected(call, 1))); break;
     case Marker::WarpBallot:
-      spaces = Spaces::None;
-      exchange = Exchange::Ballot;
-      operands[3] = scalar(argument(1), 32);
+      in_warp(Spaces::None);
+      offer(Exchange::Ballot, argument(1, 32));
+      operands[1] = argument(2, 64);
       break;
     default:
-      spaces = Spaces::None;
-      exchange = Exchange::Shuffle;
-      operands[3] = parts(argument(1)).at(0);
-      operands[4] = scalar(argument(2), 32);
+      in_warp(Spaces::None);
+      offer(Exchange::Shuffle, parts(call.getArgOperand(1)).at(0));
+      operands[4] = argument(2, 32);
+      operands[1] = argument(3, 64);
   }
-  Instruction& barrier = emit_.emit(Op::Barrier, std::move(operands),
-                                    exchange == Exchange::None ? std::vector<unsigned>() : widths_of(call.getType()));
-  barrier.participants = participants;
-  barrier.exchange = exchange;
-  barrier.is_aligned = participants == Participants::Block;
-  barrier.access.spaces = spaces;
-  return barrier.results;
+  Instruction& emitted =
+      emit_.emit(Op::Barrier, std::move(operands),
+                 barrier.exchange == Exchange::None ? std::vector<unsigned>() : widths_of(call.getType()));
+  emitted.participants = barrier.participants;
+  emitted.exchange = barrier.exchange;
+  emitted.access = barrier.access;
+  emitted.is_aligned = is_aligned(call, program_.code.lanes_run_together);
+  return emitted.results;
 }
 
 Parts FunctionLowering::spawn(llvm::CallInst& call) {

@@ -109,6 +109,10 @@ TypeId DebugInfo::record(const llvm::DICompositeType& record) {
     Type::Field field{is_opaque ? "" : member->getName().str(), member->getOffsetInBits() / 8,
                       type(member->getBaseType())};
     if (field.type == kNone<TypeId>) continue;
+    if (member->isBitField()) {
+      field.first_bit = member->getOffsetInBits() % 8;
+      field.bits = member->getSizeInBits();
+    }
     const Type& inner = source_[field.type];
     if (member->getTag() == dwarf::DW_TAG_inheritance && inner.fields.empty()) continue;
     source_.types[index(id)].fields.push_back(std::move(field));
@@ -121,7 +125,8 @@ TypeId DebugInfo::type(const llvm::DIType* type) {
   if (const auto known = types_.find(type); known != types_.end()) return known->second;
   TypeId id = kNone<TypeId>;
   if (const auto* basic = llvm::dyn_cast<llvm::DIBasicType>(type)) {
-    id = add(Type{.kind = kind_of(*basic), .size = basic->getSizeInBits() / 8});
+    id = add(
+        Type{.kind = kind_of(*basic), .size = basic->getSizeInBits() / 8, .is_bfloat = basic->getName() == "__bf16"});
   } else if (const auto* derived = llvm::dyn_cast<llvm::DIDerivedType>(type)) {
     id = this->type(derived->getBaseType());
     if (is_pointer(*type)) id = add(Type{.kind = Type::Kind::Pointer, .size = 8, .element = id});
@@ -141,6 +146,7 @@ TypeId DebugInfo::type(llvm::Type* type, const llvm::DataLayout& layout) {
   if (type->isArrayTy() || type->isVectorTy())
     return array_of(this->type(type->getContainedType(0), layout), result.size);
   if (type->isFloatingPointTy()) result.kind = Type::Kind::Float;
+  result.is_bfloat = type->isBFloatTy();
   if (type->isPointerTy()) result.kind = Type::Kind::Pointer;
   if (auto* record = llvm::dyn_cast<llvm::StructType>(type)) {
     result.kind = Type::Kind::Struct;

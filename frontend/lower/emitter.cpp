@@ -81,8 +81,11 @@ Operand Emitter::floating(FloatOperation operation, unsigned width, Parts operan
   return instruction.results[0];
 }
 
-Operand Emitter::unknown(unsigned width) {
-  return emit(Op::Unknown, {Operand::constant(0, width), Operand::constant(~uint64_t{0}, width)}, {width}).results[0];
+Operand Emitter::unknown(unsigned width, bool is_indeterminate) {
+  Instruction& drawn =
+      emit(Op::Unknown, {Operand::constant(0, width), Operand::constant(~uint64_t{0}, width)}, {width});
+  drawn.is_indeterminate = is_indeterminate;
+  return drawn.results[0];
 }
 
 }  // namespace gpubmc::frontend

@@ -41,7 +41,7 @@ class Emitter {
   Parts select(Operand condition, const Parts& a, const Parts& b);
   Operand resize(Operand a, unsigned width, bool is_signed = false);
   Operand floating(FloatOperation operation, unsigned width, Parts operands);
-  Operand unknown(unsigned width);
+  Operand unknown(unsigned width, bool is_indeterminate = false);
 
   Operand address(const Parts& pointer) { return pure(Op::Address, 64, pointer); }
   Parts pointer(Operand address) {

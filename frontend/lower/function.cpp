@@ -97,6 +97,7 @@ Parts FunctionLowering::lower(llvm::Instruction& instruction) {
   for (const llvm::Value* operand : instruction.operand_values()) require_modelled(operand->getType());
   if (llvm::isa<llvm::LoadInst, llvm::StoreInst>(instruction) || instruction.isAtomic())
     return native_access(instruction);
+  if (const std::optional<Operand> bytes = distance(instruction)) return {*bytes};
   if (llvm::isa<llvm::ExtractValueInst, llvm::InsertValueInst>(instruction)) return field_operation(instruction);
   return operation(llvm::cast<llvm::Operator>(instruction));
 }

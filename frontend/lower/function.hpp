@@ -1,5 +1,5 @@
 // Translates one prepared function. function.cpp has its blocks and values, operations.cpp the pure instructions,
-// memory.cpp the accesses and calls.cpp the calls and markers.
+// memory.cpp the accesses, addresses.cpp what depends on where objects lie, and calls.cpp the calls and markers.
 #pragma once
 
 #include <llvm/IR/Operator.h>
@@ -52,6 +52,10 @@ class FunctionLowering {
   void fence(AccessMode mode);
   Operand word(llvm::Value* value);
   Parts from_word(Operand word, llvm::Type* type);
+
+  AccessMode through(llvm::Value* pointer, AccessMode mode);
+  Operand placement(Operand address);
+  std::optional<Operand> distance(llvm::Instruction& instruction);
 
   Parts call(llvm::CallInst& call);
   Parts intrinsic(llvm::CallInst& call);

@@ -1,6 +1,8 @@
 // Locals that stay in memory, accesses and fences, whether they are LLVM's instructions or markers.
 #include <llvm/ADT/StringSwitch.h>
 #include <llvm/ADT/TypeSwitch.h>
+#include <llvm/Analysis/CaptureTracking.h>
+#include <llvm/TargetParser/Triple.h>
 
 #include "core/ir/orders_and_scopes.hpp"
 #include "frontend/lower/function.hpp"
@@ -118,6 +120,11 @@ Parts FunctionLowering::allocate(llvm::AllocaInst& local) {
   const auto* variable = llvm::cast_or_null<llvm::DIVariable>(local.getMetadata(kVariableTag));
   Instruction& allocation = emit_.emit(Op::Allocate, {size}, {kObjectWidth});
   if (variable != nullptr) allocation.variable = program_.debug.variable(*variable);
+  if (variable != nullptr && program_.code.source[program_.code.source[allocation.variable].site].is_user &&
+      llvm::PointerMayBeCaptured(&local, true, true)) {
+    program_.assume(
+        "a local variable whose address is passed on is taken to outlive its scope, so a later use is not found");
+  }
   return {allocation.results[0], Operand::constant(0, 64)};
 }
 
@@ -133,15 +140,17 @@ AccessMode FunctionLowering::native_mode(llvm::Instruction& access) const {
                 [](auto* known) { return known->getOrdering(); })
             .Default([](auto* other) { return llvm::cast<llvm::AtomicCmpXchgInst>(other)->getSuccessOrdering(); });
     mode = mode_of(order_of(order), scope);
+    mode.stays_in_space = llvm::StringRef(names[*llvm::getAtomicSyncScopeID(&access)]).ends_with("one-as");
     if (program_.is_harness && scope == __GPUBMC_SYSTEM) mode.scope = Scope::Ambient;
   } else if (access.hasMetadata(kVolatileTag)) {
     mode.is_volatile = true;
     if (program_.request.volatile_is_relaxed) mode.order = Order::Relaxed;
   }
   if (llvm::isa<llvm::LoadInst, llvm::StoreInst>(access)) {
-    // Clang claims all that it knows of a variable's alignment, which may be more than any access needs.
-    constexpr uint64_t kWidestAccess = 128;
-    mode.alignment = std::min(llvm::getLoadStoreAlignment(&access).value(), kWidestAccess);
+    // Clang claims all that it knows of the alignment, which may be more than any access needs. A compiler may join
+    // neighbouring accesses up to the widest that NVIDIA's and AMD's GPUs have; OpenCL requires that of its vectors.
+    const uint64_t widest = llvm::Triple(program_.module.getTargetTriple()).isSPIR() ? 128 : 16;
+    mode.alignment = std::min(llvm::getLoadStoreAlignment(&access).value(), widest);
   }
   return mode;
 }
@@ -165,8 +174,12 @@ Parts FunctionLowering::native_access(llvm::Instruction& access) {
 
 Parts FunctionLowering::marked_access(Marker marker, llvm::CallInst& call) {
   const auto argument = [&](unsigned position) { return call.getArgOperand(position); };
+  const bool is_opencl = llvm::Triple(program_.module.getTargetTriple()).isSPIR();
   const auto mode_at = [&](unsigned order, unsigned scope) {
-    return mode_of(marked_order(selected(call, order)), selected(call, scope));
+    AccessMode mode = mode_of(marked_order(selected(call, order)), selected(call, scope));
+    mode.stays_in_space =
+        is_opencl && marker != Marker::Fence && mode.order > Order::Relaxed && mode.order != Order::SeqCst;
+    return mode;
   };
   switch (marker) {
     case Marker::Load: return load(argument(0), call.getType(), mode_at(1, 2));
@@ -187,6 +200,7 @@ Parts FunctionLowering::marked_access(Marker marker, llvm::CallInst& call) {
   }
   AccessMode mode = mode_at(4, 6);
   mode.failure_order = read_order(marked_order(selected(call, 5)));
+  mode.stays_in_space = mode.stays_in_space || (is_opencl && mode.failure_order == Order::Acquire);
   mode.weak = selected(call, 3) != 0;
   return compare_exchange(argument(0), argument(1), argument(2), mode);
 }
@@ -203,6 +217,7 @@ Parts FunctionLowering::load(llvm::Value* pointer, llvm::Type* type, AccessMode 
   if (type->isVectorTy()) throw Unmodelled("an access to a vector of bits");
   if (is_atomic(mode.order) && !mode.is_volatile) mode = as_atomic(mode, type);
   mode.order = read_order(mode.order);
+  mode = through(pointer, mode);
   const Parts from = parts(pointer);
   const unsigned bytes = program_.layout.getTypeStoreSize(type);
   Parts value = resize(emit_, {Operand::constant(0, 8)}, bytes * 8);
@@ -221,6 +236,7 @@ void FunctionLowering::store(llvm::Value* pointer, llvm::Value* value, AccessMod
   if (type->isVectorTy()) throw Unmodelled("an access to a vector of bits");
   if (is_atomic(mode.order) && !mode.is_volatile) mode = as_atomic(mode, type);
   mode.order = write_order(mode.order);
+  mode = through(pointer, mode);
   const Parts to = parts(pointer);
   const unsigned bytes = program_.layout.getTypeStoreSize(type);
   const Parts bits = type->isPointerTy() ? Parts{word(value)} : resize(emit_, parts(value), bytes * 8);
@@ -233,7 +249,7 @@ void FunctionLowering::store(llvm::Value* pointer, llvm::Value* value, AccessMod
 Parts FunctionLowering::update(llvm::Value* pointer, llvm::Value* operand, unsigned kind, AccessMode mode) {
   static_assert(static_cast<unsigned>(Update::Dec) == __GPUBMC_DEC);
   llvm::Type* type = operand->getType();
-  mode = as_atomic(mode, type);
+  mode = through(pointer, as_atomic(mode, type));
   const bool is_float = type->isFloatingPointTy() && kind != __GPUBMC_EXCHANGE;
   const FloatOperation floating = is_float ? FloatOperation{float_update(kind), format_of(type)} : FloatOperation{};
   const Parts at = parts(pointer);
@@ -247,7 +263,7 @@ Parts FunctionLowering::update(llvm::Value* pointer, llvm::Value* operand, unsig
 
 Parts FunctionLowering::compare_exchange(llvm::Value* pointer, llvm::Value* expected, llvm::Value* desired,
                                          AccessMode mode) {
-  mode = as_atomic(mode, desired->getType());
+  mode = through(pointer, as_atomic(mode, desired->getType()));
   const Parts at = parts(pointer);
   const Operand old = word(expected);
   Instruction& access = emit_.emit(Op::CompareExchange, {at[0], at[1], old, word(desired)}, {old.width, 1});
@@ -259,7 +275,11 @@ Parts FunctionLowering::compare_exchange(llvm::Value* pointer, llvm::Value* expe
 }
 
 void FunctionLowering::fence(AccessMode mode) {
-  if (mode.order > Order::Relaxed && mode.spaces != Spaces::None) emit_.emit(Op::Fence, {}).access = mode;
+  if (std::exchange(mode.stays_in_space, false)) {
+    for (const Space space : kSpaces) fence({.order = mode.order, .scope = mode.scope, .spaces = only(space)});
+  } else if (mode.order > Order::Relaxed && mode.spaces != Spaces::None) {
+    emit_.emit(Op::Fence, {}).access = mode;
+  }
 }
 
 }  // namespace gpubmc::frontend

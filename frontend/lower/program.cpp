@@ -59,7 +59,7 @@ ProgramLowering::ProgramLowering(llvm::Module& module, const Request& request, c
       is_harness(!is_gpu(llvm::Triple(module.getTargetTriple()))),
       has_host_side(has_host_side),
       budget_(budget),
-      preparer_(budget) {
+      preparer_(budget, code) {
   if (is_harness) code.host_device = 0;
 }
 
@@ -212,6 +212,7 @@ Code ProgramLowering::finish(FunctionId entry) {
     tidy(lowered);
     code.functions[index(id)] = std::move(lowered);
   }
+  fill_alignments();
   gpubmc::finish(code);
   return std::move(code);
 }

@@ -27,6 +27,15 @@ class ProgramLowering {
   Code code;
   DebugInfo debug{code.source};
   uint32_t numbered_sites = 0;
+  bool excuses_exited = false;  // --allow-early-exit
+
+  // By object: where it lies, which is unknown, and how well it is known to be aligned; see addresses.cpp.
+  struct PlacementTables {
+    ObjectId places{};
+    ObjectId alignments{};
+  };
+  PlacementTables placement_tables();
+  bool has_reached(const llvm::Function& function) const { return preparer_.has_seen(function); }
 
   // These throw Unmodelled.
   ObjectId object_of(llvm::GlobalValue& global);
@@ -55,6 +64,7 @@ class ProgramLowering {
   VariableId variable_of(const llvm::GlobalVariable& global);
   void write(llvm::Constant& value, uint64_t offset, std::vector<uint8_t>& bytes);
   llvm::APInt bits_of(llvm::Constant& scalar);
+  void fill_alignments();
 
   const Budget& budget_;
   Preparer preparer_;
@@ -63,6 +73,7 @@ class ProgramLowering {
   std::optional<uint32_t> dynamic_slot_;
   std::map<std::pair<const llvm::Function*, SiteId>, ObjectId> copies_;
   std::deque<Pending> pending_;
+  std::optional<PlacementTables> placement_tables_;
 };
 
 }  // namespace gpubmc::frontend

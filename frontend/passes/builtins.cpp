@@ -37,6 +37,9 @@ Expansion expand_nvvm(Builtin& builtin, StringRef name) {
   const auto count = [&](Value* holds) {
     return call_marker(builder, Marker::BlockCount, builtin.type(), {holds, builtin.number(__GPUBMC_ALL_SPACES)});
   };
+  // The runtime has this if some barrier of the program has a count, which must not clash with these.
+  Function* announce = builtin.call.getModule()->getFunction("__gpubmc_announce_whole_block");
+  if (announce != nullptr && name.starts_with("barrier0")) builder.CreateCall(announce, {builtin.number(0)});
   if (name == "barrier0") return builtin.mark(Marker::BlockBarrier, {builtin.number(__GPUBMC_ALL_SPACES)});
   if (name == "barrier0.popc") return count(builder.CreateIsNotNull(builtin[0]));
   if (name == "barrier0.or") return builder.CreateIsNotNull(count(builder.CreateIsNotNull(builtin[0])));

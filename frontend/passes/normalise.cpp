@@ -56,13 +56,28 @@ void copy_arguments_passed_by_value(Function& function) {
 }
 
 void tag_variables(Function& function) {
+  std::vector<std::pair<Instruction*, AllocaInst*>> declarations;
   for (Instruction& instruction : instructions(function)) {
     for (DbgVariableRecord& record : filterDbgVars(instruction.getDbgRecordRange())) {
       Value* address = record.isDbgDeclare() ? record.getAddress() : nullptr;
       auto* local = address != nullptr ? dyn_cast<AllocaInst>(address->stripPointerCasts()) : nullptr;
-      if (local != nullptr) local->setMetadata(kVariableTag, record.getVariable());
+      if (local == nullptr) continue;
+      local->setMetadata(kVariableTag, record.getVariable());
+      // A declaration outside the entry block may be reached again. A block's phis are no place for a call.
+      if (instruction.getParent()->isEntryBlock() || !local->isStaticAlloca() || isa<PHINode>(instruction)) continue;
+      declarations.emplace_back(&instruction, local);
     }
     instruction.dropDbgRecords();
+    // IR from elsewhere may say it so instead.
+    if (auto* start = dyn_cast<IntrinsicInst>(&instruction);
+        start != nullptr && start->getIntrinsicID() == Intrinsic::lifetime_start) {
+      if (auto* local = dyn_cast<AllocaInst>(start->getArgOperand(1)->stripPointerCasts()))
+        declarations.emplace_back(start, local);
+    }
+  }
+  for (const auto& [before, local] : declarations) {
+    IRBuilder<> builder(before);
+    call_marker(builder, Marker::Forget, builder.getVoidTy(), {local});
   }
 }
 

@@ -72,7 +72,14 @@ Expansion expand_synchronisation(Builtin& builtin) {
       emit_if(builder, is_wide, [&] { fence(builtin.number(order), builtin[1]); });
     };
     wide_fence(__ATOMIC_ACQ_REL);
-    builtin.mark(Marker::BlockBarrier, {spaces()});
+    Value* ordered = spaces();
+    if (builtin.count() > 1) {
+      // The scope says how far global memory becomes visible. Local memory ignores it.
+      Value* is_narrow = builder.CreateOr(builder.CreateICmpEQ(builtin[1], builtin.number(__GPUBMC_THREAD)),
+                                          builder.CreateICmpEQ(builtin[1], builtin.number(__GPUBMC_WARP)));
+      ordered = builder.CreateSelect(is_narrow, builder.CreateAnd(ordered, __GPUBMC_LOCAL_SPACE), ordered);
+    }
+    builtin.mark(Marker::BlockBarrier, {ordered});
     wide_fence(__ATOMIC_ACQ_REL);
     return nullptr;
   }

@@ -34,11 +34,19 @@ class Groups {
   }
 
   Expansion in_sub_group(StringRef name) {
+    const bool is_known = is_contained(
+        {"barrier", "any", "all", "broadcast", "shuffle", "shuffle_xor", "shuffle_up", "shuffle_down"}, name);
+    if (is_known) gather();
     if (name == "barrier") return barrier();
     if (name == "any") return builder_.CreateIsNotNull(ballot(builder_.CreateIsNotNull(builtin_[0])));
     if (name == "all") return builder_.CreateIsNull(ballot(builder_.CreateIsNull(builtin_[0])));
     if (builtin_.count() == 1) return collective(name, false);
     if (builtin_.count() != 2 || !builtin_[1]->getType()->isIntegerTy(32)) return std::nullopt;
+    if (name == "broadcast") {
+      refuse_if(builder_.CreateOr(builder_.CreateICmpNE(shuffle(builtin_[1], builtin_.number(0)), builtin_[1]),
+                                  builder_.CreateICmpUGE(builtin_[1], lanes_)),
+                "the work-items of a sub-group do not all name the same one of them to broadcast from");
+    }
     if (name == "broadcast" || name == "shuffle") return shuffle(builtin_[0], builtin_[1]);
     if (name == "shuffle_xor") return shuffle(builtin_[0], builder_.CreateXor(lane_, builtin_[1]));
     if (name == "shuffle_up") return shuffle(builtin_[0], builder_.CreateSub(lane_, builtin_[1]));
@@ -55,8 +63,12 @@ class Groups {
       index[axis] = reinterpret(builder_, axis + 1 < builtin_.count() ? builtin_[axis + 1] : builtin_.number(0),
                                 builder_.getInt32Ty());
     }
-    return broadcast(builtin_[0], builder_.CreateICmpEQ(linear(index),
-                                                        builder_.CreateAdd(builder_.CreateMul(warp_, width_), lane_)));
+    Value* source = linear(index);
+    Value* is_source = builder_.CreateICmpEQ(source, builder_.CreateAdd(builder_.CreateMul(warp_, width_), lane_));
+    Value* differs = builder_.CreateICmpNE(broadcast(source, is_source), source);
+    refuse_if(builder_.CreateOr(differs, builder_.CreateICmpNE(count(is_source), builtin_.number(1))),
+              "the work-items of a work-group do not all name the same one of them to broadcast from");
+    return broadcast(builtin_[0], is_source);
   }
 
  private:
@@ -72,8 +84,23 @@ class Groups {
     return rank;
   }
 
-  Value* ballot(Value* holds) {
-    return call_marker(builder_, Marker::WarpBallot, builder_.getInt64Ty(), {all_lanes(), holds});
+  void refuse_if(Value* condition, StringRef message) {
+    emit_if(builder_, condition, [&] { call_marker(builder_, Marker::MisuseCollective, message); });
+  }
+
+  // Every work-item of the sub-group must reach this very call.
+  void gather() {
+    Value* present = ballot(builder_.getTrue(), __GPUBMC_AT_ONE_CALL);
+    Value* absent = builder_.CreateZExt(builder_.CreateSub(builtin_.number(64), lanes_), builder_.getInt64Ty());
+    Value* is_excused = call_marker(builder_, Marker::ExcusesExited, builder_.getInt1Ty());
+    refuse_if(builder_.CreateAnd(builder_.CreateNot(is_excused),
+                                 builder_.CreateICmpNE(present, builder_.CreateLShr(all_lanes(), absent))),
+              "some work-items of the sub-group have finished without reaching this call, which needs them all");
+  }
+
+  Value* ballot(Value* holds, unsigned meeting = __GPUBMC_AS_A_RULE) {
+    return call_marker(builder_, Marker::WarpBallot, builder_.getInt64Ty(),
+                       {all_lanes(), holds, builtin_.number(0), builtin_.number(meeting)});
   }
   Value* count(Value* holds) {
     return call_marker(builder_, Marker::BlockCount, builder_.getInt32Ty(), {holds, builtin_.number(0)});
@@ -82,7 +109,8 @@ class Groups {
   Value* shuffle(Value* value, Value* lane) {
     auto* vector = dyn_cast<FixedVectorType>(value->getType());
     if (vector == nullptr)
-      return call_marker(builder_, Marker::WarpShuffle, value->getType(), {all_lanes(), value, lane});
+      return call_marker(builder_, Marker::WarpShuffle, value->getType(),
+                         {all_lanes(), value, lane, builtin_.number(0), builtin_.number(__GPUBMC_AS_A_RULE)});
     for (unsigned at = 0; at < vector->getNumElements(); ++at) {
       value = builder_.CreateInsertElement(value, shuffle(builder_.CreateExtractElement(value, at), lane), at);
     }
@@ -163,6 +191,7 @@ class Groups {
     operation_ = operation;
     if (!is_contained({"reduce", "scan_inclusive", "scan_exclusive"}, kind)) return std::nullopt;
     if (!is_contained({"add", "min", "max"}, operation)) return std::nullopt;
+    is_work_group ? void(count(builder_.getFalse())) : gather();
     const auto in_warp = [&](Value* taken) {
       return fold(lanes_, taken, [&](Value* lane) { return shuffle(builtin_[0], lane); });
     };

@@ -12,6 +12,8 @@ void expand_variadics(llvm::Module& module);
 // Strips every promise that would let LLVM exploit undefined behaviour, gives each instruction a location, and makes
 // arguments passed by value explicit copies.
 void normalise(llvm::Function& function);
+// Of a function of the user's: hides its casts of pointers to integers from folding, and tags its comparisons.
+void mark_address_uses(llvm::Function& function);
 // Makes direct calls agree with the type of the function that they call, as old C need not.
 void adapt_calls(llvm::Function& function);
 // Tags each call that allocates with the variable that it sets, for the report.
@@ -28,6 +30,13 @@ enum class MemoryIntrinsics : uint8_t { Typed, All };
 bool expand_memory_intrinsics(llvm::Function& function, MemoryIntrinsics which);
 // Moves the locals that are only accessed at constant offsets into registers.
 bool promote_locals(llvm::Function& function);
+// Makes the locals that stay in memory indeterminate wherever their declarations are reached again.
+void forget_locals(llvm::Function& function);
+// For a function that is about to be inlined: its locals begin afresh at each call, and a pointer to one that it
+// returns is invalid.
+void end_lifetimes(llvm::Function& function);
+// Lets the uses that mark_address_uses has marked depend on where objects lie. Says whether any cast was marked.
+bool place_addresses(llvm::Function& function);
 // Folds constants and constant branches, and removes unused pure instructions.
 bool fold(llvm::Function& function);
 // Folds the tests that hold whether or not a barrier elected the thread.

@@ -5,6 +5,7 @@
 #include "frontend/markers.hpp"
 #include "frontend/passes/passes.hpp"
 #include "frontend/passes/support.hpp"
+#include "frontend/salvage.hpp"
 
 namespace gpubmc::frontend {
 using namespace llvm;
@@ -44,6 +45,8 @@ void Preparer::prepare(Function& function) {
   flatten(function);
   if (std::exchange(summaries_[&function].is_prepared, true)) return;
   simplify(function, MemoryIntrinsics::All);
+  if (place_addresses(function)) simplify(function, MemoryIntrinsics::All);
+  forget_locals(function);
   answer_gpu_queries(function);
   while (fold_elections(function)) fold(function);
   remove_dead_code(function);
@@ -61,6 +64,7 @@ void Preparer::flatten(Function& function) {
   summaries_[&function].is_library = is_library;
   summaries_[&function].stays_out_of_line = is_library && function.hasFnAttribute(Attribute::NoInline);
   normalise(function);
+  if (!is_library && !is_library_file(function.getSubprogram()->getFilename())) mark_address_uses(function);
   name_allocations(function);
   expand_builtins(function);
   split_accesses(function);
@@ -73,6 +77,7 @@ void Preparer::flatten(Function& function) {
     adapt_calls(function);
     flatten_callees(function);
   } while (inline_calls(function));
+  end_lifetimes(function);
 
   const bool waits =
       any_of(instructions(function), [&](const Instruction& instruction) { return may_wait(instruction); });
@@ -116,9 +121,7 @@ bool Preparer::inline_calls(Function& function) {
 bool Preparer::may_wait(const Instruction& instruction) const {
   const auto* call = dyn_cast<CallInst>(&instruction);
   if (call == nullptr || call->isInlineAsm()) return false;
-  if (const std::optional<Marker> marker = marker_of(instruction)) {
-    return marker == Marker::BlockBarrier || marker == Marker::BlockCount;
-  }
+  if (marker_of(instruction)) return is_aligned(*call, code_.lanes_run_together);
   const Function* callee = callee_of(*call);
   if (callee == nullptr) return true;
   const Summary summary = summaries_.lookup(callee);

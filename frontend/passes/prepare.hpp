@@ -5,21 +5,24 @@
 #include <llvm/IR/Function.h>
 
 #include "core/execution/context.hpp"
+#include "core/ir/code.hpp"
 
 namespace gpubmc::frontend {
 
 class Preparer {
  public:
-  explicit Preparer(const Budget& budget) : budget_(budget) {}
+  Preparer(const Budget& budget, const Code& code) : budget_(budget), code_(code) {}
 
   // Makes a defined function ready for the lowering.
   void prepare(llvm::Function& function);
+  // Whether a prepared function is it, or calls it.
+  bool has_seen(const llvm::Function& function) const { return summaries_.contains(&function); }
 
  private:
   struct Summary {
     bool done = false;
     bool recursive = false;
-    bool may_wait = false;           // at a barrier of its block
+    bool may_wait = false;           // at an aligned barrier
     bool stays_out_of_line = false;  // the runtime asks for it
     bool is_library = false;         // it has no source, so only inlining gives it a site
     size_t size = 0;
@@ -32,6 +35,7 @@ class Preparer {
   bool may_wait(const llvm::Instruction& instruction) const;
 
   const Budget& budget_;
+  const Code& code_;
   llvm::DenseMap<const llvm::Function*, Summary> summaries_;
 };
 

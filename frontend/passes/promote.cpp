@@ -1,6 +1,8 @@
 // Scalar replacement of locals. LLVM's own speculates loads through selects and phis, which invents shared reads, and
 // takes an uninitialised variable for whatever suits it. Here a local is cut wherever an access begins or ends, and
 // each piece starts as an unknown.
+#include <llvm/ADT/SCCIterator.h>
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/Dominators.h>
 #include <llvm/Transforms/Utils/PromoteMemToReg.h>
 
@@ -14,6 +16,9 @@ namespace gpubmc::frontend {
 using namespace llvm;
 namespace {
 
+// In no object.
+constexpr uint64_t kDanglingAddress = uint64_t{1} << 63;
+
 struct Access {
   Instruction* instruction = nullptr;
   uint64_t begin = 0;
@@ -22,7 +27,8 @@ struct Access {
 
 struct Uses {
   std::vector<Access> accesses;
-  std::vector<Instruction*> addresses;  // each after the one that it derives from
+  std::vector<Instruction*> declarations;  // the calls of Forget
+  std::vector<Instruction*> addresses;     // each after the one that it derives from
 };
 
 // False if the address escapes, or an access might fault and so must stay one.
@@ -44,6 +50,8 @@ bool collect(Instruction& pointer, int64_t offset, uint64_t size, Uses& uses) {
       const uint64_t end = begin + layout.getTypeStoreSize(type);
       if (end > size || !isAligned(getLoadStoreAlignment(user), begin)) return false;
       uses.accesses.push_back({user, begin, end});
+    } else if (marker_of(*user) == Marker::Forget) {
+      uses.declarations.push_back(user);
     } else {
       return false;
     }
@@ -101,6 +109,10 @@ void rewrite(const Access& access, Pieces& pieces) {
   replace(*access.instruction, loaded);
 }
 
+Value* indeterminate(IRBuilder<>& builder, Type* type) {
+  return call_marker(builder, Marker::Unknown, type, {builder.getTrue()});
+}
+
 void split(AllocaInst& local, std::vector<AllocaInst*>& scalars) {
   const std::optional<TypeSize> size = local.getAllocationSize(local.getDataLayout());
   Uses uses;
@@ -110,9 +122,14 @@ void split(AllocaInst& local, std::vector<AllocaInst*>& scalars) {
   for (auto& [offset, piece] : pieces) {
     if (piece.type == nullptr) continue;
     piece.local = builder.CreateAlloca(piece.type);
-    builder.CreateStore(call_marker(builder, Marker::Unknown, piece.type), piece.local);
+    builder.CreateStore(indeterminate(builder, piece.type), piece.local);
+    for (Instruction* declaration : uses.declarations) {
+      IRBuilder<> there(declaration);
+      there.CreateStore(indeterminate(there, piece.type), piece.local);
+    }
     scalars.push_back(piece.local);
   }
+  for (Instruction* declaration : uses.declarations) declaration->eraseFromParent();
   for (const Access& access : uses.accesses) rewrite(access, pieces);
   for (Instruction* address : reverse(uses.addresses)) address->eraseFromParent();
 }
@@ -126,6 +143,56 @@ bool promote_locals(Function& function) {
   DominatorTree dominators(function);
   PromoteMemToReg(scalars, dominators);
   return true;
+}
+
+// Inlining moves the allocas to the caller's entry, where one serves for every call.
+void end_lifetimes(Function& function) {
+  IRBuilder<> builder(&*function.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
+  for (AllocaInst* local : instructions_of<AllocaInst>(function)) {
+    if (!local->isStaticAlloca() ||
+        any_of(local->users(), [](const User* user) { return marker_of(*cast<Instruction>(user)) == Marker::Forget; }))
+      continue;
+    builder.SetInsertPoint(local->getNextNode());
+    call_marker(builder, Marker::Forget, builder.getVoidTy(), {local});
+  }
+  for (ReturnInst* exit : instructions_of<ReturnInst>(function)) {
+    Value* result = exit->getReturnValue();
+    if (result == nullptr || !result->getType()->isPointerTy() || !isa<AllocaInst>(getUnderlyingObject(result, 0)))
+      continue;
+    exit->setOperand(0, ConstantExpr::getIntToPtr(builder.getInt64(kDanglingAddress), result->getType()));
+  }
+}
+
+// A small local is overwritten. A large one is made anew, which costs an object but nothing for each byte.
+void forget_locals(Function& function) {
+  constexpr uint64_t kMostOverwrittenBytes = 256;
+  std::vector<CallInst*> declarations = instructions_of<CallInst>(function);
+  erase_if(declarations, [](const CallInst* call) { return marker_of(*call) != Marker::Forget; });
+  if (declarations.empty()) return;
+  SmallPtrSet<const BasicBlock*, 16> repeated;
+  for (auto component = scc_begin(&function); !component.isAtEnd(); ++component) {
+    if (component.hasCycle()) repeated.insert(component->begin(), component->end());
+  }
+  const DominatorTree dominators(function);
+  for (CallInst* declaration : declarations) {
+    auto* local = cast<AllocaInst>(declaration->getArgOperand(0));
+    Type* type = local->getAllocatedType();
+    const DataLayout& layout = function.getDataLayout();
+    const auto follows = [&](const Use& use) {
+      return use.getUser() == declaration || dominators.dominates(declaration, use);
+    };
+    if (!repeated.contains(declaration->getParent())) {
+      // It is reached at most once.
+    } else if ((local->isArrayAllocation() || layout.getTypeAllocSize(type) > kMostOverwrittenBytes) &&
+               all_of(local->uses(), follows)) {
+      local->moveBefore(declaration);
+    } else {
+      IRBuilder<> builder(declaration);
+      for (const Leaf& leaf : leaves_of(type, layout))
+        store_to(builder, indeterminate(builder, leaf.type), byte_offset(builder, local, leaf.offset), Align(1));
+    }
+    declaration->eraseFromParent();
+  }
 }
 
 }  // namespace gpubmc::frontend

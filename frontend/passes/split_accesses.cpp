@@ -117,9 +117,9 @@ Value* split_lane_load(LoadInst& load) {
   Value* whole = Constant::getNullValue(load.getType());
   const auto add = [&](Value* lane) { whole = builder.CreateInsertElement(whole, parts.load_lane(lane), lane); };
   if (auto* pick = dyn_cast<ExtractElementInst>(load.user_back())) {
-    auto* computed = dyn_cast<Instruction>(pick->getIndexOperand());
-    if (computed != nullptr && computed->getParent() != load.getParent()) return nullptr;
-    if (computed != nullptr && load.comesBefore(computed)) return nullptr;
+    // Clang computes the index after the load, but the language leaves that order open.
+    builder.SetInsertPoint(pick);
+    builder.SetCurrentDebugLocation(load.getDebugLoc());
     add(pick->getIndexOperand());
     return whole;
   }

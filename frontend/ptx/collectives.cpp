@@ -11,53 +11,43 @@ Value* read_mask(Instruction& instruction, size_t position) {
   return instruction.builder.CreateZExt(instruction.read_word(position), instruction.builder.getInt64Ty());
 }
 
-// An aligned barrier 0 without a count is what __syncthreads compiles to, so it becomes Code's barrier of the block.
-// Every other numbered barrier is modelled by the runtime. The number may be known only at run time, hence both.
+// The runtime models all but `bar.warp.sync`.
 void barrier(Instruction& instruction) {
   IRBuilder<>& builder = instruction.builder;
-  Value* all_spaces = instruction.number(__GPUBMC_ALL_SPACES);
   const bool is_aligned = instruction.take("aligned") || instruction.name == "bar";
   instruction.take("cta");
   enum { kSync, kArrive, kReduce };
   const int mode = instruction.take_one_of({"sync", "arrive", "red"});
   if (mode < 0 || instruction.take("cluster")) instruction.refuse();
   if (mode == kSync && instruction.take("warp")) {
-    call_marker(builder, Marker::WarpBarrier, builder.getVoidTy(), {read_mask(instruction, 0), all_spaces});
+    call_marker(builder, Marker::WarpBarrier, builder.getVoidTy(),
+                {read_mask(instruction, 0), instruction.number(__GPUBMC_ALL_SPACES)});
     return;
   }
   const size_t first = mode == kReduce ? 1 : 0;
   const size_t least = 2 * first + 1;
   instruction.require_count(mode == kArrive ? 2 : least, least + 1);
-  const bool has_count = instruction.count() > least;
-  Value* number = instruction.read_word(first);
-  Value* count = has_count ? instruction.read_word(first + 1) : instruction.number(0);
-  Value* is_plain = builder.CreateAnd(builder.CreateIsNull(number), builder.getInt1(is_aligned && !has_count));
-  if (mode == kArrive) {
-    instruction.call_runtime("barrier_arrive", builder.getVoidTy(), {number, count});
-  } else if (mode == kSync) {
-    emit_if(builder, is_plain, [&] { call_marker(builder, Marker::BlockBarrier, builder.getVoidTy(), {all_spaces}); });
-    emit_if(builder, builder.CreateNot(is_plain),
-            [&] { instruction.call_runtime("barrier_sync", builder.getVoidTy(), {number, count}); });
+  SmallVector<Value*> arguments{instruction.read_word(first),
+                                instruction.number(is_aligned ? __GPUBMC_AT_ONE_CALL : __GPUBMC_AS_A_RULE)};
+  std::string function = std::array{"barrier_sync", "barrier_arrive", "barrier_vote"}[mode];
+  if (instruction.count() > least) {
+    arguments.push_back(instruction.read_word(first + 1));
   } else {
-    enum { kCount, kAll, kAny };
-    const int operation = instruction.take_one_of({"popc", "and", "or"});
-    if (operation < 0) instruction.refuse();
-    instruction.take_type();
-    Value* holds = instruction.read_predicate(instruction.count() - 1);
-    Value* vote = builder.CreateZExt(operation == kAll ? builder.CreateNot(holds) : holds, builder.getInt32Ty());
-    AllocaInst* votes = new_register(builder, builder.getInt32Ty());
-    emit_if(builder, is_plain, [&] {
-      builder.CreateStore(call_marker(builder, Marker::BlockCount, builder.getInt32Ty(), {vote, all_spaces}), votes);
-    });
-    emit_if(builder, builder.CreateNot(is_plain), [&] {
-      builder.CreateStore(instruction.call_runtime("barrier_count", builder.getInt32Ty(), {number, count, vote}),
-                          votes);
-    });
-    Value* result = builder.CreateLoad(builder.getInt32Ty(), votes);
-    if (operation != kCount)
-      result = operation == kAll ? builder.CreateIsNull(result) : builder.CreateIsNotNull(result);
-    instruction.write(instruction[0], result);
+    function += "_all";
   }
+  if (mode != kReduce) {
+    instruction.call_runtime(function, builder.getVoidTy(), arguments);
+    return;
+  }
+  enum { kCount, kAll, kAny };
+  const int operation = instruction.take_one_of({"popc", "and", "or"});
+  if (operation < 0) instruction.refuse();
+  instruction.take_type();
+  Value* holds = instruction.read_predicate(instruction.count() - 1);
+  arguments.push_back(builder.CreateZExt(operation == kAll ? builder.CreateNot(holds) : holds, builder.getInt32Ty()));
+  Value* result = instruction.call_runtime(function, builder.getInt32Ty(), arguments);
+  if (operation != kCount) result = operation == kAll ? builder.CreateIsNull(result) : builder.CreateIsNotNull(result);
+  instruction.write(instruction[0], result);
 }
 
 // The forms without `.sync` and a mask are from before sm_70.
@@ -80,21 +70,25 @@ void shuffle(Instruction& instruction) {
                                 builder.CreateAnd(builder.CreateLShr(packed, 8), 31)});
   Value* is_in_range = builder.CreateIsNotNeg(source);
   source = builder.CreateSelect(is_in_range, source, instruction.lane());
-  instruction.write_pair(
-      call_marker(builder, Marker::WarpShuffle, builder.getInt32Ty(), {mask, instruction.read_word(1), source}),
-      is_in_range);
+  instruction.write_pair(call_marker(builder, Marker::WarpShuffle, builder.getInt32Ty(),
+                                     {mask, instruction.read_word(1), source, instruction.number(mode),
+                                      instruction.number(__GPUBMC_AS_A_RULE)}),
+                         is_in_range);
 }
 
 void vote(Instruction& instruction) {
   IRBuilder<>& builder = instruction.builder;
-  enum { kBallot, kAny, kAll, kUniform };
+  enum { kBallot = __GPUBMC_FORM_BALLOT, kAny, kAll, kUniform };
+  static_assert(kBallot == 0 && +kAny == __GPUBMC_FORM_ANY && +kAll == __GPUBMC_FORM_ALL &&
+                +kUniform == __GPUBMC_FORM_UNIFORM);
   const int mode = instruction.take_one_of({"ballot", "any", "all", "uni"});
   if (mode < 0) instruction.refuse();
   instruction.take_type();
   Value* mask = take_mask(instruction, 2);
   Value* holds = instruction.read_predicate(1);
   const auto ballot = [&](Value* of) {
-    return call_marker(builder, Marker::WarpBallot, builder.getInt64Ty(), {mask, of});
+    return call_marker(builder, Marker::WarpBallot, builder.getInt64Ty(),
+                       {mask, of, instruction.number(mode), instruction.number(__GPUBMC_AS_A_RULE)});
   };
   Value* result = ballot(mode == kAll ? builder.CreateNot(holds) : holds);
   if (mode != kBallot) result = mode == kAny ? builder.CreateIsNotNull(result) : builder.CreateIsNull(result);

@@ -39,9 +39,15 @@ Value* as_pointer(Instruction& instruction, Value* address, bool is_shared) {
 // The elements of one access, which is a vector's or a single value's.
 class Access {
  public:
-  Access(Instruction& instruction, size_t address_at) : instruction_(instruction), builder_(instruction.builder) {
+  // `demands` are those of the instruction with a generic address.
+  Access(Instruction& instruction, size_t address_at, unsigned demands)
+      : instruction_(instruction), builder_(instruction.builder) {
+    if (instruction.take("nc")) demands = __GPUBMC_IN_GLOBAL | __GPUBMC_NON_COHERENT;
     instruction.opcode.drop_cache_hints();
-    const bool is_shared = take_is_shared(instruction);
+    const ptx_opcode::StateSpace space = instruction.opcode.take_space();
+    const bool is_shared = space == ptx_opcode::StateSpace::Shared;
+    if (is_shared) demands = __GPUBMC_IN_SHARED;
+    if (space == ptx_opcode::StateSpace::Global) demands &= __GPUBMC_IN_GLOBAL | __GPUBMC_NON_COHERENT;
     lanes = 1U << (instruction.take_one_of({"v2", "v4", "v8"}) + 1);
     data = instruction.take_type();
     const Term& address = instruction[address_at];
@@ -49,13 +55,15 @@ class Access {
     const Term offset{.kind = Term::Kind::Sum, .parts = {address.parts.begin() + 1, address.parts.end()}};
     Value* base = as_pointer(instruction, instruction.read_as_it_is(address.parts[0]), is_shared);
     pointer_ = builder_.CreatePtrAdd(base, instruction.read(offset, builder_.getInt64Ty()));
+    pointer_ = call_marker(builder_, Marker::Qualified, builder_.getPtrTy(),
+                           {pointer_, instruction.number(demands), instruction.number(lanes * data.width() / 8)});
   }
 
   unsigned lanes = 1;
   DataType data;
 
   Value* pointer(unsigned lane) const { return byte_offset(builder_, pointer_, uint64_t{lane} * data.width() / 8); }
-  Align alignment(unsigned lane) const { return Align((lane == 0 ? lanes : 1) * data.width() / 8); }
+  Align alignment() const { return Align(data.width() / 8); }
 
   const Term& element(size_t operand, unsigned lane) const {
     const Term& term = instruction_[operand];
@@ -76,7 +84,7 @@ void load_or_store(Instruction& instruction, bool stores) {
   instruction.take("mmio");
   if (instruction.opcode.has("volatile")) instruction.take("weak");  // the stronger of the two counts
   const auto [order, scope] = take_ordering(instruction);
-  const Access access(instruction, stores ? 0 : 1);
+  const Access access(instruction, stores ? 0 : 1, __GPUBMC_IN_ANY);
   Type* type = builder.getIntNTy(access.data.width());
   for (unsigned lane = 0; lane < access.lanes; ++lane) {
     const Term& element = access.element(stores ? 1 : 0, lane);
@@ -84,7 +92,7 @@ void load_or_store(Instruction& instruction, bool stores) {
     if (!stores) {
       Value* value =
           order == Order::Plain
-              ? load_from(builder, type, pointer, access.alignment(lane))
+              ? load_from(builder, type, pointer, access.alignment())
               : static_cast<Value*>(call_marker(builder, Marker::Load, type,
                                                 {pointer, instruction.number(order), instruction.number(*scope)}));
       instruction.write(element, value, access.data.is_signed);
@@ -93,7 +101,7 @@ void load_or_store(Instruction& instruction, bool stores) {
     if (element.name == "_") continue;
     Value* value = instruction.read(element, type);
     if (order == Order::Plain) {
-      store_to(builder, value, pointer, access.alignment(lane));
+      store_to(builder, value, pointer, access.alignment());
     } else {
       call_marker(builder, Marker::Store, builder.getVoidTy(),
                   {pointer, value, instruction.number(order), instruction.number(*scope)});
@@ -109,7 +117,7 @@ void read_modify_write(Instruction& instruction, bool has_result) {
   const ptx_opcode::Ordering ordering = take_ordering(instruction);
   Value* order = instruction.number(ordering.order);
   Value* scope = instruction.number(*ordering.scope);
-  const Access access(instruction, has_result ? 1 : 0);
+  const Access access(instruction, has_result ? 1 : 0, __GPUBMC_IN_GLOBAL | __GPUBMC_IN_SHARED);
   Type* type = access.data.type;
   if (access.lanes == 1 && instruction.opcode.take_compare_exchange()) {
     Value* outcome = call_marker(builder, Marker::CompareExchange, StructType::get(type, builder.getInt1Ty()),

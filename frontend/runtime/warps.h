@@ -13,13 +13,26 @@ typedef unsigned long Lanes;
 unsigned __gpubmc_position(int position, int axis);
 unsigned __gpubmc_warp_width(void);
 void __gpubmc_warp_barrier(Lanes mask, int spaces);
-Lanes __gpubmc_warp_ballot(Lanes mask, bool predicate);
-unsigned long __gpubmc_warp_shuffle(Lanes mask, unsigned long value, unsigned lane);
+Lanes __gpubmc_warp_ballot(Lanes mask, bool predicate, unsigned form, int meeting);
+unsigned long __gpubmc_warp_shuffle(Lanes mask, unsigned long value, unsigned lane, unsigned form, int meeting);
 unsigned __gpubmc_site(void);
 void* __gpubmc_site_state(size_t bytes);
 void __gpubmc_incomplete(unsigned block_threads, const char* reason);
 // Hidden state is read only by reductions, which synchronise with nothing, not even through the program's fences.
 unsigned long __gpubmc_reduce(unsigned long*, unsigned long operand, int update, int order, int scope);
+
+// The lanes that have come to a collective of this form.
+static Lanes gather(Lanes mask, unsigned form) { return __gpubmc_warp_ballot(mask, true, form, __GPUBMC_AS_A_RULE); }
+
+// For lanes that have gathered.
+static unsigned long from_lane(Lanes mask, unsigned long value, unsigned lane) {
+  return __gpubmc_warp_shuffle(mask, value, lane, 0, __GPUBMC_AT_ANY_CALL);
+}
+
+static bool all_equal(Lanes mask, Lanes present, unsigned long value) {
+  return __gpubmc_warp_ballot(mask, from_lane(mask, value, __builtin_ctzl(present)) != value, 0,
+                              __GPUBMC_AT_ANY_CALL) == 0;
+}
 
 static unsigned volume(int size) {
   return __gpubmc_position(size, 0) * __gpubmc_position(size, 1) * __gpubmc_position(size, 2);
@@ -50,6 +63,8 @@ int __gpubmc_source_lane(int mode, int operand, int clamp, int segment) {
 }
 
 unsigned __gpubmc_shuffled_lane(int mode, int operand, int width) {
+  if (width <= 0 || width > __gpubmc_warp_width() || (width & (width - 1)) != 0)
+    __gpubmc_misuse_collective("the width of a shuffle is not a power of two up to the size of a warp");
   const int source =
       __gpubmc_source_lane(mode, operand, mode == __GPUBMC_SHUFFLE_UP ? 0 : -1, __gpubmc_warp_width() - width);
   return source < 0 ? __gpubmc_lane() : source;
@@ -60,17 +75,16 @@ unsigned __gpubmc_shuffled_lane(int mode, int operand, int width) {
     if ((lanes) >> lane & 1)
 
 Lanes __gpubmc_match_any(Lanes mask, unsigned long value) {
-  const Lanes present = __gpubmc_warp_ballot(mask, true);
+  const Lanes present = gather(mask, __GPUBMC_FORM_MATCH_ANY);
   Lanes equal = 0;
-  FOR_EACH_LANE(lane, present) equal |= (Lanes)(__gpubmc_warp_shuffle(mask, value, lane) == value) << lane;
+  FOR_EACH_LANE(lane, present) equal |= (Lanes)(from_lane(mask, value, lane) == value) << lane;
   return equal;
 }
 
 // The lanes that take part if they all pass one value, else none.
 Lanes __gpubmc_match_all(Lanes mask, unsigned long value) {
-  const Lanes present = __gpubmc_warp_ballot(mask, true);
-  const bool differs = __gpubmc_warp_shuffle(mask, value, __builtin_ctzl(present)) != value;
-  return __gpubmc_warp_ballot(mask, differs) == 0 ? present : 0;
+  const Lanes present = gather(mask, __GPUBMC_FORM_MATCH_ALL);
+  return all_equal(mask, present, value) ? present : 0;
 }
 
 static unsigned combine(int update, unsigned a, unsigned b) {
@@ -88,9 +102,9 @@ static unsigned combine(int update, unsigned a, unsigned b) {
 
 // Every lane combines the values in the same order, so that a solver sees at once that all get the same result.
 unsigned __gpubmc_warp_reduce(Lanes mask, unsigned value, int update) {
-  const Lanes present = __gpubmc_warp_ballot(mask, true);
-  unsigned total = __gpubmc_warp_shuffle(mask, value, __builtin_ctzl(present));
-  FOR_EACH_LANE(lane, present & (present - 1)) total = combine(update, total, __gpubmc_warp_shuffle(mask, value, lane));
+  const Lanes present = gather(mask, __GPUBMC_FORM_REDUCTION + update);
+  unsigned total = from_lane(mask, value, __builtin_ctzl(present));
+  FOR_EACH_LANE(lane, present & (present - 1)) total = combine(update, total, from_lane(mask, value, lane));
   return total;
 }
 
@@ -98,7 +112,8 @@ unsigned __gpubmc_warp_reduce(Lanes mask, unsigned value, int update) {
 // but would meet here.
 Lanes __gpubmc_whole_warp(void) {
   const unsigned site = __gpubmc_site();
-  if (__gpubmc_match_all(ALL_LANES, site) == 0) {
+  const Lanes present = __gpubmc_warp_ballot(ALL_LANES, true, __GPUBMC_FORM_WITHOUT_MASK, __GPUBMC_AT_ANY_CALL);
+  if (!all_equal(ALL_LANES, present, site)) {
     __gpubmc_unsupported("a warp primitive without a mask in a warp whose lanes have taken different branches");
   }
   return ALL_LANES;

@@ -125,10 +125,10 @@ std::string Narrator::value(uint64_t bits, unsigned width, TypeId type) const {
   if (kind == Type::Kind::Unsigned || width < 8) return fmt::to_string(bits);
   if (kind == Type::Kind::Signed) return fmt::to_string(to_signed(bits, width));
   if (kind == Type::Kind::Pointer) return pointer(bits);
-  // Two formats are 16 bits wide, and the type does not say which this is.
-  if (kind != Type::Kind::Float || width < 32) return fmt::format("{:#x}", bits);
-  if (width == 32) return fmt::to_string(static_cast<float>(to_double(bits, FloatFormat::Single)));
-  return fmt::to_string(to_double(bits, FloatFormat::Double));
+  if (kind != Type::Kind::Float || width < 16) return fmt::format("{:#x}", bits);
+  if (width == 64) return fmt::to_string(to_double(bits, FloatFormat::Double));
+  const FloatFormat narrow = code_.source[type].is_bfloat ? FloatFormat::BFloat : FloatFormat::Half;
+  return fmt::to_string(static_cast<float>(to_double(bits, width == 32 ? FloatFormat::Single : narrow)));
 }
 
 std::string Narrator::value(ObjectId id, int64_t offset, unsigned size, uint64_t bits) const {

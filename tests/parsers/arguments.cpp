@@ -55,6 +55,7 @@ void read_option(const std::string& option) {
     if (type.kind < Type::Kind::Array) refused_by_name([&] { read_as_scalar(arguments, type, type.size * 8); });
     refused_by_name([&] { read_as_buffer(arguments, source, make_id<TypeId>(at)); });
   }
+  refused_by_name([&] { arguments.alias("x"); });
   arguments.require_all_used("k", {"x", "count", "p.rows"});
 }
 

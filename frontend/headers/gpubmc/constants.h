@@ -10,6 +10,24 @@ enum { __GPUBMC_THREAD_INDEX, __GPUBMC_BLOCK_INDEX, __GPUBMC_BLOCK_SIZE, __GPUBM
 
 enum { __GPUBMC_SHUFFLE_INDEX, __GPUBMC_SHUFFLE_UP, __GPUBMC_SHUFFLE_DOWN, __GPUBMC_SHUFFLE_XOR };
 
+// Lanes meet only at collectives of one form. A reduction's is REDUCTION plus its update, and that of a warp which
+// gathers for a numbered barrier is BARRIER plus that barrier's name.
+enum {
+  __GPUBMC_FORM_BALLOT,
+  __GPUBMC_FORM_ANY,
+  __GPUBMC_FORM_ALL,
+  __GPUBMC_FORM_UNIFORM,
+  __GPUBMC_FORM_MATCH_ANY,
+  __GPUBMC_FORM_MATCH_ALL,
+  __GPUBMC_FORM_WITHOUT_MASK,
+  __GPUBMC_FORM_REDUCTION,
+  __GPUBMC_FORM_BARRIER = 64
+};
+
+// Whether the lanes of a collective must be at one instance of one call. As a rule they must only where they have no
+// independent progress.
+enum { __GPUBMC_AS_A_RULE, __GPUBMC_AT_ONE_CALL, __GPUBMC_AT_ANY_CALL, __GPUBMC_MEETINGS };
+
 // What an instruction asks of its pointer: the state spaces that it may point into, and more.
 enum {
   __GPUBMC_IN_GLOBAL = 1,

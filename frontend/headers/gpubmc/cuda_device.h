@@ -32,18 +32,35 @@ __GPUBMC_GENERIC_SPACE(global)
 __GPUBMC_GENERIC_SPACE(constant)
 __GPUBMC_GENERIC_SPACE(local)
 
-// A cache hint changes nothing in the model.
-#define __GPUBMC_HINTED_LOAD(name)      \
-  template <class T>                    \
-  __device__ T name(const T* address) { \
-    return *address;                    \
+extern "C" __device__ __attribute__((const)) void* __gpubmc_qualified(const volatile void*, int demands, int alignment);
+
+// The pointer, for an instruction of NVIDIA's that makes these demands of it and moves the whole value at once. HIP has
+// plain accesses in their place.
+template <int Demands, class T>
+__device__ T* __gpubmc_operand(T* address) {
+#ifdef __HIP__
+  return address;
+#else
+  return static_cast<T*>(__gpubmc_qualified(address, Demands, alignof(T) < 16 ? alignof(T) : 16));
+#endif
+}
+#define __GPUBMC_ATOMIC_OPERAND __gpubmc_operand<__GPUBMC_IN_GLOBAL | __GPUBMC_IN_SHARED>
+
+// These work on global memory only. A cache hint changes nothing else in the model.
+#define __GPUBMC_HINTED_LOAD(name)                         \
+  template <class T>                                       \
+  __device__ T name(const T* address) {                    \
+    return *__gpubmc_operand<__GPUBMC_IN_GLOBAL>(address); \
   }
-#define __GPUBMC_HINTED_STORE(name)           \
-  template <class T, class U>                 \
-  __device__ void name(T* address, U value) { \
-    *address = value;                         \
+#define __GPUBMC_HINTED_STORE(name)                         \
+  template <class T, class U>                               \
+  __device__ void name(T* address, U value) {               \
+    *__gpubmc_operand<__GPUBMC_IN_GLOBAL>(address) = value; \
   }
-__GPUBMC_HINTED_LOAD(__ldg)
+template <class T>
+__device__ T __ldg(const T* address) {
+  return *__gpubmc_operand < __GPUBMC_IN_GLOBAL | __GPUBMC_NON_COHERENT > (address);
+}
 __GPUBMC_HINTED_LOAD(__ldca)
 __GPUBMC_HINTED_LOAD(__ldcg)
 __GPUBMC_HINTED_LOAD(__ldcs)

@@ -195,9 +195,11 @@ __GPUBMC_NARROW_COMPARISON(ge, >=, ge)
 
 // Each lane of a pair is updated by itself.
 __GPUBMC_LAZY __ONE atomicAdd(__ONE* address, __ONE value) {
-  return __gpubmc_update(address, value.__value, __GPUBMC_ADD, __ATOMIC_RELAXED, __GPUBMC_DEVICE);
+  return __gpubmc_update(__GPUBMC_ATOMIC_OPERAND(address), value.__value, __GPUBMC_ADD, __ATOMIC_RELAXED,
+                         __GPUBMC_DEVICE);
 }
 __GPUBMC_LAZY __PAIR atomicAdd(__PAIR* address, __PAIR value) {
+  address = __GPUBMC_ATOMIC_OPERAND(address);
   return {atomicAdd(&address->x, value.x), atomicAdd(&address->y, value.y)};
 }
 

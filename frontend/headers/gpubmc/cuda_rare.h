@@ -175,10 +175,14 @@ __GPUBMC_LAZY unsigned __fns(unsigned mask, unsigned base, int offset) {
 }
 
 // Each lane is updated by itself.
-#define __GPUBMC_VECTOR_ATOMICS(add)                                                              \
-  __GPUBMC_LAZY float2 add(float2* to, float2 v) { return {add(&to->x, v.x), add(&to->y, v.y)}; } \
-  __GPUBMC_LAZY float4 add(float4* to, float4 v) {                                                \
-    return {add(&to->x, v.x), add(&to->y, v.y), add(&to->z, v.z), add(&to->w, v.w)};              \
+#define __GPUBMC_VECTOR_ATOMICS(add)                                                 \
+  __GPUBMC_LAZY float2 add(float2* to, float2 v) {                                   \
+    to = __gpubmc_operand<__GPUBMC_IN_GLOBAL>(to);                                   \
+    return {add(&to->x, v.x), add(&to->y, v.y)};                                     \
+  }                                                                                  \
+  __GPUBMC_LAZY float4 add(float4* to, float4 v) {                                   \
+    to = __gpubmc_operand<__GPUBMC_IN_GLOBAL>(to);                                   \
+    return {add(&to->x, v.x), add(&to->y, v.y), add(&to->z, v.z), add(&to->w, v.w)}; \
   }
 __GPUBMC_VECTOR_ATOMICS(atomicAdd)
 __GPUBMC_VECTOR_ATOMICS(atomicAdd_block)

@@ -19,14 +19,14 @@ extern "C" __host__ __device__ __attribute__((noreturn)) void __gpubmc_misuse_co
 extern "C" __host__ __device__ __attribute__((noreturn)) void __gpubmc_undecided(const char* reason);
 extern "C" __host__ __device__ void __gpubmc_assumes(const char* text);
 
-#define __GPUBMC_UPDATE(name, T, update, scope)                                         \
-  __GPUBMC_DEVICE_INLINE T name(T* address, T value) {                                  \
-    return __gpubmc_update(address, value, __GPUBMC_##update, __ATOMIC_RELAXED, scope); \
+#define __GPUBMC_UPDATE(name, T, update, scope)                                                                  \
+  __GPUBMC_DEVICE_INLINE T name(T* address, T value) {                                                           \
+    return __gpubmc_update(__GPUBMC_ATOMIC_OPERAND(address), value, __GPUBMC_##update, __ATOMIC_RELAXED, scope); \
   }
 
-#define __GPUBMC_CAS(name, T, scope)                                  \
-  __GPUBMC_DEVICE_INLINE T name(T* address, T compare, T value) {     \
-    return __gpubmc_compare_and_swap(address, compare, value, scope); \
+#define __GPUBMC_CAS(name, T, scope)                                                           \
+  __GPUBMC_DEVICE_INLINE T name(T* address, T compare, T value) {                              \
+    return __gpubmc_compare_and_swap(__GPUBMC_ATOMIC_OPERAND(address), compare, value, scope); \
   }
 
 template <class T>

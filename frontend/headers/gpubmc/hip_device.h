@@ -59,6 +59,21 @@ __GPUBMC_INLINE constexpr int spaces_named(const char*, const char* first = null
   return first == nullptr ? __GPUBMC_ALL_SPACES : space_named(first) | (second == nullptr ? 0 : space_named(second));
 }
 
+// The scopes that end in "one-as" order each address space by itself.
+__GPUBMC_INLINE constexpr bool keeps_spaces_apart(const char* name, const char* = nullptr, const char* = nullptr) {
+  return *name != 0 && (same(name, "one-as") || keeps_spaces_apart(name + 1));
+}
+
+template <int Scope, int Spaces, bool IsApart>
+__GPUBMC_INLINE void fence(int order) {
+  if constexpr (IsApart && Spaces == __GPUBMC_ALL_SPACES) {
+    __gpubmc_fence(order, Scope, __GPUBMC_LOCAL_SPACE);
+    __gpubmc_fence(order, Scope, __GPUBMC_GLOBAL_SPACE);
+  } else {
+    __gpubmc_fence(order, Scope, Spaces);
+  }
+}
+
 template <int Number>
 constexpr int constant = Number;
 
@@ -128,9 +143,9 @@ __GPUBMC_INLINE bool __gpubmc_hip_compare_exchange(T* address, __gpubmc_hip::val
                                             __HIP_MEMORY_SCOPE_SYSTEM - (scope))
 
 #define __GPUBMC_HIP_SCOPE(...) __gpubmc_hip::constant<__gpubmc_hip::scope_named(__VA_ARGS__)>
-#define __builtin_amdgcn_fence(order, ...)               \
-  __gpubmc_fence(order, __GPUBMC_HIP_SCOPE(__VA_ARGS__), \
-                 __gpubmc_hip::constant<__gpubmc_hip::spaces_named(__VA_ARGS__)>)
+#define __builtin_amdgcn_fence(order, ...)                                                             \
+  __gpubmc_hip::fence<__gpubmc_hip::scope_named(__VA_ARGS__), __gpubmc_hip::spaces_named(__VA_ARGS__), \
+                      __gpubmc_hip::keeps_spaces_apart(__VA_ARGS__)>(order)
 #define __builtin_amdgcn_atomic_inc32(address, limit, order, scope) \
   __gpubmc_update(address, (unsigned)(limit), __GPUBMC_INC, order, __GPUBMC_HIP_SCOPE(scope))
 #define __builtin_amdgcn_atomic_dec32(address, limit, order, scope) \
