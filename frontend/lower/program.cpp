@@ -59,7 +59,7 @@ ProgramLowering::ProgramLowering(llvm::Module& module, const Request& request, c
       is_harness(!is_gpu(llvm::Triple(module.getTargetTriple()))),
       has_host_side(has_host_side),
       budget_(budget),
-      preparer_(budget, code) {
+      preparer_(budget, code.lanes_run_together) {
   if (is_harness) code.host_device = 0;
 }
 

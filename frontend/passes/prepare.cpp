@@ -121,7 +121,7 @@ bool Preparer::inline_calls(Function& function) {
 bool Preparer::may_wait(const Instruction& instruction) const {
   const auto* call = dyn_cast<CallInst>(&instruction);
   if (call == nullptr || call->isInlineAsm()) return false;
-  if (marker_of(instruction)) return is_aligned(*call, code_.lanes_run_together);
+  if (marker_of(instruction)) return is_aligned(*call, lanes_run_together_);
   const Function* callee = callee_of(*call);
   if (callee == nullptr) return true;
   const Summary summary = summaries_.lookup(callee);

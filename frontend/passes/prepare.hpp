@@ -5,13 +5,13 @@
 #include <llvm/IR/Function.h>
 
 #include "core/execution/context.hpp"
-#include "core/ir/code.hpp"
 
 namespace gpubmc::frontend {
 
 class Preparer {
  public:
-  Preparer(const Budget& budget, const Code& code) : budget_(budget), code_(code) {}
+  Preparer(const Budget& budget, const bool& lanes_run_together)
+      : budget_(budget), lanes_run_together_(lanes_run_together) {}
 
   // Makes a defined function ready for the lowering.
   void prepare(llvm::Function& function);
@@ -35,7 +35,7 @@ class Preparer {
   bool may_wait(const llvm::Instruction& instruction) const;
 
   const Budget& budget_;
-  const Code& code_;
+  const bool& lanes_run_together_;
   llvm::DenseMap<const llvm::Function*, Summary> summaries_;
 };
 
