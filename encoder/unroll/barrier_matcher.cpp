@@ -32,6 +32,15 @@ uint32_t times_passed(const SymbolicState& state, const BarrierKey& key) {
   return found == state.wait.passed.end() ? 0 : found->second;
 }
 
+std::vector<Thread*> participants_in(ThreadBlock& block, const Thread& thread, const BarrierKey& key,
+                                     uint32_t warp_size) {
+  std::vector<Thread*> participants;
+  for (const ThreadId member :
+       participants_of(block.launch->grid, thread.id, key.participants, mask_in(key), warp_size))
+    participants.push_back(&block.threads[index(member) - index(thread.block)]);
+  return participants;
+}
+
 }  // namespace
 
 void BarrierMatcher::park(StatePtr state) {
@@ -58,7 +67,7 @@ bool BarrierMatcher::try_match(std::vector<Thread*> participants, const Symbolic
     return key_of(*state) == key && (is_unconditional || times_passed(*state, key) == generation);
   };
   const auto can_take_part = [&](const Thread* thread) {
-    if (is_unconditional) return std::ranges::all_of(thread->parked, belongs);
+    if (is_unconditional) return thread->held.empty() && std::ranges::all_of(thread->parked, belongs);
     return std::ranges::any_of(thread->parked, belongs) ||
            (thread->exited != kFalse && excuses_exited(key.participants, unrolling_.options));
   };
@@ -103,14 +112,42 @@ bool BarrierMatcher::match_in_block(ThreadBlock& block, Matching matching) {
                                  : state->wait.is_left_over && state->wait.exits_seen == block.exit_paths();
       if (was_tried) continue;
       const BarrierKey key = *key_of(*state);
-      std::vector<Thread*> participants;
-      for (const ThreadId member :
-           participants_of(block.launch->grid, thread.id, key.participants, mask_in(key), unrolling_.code.warp_size)) {
-        participants.push_back(&block.threads[index(member) - index(thread.block)]);
-      }
+      std::vector<Thread*> participants = participants_in(block, thread, key, unrolling_.code.warp_size);
       // A lane that leaves itself out of its own mask waits for ever.
       const bool is_member = std::ranges::find(participants, &thread) != participants.end();
       if (is_member && try_match(std::move(participants), *state, matching)) return true;
+    }
+  }
+  return false;
+}
+
+bool BarrierMatcher::pass_together(ThreadBlock& block) {
+  for (Thread& thread : block.threads) {
+    for (const StatePtr& held : thread.held) {
+      const SymbolicState& example = *held;
+      const BarrierKey key = *key_of(example);
+      if (key.participants == Participants::Block && &thread != block.threads.data()) continue;
+      const auto belongs = [&](const StatePtr& state) {
+        return state->guard() == example.guard() && key_of(*state) == key &&
+               (key.participants == Participants::Warp || state->meeting_point() == example.meeting_point());
+      };
+      BarrierMatch match{participants_in(block, thread, key, unrolling_.code.warp_size), {}, key};
+      const auto is_there = [&](const Thread* member) {
+        return std::ranges::any_of(member->held, belongs) ||
+               (member->exited == kTrue && excuses_exited(key.participants, unrolling_.options));
+      };
+      if (std::ranges::find(match.participants, &thread) == match.participants.end() ||
+          !std::ranges::all_of(match.participants, is_there))
+        continue;
+      BarrierInstance& instance = match.instances.emplace_back();
+      for (Thread* member : match.participants) {
+        const auto state = std::ranges::find_if(member->held, belongs);
+        if (state == member->held.end()) continue;
+        instance.push_back(std::move(*state));
+        member->held.erase(state);
+      }
+      release_.pass_together(match);
+      return true;
     }
   }
   return false;

@@ -20,6 +20,9 @@ class BarrierMatcher {
   // Each completes at most one match, and says whether it made states runnable.
   bool match_in_block(ThreadBlock& block, Matching matching);  // barriers of the block, or of a warp
   bool match_by_count(Matching matching);
+  // Completes a barrier that all its participants hold under one guard, as after a branch that they all take alike.
+  // Their paths then merge again as if there had been no barrier, but it is no part of the static order.
+  bool pass_together(ThreadBlock& block);
 
  private:
   // Of the last instance of a counted barrier.

@@ -14,6 +14,12 @@ constexpr uint8_t kMaxRetries = 2;
 // Likewise two threads can each release, from one barrier, a path of the other that then arrives at a second.
 constexpr uint8_t kMaxDepartures = 6;
 
+Spaces spaces_of(const BarrierInstance& instance) {
+  Spaces spaces = Spaces::All;
+  for (const StatePtr& state : instance) spaces = spaces & state->current().access.spaces;
+  return spaces;
+}
+
 }  // namespace
 
 bool BarrierRelease::excuses(const BarrierMatch& match) const {
@@ -32,11 +38,6 @@ std::vector<Term> BarrierRelease::arrivals(const BarrierMatch& match, const Barr
 }
 
 std::optional<Time> BarrierRelease::complete(BarrierMatch& match) {
-  const auto spaces_of = [](const BarrierInstance& instance) {
-    Spaces spaces = Spaces::All;
-    for (const StatePtr& state : instance) spaces = spaces & state->current().access.spaces;
-    return spaces;
-  };
   const Spaces spaces = spaces_of(match.instances[0]);
   const bool is_static = match.is_unconditional && std::ranges::all_of(match.instances, [&](const auto& instance) {
                            return spaces_of(instance) == spaces;
@@ -77,6 +78,19 @@ std::optional<Time> BarrierRelease::complete(BarrierMatch& match) {
   return is_static ? now - 1 : 0;
 }
 
+void BarrierRelease::pass_together(BarrierMatch& match) {
+  BarrierInstance& instance = match.instances[0];
+  const Term guard = instance[0]->guard();
+  unrolling_.conditional_barrier = instance[0]->current().site;
+  link_conditionally(match, arrivals(match, instance), guard, spaces_of(instance));
+  exchange_values(unrolling_, builder_, instance);
+  for (StatePtr& state : instance) {
+    state->note_effect(guard);
+    state->advance();
+    threads_.runnable.push_back(std::move(state));
+  }
+}
+
 // The state goes on under `leaves`. Where the barrier does not complete it waits for ever, or stays parked.
 void BarrierRelease::release(const BarrierMatch& match, StatePtr state, Term completes, Term leaves, bool can_diverge) {
   bool is_overdue = match.is_retry && state->wait.retries == kMaxRetries;
@@ -95,6 +109,7 @@ void BarrierRelease::release(const BarrierMatch& match, StatePtr state, Term com
     if (leaves != kFalse && departures <= kMaxDepartures) ++departures;
     is_overdue = is_overdue || departures > kMaxDepartures;
   }
+  if (is_overdue && !std::exchange(unrolling_.refinements.holds_paths_back, true)) unrolling_.is_abandoned = true;
   state->strengthen(leaves);
   state->note_effect(kTrue);
   is_overdue ? state->refuse(kTrue, "a long chain of barriers that only some paths reach") : state->advance();

@@ -23,6 +23,8 @@ class BarrierRelease {
   // Takes the states out of the match and makes them runnable. Gives the last time before the barrier if it is part of
   // the static order, 0 if it is not, and nothing if it completes on no path.
   std::optional<Time> complete(BarrierMatch& match);
+  // The same for one instance, whose states have one guard and need not be whole.
+  void pass_together(BarrierMatch& match);
 
  private:
   bool excuses(const BarrierMatch& match) const;

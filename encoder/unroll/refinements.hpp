@@ -43,6 +43,8 @@ struct Refinements {
   // For the reduction `probe`: two threads that were seen to conflict, by plain accesses if any were.
   std::vector<ThreadId> suspects;
   bool stops_at_first_conflict = false;  // a round ends at the first conflict of a plain access
+  // Paths that ran ahead of a barrier made too many states; see BarrierMatcher::pass_together.
+  bool holds_paths_back = false;
 
   void add_contended(const std::map<ObjectId, ByteSet>& found, const Thresholds& thresholds);
 };

@@ -116,11 +116,25 @@ void ThreadScheduler::run_until_blocked() {
     if (unrolling_.is_abandoned) return;
     ThreadBlock& block = *touched.back();
     if (barriers_.match_in_block(block, Matching::Unconditional)) continue;
+    if (unrolling_.refinements.holds_paths_back && (barriers_.pass_together(block) || let_paths_run_ahead(block)))
+      continue;
     block.has_run = false;
     touched.pop_back();
     if (std::ranges::all_of(block.threads, [](const Thread& thread) { return thread.live_states == 0; }))
       finish_block(block);
   }
+}
+
+// The held states leave their current paths at the barriers, and go on with the others.
+bool ThreadScheduler::let_paths_run_ahead(ThreadBlock& block) {
+  for (Thread& thread : block.threads) {
+    for (StatePtr& state : std::exchange(thread.held, {})) {
+      BarrierMatcher::park(state->fork(kTrue));
+      state->restrict(kFalse);
+      threads_.runnable.push_back(std::move(state));
+    }
+  }
+  return !threads_.runnable.empty();
 }
 
 void ThreadScheduler::finish_block(ThreadBlock& block) {
@@ -149,6 +163,8 @@ void ThreadScheduler::run_state(StatePtr state) {
       if (!split_on_steering(*state)) continue;
       // A join is usually complete by the time that it is looked at, so the other paths can wait with it.
       if (state->is_whole() || instruction->op == Op::Join) return BarrierMatcher::park(std::move(state));
+      if (unrolling_.refinements.holds_paths_back && instruction->participants != Participants::Counted)
+        return thread_of(*state).held.push_back(std::move(state));
       BarrierMatcher::park(state->fork(kTrue));
       state->restrict(kFalse);
     } else if (perform(*state, *instruction) && state->guard() != kFalse) {

@@ -20,6 +20,7 @@ class ThreadScheduler {
 
  private:
   bool make_runnable();
+  bool let_paths_run_ahead(ThreadBlock& block);
   Term gets_through() const;
   void add_launch(LaunchState launch);
   bool begin_block();

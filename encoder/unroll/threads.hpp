@@ -38,6 +38,7 @@ struct Thread : ThreadData {
   ThreadClock clock;
   Frontier frontier{};
   std::vector<StatePtr> parked;                 // its states that wait at barriers and joins
+  std::vector<StatePtr> held;                   // those of which only the current path is at a barrier
   std::array<Term, 2> touched{kFalse, kFalse};  // by space: it made an access in the block's current barrier interval
   // How often it has left each conditional barrier, by instance and by WaitRecord::passed.
   std::map<std::pair<Instance, uint32_t>, uint8_t> departures;

@@ -2,7 +2,6 @@
 // that most code can tell. Where code looks at the bits themselves, as a hash does, passes/addresses.cpp adds the
 // object's *placement*: an unknown multiple of its alignment, the same for every thread.
 #include <llvm/Analysis/ValueTracking.h>
-#include <llvm/IR/InstIterator.h>
 #include <llvm/IR/PatternMatch.h>
 
 #include "core/ir/arithmetic.hpp"
@@ -12,12 +11,21 @@ namespace gpubmc::frontend {
 namespace {
 
 // As powers of two.
+constexpr unsigned kPlacementBits = 46;
 constexpr unsigned kBufferAlignment = 8;
 constexpr unsigned kDynamicSharedAlignment = 4;
 
 unsigned alignment_of(const llvm::GlobalVariable& variable) {
   const unsigned declared = llvm::Log2(variable.getPointerAlignment(variable.getDataLayout()));
   return std::min(variable.isDeclaration() ? std::max(declared, kDynamicSharedAlignment) : declared, kBufferAlignment);
+}
+
+bool is_used_in(const llvm::Constant& value, const llvm::Function& function) {
+  return llvm::any_of(value.users(), [&](const llvm::User* user) {
+    if (const auto* instruction = llvm::dyn_cast<llvm::Instruction>(user))
+      return instruction->getFunction() == &function;
+    return llvm::isa<llvm::ConstantExpr>(user) && is_used_in(*llvm::cast<llvm::Constant>(user), function);
+  });
 }
 
 }  // namespace
@@ -57,19 +65,14 @@ Operand FunctionLowering::placement(Operand address) {
   Operand alignment = emit_(Op::Sub, Operand::constant(kBufferAlignment, 8), lack);
   for (llvm::GlobalVariable& variable : program_.module.globals()) {
     if (variable.getAddressSpace() != kSharedAddressSpace || variable.getName().starts_with("__gpubmc_")) continue;
-    const bool is_used = llvm::any_of(llvm::instructions(function_), [&](const llvm::Instruction& instruction) {
-      return llvm::any_of(instruction.operand_values(), [&](const llvm::Value* operand) {
-        return llvm::isa<llvm::Constant>(operand) && llvm::getUnderlyingObject(operand, 0) == &variable;
-      });
-    });
-    if (is_used)
+    if (is_used_in(variable, function_))
       alignment =
           emit_.select(emit_(Op::Eq, object, global(variable)[0]), like(alignment, alignment_of(variable)), alignment);
   }
-  Instruction& place = emit_.emit(Op::Load, {Operand::of(places), emit_(Op::Mul, entry, 4)}, {32});
-  place.access.alignment = 4;
+  Instruction& place = emit_.emit(Op::Load, {Operand::of(places), emit_(Op::Mul, entry, 8)}, {64});
+  place.access.alignment = 8;
   const Operand steps = place.results[0];
-  const Operand bytes = emit_.resize(emit_(Op::Shl, steps, emit_.resize(alignment, 32)), 64);
+  const Operand bytes = emit_(Op::And, emit_(Op::Shl, steps, emit_.resize(alignment, 64)), mask_of(kPlacementBits));
   return emit_.select(emit_(Op::Eq, object, 0), like(bytes, 0), bytes);
 }
 
@@ -90,7 +93,7 @@ std::optional<Operand> FunctionLowering::distance(llvm::Instruction& instruction
 
 ProgramLowering::PlacementTables ProgramLowering::placement_tables() {
   if (!placement_tables_) {
-    const TypeId words = debug.array_of(debug.type(llvm::Type::getInt32Ty(module.getContext()), layout));
+    const TypeId words = debug.array_of(debug.type(llvm::Type::getInt64Ty(module.getContext()), layout));
     const ObjectId places = add(StaticObject{.storage = Storage::Constant,
                                              .unknown_contents = true,
                                              .variable = debug.add(Variable{"placement of object", words})});

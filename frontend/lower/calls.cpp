@@ -90,7 +90,10 @@ Parts FunctionLowering::marker(Marker marker, llvm::CallInst& call) {
     case Marker::WarpBarrier:
     case Marker::WarpBallot:
     case Marker::WarpShuffle: return barrier(marker, call);
-    case Marker::WarpWidth: return {Operand::constant(program_.code.warp_size, 32)};
+    case Marker::WarpWidth:
+      if (program_.is_opencl)
+        program_.assume("a sub-group has " + std::to_string(program_.code.warp_size) + " work-items (--warp-size)");
+      return {Operand::constant(program_.code.warp_size, 32)};
     case Marker::ExcusesExited: return {Operand::constant(program_.excuses_exited ? 1 : 0, 1)};
     case Marker::Qualified: return parts(argument(0));
     case Marker::Placement: return {placement(scalar(argument(0), 64))};

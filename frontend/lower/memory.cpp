@@ -2,7 +2,6 @@
 #include <llvm/ADT/StringSwitch.h>
 #include <llvm/ADT/TypeSwitch.h>
 #include <llvm/Analysis/CaptureTracking.h>
-#include <llvm/TargetParser/Triple.h>
 
 #include "core/ir/orders_and_scopes.hpp"
 #include "frontend/lower/function.hpp"
@@ -149,7 +148,7 @@ AccessMode FunctionLowering::native_mode(llvm::Instruction& access) const {
   if (llvm::isa<llvm::LoadInst, llvm::StoreInst>(access)) {
     // Clang claims all that it knows of the alignment, which may be more than any access needs. A compiler may join
     // neighbouring accesses up to the widest that NVIDIA's and AMD's GPUs have; OpenCL requires that of its vectors.
-    const uint64_t widest = llvm::Triple(program_.module.getTargetTriple()).isSPIR() ? 128 : 16;
+    const uint64_t widest = program_.is_opencl ? 128 : 16;
     mode.alignment = std::min(llvm::getLoadStoreAlignment(&access).value(), widest);
   }
   return mode;
@@ -174,7 +173,7 @@ Parts FunctionLowering::native_access(llvm::Instruction& access) {
 
 Parts FunctionLowering::marked_access(Marker marker, llvm::CallInst& call) {
   const auto argument = [&](unsigned position) { return call.getArgOperand(position); };
-  const bool is_opencl = llvm::Triple(program_.module.getTargetTriple()).isSPIR();
+  const bool is_opencl = program_.is_opencl;
   const auto mode_at = [&](unsigned order, unsigned scope) {
     AccessMode mode = mode_of(marked_order(selected(call, order)), selected(call, scope));
     mode.stays_in_space =

@@ -57,6 +57,7 @@ ProgramLowering::ProgramLowering(llvm::Module& module, const Request& request, c
       layout(module.getDataLayout()),
       request(request),
       is_harness(!is_gpu(llvm::Triple(module.getTargetTriple()))),
+      is_opencl(llvm::Triple(module.getTargetTriple()).isSPIR()),
       has_host_side(has_host_side),
       budget_(budget),
       preparer_(budget, code.lanes_run_together) {

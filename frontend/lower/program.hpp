@@ -22,7 +22,8 @@ class ProgramLowering {
   llvm::Module& module;
   const llvm::DataLayout& layout;
   const Request& request;
-  const bool is_harness;     // host code whose threads play the GPU's
+  const bool is_harness;  // host code whose threads play the GPU's
+  const bool is_opencl;
   const bool has_host_side;  // which sets the device's variables and shapes its launches
   Code code;
   DebugInfo debug{code.source};

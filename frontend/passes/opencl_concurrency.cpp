@@ -22,7 +22,10 @@ Value* along_axis(Builtin& builtin, StringRef name, unsigned axis) {
   if (name == "group_id") return get(__GPUBMC_BLOCK_INDEX);
   if (name == "local_size" || name == "enqueued_local_size") return get(__GPUBMC_BLOCK_SIZE);
   if (name == "num_groups") return get(__GPUBMC_GRID_SIZE);
-  if (name == "global_offset") return builder.getInt64(0);
+  if (name == "global_offset") {
+    call_marker(builder, Marker::Assumes, "the global offset is 0");
+    return builder.getInt64(0);
+  }
   if (name != "global_size" && name != "global_id") return nullptr;
   Value* size = get(__GPUBMC_BLOCK_SIZE);
   if (name == "global_size") return builder.CreateMul(get(__GPUBMC_GRID_SIZE), size);

@@ -18,6 +18,7 @@ Value* special_register(Instruction& instruction, StringRef name) {
   }
   if (name == "laneid") return instruction.lane();
   if (name == "warpid") {
+    call_marker(builder, Marker::Assumes, "%warpid is the warp's number in its block, which a GPU does not promise");
     return builder.CreateUDiv(instruction.call_runtime("rank_in_block", word),
                               call_marker(builder, Marker::WarpWidth, word));
   }

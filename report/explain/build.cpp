@@ -3,6 +3,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "report/explain/explain.hpp"
 
 namespace gpubmc::report {
@@ -17,9 +19,26 @@ std::string_view describe(Model model) {
   return "sequential consistency, with races judged as in scoped RC11";
 }
 
+// Whether a thread can wait for one of another warp or block by other means than its block's barrier.
+bool relies_on_progress(const Code& code) {
+  for (const Function& function : code.functions) {
+    for (const CodeBlock& block : function.blocks) {
+      const bool can_idle = block.loop != kNone<LoopId> && code[block.loop].can_idle;
+      const auto waits = [&](const Instruction& instruction) {
+        if (instruction.op == Op::Barrier) return instruction.participants == Participants::Counted;
+        return can_idle && is_access(instruction.op) && is_atomic(instruction.access.order);
+      };
+      if (std::ranges::any_of(block.body, waits)) return true;
+    }
+  }
+  return false;
+}
+
 std::vector<std::string> assumptions(const Code& code, const Options& options) {
   std::vector<std::string> lines = code.assumptions;
   lines.push_back(fmt::format("memory model: {}", describe(options.model)));
+  if (relies_on_progress(code))
+    lines.emplace_back("threads that wait for each other are all resident, and scheduled fairly");
   if (options.allow_early_exit) lines.emplace_back("a block's barrier completes without threads that have exited");
   std::vector<std::string_view> kinds;
   for (const FindingKind kind : kFindingKinds) {

@@ -309,6 +309,8 @@ class Enumeration {
     event.size = instruction.access_size();
     const ObjectInfo& object = execution.objects.at(event.object);
     event.space = space_of(object.storage);
+    event.spaces = instruction.access.spaces_at(event.space);
+    event.is_non_coherent = instruction.access.is_non_coherent;
     if (offset_fault(object, event.offset, event.size, instruction.access.alignment) != Fault::None) {
       state.execution.threads[id].ending = Ending::Fault;
       return true;
@@ -374,6 +376,8 @@ class Enumeration {
       for (uint32_t b = 0; b < execution.events.size(); ++b) {
         const auto kind = a < b ? conflict(execution.events[a], execution.events[b]) : std::nullopt;
         if (kind && !kinds.has(*kind) && axioms.race(EventId{a}, EventId{b})) kinds.add(*kind);
+        if (must_precede(execution, execution.events[a], execution.events[b]) && axioms.race(EventId{a}, EventId{b}))
+          kinds.add(FindingKind::DataRace);
         const bool frees = execution.events[b].kind == EventKind::Free;
         if (frees && axioms.use_after_free(EventId{a}, EventId{b})) kinds.add(FindingKind::InvalidAccess);
       }
@@ -383,6 +387,13 @@ class Enumeration {
       return std::ranges::count(execution.threads, ending, [](const auto& entry) { return entry.second.ending; });
     };
     truth_.any_uncut = truth_.any_uncut || (count(Ending::Assume) == 0 && unstuck_threads(execution).empty());
+    truth_.any_fault = truth_.any_fault || count(Ending::Fault) > 0;
+    const auto gets_through = [&](const Grid& grid) {
+      return !grid.on_device || std::ranges::any_of(execution.threads, [&](const auto& entry) {
+        return grid.contains(entry.first) && entry.second.ending == Ending::Exited;
+      });
+    };
+    truth_.any_gets_through |= count(Ending::Exited) > 0 && std::ranges::all_of(execution.grids, gets_through);
     if (count(Ending::Exited) < std::ssize(execution.threads)) return;
     std::vector<uint64_t> values;
     for (const Observed& observed : observed_) {

@@ -10,8 +10,10 @@ namespace gpubmc::fuzz {
 
 struct Truth {
   Outcomes outcomes;
-  bool any_uncut = false;   // an execution in which no assumption fails and every spinning thread is stuck
-  bool is_guessed = false;  // unknown memory or an absent lane, read as 0, decided something: there may be more
+  bool any_uncut = false;         // an execution in which no assumption fails and every spinning thread is stuck
+  bool any_fault = false;         // one in which a thread stops at a fault
+  bool any_gets_through = false;  // one in which a thread exits, and one of each launch
+  bool is_guessed = false;        // unknown memory or an absent lane, read as 0, decided something: there may be more
 };
 
 // None if it takes more than `effort` tries. Accesses must not cross a multiple of 8 bytes, and

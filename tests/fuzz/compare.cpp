@@ -321,7 +321,10 @@ class Comparison {
       const bool claims_all = options.all_findings && result.reason.find("raise --unroll") == std::string::npos;
       require(!claims_all || found == expected, "missed finding", describe);
     } else if (knows_uncut_) {
-      require(result.verdict == (truth_.any_uncut ? Verdict::Verified : Verdict::Inconclusive), "verdict", describe);
+      // Without an assumption that fails, only a kind that is not checked for can keep threads from their ends.
+      const bool is_stopped = truth_.any_fault || (!truth_.any_gets_through && truth_.outcomes.kinds != FindingKinds{});
+      require(result.verdict == (truth_.any_uncut && !is_stopped ? Verdict::Verified : Verdict::Inconclusive),
+              "verdict", describe);
     }
   }
 

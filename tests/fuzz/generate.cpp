@@ -381,6 +381,27 @@ class Generator : Parts {
 
 }  // namespace
 
-Program generate(uint64_t seed) { return Generator(seed).program(); }
+Program generate(uint64_t seed) {
+  Program program = Generator(seed).program();
+  if (!program.on_device) return program;
+  // Variants of the instructions come from a stream of their own.
+  uint64_t random = mix(seed, 2);
+  const uint64_t variant = (random = mix(random, 0)) % 12;
+  program.flips_alignment = variant < 2;
+  const std::function<void(Statements&)> vary = [&](Statements& statements) {
+    for (Statement& s : statements) {
+      const bool is_chosen = (random = mix(random, 0)) % 4 != 0;
+      const bool is_atomic_access = s.kind <= Kind::CompareExchange && is_atomic(s.mode.order);
+      s.mode.is_non_coherent = variant == 2 && is_chosen && s.kind == Kind::Load && !is_atomic(s.mode.order) &&
+                               s.address.region != Region::Stack;
+      s.mode.stays_in_space =
+          (variant == 3 || variant == 4) && is_chosen && is_atomic_access && s.mode.order != Order::SeqCst;
+      vary(s.body);
+      vary(s.otherwise);
+    }
+  };
+  vary(program.body);
+  return program;
+}
 
 }  // namespace gpubmc::fuzz

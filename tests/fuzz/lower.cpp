@@ -290,7 +290,15 @@ std::vector<Observed> observed_in(const Code& code, const Program& program) {
 }
 
 Lowered lower(const Program& program, Input input, const std::vector<uint64_t>* forbidden) {
-  return Lowering(program, input).run(forbidden);
+  Lowered lowered = Lowering(program, input).run(forbidden);
+  if (!program.flips_alignment) return lowered;
+  for (Function& function : lowered.code.functions) {
+    for (CodeBlock& block : function.blocks) {
+      for (Instruction& instruction : block.body)
+        instruction.is_aligned = instruction.op == Op::Barrier && instruction.participants == Participants::Warp;
+    }
+  }
+  return lowered;
 }
 
 }  // namespace gpubmc::fuzz

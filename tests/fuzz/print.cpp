@@ -96,7 +96,10 @@ std::string simple(const Statement& s) {
     case Kind::Assume: return fmt::format("__builtin_assume({});", text(s.condition));
     case Kind::Exit: return "return;";
     case Kind::Break: return "break;";
-    default: return access(s);
+    default:
+      return access(s) + (s.mode.is_non_coherent  ? "  // non-coherent"
+                          : s.mode.stays_in_space ? "  // in its own space"
+                                                  : "");
   }
 }
 
@@ -148,10 +151,11 @@ bool is_cuda(const Program& program) {
     const bool exits_in_call =
         s.kind == Kind::Call && any_statement(s.body, [](auto& t) { return t.kind == Kind::Exit; });
     return has_mask || (s.kind == Kind::Barrier && s.flag) || exits_in_call || s.update == Update::Inc ||
-           s.mode.scope == Scope::Warp || s.mode.is_reduction || s.kind == Kind::Unknown || s.kind == Kind::Compute;
+           s.mode.scope == Scope::Warp || s.mode.is_reduction || s.mode.is_non_coherent || s.mode.stays_in_space ||
+           s.kind == Kind::Unknown || s.kind == Kind::Compute;
   };
-  return !has_host_code(program) && !program.has_input && !program.is_unbounded && program.spacing == kCellBytes &&
-         !uses(program, Region::Heap) && !any_statement(program, is_foreign) &&
+  return !has_host_code(program) && !program.flips_alignment && !program.has_input && !program.is_unbounded &&
+         program.spacing == kCellBytes && !uses(program, Region::Heap) && !any_statement(program, is_foreign) &&
          (program.warp_size == 32 || !(has(program, Kind::Shuffle) || has(program, Kind::Count)));
 }
 
@@ -172,6 +176,7 @@ __global__ void kernel() {{
   if (uses(p, Region::Shared)) out += fmt::format("  __shared__ u64 tile[{}];\n", kCells);
   if (uses(p, Region::Stack)) out += fmt::format("  u64 stack[{}] = {{}};\n", kCells);
   if (p.spacing != kCellBytes) out += fmt::format("  // the cells of an array are {} bytes apart\n", p.spacing);
+  if (p.flips_alignment) out += "  // the block's barriers meet from any call, and a warp's only at one\n";
   if (p.is_unbounded) out += "  // data has no known extent\n";
   if (p.has_input) out += "  // data[0] and data[1] start unknown; accesses to data are at byte 0, and give `& 1`\n";
   if (!p.before.empty()) out += "  r2 = r2_of_main;\n";

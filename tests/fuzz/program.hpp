@@ -94,6 +94,7 @@ struct Program {
   unsigned blocks_per_device = kMaxThreads;  // of host threads
   Model model = Model::ScopedRc11;
   bool allow_early_exit = false;
+  bool flips_alignment = false;   // barriers of the block meet from any call, and those of a warp only at one
   unsigned spacing = kCellBytes;  // of the cells of a region
   bool is_unbounded = false;      // Data has no known extent
   bool records = true;            // each thread stores its registers at the end, which tells it from the others

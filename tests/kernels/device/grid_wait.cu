@@ -1,6 +1,6 @@
 // A block that waits at the grid's barrier has not diverged because another block is still on its way.
 // gpubmc: --grid 2 --block 2 --engine both => verified
-// gpubmc: --grid 2 --block 2 --engine both -DVALUE=2 --check barrier-divergence => verified
+// gpubmc: --grid 2 --block 2 --engine both -DVALUE=2 --check barrier-divergence => inconclusive "stops every thread"
 // gpubmc: --grid 2 --block 2 --engine both -DVALUE=2 => hang at 20 "keeps reading 1 from `flag`"
 // gpubmc: --grid 2 --block 2 --engine both -DLEAVES=3 => barrier-divergence
 #include <cooperative_groups.h>

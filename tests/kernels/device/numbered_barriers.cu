@@ -1,14 +1,21 @@
 // PTX's barriers with a number and a count, and arrivals that do not wait.
 // gpubmc: --kernel pairs --block 128 => verified
 // gpubmc: --kernel pairs --block 128 -DREACH=64 => data-race
-// gpubmc: --kernel pairs --block 96 => barrier-divergence at 26 "which has exited"
+// gpubmc: --kernel pairs --block 96 => barrier-divergence at 33 "which has exited"
 // gpubmc: --kernel two_places --block 64 => verified
 // gpubmc: --kernel votes --block 64 => verified
 // gpubmc: --kernel pipeline --block 64 -DPIPELINE=64 --engine dpor => verified
-// gpubmc: --kernel pipeline --block 2 -DPIPELINE=2 => verified
+// gpubmc: --kernel pipeline --block 2 -DPIPELINE=2 --warp-size 1 => verified
 // gpubmc: --kernel pipeline --block 64 -DPIPELINE=64 -DRELEASE_EARLY => data-race|assertion
 // gpubmc: --kernel pipeline --block 64 -DPIPELINE=64 -DFILLED=ARRIVE => data-race|assertion
-// gpubmc: --kernel pipeline --block 64 -DPIPELINE=96 => hang
+// gpubmc: --kernel pipeline --block 64 -DPIPELINE=96 => barrier-divergence "more than the block has"
+// gpubmc: --kernel pipeline --block 64 -DPIPELINE=40 => barrier-divergence "multiple of the warp size"
+// gpubmc: --kernel two_counts --block 96 -DNUMBER=0 => barrier-divergence "another thread count"
+// gpubmc: --kernel two_counts --block 96 -DNUMBER=1 => verified
+// gpubmc: --kernel short_warp --block 80 => verified
+// gpubmc: --kernel short_warp --block 96 => barrier-divergence "--allow-early-exit"
+// gpubmc: --kernel short_warp --block 96 --allow-early-exit => verified
+// gpubmc: --kernel split_warp --block 32 => barrier-divergence
 #include <cassert>
 
 #ifndef REACH
@@ -44,6 +51,29 @@ __global__ void votes() {
       "barrier.red.and.pred q, 3, 64, p; selp.u32 %1, 1, 0, q; }"
       : "=r"(count), "=r"(all));
   assert(count == 40 && !all);
+}
+
+#ifdef NUMBER
+__global__ void two_counts() {
+  if (threadIdx.x >= 32) SYNC(NUMBER, 64);
+  __syncthreads();
+  SYNC(NUMBER, 32);
+}
+#endif
+
+__global__ void short_warp(int* cell) {
+  if (threadIdx.x < 32 || threadIdx.x >= 80) return;
+  if (threadIdx.x == 33) *cell = 1;
+  SYNC(1, 64);
+  assert(*cell == 1);
+}
+
+__global__ void split_warp() {
+  if (threadIdx.x % 2 == 0) {
+    SYNC(1, 32);
+  } else {
+    SYNC(1, 32);
+  }
 }
 
 #ifdef PIPELINE

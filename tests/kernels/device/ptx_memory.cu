@@ -83,7 +83,7 @@ __global__ void vectors(int* cells) {
   int *own = cells + STEP * threadIdx.x, a, b = 1;
   asm volatile("st.global.v4.s32 [%0], {1, %1, 3, -4};" ::"l"(own), "n"(-2) : "memory");
   asm volatile(
-      "{ .reg .u64 t; cvta.to.global.u64 t, %2; .reg .s32 u; ld.global.nc.v2.s32 {%0, u}, [t+%3]; add.s32 %1, %1, u; }"
+      "{ .reg .u64 t; cvta.to.global.u64 t, %2; .reg .s32 u; ld.global.ca.v2.s32 {%0, u}, [t+%3]; add.s32 %1, %1, u; }"
       : "=r"(a), "+r"(b)
       : "l"(own), "n"(8));
   assert(a == 3 && b == -3);
