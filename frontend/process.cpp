@@ -10,6 +10,7 @@
 #include <csignal>
 #include <fstream>
 #include <system_error>
+#include <utility>
 
 namespace gpubmc::frontend {
 namespace {
@@ -95,9 +96,26 @@ uint64_t private_megabytes(pid_t process) {
   return (resident - std::min(resident, shared)) * static_cast<uint64_t>(sysconf(_SC_PAGESIZE)) >> 20;
 }
 
-void check_memory(const Child& child, const std::string& program, const Budget& budget) {
+// One child's part in the memory of all that run at once. Like the limit, that total is a matter of the whole process.
+class MemoryShare {
+ public:
+  MemoryShare() = default;
+  MemoryShare(const MemoryShare&) = delete;
+  MemoryShare& operator=(const MemoryShare&) = delete;
+  ~MemoryShare() { total_with(0); }
+
+  uint64_t total_with(uint64_t megabytes) {
+    static std::atomic<uint64_t> total = 0;
+    return total += megabytes - std::exchange(own_, megabytes);
+  }
+
+ private:
+  uint64_t own_ = 0;
+};
+
+void check_memory(const Child& child, MemoryShare& share, const std::string& program, const Budget& budget) {
   const std::optional<uint64_t> limit = budget.megabytes();
-  if (!limit || private_megabytes(child.id()) + private_megabytes(getpid()) <= *limit) return;
+  if (!limit || share.total_with(private_megabytes(child.id())) + private_megabytes(getpid()) <= *limit) return;
   throw LimitReached("the memory limit of " + std::to_string(*limit) + " MB was reached in " + program +
                      "; raise --memory-limit");
 }
@@ -112,11 +130,12 @@ ProcessResult run_process(std::vector<std::string> arguments, const Budget& budg
   output.close_writer();
   errors.close_writer();
 
+  MemoryShare share;
   ProcessResult result;
   std::array<pollfd, 2> streams{pollfd{output.reader(), POLLIN, 0}, pollfd{errors.reader(), POLLIN, 0}};
   while (streams[0].fd >= 0 || streams[1].fd >= 0) {
     budget.check();
-    check_memory(child, arguments[0], budget);
+    check_memory(child, share, arguments[0], budget);
     if (poll(streams.data(), streams.size(), kPollMilliseconds) <= 0) continue;
     drain(streams[0], result.output);
     drain(streams[1], result.errors);
