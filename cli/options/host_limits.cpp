@@ -35,6 +35,8 @@ std::optional<uint64_t> free_megabytes() {
   return least;
 }
 
+std::optional<uint64_t> resident_megabytes() { return megabytes_in("/proc/self/status", "VmRSS:"); }
+
 std::optional<uint64_t> peak_megabytes() { return megabytes_in("/proc/self/status", "VmHWM:"); }
 
 }  // namespace gpubmc::cli

@@ -12,7 +12,7 @@
 
 namespace gpubmc::cli {
 
-// If the work goes on well after its budget is spent, this writes an inconclusive report and ends the process. Let it
+// If the work goes on or grows well beyond its budget, this writes an inconclusive report and ends the process. Let it
 // go out of scope before writing the real report.
 class Watchdog {
  public:

@@ -8,7 +8,7 @@
 namespace gpubmc {
 namespace {
 
-constexpr std::chrono::milliseconds kMemoryPollInterval{20};
+constexpr std::chrono::milliseconds kMemoryPollInterval{4};
 
 uint64_t resident_megabytes() {
   uint64_t total_pages = 0;

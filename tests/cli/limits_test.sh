@@ -53,6 +53,10 @@ gives 3 'the memory limit of 300 MB was reached in ' check macros.c --memory-lim
 for engine in smt dpor; do
   gives 3 'the memory limit of 150 MB' check growing.cu --block 64 --engine $engine --no-reduce --memory-limit 150
 done
+# A table of all these threads is one allocation of twice the limit.
+echo '__global__ void k(int* out) { out[blockIdx.x * blockDim.x + threadIdx.x] = 1; }' >many.cu
+gives 3 'the memory limit of 150 MB' check many.cu --grid 16384 --block 1024 --engine dpor --memory-limit 150 --format json
+expect "the peak is near the limit" holds '.stats.counts["peak megabytes"] | . != null and . < 220'
 
 # A job in the background would ignore SIGINT.
 start() { env --default-signal "$gpubmc" "$@" --format json >out 2>/dev/null & }
