@@ -82,7 +82,11 @@ class Portfolio {
     }
     const Result& silent = is_conclusive(solved) ? explored : solved;
     const std::string unconfirmed = "the other engine, " + silent.engine + ", gave no verdict: " + silent.reason;
+    std::vector<Finding> of_both = solved.findings;
+    of_both.insert(of_both.end(), explored.findings.begin(), explored.findings.end());
     Result result = better_of(std::move(solved), std::move(explored));
+    // Every finding has been replayed, so one that only the other engine met is no less real.
+    if (context_.options.all_findings) result.findings.insert(result.findings.end(), of_both.begin(), of_both.end());
     if (!races_ && both_answered) result.engine = name(Engine::Both);
     if (!races_ && !both_answered && is_conclusive(result)) result.notes.push_back(unconfirmed);
     return result;

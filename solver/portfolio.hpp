@@ -11,7 +11,7 @@ using SmtRun = std::function<Result(Context&)>;
 // Unless it is alone, DPOR keeps to a share of the memory.
 using DporRun = std::function<Result(Context&, bool is_alone)>;
 
-// For Engine::Auto and Engine::Both.
+// For Engine::Auto and Engine::Both. A list of all findings has those of both engines, and so may have repeats.
 Result run_portfolio(Context& context, Engine engine, const SmtRun& smt, const DporRun& dpor);
 
 }  // namespace gpubmc::solver

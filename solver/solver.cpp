@@ -2,6 +2,7 @@
 #include "solver/solver.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include "solver/dpor/dpor.hpp"
 #include "solver/portfolio.hpp"
@@ -31,11 +32,26 @@ Result run_engine(const Code& code, Context& context, Engine engine) {
     own.budget.progress().begin(Progress::Phase::Exploring);
     return result;
   };
-  return run_portfolio(context, engine, solve, [&](Context& own, bool is_alone) {
+  Result result = run_portfolio(context, engine, solve, [&](Context& own, bool is_alone) {
     dpor::Tuning tuning = is_alone ? dpor::Tuning{} : as_companion(context.budget);
     tuning.other_engine_has_ended = &smt_has_ended;
     return dpor::check(code, own, tuning);
   });
+  std::set<FindingKey> seen;
+  std::vector<Finding> distinct;
+  for (Finding& finding : result.findings) {
+    if (seen.insert(finding_key(code.source, finding)).second) distinct.push_back(std::move(finding));
+  }
+  result.findings = std::move(distinct);
+  return result;
+}
+
+// For a list of all findings, in place of any other reason why it may lack some.
+void mark_as_partial(Result& result, const std::string& reason) {
+  if (!result.reason.empty())
+    std::erase_if(result.notes, [&](const std::string& note) { return note.ends_with(result.reason); });
+  result.reason = reason;
+  result.notes.push_back("there may be more findings: " + reason);
 }
 
 }  // namespace
@@ -51,8 +67,11 @@ Result check(const Code& code, Context& context, Engine engine) {
   context.stats.reductions = std::move(bug_search.stats.reductions);
   // One by one, since a timer that is still running points into this map.
   for (const auto& [phase, seconds] : bug_search.stats.seconds) context.stats.seconds[phase] = seconds;
-  const bool was_cut = result.verdict == Verdict::Inconclusive && budget.spent() && !context.budget.spent();
-  if (result.verdict == Verdict::Verified || was_cut) {
+  const bool is_open = result.verdict != Verdict::Error && !result.reason.empty();
+  const bool was_cut = is_open && budget.spent() && !context.budget.spent();
+  if (result.verdict == Verdict::Violation) {
+    if (context.options.all_findings && (!is_open || was_cut)) mark_as_partial(result, code.incomplete_reason);
+  } else if (result.verdict == Verdict::Verified || was_cut) {
     result.verdict = Verdict::Inconclusive;
     result.reason = code.incomplete_reason;
   }

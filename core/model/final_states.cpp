@@ -74,8 +74,9 @@ class Endings {
     const bool waits_for_ever =
         spinning.empty() ? !waiting.empty() && !at_barrier : unstuck_threads(execution_).empty();
     if (all_wait && waits_for_ever) {
+      const size_t culprits = spinning.empty() ? waiting.size() : spinning.size();
       spinning.insert(spinning.end(), waiting.begin(), waiting.end());
-      add(FindingKind::Hang, spinning);
+      add_hangs(std::move(spinning), options_.all_findings ? culprits : 1);
     }
     return std::move(found_);
   }
@@ -88,6 +89,16 @@ class Endings {
   }
 
   void add(FindingKind kind, std::vector<ThreadId> threads) { found_.push_back({kind, {}, std::move(threads)}); }
+
+  // A hang is named by its first thread. Each site of the first `culprits` gets one, so that none hides behind another.
+  void add_hangs(std::vector<ThreadId> threads, size_t culprits) {
+    std::set<SiteId> named;
+    for (size_t at = 0; at < culprits; ++at) {
+      if (!named.insert(state(threads[at]).site).second) continue;
+      std::swap(threads[0], threads[at]);
+      add(FindingKind::Hang, threads);
+    }
+  }
 
   // A barrier of a whole block diverges as soon as one of its threads has exited or waits at another instance. The
   // participants of any other barrier may still come by way of other barriers, so it diverges only in a deadlock.

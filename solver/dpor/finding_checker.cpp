@@ -88,6 +88,8 @@ void FindingChecker::confirm(const Graph& graph, const CandidateFinding& candida
   if (findings_->confirm(graph, candidate, events)) {
     confirmed_.insert(candidate);
     done_ = !setup.options.all_findings && setup.observed == nullptr;
+  } else if (setup.options.all_findings && setup.observed == nullptr && !findings_->empty()) {
+    mark_incomplete(graph, candidate.first, "replay did not confirm a possible " + std::string(name(candidate.kind)));
   } else if (certain && !stats_.unconfirmed) {
     stats_.unconfirmed = setup.code.source.where(candidate.first) + ": DPOR's witness of " +
                          std::string(name(candidate.kind)) + " fails replay";

@@ -11,6 +11,7 @@ bool Findings::confirm(const Graph& graph, const CandidateFinding& candidate, st
   const SourceMap& source = setup.code.source;
   const auto is_alike = [&](const Finding& finding) { return finding.kind == candidate.kind; };
   const std::scoped_lock lock(mutex_);
+  const FindingKey claimed = finding_key(source, candidate.kind, candidate.first, candidate.second);
   Options options = setup.options;
   if (setup.observed != nullptr) {
     // A list of final states says only which kinds of finding occur, so one of each is enough.
@@ -19,7 +20,7 @@ bool Findings::confirm(const Graph& graph, const CandidateFinding& candidate, st
     options.kinds = {};
     options.kinds.add(candidate.kind);
   } else if (options.all_findings) {
-    if (found_.contains(finding_key(source, candidate.kind, candidate.first, candidate.second))) return true;
+    if (found_.contains(claimed)) return true;
   } else if (!found_.empty()) {
     return true;
   }
@@ -29,7 +30,7 @@ bool Findings::confirm(const Graph& graph, const CandidateFinding& candidate, st
     if (found_.empty()) first_ = key;
     found_.try_emplace(key, finding);
   }
-  return options.all_findings ? std::ranges::any_of(replayed.findings, is_alike) : !replayed.findings.empty();
+  return options.all_findings ? found_.contains(claimed) : !replayed.findings.empty();
 }
 
 bool Findings::empty() const {

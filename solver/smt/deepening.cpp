@@ -178,18 +178,20 @@ void Deepening::look_for(Queries& queries, std::vector<Goal> goals) {
     const auto is_met = [&](const Goal& goal) { return answer->candidate.model.holds(goal.holds); };
     const Goal claimed = *std::ranges::find_if(goals, is_met);
     const std::string claim = code_.source.where(claimed.sites[0]) + ": a possible " + std::string(name(claimed.kind));
-    if (std::ranges::find(found, claimed.kind, &Finding::kind) == found.end()) {
+    // A finding at other sites does not confirm the claim: a list that lacked it would pass for whole.
+    if (!is_known(claimed)) {
       if (answer->is_approximate) {
         evidence.gap =
             claim +
             " rests on floating-point results, which are not computed for unknown operands; give the inputs with --arg";
       } else if (answer->is_cut_short) {
         evidence.gap = claim + " lies in an execution that could not be replayed to its end; check a smaller launch";
+      } else if (std::ranges::find(found, claimed.kind, &Finding::kind) != found.end()) {
+        evidence.gap = claim + " could not be told from another finding in its execution";
       } else {
         throw TooCoarse(claim + " is not there on replay");
       }
     }
-    // Replay names a hang or a divergence by one of its threads, so the sites of the others stay unknown.
     std::erase_if(goals, [&](const Goal& goal) { return goal.kind == claimed.kind && goal.sites == claimed.sites; });
   }
 }

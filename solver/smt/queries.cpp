@@ -75,7 +75,11 @@ std::optional<ReplayedModel> Queries::find(Term assumption, std::span<const Goal
     if (violated && problem_.refine(*violated, answer.candidate)) continue;
     if (!goals.empty() && !answer.replay.findings.empty() && !context_.options.all_findings) return answer;
     answer.is_approximate = formula().correct_floats(model);
-    if (answer.is_approximate && answer.replay.findings.empty() && ++float_rounds_ <= kMaxFloatRounds) continue;
+    const bool is_shown = std::ranges::any_of(answer.replay.findings, [&](const Finding& finding) {
+      return met == goals.end() ||
+             finding_key(code_.source, finding) == finding_key(code_.source, met->kind, met->sites[0], met->sites[1]);
+    });
+    if (answer.is_approximate && !is_shown && ++float_rounds_ <= kMaxFloatRounds) continue;
     if (!violated || answer.is_approximate || answer.is_cut_short) return answer;
     // The formula has this axiom. Blocking the model would hide a mistake in its encoding, so that is done only for the
     // gap that encoder/axioms/seq_cst.cpp describes.
