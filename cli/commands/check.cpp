@@ -6,7 +6,7 @@
 
 #include "cli/commands/commands.hpp"
 #include "cli/commands/dump.hpp"
-#include "cli/commands/suppressions.hpp"
+#include "cli/commands/suppressed_check.hpp"
 #include "cli/options/host_limits.hpp"
 #include "cli/options/option_values.hpp"
 #include "cli/process/watchdog.hpp"
@@ -26,43 +26,6 @@ struct CheckSettings {
   DumpStage dump = DumpStage::None;
 };
 
-// Judges what is left of a list of all findings once the accepted ones are gone. A suppressed finding stands for an
-// execution, so the proof is not taken to be empty.
-void judge_remainder(report::Report& report, const Result& whole, const Options& options, bool shows_all) {
-  if (!report.findings.empty()) {
-    if (!shows_all) report.findings.resize(1);
-    report.reason = report::headline(report.findings[0]);
-    return;
-  }
-  Evidence remainder{.meets_assumptions = true};
-  if (!whole.reason.empty()) remainder.gap = whole.reason;
-  report.verdict = verdict_from(std::move(remainder), options, whole.engine).verdict;
-  if (report.verdict != Verdict::Verified) {
-    report.reason = "every finding so far is suppressed, but there may be others: " + whole.reason;
-    std::erase_if(report.notes, [&](const std::string& note) { return note.ends_with(whole.reason); });
-  } else {
-    report.reason = "no execution has a finding but those suppressed, and none reaches a bound";
-    if (!std::ranges::all_of(report.suppressed, is_race, &report::Explanation::kind)) {
-      report.notes.emplace_back(
-          "a suppressed finding stops a thread, and what that thread would do next was not checked");
-    }
-  }
-}
-
-// Engines stop at the first finding, and are faster for it. Only if that one is suppressed must they find them all.
-report::Report check_code(const Code& code, Context& context, solver::Engine engine, Suppressions& suppressions) {
-  const bool shows_all = context.options.all_findings;
-  for (;; context.options.all_findings = true) {
-    const Result result = solver::check(code, context, engine);
-    report::Report report = report::from_result(code, context.options, result);
-    suppressions.apply(report);
-    if (report.suppressed.empty()) return report;
-    if (report.findings.empty() && !context.options.all_findings) continue;
-    judge_remainder(report, result, context.options, shows_all);
-    return report;
-  }
-}
-
 // A program that only prints its usage is verified too, which should not pass for a check of its kernels.
 bool ends_without_launch(const Code& code, const Context& context) {
   if (code.host_device != kHostDevice) return false;
@@ -78,7 +41,7 @@ report::Report load_and_check(CheckSettings& own, const Settings& settings, cons
   try {
     code = load_input(settings.request, context);
     dump.write(*code);
-    report::Report report = check_code(*code, context, settings.engine, own.suppressions);
+    report::Report report = check_with_suppressions(*code, context, settings.engine, own.suppressions);
     const bool may_run_main = !settings.request.grid && !settings.request.block;
     if (report.verdict == Verdict::Verified && may_run_main && ends_without_launch(*code, context)) {
       report.notes.emplace_back(

@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <filesystem>
 #include <fstream>
+#include <ranges>
 
 #include "cli/options/option_values.hpp"
 #include "core/support/files.hpp"
@@ -24,23 +25,39 @@ std::vector<FindingKind> kinds_named(std::string_view text) {
   return kinds;
 }
 
-// What follows the marker, if a comment of this line opens with it.
-std::optional<std::string_view> ignore_comment(std::string_view line) {
-  for (size_t at = 0; at < line.size(); ++at) {
-    if (line[at] == '"') {
-      for (++at; at < line.size() && line[at] != '"'; ++at) at += line[at] == '\\' ? 1 : 0;
-    } else if (line.substr(at).starts_with("//") || line.substr(at).starts_with("/*")) {
-      std::string_view comment = trimmed(line.substr(at + 2));
-      if (line[at + 1] == '*') comment = comment.substr(0, comment.find("*/"));
-      if (comment.starts_with(kIgnoreMarker)) return trimmed(comment.substr(kIgnoreMarker.size()));
-    }
+// In any case, and with any punctuation between the two words.
+bool resembles_marker(std::string_view text) {
+  std::string letters;
+  for (const unsigned char c : text) {
+    if (std::isalpha(c) != 0) letters += static_cast<char>(std::tolower(c));
   }
-  return std::nullopt;
+  return letters.find("gpubmcignore") != std::string::npos;
 }
 
-bool is_lone_comment(std::string_view line) {
-  line = trimmed(line);
-  return line.starts_with("//") || (line.starts_with("/*") && line.find("*/") == line.size() - 2);
+// The rest of the line after the marker, which must open the comment or follow a further `//` on its first line.
+std::string_view after_marker(std::string_view comment) {
+  if (comment.starts_with("/*") && comment.ends_with("*/")) comment.remove_suffix(2);
+  comment = comment.substr(0, comment.find('\n'));
+  const size_t at = comment.find(kIgnoreMarker);
+  const std::string_view before = trimmed(comment.substr(0, at));
+  if (at == std::string_view::npos || (!before.ends_with("//") && !before.ends_with("/*")))
+    throw InputError("the comment must begin with `" + std::string(kIgnoreMarker) + " KIND reason`");
+  return trimmed(comment.substr(at + kIgnoreMarker.size()));
+}
+
+// Those that begin on the line, or on the lines just above it that hold nothing but comments. The nearest is first.
+std::vector<frontend::Comment> comments_at(const frontend::Comments& comments, uint32_t line) {
+  std::vector<frontend::Comment> found;
+  uint32_t top = line;
+  for (const frontend::Comment& comment : comments.all | std::views::reverse) {
+    if (comment.first_line > line) continue;
+    if (comment.first_line < line && (comment.last_line + 1 < top || comments.code_lines.contains(comment.first_line) ||
+                                      (comment.last_line < line && comments.code_lines.contains(comment.last_line))))
+      break;
+    found.push_back(comment);
+    top = comment.first_line;
+  }
+  return found;
 }
 
 // A pattern matches the whole path or its end, from any slash.
@@ -90,36 +107,47 @@ std::optional<report::Acceptance> Suppressions::by_rule(FindingKind kind, const 
   return std::nullopt;
 }
 
-// On the site's own line, or among the comment lines just above it.
 std::optional<report::Acceptance> Suppressions::by_comment(FindingKind kind, const report::Location& site,
-                                                           std::vector<std::string>& notes) {
-  const std::vector<std::string>& lines = sources_.lines(site.file);
-  if (site.line > lines.size()) return std::nullopt;
-  for (uint32_t line = site.line; line > 0 && (line == site.line || is_lone_comment(lines[line - 1])); --line) {
-    const std::optional<std::string_view> comment = ignore_comment(lines[line - 1]);
-    if (!comment) continue;
+                                                           std::vector<std::string>& notes, const Budget& budget) {
+  const auto complain = [&](uint32_t line, const InputError& error) {
+    const std::string note = fmt::format("{}:{}: this gpubmc-ignore has no effect: {}", site.file, line, error.what());
+    if (std::ranges::count(notes, note) == 0) notes.push_back(note);
+  };
+  if (!comments_.contains(site.file)) {
+    frontend::Comments& comments = comments_[site.file];
+    const std::vector<std::string>& lines = sources_.lines(site.file);
+    const auto first = std::ranges::find_if(lines, resembles_marker);
     try {
-      const std::string_view named = comment->substr(0, comment->find_first_of(" \t"));
-      const std::string_view reason = trimmed(comment->substr(named.size()));
+      if (first != lines.end()) comments = frontend::comments_of(site.file, budget);
+    } catch (const InputError& error) {
+      complain(first - lines.begin() + 1, error);
+    }
+  }
+  const frontend::Comments& comments = comments_.at(site.file);
+  for (const frontend::Comment& comment : comments_at(comments, site.line)) {
+    if (!resembles_marker(comment.text)) continue;
+    try {
+      if (comments.renumbers_lines) throw InputError("#line hides which code it stands by; use --suppressions");
+      const std::string_view text = after_marker(comment.text);
+      const std::string_view named = text.substr(0, text.find_first_of(" \t"));
+      const std::string_view reason = trimmed(text.substr(named.size()));
       const bool is_named = std::ranges::count(kinds_named(named), kind) != 0;
       if (reason.empty()) throw InputError("it gives no reason after the kind");
       if (is_named) return report::Acceptance{std::string(reason), true};
     } catch (const InputError& error) {
-      const std::string note =
-          fmt::format("{}:{}: this gpubmc-ignore has no effect: {}", site.file, line, error.what());
-      if (std::ranges::count(notes, note) == 0) notes.push_back(note);
+      complain(comment.first_line, error);
     }
   }
   return std::nullopt;
 }
 
-void Suppressions::apply(report::Report& report) {
+void Suppressions::apply(report::Report& report, const Budget& budget) {
   std::vector<report::Explanation> kept;
   for (report::Explanation& finding : report.findings) {
     for (const report::Step& step : finding.sites) {
       if (!finding.acceptance && !step.stack.empty()) finding.acceptance = by_rule(finding.kind, step.stack[0]);
       if (!finding.acceptance && !step.stack.empty())
-        finding.acceptance = by_comment(finding.kind, step.stack[0], report.notes);
+        finding.acceptance = by_comment(finding.kind, step.stack[0], report.notes, budget);
       // Other findings are told apart by their first sites alone.
       if (!is_race(finding.kind)) break;
     }

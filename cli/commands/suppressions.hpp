@@ -1,6 +1,7 @@
 // Findings that the user has accepted: by a comment `gpubmc-ignore: KIND reason` at a site, or in a file of such rules.
 #pragma once
 
+#include "frontend/comments.hpp"
 #include "report/render/excerpt.hpp"
 
 namespace gpubmc::cli {
@@ -11,7 +12,7 @@ class Suppressions {
   void read(const std::string& file);
 
   // Moves the accepted findings to `report.suppressed`, and notes comments that cannot be understood.
-  void apply(report::Report& report);
+  void apply(report::Report& report, const Budget& budget);
 
  private:
   struct Rule {
@@ -23,10 +24,11 @@ class Suppressions {
 
   std::optional<report::Acceptance> by_rule(FindingKind kind, const report::Location& site) const;
   std::optional<report::Acceptance> by_comment(FindingKind kind, const report::Location& site,
-                                               std::vector<std::string>& notes);
+                                               std::vector<std::string>& notes, const Budget& budget);
 
   std::vector<Rule> rules_;
   report::SourceFiles sources_;
+  std::map<std::string, frontend::Comments> comments_;  // of the files that clang was asked about
 };
 
 }  // namespace gpubmc::cli

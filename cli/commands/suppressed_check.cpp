@@ -1,0 +1,104 @@
+#include "cli/commands/suppressed_check.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "report/explain/build.hpp"
+
+namespace gpubmc::cli {
+namespace {
+
+// The model stops a thread at such a finding, but a GPU may run on.
+bool cuts_thread_short(FindingKind kind) {
+  return kind == FindingKind::InvalidAccess || kind == FindingKind::BarrierDivergence;
+}
+
+class SuppressedCheck {
+ public:
+  SuppressedCheck(const Code& code, Context& context, solver::Engine engine, Suppressions& suppressions)
+      : code_(code), context_(context), engine_(engine), suppressions_(suppressions), asked_(context.options) {}
+
+  // Engines stop at the first finding, and are faster for it. Only if that one is suppressed must they find them all.
+  report::Report run() {
+    search();
+    if (report_.findings.empty() && !report_.suppressed.empty() && !asked_.all_findings) {
+      const std::vector<report::Explanation> first = report_.suppressed;
+      context_.options.all_findings = true;
+      search();
+      // A limit may end the second search before it has found anything.
+      if (report_.suppressed.empty()) report_.suppressed = first;
+    }
+    if (!report_.findings.empty()) {
+      if (!asked_.all_findings) report_.findings.resize(1);
+      report_.reason = report::headline(report_.findings[0]);
+      if (asked_.all_findings && std::ranges::any_of(result_.findings, cuts_thread_short, &Finding::kind))
+        report_.notes.emplace_back("a finding stops a thread, so there may be more in what that thread would do next");
+    } else if (report_.verdict == Verdict::Violation) {
+      judge_remainder();
+    }
+    context_.options = asked_;
+    return std::move(report_);
+  }
+
+ private:
+  void search() {
+    result_ = solver::check(code_, context_, engine_);
+    report_ = report::from_result(code_, context_.options, result_);
+    suppressions_.apply(report_, context_.budget);
+  }
+
+  void leave_open(std::string reason) {
+    report_.verdict = Verdict::Inconclusive;
+    report_.reason = std::move(reason);
+  }
+
+  // An engine that has a finding does not ask what else stands in the way of a proof, such as an assumption that
+  // nothing meets. A check for the other kinds does.
+  void judge_remainder() {
+    if (!result_.reason.empty()) {
+      std::erase_if(report_.notes, [&](const std::string& note) { return note.ends_with(result_.reason); });
+      return leave_open("every finding so far is suppressed, but there may be others: " + result_.reason);
+    }
+    const auto cut = std::ranges::find_if(report_.suppressed, cuts_thread_short, &report::Explanation::kind);
+    if (cut != report_.suppressed.end()) {
+      return leave_open(fmt::format("{}; that is suppressed, but what the thread would do next was not checked",
+                                    report::headline(*cut)));
+    }
+    context_.options.all_findings = false;
+    context_.options.kinds = {};
+    for (const FindingKind kind : kFindingKinds) {
+      if (asked_.kinds.has(kind) && std::ranges::count(report_.suppressed, kind, &report::Explanation::kind) == 0)
+        context_.options.kinds.add(kind);
+    }
+    const report::Report rest = report::from_result(code_, asked_, solver::check(code_, context_, engine_));
+    report_.verdict = rest.verdict;
+    report_.findings = rest.findings;
+    report_.reason = rest.verdict == Verdict::Verified
+                         ? "no execution has a finding but those suppressed, and none reaches a bound"
+                         : rest.reason;
+    for (const std::string& note : rest.notes) {
+      if (std::ranges::count(report_.notes, note) == 0) report_.notes.push_back(note);
+    }
+    if (!std::ranges::all_of(report_.suppressed, is_race, &report::Explanation::kind))
+      report_.notes.emplace_back(
+          "a suppressed finding stops a thread, and what that thread would do next was not checked");
+  }
+
+  const Code& code_;
+  Context& context_;
+  solver::Engine engine_;
+  Suppressions& suppressions_;
+  const Options asked_;
+  Result result_;
+  report::Report report_;
+};
+
+}  // namespace
+
+report::Report check_with_suppressions(const Code& code, Context& context, solver::Engine engine,
+                                       Suppressions& suppressions) {
+  return SuppressedCheck(code, context, engine, suppressions).run();
+}
+
+}  // namespace gpubmc::cli
