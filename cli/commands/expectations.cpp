@@ -11,12 +11,16 @@
 #include "cli/options/option_values.hpp"
 #include "cli/process/subprocess.hpp"
 #include "core/support/files.hpp"
+#include "core/support/spelling.hpp"
 #include "core/support/strings.hpp"
+#include "frontend/comments.hpp"
 
 namespace gpubmc::cli {
 namespace {
 
 namespace fs = std::filesystem;
+
+constexpr size_t kLongestExpectation = 4096;  // of one that is looked for inside a line
 
 bool take_prefix(std::string_view& text, std::string_view prefix) {
   if (!text.starts_with(prefix)) return false;
@@ -172,15 +176,65 @@ void resolve_paths(Expectation& expectation) {
   }
 }
 
+// Whether the text, after any punctuation, begins with something like a marker and goes on like an expectation.
+bool opens_like_expectation(std::string_view text) {
+  const auto is_letter = [](unsigned char c) { return c < 0x80 && std::isalpha(c) != 0; };
+  text.remove_prefix(std::ranges::find_if(text, is_letter) - text.begin());
+  const std::string_view head = text.substr(0, std::min({text.find_first_of(":="), text.find(" -"), text.size()}));
+  std::string name;
+  for (const unsigned char c : head) {
+    if (is_letter(c)) name += static_cast<char>(std::tolower(c));
+  }
+  std::string_view rest = text.substr(head.size());
+  const bool has_colon = take_prefix(rest, ":");
+  const bool has_arrow = rest.find("=>") != std::string_view::npos;
+  if (name.starts_with("gpubmcignore") || name.size() < 5) return false;
+  if (name == "gpubmc" || name == "gpubmcrepair") return has_arrow || (has_colon && (rest.empty() || rest[0] == '-'));
+  const bool is_compound = name.starts_with("gpubmc") && split(trimmed(head), ' ').size() <= 2;
+  return has_arrow && (is_compound || !did_you_mean(name, {"gpubmc", "gpubmcrepair"}).empty());
+}
+
+// At the start of the line, which may be inside a block comment, or after anything that opens a comment.
+bool resembles_expectation(std::string_view line) {
+  for (const std::string_view opener : {"//", "/*", "(*", ";"}) {
+    for (size_t at = 0; (at = line.find(opener, at)) != std::string_view::npos; ++at) {
+      if (opens_like_expectation(line.substr(at, kLongestExpectation))) return true;
+    }
+  }
+  return opens_like_expectation(line);
+}
+
+// Clang tells a comment from a string. It is asked only if a line resembles an expectation without being one.
+void refuse_near_misses(const std::string& file, std::vector<size_t> lines, std::vector<std::string>& faults) {
+  if (!lines.empty() && !has_extension(file, {".ll", ".litmus"})) {
+    std::set<size_t> in_comments;
+    for (const frontend::Comment& comment : frontend::comments_of(file, Budget()).all) {
+      size_t line = comment.first_line;
+      for (const std::string_view part : split(comment.text, '\n')) {
+        if (resembles_expectation(part)) in_comments.insert(line);
+        ++line;
+      }
+    }
+    std::erase_if(lines, [&](size_t line) { return !in_comments.contains(line); });
+  }
+  for (const size_t line : lines) {
+    faults.push_back(fmt::format(
+        "{}:{}: a malformed expectation: it must be a line of its own that begins `// gpubmc:` or `// gpubmc-repair:`",
+        file, line));
+  }
+}
+
 void scan(const std::string& file, std::vector<Expectation>& found, std::vector<std::string>& faults) {
   if (access(file.c_str(), R_OK) != 0) {
     faults.push_back("cannot read " + file + ": " + std::generic_category().message(errno));
   }
   const std::vector<std::string> lines = read_lines(file);
   if (is_source(file) && is_wide_text(lines)) faults.push_back(file + " is UTF-16; save it as UTF-8");
+  std::vector<size_t> near_misses;
   for (size_t at = 0; at < lines.size(); ++at) {
     try {
       std::optional<Expectation> expectation = parse_expectation(lines[at]);
+      if (!expectation && resembles_expectation(lines[at])) near_misses.push_back(at + 1);
       if (!expectation) continue;
       expectation->file = file;
       expectation->line = at + 1;
@@ -191,6 +245,7 @@ void scan(const std::string& file, std::vector<Expectation>& found, std::vector<
       faults.push_back(fmt::format("{}:{}: a malformed expectation: {}", file, at + 1, error.what()));
     }
   }
+  refuse_near_misses(file, std::move(near_misses), faults);
 }
 
 std::optional<std::string> repair_mismatch(const Expectation& expectation, const report::Json& report) {

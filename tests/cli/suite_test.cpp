@@ -251,5 +251,23 @@ TEST_CASE_METHOD(Cases, "compare marks a disagreement, and keeps its table throu
                  Contains("\n\"'=a,\"\"b\"\".cu\",dpor no-reduce=slice,violation,hang,") && EndsWith(",,,yes,\n"));
 }
 
+TEST_CASE_METHOD(Pinned, "a line that only resembles an expectation is an error") {
+  const auto list = [&](const std::string& line) {
+    return invoke({"suite", "--list", kernel("a.cu", "// gpubmc: => data-race\n" + line)});
+  };
+  for (const char* line :
+       {"// GPUBMC: => verified", "// gpubmc : => verified", "/// gpubmc: => verified", "/* gpubmc: => verified */",
+        "/*\n * gpubmc-repair: --block 2\n => 1 */", "// gpubmc_repair: => 1", "// gpubcm: => verified",
+        "// gpubmc --block 2 => verified", "int x;  // gpubmc: => verified"}) {
+    INFO(line);
+    CHECK_THAT(list(line).err, Contains("must be a line of its own"));
+  }
+  for (const char* line : {"auto text = \"// gpubmc: => verified\";", "// gpubmc-ignore: hang a => b",
+                           "// gpubmc shows that a => b", "// GPUBMC: a checker"}) {
+    INFO(line);
+    CHECK(list(line).status == 0);
+  }
+}
+
 }  // namespace
 }  // namespace gpubmc::test
