@@ -51,18 +51,33 @@ class SarifWriter {
     for (const auto* findings : {&report.findings, &report.suppressed}) {
       for (const Explanation& finding : *findings) results.push_back(result(finding));
     }
-    const Json run{{"tool", {{"driver", {{"name", "gpubmc"}, {"version", version}, {"rules", rules}}}}},
-                   {"invocations", Json::array({invocation(report)})},
-                   {"columnKind", "unicodeCodePoints"},
-                   {"results", results},
-                   {"properties", {{"verdict", name(report.verdict)}, {"assumptions", report.assumptions}}}};
+    if (report.verdict == Verdict::Inconclusive) {
+      rules.push_back({{"id", name(report.verdict)}, {"shortDescription", message("The search was not complete")}});
+      results.push_back(open_question(report));
+    }
+    Json run{{"tool", {{"driver", {{"name", "gpubmc"}, {"version", version}, {"rules", rules}}}}},
+             {"invocations", Json::array({invocation(report)})},
+             {"columnKind", "unicodeCodePoints"},
+             {"results", results},
+             {"properties", {{"verdict", name(report.verdict)}, {"assumptions", report.assumptions}}}};
+    // An empty list says that the tool looked and found nothing (SARIF 2.1.0, 3.14.23).
+    if (report.verdict == Verdict::Error || (report.verdict == Verdict::Inconclusive && report.engine.empty()))
+      run.erase("results");
     return {{"$schema", "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"},
             {"version", "2.1.0"},
             {"runs", Json::array({run})}};
   }
 
  private:
-  // No results mean no findings only if the run was successful.
+  // `open` is SARIF's kind for what a proof-based tool could not decide.
+  static Json open_question(const Report& report) {
+    return {{"ruleId", name(report.verdict)},
+            {"ruleIndex", kFindingKinds.size()},
+            {"kind", "open"},
+            {"level", "none"},
+            {"message", message(report.reason)}};
+  }
+
   static Json invocation(const Report& report) {
     const bool is_conclusive = report.verdict == Verdict::Verified || report.verdict == Verdict::Violation;
     Json notices = Json::array();

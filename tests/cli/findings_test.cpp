@@ -38,6 +38,9 @@ TEST_CASE_METHOD(Findings, "a comment accepts a race, and the report counts it")
   CHECK_THAT(check("", "// gpubmc-ignore: data-race", "").out, Contains("violation: ") && Contains("gives no reason"));
   CHECK_THAT(check("", "// gpubmc-ignore: datarace typo", "").out,
              Contains("k.cu:3: this gpubmc-ignore has no effect"));
+  CHECK_THAT(check("// GPUBMC-IGNORE : data-race shouted", "", "").out,
+             Contains("violation: ") && Contains("k.cu:2: this gpubmc-ignore has no effect: the comment must begin"));
+  CHECK_THAT(check("", kIgnore, "#line 3\n*b = 1;").out, Contains("violation: ") && Contains("#line hides"));
 }
 
 TEST_CASE_METHOD(Findings, "a suppressed finding hides no other, and no bound") {
@@ -49,6 +52,15 @@ TEST_CASE_METHOD(Findings, "a suppressed finding hides no other, and no bound") 
   CHECK_THAT(check("", kIgnore, "assert(*a != 1);  " + kIgnore, {"--engine", engine}).out, Contains("[assertion]"));
   CHECK(check("", kIgnore, "for (int i = 0; i < n; ++i) __syncthreads();", {"--unroll", "1", "--engine", engine})
             .status == 3);
+}
+
+TEST_CASE_METHOD(Findings, "a list of all findings says when it may lack some") {
+  const auto all = [&](const std::string& rest, const Words& options) {
+    return check("", "", rest, Words{"--all"} + options).out;
+  };
+  CHECK_THAT(all("*b = 1;", {}), !Contains("there may be more"));
+  CHECK_THAT(all("if (__activemask() == 0x3c) *b = 1;", {"--block=8"}), Contains("there may be more findings"));
+  CHECK_THAT(all("b[1] = 1;", {"--arg=b=0"}), Contains("there may be more in what that thread would do next"));
 }
 
 TEST_CASE_METHOD(Findings, "a file of rules accepts findings by kind and place") {
@@ -90,6 +102,17 @@ TEST_CASE("SARIF without a verdict is no clean bill") {
                        .at(0);
   CHECK(run.at("invocations").at(0).at("executionSuccessful") == false);
   CHECK(run.at("invocations").at(0).at("toolExecutionNotifications").size() == 1);
+  CHECK_FALSE(run.contains("results"));
+}
+
+TEST_CASE_METHOD(Findings, "SARIF has an empty list of results only after a proof") {
+  const auto run = [&](const std::string& body) {
+    const std::string file = folder.write("k.cu", "__global__ void k(int n) { " + body + " }");
+    return invoke({"check", file, "--unroll=1", "--format=sarif"}).json().at("runs").at(0);
+  };
+  CHECK(run("").at("results") == json::array());
+  CHECK(run("for (int i = 0; i < n; ++i) __syncthreads();").at("results").at(0).at("kind") == "open");
+  CHECK_FALSE(run("asm volatile(\"no.such.thing;\");").contains("results"));
 }
 
 TEST_CASE_METHOD(Findings, "a picture has the threads by block, and the edges between them") {
