@@ -5,12 +5,11 @@
 #include <algorithm>
 #include <set>
 
+#include "repair/computation.hpp"
 #include "repair/waiting.hpp"
 
 namespace gpubmc::repair {
 namespace {
-
-constexpr std::string_view kMark = "__atomic_thread_fence(__ATOMIC_SEQ_CST);";
 
 // A gap between two statements of a file.
 struct InsertionPoint {
@@ -57,17 +56,48 @@ void make_marks_inert(const Sources& sources, const Effects& expected, Marked& m
   }
 }
 
+std::vector<TextEdit> braces_for(const Sources& sources, const InsertionPoint& point) {
+  if (!point.gap->body) return {};
+  const File& file = sources[point.file];
+  return insertion(point.file, file.text, file.statements.tokens, *point.gap, "", 0, true);
+}
+
+// Braces round `if (c) MACRO(x);` change its meaning if the macro is several statements. The compiler is asked.
+std::vector<InsertionPoint> insertion_points(const Sources& sources, const Code& original, Context& context) {
+  std::vector<InsertionPoint> points;
+  std::vector<InsertionPoint> doubtful;
+  std::vector<TextEdit> braces;
+  for (size_t file = 0; file < sources.files().size(); ++file) {
+    const Statements& statements = sources[file].statements;
+    const auto has_statements = [&](const Token& token) {
+      return std::ranges::any_of(sources.macros().definitions(token.text), [&](const TokenRange& body) {
+        return sources.macros().may_expand_to(body, {";", "}"});
+      });
+    };
+    for (const Gap& gap : statements.gaps) {
+      const bool is_doubtful =
+          gap.body &&
+          sources.macros().may_expand_to({&statements.tokens, gap.body->first, gap.body->last + 1}, has_statements);
+      (is_doubtful ? doubtful : points).push_back({file, &gap});
+      if (is_doubtful) std::ranges::copy(braces_for(sources, doubtful.back()), std::back_inserter(braces));
+    }
+  }
+  const bool are_harmless = keeps_computation(sources, original, braces, context);
+  std::ranges::copy_if(doubtful, std::back_inserter(points), [&](const InsertionPoint& point) {
+    return are_harmless || keeps_computation(sources, original, braces_for(sources, point), context);
+  });
+  return points;
+}
+
 // None if the marked sources do not compile, or the marks change which accesses, fences and barriers the program has.
 std::optional<Marked> mark_gaps(const Sources& sources, const Code& original, Context& context) {
   std::vector<TextEdit> edits;
   std::map<TextEdit, InsertionPoint> marks;
-  for (size_t file = 0; file < sources.files().size(); ++file) {
-    const Statements& statements = sources[file].statements;
-    for (const Gap& gap : statements.gaps) {
-      const auto more = insertion(file, sources[file].text, statements.tokens, gap, std::string(kMark), 0, true);
-      marks[more[0]] = {file, &gap};
-      edits.insert(edits.end(), more.begin(), more.end());
-    }
+  for (const InsertionPoint& point : insertion_points(sources, original, context)) {
+    const File& file = sources[point.file];
+    const auto more = insertion(point.file, file.text, file.statements.tokens, *point.gap, std::string(kMark), 0, true);
+    marks[more[0]] = point;
+    edits.insert(edits.end(), more.begin(), more.end());
   }
   if (edits.empty()) return Marked{original};
   Marked marked;
@@ -155,10 +185,15 @@ void add_insertion(EditSiteCollector& collector, const InsertionPoint& point, co
   const bool is_barrier = kind == EditKind::Barrier;
   const bool on_host = std::ranges::any_of(marks, &Operation::on_host);
   if (is_barrier && on_host) return;
+  const Token& after = tokens[gap.after];
+  if (!on_host && (is_barrier || !idiom.fences_suit_host()) &&
+      collector.withholds_for_host({point.file, gap.after_endif.value_or(after.end())},
+                                   "no " + std::string(name(kind)) + " is put in it"))
+    return;
 
   EditSite edit_site{.kind = kind, .settings = {Setting{}}};
-  const Token& after = tokens[gap.after];
-  edit_site.origins = {{point.file, after.next_line == kNowhere ? after.end() : after.next_line}};
+  edit_site.origins = {
+      {point.file, gap.after_endif.value_or(after.next_line == kNowhere ? after.end() : after.next_line)}};
   for (const Operation& mark : marks) {
     edit_site.targets.push_back(
         {mark.slot, static_cast<unsigned>(is_barrier ? kExtent | kSpaces : kOrder | kScope | kSpaces)});
@@ -166,12 +201,16 @@ void add_insertion(EditSiteCollector& collector, const InsertionPoint& point, co
   }
   // Among equals, a barrier goes where every thread passes, and a fence beside its atomic access, where few do.
   const unsigned branches = std::min(gap.branches, 3);
-  const unsigned misplacement = is_barrier ? branches : (gap.by_atomic ? 0 : 4) + 3 - branches;
+  // Either goes outside an #if where it can, so that it serves the other builds too.
+  const bool is_conditional = file.is_conditional_in_function(edit_site.origins[0].offset);
+  const unsigned misplacement =
+      (is_barrier ? branches : (gap.by_atomic ? 0 : 4) + 3 - branches) + (is_conditional ? kConditionalWeight : 0);
   const unsigned loops = std::ranges::max(marks, {}, &Operation::loop_depth).loop_depth;
   for (const Snippet& snippet : is_barrier ? idiom.barriers() : idiom.fences(on_host)) {
     Setting setting{snippet.strength, weight_of(snippet.strength) + loops * kLoopWeight + misplacement,
-                    insertion(point.file, file.text, tokens, gap, snippet.text, is_barrier ? 0 : 1), snippet.text};
-    if (auto include = snippet.header.empty() ? std::nullopt : inclusion(point.file, file.text, snippet.header))
+                    insertion(point.file, file.text, tokens, gap, snippet.text, is_barrier ? 0 : 1), snippet.text,
+                    braces_for(collector.sources, point)};
+    if (auto include = collector.sources.inclusion_of(snippet.header, point.file))
       setting.edits.push_back(std::move(*include));
     edit_site.settings.push_back(std::move(setting));
   }
@@ -194,8 +233,33 @@ bool is_launched_directly(const Code& code) {
 
 void EditSiteCollector::add(EditSite edit_site) {
   edit_site.keep(task.goal);
-  if (edit_site.settings.size() > 1 && task.allows(edit_site.kind))
-    candidates.edit_sites.push_back(std::move(edit_site));
+  if (edit_site.settings.size() <= 1 || !task.allows(edit_site.kind)) return;
+  for (const Origin& origin : edit_site.origins) {
+    const File& file = sources[origin.file];
+    if (!file.is_only_for_checking(origin.offset)) continue;
+    const auto round =
+        std::ranges::find_if(file.stand_ins, [&](const Branch& branch) { return branch.contains(origin.offset); });
+    return withhold({origin.file, round == file.stand_ins.end() ? 0 : round->tests.back()->begin},
+                    "this code depends on __GPUBMC__, so it is not edited: your own build would not see the patch");
+  }
+  // A launch from the command line shows nothing of what the host's threads need.
+  const auto serves_host = [&](const Target& target) {
+    const std::optional<Spot> spot = sources.spot_of(candidates.code.source, target.slot);
+    return spot && withholds_for_host(*spot, "nothing in it is weakened");
+  };
+  if (task.goal == Goal::Relax && is_launched_directly(original) && std::ranges::any_of(edit_site.targets, serves_host))
+    return;
+  candidates.edit_sites.push_back(std::move(edit_site));
+}
+
+void EditSiteCollector::withhold(const Spot& spot, const std::string& why) {
+  candidates.withheld.insert(sources.where(spot) + ": " + why);
+}
+
+bool EditSiteCollector::withholds_for_host(const Spot& spot, const std::string& what) {
+  const std::optional<Spot> function = sources.host_function_round(spot);
+  if (function) withhold(*function, "this function may also be compiled for the host, so " + what);
+  return function.has_value();
 }
 
 Candidates collect_edit_sites(const Task& task, const Sources& sources, const Code& original, Context& context,

@@ -28,8 +28,12 @@ struct EditSiteCollector {
   Scope widest = Scope::System;                       // the widest scope that can make a difference in this program
   std::map<Spot, std::vector<Operation>> operations;  // by their place in the source, with all inlined copies
 
-  // Drops an edit site that offers no choice, or is of a kind that the task excludes.
+  // Drops an edit site that offers no choice, is of a kind that the task excludes, or is not in the user's own build.
   void add(EditSite edit_site);
+  // Adds to Candidates::withheld.
+  void withhold(const Spot& spot, const std::string& why);
+  // Notes the function round the spot there, if it is also the host's.
+  bool withholds_for_host(const Spot& spot, const std::string& what);
 };
 
 // `original` is the program of the unedited sources. Appends to `notes` what limits the candidates.

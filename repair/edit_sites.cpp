@@ -160,8 +160,16 @@ Code Candidates::code_under(const Assignment& assignment) const {
 }
 
 std::vector<TextEdit> Candidates::edits_under(const Assignment& assignment) const {
+  const std::vector<Slot> slots = slots_under(assignment);
+  // A word that governs only what is removed stays, since code that was not checked may use its macro.
+  const auto is_gone = [&](const Target& target) {
+    const size_t at = number(target.slot);
+    return (target.fields & kExtent) == 0 && slots[at].extent == BarrierExtent::None &&
+           slots_[at].extent != BarrierExtent::None;
+  };
   std::vector<TextEdit> edits;
   for (size_t at = 0; at < edit_sites.size(); ++at) {
+    if (std::ranges::all_of(edit_sites[at].targets, is_gone)) continue;
     const std::vector<TextEdit>& more = edit_sites[at].settings[assignment[at]].edits;
     if (assignment[at] != edit_sites[at].current) edits.insert(edits.end(), more.begin(), more.end());
   }

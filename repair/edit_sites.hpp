@@ -4,6 +4,8 @@
 // own, its *slot*, by which the events of an execution are also traced back to edit sites.
 #pragma once
 
+#include <set>
+
 #include "core/ir/code.hpp"
 #include "repair/repair.hpp"
 #include "repair/text.hpp"
@@ -35,12 +37,16 @@ unsigned weight_of(Order order);
 unsigned weight_of(Scope scope);
 unsigned weight_of(const Strength& strength);
 inline constexpr unsigned kLoopWeight = 16;
+inline constexpr unsigned kConditionalWeight = 8;
 
 struct Setting {
   Strength strength;
   unsigned weight = 0;
   std::vector<TextEdit> edits;
   std::string after;  // the text at the edit site under this setting, for the report
+  // For same_computation(), if `edits` move lines or add code: what is left of them without that. A removal puts
+  // kMark in the statement's place, and an insertion only its braces.
+  std::optional<std::vector<TextEdit>> trial_edits;
 };
 
 // An instruction that an edit site changes, and the mask of the Fields that it sets there.
@@ -91,6 +97,7 @@ class Candidates {
   Code code;
   std::vector<EditSite> edit_sites;
   std::optional<std::string> missing;  // why the edit sites are incomplete, if they are; no patch is then optimal
+  std::set<std::string> withheld;      // the edits that are not offered because they would do harm, for the report
 
   bool is_slot(SiteId site) const { return site != kNone<SiteId> && index(site) >= first_slot_; }
   size_t number(SiteId slot) const { return index(slot) - first_slot_; }

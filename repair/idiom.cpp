@@ -114,7 +114,7 @@ std::optional<Snippet> Idiom::fence(const Strength& strength) const {
 
 std::vector<Snippet> Idiom::fences(bool on_host) const {
   std::vector<Snippet> snippets;
-  if (on_host && style_ != Style::Libcu) return snippets;
+  if (on_host && !fences_suit_host()) return snippets;
   for (const Scope scope : scopes(on_host)) {
     for (const Order order : {Order::Acquire, Order::Release, Order::AcqRel, Order::SeqCst}) {
       for (const Spaces spaces : {Spaces::Shared, Spaces::Global, Spaces::All}) {

@@ -30,6 +30,8 @@ class Idiom {
   // Whole statements. A scope of Ambient is whatever the annotations say there.
   std::vector<Snippet> fences(bool on_host) const;
   std::vector<Snippet> barriers() const;
+  // Whether its fences also compile for the host.
+  bool fences_suit_host() const { return style_ == Style::Libcu; }
 
   std::vector<Scope> scopes(bool on_host) const;
   // The call of `load`, `store` or `fetch_add` and its kin, in two parts between which the operand goes, if there is

@@ -1,4 +1,6 @@
 // Adds and removes statements and includes as a person would: on lines of their own, indented like their neighbours.
+#include <algorithm>
+
 #include "repair/statements.hpp"
 
 namespace gpubmc::repair {
@@ -30,11 +32,11 @@ std::vector<TextEdit> insertion(size_t file, const Text& text, const Tokens& tok
   const auto add = [&](size_t after, const std::string& what, const std::string& indentation, int order) {
     const Token& token = tokens[after];
     order -= gap.depth * kRanksPerDepth;
-    if (on_same_line || token.next_line == kNowhere) {
+    const size_t next_line = gap.after_endif.value_or(token.next_line);
+    if (on_same_line || next_line == kNowhere) {
       edits.push_back({file, token.end(), token.end(), order, " " + what});
     } else {
-      edits.push_back(
-          {file, token.next_line, token.next_line, order, indentation + what + std::string(text.line_end())});
+      edits.push_back({file, next_line, next_line, order, indentation + what + std::string(text.line_end())});
     }
   };
   std::string indentation = text.indentation_at(tokens[gap.neighbour].begin);
@@ -52,7 +54,9 @@ TextEdit removal(size_t file, const Text& text, const Tokens& tokens, const Stat
   const std::string& contents = text.contents();
   const size_t begin = tokens[statement.first].begin;
   const size_t end = tokens[statement.last].end();
-  if (statement.is_bare_body) return {file, begin, end, 0, "{}"};
+  // In another build, it may be the body of what an #if has before it.
+  const Token& previous = text.tokens()[text.tokens().at_offset(begin) - 1];
+  if (statement.is_bare_body || !previous.is_one_of({";", "{", "}", ":"})) return {file, begin, end, 0, "{}"};
   if (tokens[statement.first - 1].text == ":" && tokens[statement.last + 1].text == "}")
     return {file, begin, end, 0, ";"};
   const size_t before = contents.find_last_not_of(" \t", begin - 1) + 1;
@@ -62,15 +66,21 @@ TextEdit removal(size_t file, const Text& text, const Tokens& tokens, const Stat
   return ends_line ? TextEdit{file, before, tokens[statement.last].next_line} : TextEdit{file, begin, after};
 }
 
-std::optional<TextEdit> inclusion(size_t file, const Text& text, const std::string& header) {
+std::optional<TextEdit> inclusion(size_t file, const Text& text, const std::vector<Branch>& stand_ins,
+                                  const std::string& header, std::string_view guard) {
   const size_t first_token = text.tokens()[0].begin;
-  const std::string line = "#include " + header + std::string(text.line_end());
+  const std::string end(text.line_end());
+  std::string line = "#include " + header + end;
+  if (!guard.empty()) line = "#ifdef " + std::string(guard) + end + line + "#endif" + end;
   size_t after_includes = kNowhere;
   size_t before_code = text.offset_of(text.line_of(first_token), 1);
   int depth = 0;
   for (const Directive& directive : text.directives()) {
     const std::string_view word = directive.tokens[0].text;
-    if (word == "include" && text.slice(directive.begin, directive.end).find(header) != kNowhere) return std::nullopt;
+    const auto hides = [&](const Branch& branch) { return branch.contains(directive.begin); };
+    if (word == "include" && text.slice(directive.begin, directive.end).find(header) != kNowhere &&
+        std::ranges::none_of(stand_ins, hides))
+      return std::nullopt;
     if (directive.begin > first_token) continue;
     if (word == "include" && depth == 0) after_includes = directive.end;
     if (word.starts_with("if") && depth++ == 0) before_code = text.offset_of(text.line_of(directive.begin), 1);
@@ -78,7 +88,7 @@ std::optional<TextEdit> inclusion(size_t file, const Text& text, const std::stri
   }
   if (after_includes != kNowhere) return TextEdit{file, after_includes, after_includes, kFirstRank, line};
   if (before_code == 0 && text.contents().starts_with("\xEF\xBB\xBF")) before_code = 3;
-  return TextEdit{file, before_code, before_code, kFirstRank, line + std::string(text.line_end())};
+  return TextEdit{file, before_code, before_code, kFirstRank, line + end};
 }
 
 }  // namespace gpubmc::repair

@@ -80,6 +80,10 @@ class ModeTokenTracer {
 
   // Which threads share a warp is the hardware's choice, so no scope is narrowed that far.
   bool is_offered(const ModeToken& mode_token, const Strength& strength) const {
+    // hipcc has no `atomicAdd_block` or its kin.
+    if (collector_.sources.language() == Language::Hip && mode_token.before.starts_with("atomic") &&
+        strength.scope == Scope::Block)
+      return false;
     return mode_token.field != kScope || (strength.scope > Scope::Warp && strength.scope <= collector_.widest);
   }
 

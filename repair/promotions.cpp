@@ -242,6 +242,20 @@ class Promotions {
   // The operand stays where it is, since it may have edits of its own.
   void add(const std::string& operation, Range object, Range whole, size_t operand) {
     if (object.first >= tokens_.size() || object.last >= tokens_.size()) return;
+    const auto is_operator = [](const Token& token) {
+      return token.is_one_of({"+", "-", "?", ",", ";", "=", "|", "^"});
+    };
+    const std::span<const TokenRange> bodies = collector_.sources.macros().definitions(tokens_[object.last].text);
+    // A macro for `flag + 1` is no lvalue, though `&` can be put before it.
+    for (const auto& [body, first, stop] : bodies) {
+      for (size_t at = first; at < stop; ++at) {
+        if (is_operator((*body)[at])) return;
+        if ((*body)[at].partner != kNowhere) at = std::max(at, (*body)[at].partner);
+      }
+    }
+    if (file_.is_header && collector_.sources.language() == Language::Cuda && !idiom_.fences_suit_host() &&
+        collector_.withholds_for_host(spot_, "no access in it is made atomic"))
+      return;
     const size_t begin = tokens_[whole.first].begin;
     const size_t end = tokens_[whole.last].end();
     const bool is_update = operation.starts_with("fetch");
@@ -253,6 +267,10 @@ class Promotions {
         const std::optional<Idiom::Call> call = idiom_.atomic(operation, lvalue, order, scope);
         if (!call) continue;
         Setting setting{{order, scope}, kAtomicWeight + weight_of({order, scope})};
+        // Only OpenCL's call casts the address, so that a type that was misread would compile.
+        const bool is_cast = collector_.sources.language() == Language::OpenCl;
+        if (!is_cast || is_update || file_.text.line_of(begin) != file_.text.line_of(end))
+          setting.trial_edits.emplace();
         if (operand == kNowhere) {
           setting.after = call->open + (is_update ? "1" : "") + call->close;
           setting.edits = {{spot_.file, begin, end, 0, setting.after}};
@@ -261,7 +279,7 @@ class Promotions {
           setting.edits = {{spot_.file, begin, tokens_[operand].begin, 0, call->open},
                            {spot_.file, end, end, 0, call->close}};
         }
-        if (auto include = call->header.empty() ? std::nullopt : inclusion(spot_.file, file_.text, call->header))
+        if (auto include = collector_.sources.inclusion_of(call->header, spot_.file))
           setting.edits.push_back(std::move(*include));
         made.settings.push_back(std::move(setting));
       }

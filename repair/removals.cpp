@@ -1,24 +1,12 @@
 // The edit sites that remove or replace a fence or a barrier. Removing a statement must lose nothing else, so it has to
-// be one call that is named for synchronising and compiles to nothing but fences and barriers.
+// be written as nothing but synchronisation, and compile to nothing but fences and barriers.
 #include <algorithm>
 
 #include "repair/collector.hpp"
+#include "repair/synchronisers.hpp"
 
 namespace gpubmc::repair {
 namespace {
-
-bool only_synchronises(const Tokens& tokens, const Statement& statement) {
-  const size_t open = tokens[statement.last - 1].text == ")" ? tokens[statement.last - 1].partner : statement.last;
-  if (open == kNowhere || open <= statement.first) return false;
-  for (size_t at = statement.first; at < statement.last; ++at) {
-    if (tokens[at].is_one_of({"=", "++", "--", "+=", "-=", "?", "&&", "||", "return"})) return false;
-  }
-  if (tokens[statement.first].is_one_of({"asm", "__asm", "__asm__"})) return true;
-  std::string name(tokens[open - 1].text);
-  for (char& c : name) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
-  return std::ranges::any_of(std::array{"sync", "barrier", "fence", "membar"},
-                             [&](const char* part) { return name.find(part) != kNowhere; });
-}
 
 void add_removal(EditSiteCollector& collector, size_t file_number, const Statement& statement) {
   const File& file = collector.sources[file_number];
@@ -41,7 +29,20 @@ void add_removal(EditSiteCollector& collector, size_t file_number, const Stateme
   const bool is_barrier = !barriers.empty();
   if (!is_barrier && (fences.empty() || collector.task.goal == Goal::Repair)) return;
 
+  // It defines a lambda, whose statements have edit sites of their own.
+  const auto& functions = file.statements.functions;
+  if (std::ranges::any_of(
+          functions, [&](const Definition& each) { return statement.first < each.open && each.open < statement.last; }))
+    return;
+  const auto is_inside = [&](const Directive& directive) { return begin < directive.begin && directive.begin < end; };
+  if (!only_synchronises({&tokens, statement.first, statement.last}, collector.sources.macros()) ||
+      std::ranges::any_of(file.text.directives(), is_inside)) {
+    return collector.withhold({file_number, begin},
+                              "this statement may do more than synchronise, so it is not removed");
+  }
+
   const std::string before = file.text.slice(begin, end);
+  const TextEdit marked{file_number, begin, end, 0, std::string(kMark).append(std::ranges::count(before, '\n'), '\n')};
   EditSite edit_site{.kind = is_barrier ? EditKind::Barrier : EditKind::Fence,
                      .origins = {{file_number, begin, before}}};
   for (const auto* operations : {&barriers, &fences}) {
@@ -51,13 +52,17 @@ void add_removal(EditSiteCollector& collector, size_t file_number, const Stateme
   const unsigned loops = std::ranges::max(is_barrier ? barriers : fences, {}, &Operation::loop_depth).loop_depth;
   const auto setting = [&](BarrierExtent extent, std::vector<TextEdit> edits, const std::string& after) {
     const unsigned weight = is_barrier ? weight_of({.extent = extent}) : kLoopWeight;
-    return Setting{
-        {.extent = extent}, extent == BarrierExtent::None ? 0 : weight + loops * kLoopWeight, std::move(edits), after};
+    return Setting{{.extent = extent},
+                   extent == BarrierExtent::None ? 0 : weight + loops * kLoopWeight,
+                   std::move(edits),
+                   after,
+                   std::vector{marked}};
   };
   edit_site.settings = {setting(BarrierExtent::AsWritten, {}, before),
                         setting(BarrierExtent::None, {removal(file_number, file.text, tokens, statement)}, "")};
   const std::string_view name = tokens[statement.first].text;
-  if (collector.sources.language() == Language::Cuda && (name == "__syncwarp" || name == "__syncthreads")) {
+  if (collector.sources.language() == Language::Cuda && collector.sources.macros().definitions(name).empty() &&
+      (name == "__syncwarp" || name == "__syncthreads")) {
     const bool is_warp = name == "__syncwarp";
     const std::string other = is_warp ? "__syncthreads();" : "__syncwarp();";
     edit_site.settings.push_back(
@@ -70,10 +75,8 @@ void add_removal(EditSiteCollector& collector, size_t file_number, const Stateme
 
 void add_removals(EditSiteCollector& collector) {
   for (size_t file = 0; file < collector.sources.files().size(); ++file) {
-    const Statements& statements = collector.sources[file].statements;
-    for (const Statement& statement : statements.simple) {
-      if (only_synchronises(statements.tokens, statement)) add_removal(collector, file, statement);
-    }
+    for (const Statement& statement : collector.sources[file].statements.simple)
+      add_removal(collector, file, statement);
   }
 }
 

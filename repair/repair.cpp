@@ -6,6 +6,7 @@
 #include <functional>
 
 #include "repair/collector.hpp"
+#include "repair/computation.hpp"
 #include "repair/launch_warnings.hpp"
 #include "repair/search.hpp"
 
@@ -69,8 +70,34 @@ class PatchSynthesis {
     return edit_sites;
   }
 
-  std::string where(const Origin& origin) const {
-    return sources_[origin.file].path + ":" + std::to_string(sources_[origin.file].text.line_of(origin.offset));
+  std::string where(const Origin& origin) const { return sources_.where({origin.file, origin.offset}); }
+
+  std::vector<TextEdit> trial_edits(const Assignment& assignment, const std::vector<size_t>& edit_sites) const {
+    std::vector<TextEdit> edits;
+    for (const size_t edit_site : edit_sites) {
+      const Setting& setting = candidates_.edit_sites[edit_site].settings[assignment[edit_site]];
+      std::ranges::copy(setting.trial_edits.value_or(setting.edits), std::back_inserter(edits));
+    }
+    return edits;
+  }
+
+  // `patched` is the program under the assignment.
+  bool only_synchronises(const Assignment& assignment, const Code& patched) {
+    const std::vector<TextEdit> edits = trial_edits(assignment, moved(assignment));
+    return edits == candidates_.edits_under(assignment) ? same_computation(sources_, outcome_.code, patched, edits)
+                                                        : keeps_computation(sources_, outcome_.code, edits, context_);
+  }
+
+  bool forbid_what_does_more(const Assignment& assignment) {
+    bool found = false;
+    for (const size_t edit_site : moved(assignment)) {
+      if (keeps_computation(sources_, outcome_.code, trial_edits(assignment, {edit_site}), context_)) continue;
+      outcome_.notes.push_back(where(candidates_.edit_sites[edit_site].origins[0]) +
+                               ": this is not edited, since that would change more than synchronisation");
+      search_.forbid(edit_site);
+      found = true;
+    }
+    return found;
   }
 
   void recheck(const Assignment& assignment) {
@@ -81,6 +108,10 @@ class PatchSynthesis {
       });
     } catch (const InputError& error) {
       checked.result = {.verdict = Verdict::Error, .reason = error.what()};
+    }
+    if (checked.result.verdict != Verdict::Error && !only_synchronises(assignment, checked.programs.back())) {
+      if (forbid_what_does_more(assignment)) return;
+      checked.result = {.reason = "its edits together would change more than synchronisation"};
     }
     if (checked.result.verdict == Verdict::Verified) return accept(assignment, checked);
     context_.budget.check();
@@ -103,8 +134,8 @@ class PatchSynthesis {
       } catch (const InputError&) {
         outcome_.notes.push_back(where(candidates_.edit_sites[edit_site].origins[0]) + ": `" + setting.after +
                                  "` does not compile here");
-        if (task_.goal == Goal::Repair) search_.forbid(edit_site);
-        found = task_.goal == Goal::Repair;
+        search_.forbid(edit_site);
+        found = true;
       }
     }
     return found;
@@ -164,12 +195,24 @@ class PatchSynthesis {
       if (unrefuted_reason_) outcome_.notes.push_back("there may be a better patch: " + *unrefuted_reason_);
       std::ranges::move(launch_warnings(checked.programs, chosen, context_), std::back_inserter(outcome_.warnings));
       outcome_.notes.insert(outcome_.notes.end(), checked.result.notes.begin(), checked.result.notes.end());
+      warn_of_stand_ins();
     }
     outcome_.patches.push_back(std::move(patch));
     search_.rule_out_with_stronger(assignment);
   }
 
+  void warn_of_stand_ins() {
+    const auto file = std::ranges::find_if(sources_.files(), [](const File& each) { return !each.stand_ins.empty(); });
+    if (file == sources_.files().end()) return;
+    const size_t first = std::ranges::min(file->stand_ins, {}, &Branch::begin).tests[0]->begin;
+    outcome_.warnings.push_back(sources_.where({static_cast<size_t>(file - sources_.files().begin()), first}) +
+                                ": this code depends on __GPUBMC__, and the patch was not checked with what your own "
+                                "build has in its place");
+  }
+
   void conclude() {
+    if (outcome_.patches.empty() || task_.goal == Goal::Relax)
+      outcome_.notes.insert(outcome_.notes.end(), candidates_.withheld.begin(), candidates_.withheld.end());
     if (!outcome_.patches.empty()) {
       outcome_.status = task_.goal == Goal::Repair ? Status::Repaired : Status::Relaxed;
       outcome_.reason = counted(outcome_.patches[0].edits.size(), "edit") + ", and the patched source verifies";

@@ -132,6 +132,10 @@ void AssignmentSearch::note_flags(const Execution& execution) {
 void AssignmentSearch::learn_from(const Result& result, const Assignment& assignment) {
   std::shared_ptr<const Trace> trace;
   bool is_explained = false;
+  bool only_strengthens = true;
+  for (size_t at = 0; at < edit_sites_.size(); ++at)
+    only_strengthens &=
+        covers(edit_sites_[at].strength(assignment[at]), edit_sites_[at].strength(edit_sites_[at].current));
   for (const Finding& finding : result.findings) {
     if (!trace || trace->execution != finding.execution) {
       trace = std::make_shared<Trace>(candidates_, finding.execution);
@@ -139,7 +143,7 @@ void AssignmentSearch::learn_from(const Result& result, const Assignment& assign
     }
     const Counterexample& example = examples_.emplace_back(candidates_, context_.options, trace, finding, assignment);
     const auto is_inserted = [&](size_t edit_site) { return assignment[edit_site] != edit_sites_[edit_site].current; };
-    if (&finding == result.findings.data() && std::ranges::none_of(example.premises(), is_inserted))
+    if (only_strengthens && &finding == result.findings.data() && std::ranges::none_of(example.premises(), is_inserted))
       last_finding_ = finding;
     is_explained |= example.survives(assignment);
     ++context_.stats.counts["counterexamples"];
@@ -230,6 +234,8 @@ void AssignmentSearch::grow(const Counterexample& example, Assignment& assignmen
   }
 }
 
+void AssignmentSearch::forbid(size_t edit_site) { maxsat_.add({{edit_site, edit_sites_[edit_site].current}}); }
+
 void AssignmentSearch::rule_out(const Assignment& assignment) {
   Clause clause;
   for (size_t edit_site = 0; edit_site < edit_sites_.size(); ++edit_site) {
@@ -280,7 +286,7 @@ bool AssignmentSearch::promotion_may_help() { return !task_.promote_plain && max
 std::vector<bool> AssignmentSearch::fixed(bool promotes_plain) const {
   std::vector<bool> is_fixed(edit_sites_.size());
   for (size_t edit_site = 0; edit_site < edit_sites_.size(); ++edit_site)
-    is_fixed[edit_site] = forbidden_.contains(edit_site) || (!promotes_plain && promotes_data(edit_site));
+    is_fixed[edit_site] = !promotes_plain && promotes_data(edit_site);
   return is_fixed;
 }
 

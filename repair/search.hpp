@@ -24,11 +24,11 @@ class AssignmentSearch {
   // These three narrow what next() may propose.
   void rule_out(const Assignment& assignment);
   void rule_out_with_stronger(const Assignment& assignment);
-  void forbid(size_t edit_site) { forbidden_.insert(edit_site); }
+  void forbid(size_t edit_site);  // it then stays as the source has it
 
   // A finding of the program under that assignment, if it has one that a check finds.
   std::optional<std::string> finding_under(const Assignment& assignment);
-  // The latest counterexample that is not caused by a barrier which the search itself inserted or changed.
+  // The latest counterexample that is not caused by a barrier which the search itself inserted, changed or removed.
   const std::optional<Finding>& last_finding() const { return last_finding_; }
   // Whether some assignment that makes data atomic meets all that has been learnt.
   bool promotion_may_help();
@@ -53,7 +53,6 @@ class AssignmentSearch {
   std::optional<Finding> last_finding_;
   std::set<SiteId> waiting_;     // the reads on which loops wait
   std::set<SiteId> flag_sites_;  // the accesses to their locations, as far as executions have shown
-  std::set<size_t> forbidden_;
 };
 
 }  // namespace gpubmc::repair

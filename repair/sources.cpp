@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <filesystem>
 #include <fstream>
+#include <utility>
 
 namespace gpubmc::repair {
 namespace {
@@ -41,7 +42,31 @@ std::string omissions_of(const Code& code) {
   return {};
 }
 
+// Whether every definition of its macros gives the range one of the words.
+bool always_has(TokenRange range, std::initializer_list<std::string_view> words, const Macros& macros, int depth = 0) {
+  for (size_t at = range.first; at < range.end && depth < kMaxMacroDepth; ++at) {
+    const Token& token = (*range.tokens)[at];
+    const std::span<const TokenRange> definitions = macros.definitions(token.text);
+    const auto has = [&](const TokenRange& body) { return always_has(body, words, macros, depth + 1); };
+    if (definitions.empty() ? token.is_one_of(words) : std::ranges::all_of(definitions, has)) return true;
+  }
+  return false;
+}
+
 }  // namespace
+
+bool File::is_conditional_in_function(size_t offset) const {
+  return std::ranges::any_of(branches, [&](const Branch& branch) {
+    return branch.contains(offset) && std::ranges::any_of(statements.functions, [&](const Definition& function) {
+             return statements.tokens[function.open].begin < branch.begin &&
+                    offset <= statements.tokens[function.close].begin;
+           });
+  });
+}
+
+bool File::is_only_for_checking(size_t offset) const {
+  return is_stand_in || std::ranges::any_of(stand_ins, [&](const Branch& branch) { return branch.contains(offset); });
+}
 
 bool File::mentions(std::string_view part) const {
   if (text.contents().find(part) == kNowhere) return false;
@@ -61,14 +86,23 @@ Sources::Sources(frontend::Request request, const Code& code)
   }
   if (files_.empty())
     throw InputError(request_.files.front() + " belongs to the system, and is never edited; repair a copy");
-  for (const File& file : files_) language_ = std::min(language_, language_of(file, request_));
+  for (File& file : files_) {
+    language_ = std::min(language_, language_of(file, request_));
+    file.is_header = extension_of(file.path) == ".cuh";
+  }
   for (const Site& site : code.source.sites) {
     if (site.is_user) add(site.file);
   }
   for (size_t file = 0; file < files_.size(); ++file) follow_includes(file);
+  for (const std::string& define : request_.defines) macros_.define(define);
+  for (File& file : files_) {
+    macros_.read(file.text);
+    file.branches = branches_of(file.text);
+  }
+  find_stand_ins();
   const std::vector<Activity> activity = activity_of(code);
   for (size_t file = 0; file < files_.size(); ++file)
-    files_[file].statements = find_statements(files_[file].text, activity[file]);
+    files_[file].statements = find_statements(files_[file].text, activity[file], files_[file].branches);
 }
 
 void Sources::add(const std::string& path) {
@@ -101,8 +135,76 @@ void Sources::follow_includes(size_t file) {
     std::error_code ignored;
     const auto found =
         std::ranges::find_if(folders, [&](const fs::path& in) { return fs::exists(in / name, ignored); });
-    if (found != folders.end()) add((*found / name).string());
+    if (found == folders.end()) continue;
+    const std::string path = (*found / name).string();
+    add(path);
+    if (by_path_.contains(path)) included_at_.emplace(by_path_[path], Spot{file, directive.begin});
   }
+}
+
+// A macro that a stand-in defines makes stand-ins of the branches that test it, and so on.
+void Sources::find_stand_ins() {
+  std::set<std::string_view> names{"__GPUBMC__"};
+  const auto is_hidden = [&](const auto& entry) {
+    return files_[entry.second.file].is_only_for_checking(entry.second.offset);
+  };
+  for (bool has_grown = true; std::exchange(has_grown, false);) {
+    for (size_t number = 0; number < files_.size(); ++number) {
+      File& file = files_[number];
+      const size_t known = file.stand_ins.size();
+      file.stand_ins = file.branches;
+      std::erase_if(file.stand_ins, [&](const Branch& branch) { return !depends_on(branch, names, macros_); });
+      has_grown |= file.stand_ins.size() != known;
+      const auto [first, last] = included_at_.equal_range(number);
+      if (file.is_header && first != last && std::all_of(first, last, is_hidden))
+        has_grown |= !std::exchange(file.is_stand_in, true);
+      for (const Directive& directive : file.text.directives()) {
+        if (directive.tokens[0].is_one_of({"define", "undef"}) && file.is_only_for_checking(directive.begin))
+          has_grown |= names.insert(directive.tokens[1].text).second;
+      }
+    }
+  }
+}
+
+// A header for several compilers hides `__device__` behind a macro that is empty for the others. Its function is then
+// the device's alone only if it already uses what the others lack.
+std::optional<Spot> Sources::host_function_round(const Spot& spot) const {
+  if (language_ != Language::Cuda && language_ != Language::Hip) return std::nullopt;
+  const File& file = files_[spot.file];
+  const auto excludes_host = [&](const Branch& branch) {
+    return branch.contains(spot.offset) && is_device_only(branch);
+  };
+  if (std::ranges::any_of(file.branches, excludes_host)) return std::nullopt;
+  const Tokens& tokens = file.statements.tokens;
+  std::optional<Spot> shared;
+  bool is_outermost = true;
+  for (const auto& [first, open, close] : file.statements.functions) {
+    if (spot.offset < tokens[open].begin || spot.offset > tokens[close].begin) continue;
+    const TokenRange header{&tokens, first, open};
+    const bool names_host = macros_.may_expand_to(header, {"__host__"});
+    const bool needs_device =
+        always_has(header, {"__device__"}, macros_) ||
+        (is_outermost &&
+         always_has({&tokens, open, close}, {"threadIdx", "blockIdx", "__shared__", "__syncthreads"}, macros_));
+    if (macros_.may_expand_to(header, {"__global__"}) || (needs_device && !names_host)) {
+      shared.reset();
+    } else if (names_host || is_outermost) {
+      shared = Spot{spot.file, tokens[open].begin};
+    }
+    is_outermost = false;
+  }
+  return shared;
+}
+
+std::string Sources::where(const Spot& spot) const {
+  return files_[spot.file].path + ":" + std::to_string(files_[spot.file].text.line_of(spot.offset));
+}
+
+std::optional<TextEdit> Sources::inclusion_of(const std::string& header, size_t file) const {
+  if (header.empty()) return std::nullopt;
+  const File& own = files_[file];
+  const bool serves_other_compilers = language_ == Language::Cuda && own.is_header && own.mentions("__CUDACC__");
+  return inclusion(file, own.text, own.stand_ins, header, serves_other_compilers ? "__CUDACC__" : "");
 }
 
 std::vector<Activity> Sources::activity_of(const Code& code) const {

@@ -18,7 +18,15 @@ struct File {
   std::string path;
   Text text;
   Statements statements;
+  std::vector<Branch> branches;
+  std::vector<Branch> stand_ins;  // those that depend on __GPUBMC__, and so may not be in the user's own build
+  bool is_stand_in = false;       // it is included only from those
+  bool is_header = true;
 
+  // Whether an #if within its function encloses the text there.
+  bool is_conditional_in_function(size_t offset) const;
+  // Whether the user's own build may lack the text there.
+  bool is_only_for_checking(size_t offset) const;
   // Whether a word outside comments, or a directive, contains this.
   bool mentions(std::string_view part) const;
 };
@@ -47,19 +55,30 @@ class Sources {
   // What -D gives the macro, if anything.
   std::optional<std::string> defined_as(std::string_view macro) const;
 
+  const Macros& macros() const { return macros_; }
+  // "FILE:LINE"
+  std::string where(const Spot& spot) const;
+  // The function round the spot, if that text may also be compiled for the host, which has no barriers.
+  std::optional<Spot> host_function_round(const Spot& spot) const;
+  // The edit that includes the header, if the file needs one.
+  std::optional<TextEdit> inclusion_of(const std::string& header, size_t file) const;
+
   // The program with the edited files in place of those on disk. Throws InputError if the edits do not compile.
   Code load(const std::vector<TextEdit>& edits, Context& context, const LaunchSize* launch = nullptr) const;
 
  private:
   void add(const std::string& path);
   void follow_includes(size_t file);
+  void find_stand_ins();
   std::vector<Activity> activity_of(const Code& code) const;
 
   frontend::Request request_;
   std::string omissions_;
   Language language_ = Language::Cpp;
   std::deque<File> files_;
-  std::map<std::string, size_t> by_path_;  // every spelling met, and the canonical one
+  Macros macros_;
+  std::multimap<size_t, Spot> included_at_;  // by the file that is included
+  std::map<std::string, size_t> by_path_;    // every spelling met, and the canonical one
 };
 
 frontend::Request launched(frontend::Request request, const LaunchSize& launch);

@@ -8,27 +8,10 @@ namespace {
 
 constexpr int kMaxDepth = 200;
 
-using Extent = std::pair<size_t, size_t>;
-
-std::vector<Extent> uncompiled_branches(const Text& text, const Activity& activity) {
-  std::vector<Extent> branches;
-  std::vector<size_t> open;
-  for (const Directive& directive : text.directives()) {
-    const std::string_view word = directive.tokens[0].text;
-    const bool continues = word.starts_with("el");
-    if ((continues || word == "endif") && !open.empty()) {
-      if (!has_between(activity.code, open.back(), directive.begin))
-        branches.emplace_back(open.back(), directive.begin);
-      open.pop_back();
-    }
-    if (continues || word.starts_with("if")) open.push_back(directive.end);
-  }
-  return branches;
-}
-
 class Parser {
  public:
-  Parser(Statements& found, const Activity& activity) : found_(found), tokens_(found.tokens), activity_(activity) {}
+  Parser(Statements& found, const Activity& activity, const std::vector<Branch>& branches)
+      : found_(found), tokens_(found.tokens), activity_(activity), branches_(branches) {}
 
   void find_functions(size_t begin, size_t end, int depth) {
     for (size_t at = begin; at < end; ++at) {
@@ -37,8 +20,10 @@ class Parser {
       // One that calls nothing may only return a constant, which leaves no trace.
       if (!has(activity_.code, at, close) && contains(at, close, {"("}))
         found_.dead.emplace_back(tokens_[at].begin, tokens_[close].begin);
+      found_.functions.push_back({header_begin(at), at, close});
       const size_t gaps = found_.gaps.size();
-      const bool is_usable = has(activity_.effects, at, close) && !header_has(at, {"constexpr", "consteval"});
+      const bool is_usable =
+          has(activity_.effects, at, close) && !contains(header_begin(at), at, {"constexpr", "consteval"});
       compound(at, {depth + 1, 0});
       if (!is_usable) found_.gaps.resize(gaps);
       at = close;
@@ -55,11 +40,23 @@ class Parser {
     return has_between(offsets, tokens_[first].begin, tokens_[last].end());
   }
 
-  bool header_has(size_t brace, std::initializer_list<std::string_view> words) const {
-    for (size_t at = brace - 1; !tokens_[at].is_one_of({"", ";", "{", "}"}); --at) {
-      if (tokens_[at].is_one_of(words)) return true;
+  size_t header_begin(size_t brace) const {
+    size_t at = brace - 1;
+    for (; !tokens_[at].is_one_of({"", ";", "{"}); --at) {
+      if (tokens_[at].text != "}") continue;
+      // Only the initialiser of a member belongs to the header.
+      if (tokens_[at].partner == kNowhere || !tokens_[tokens_[at].partner - 2].is_one_of({":", ","})) break;
+      at = tokens_[at].partner;
     }
-    return false;
+    return at + 1;
+  }
+
+  // Whether both tokens are in a branch of an #if that begins after the brace.
+  bool share_branch(size_t brace, size_t first, size_t last) const {
+    return std::ranges::any_of(branches_, [&](const Branch& branch) {
+      return branch.begin > tokens_[brace].begin && branch.contains(tokens_[first].begin) &&
+             branch.contains(tokens_[last].begin);
+    });
   }
 
   // After a list of parameters, of member initialisers or of captures. A list of values has no semicolon.
@@ -103,6 +100,9 @@ class Parser {
         pending.by_atomic |= is_atomic;
         found_.gaps.push_back(pending);
         pending = {last, at, nesting.depth, nesting.branches, false, is_atomic};
+      } else if (share_branch(open, pending.after, last)) {
+        // Only from the end of the branch can the gap reach past the #endif.
+        pending = {last, at, nesting.depth, nesting.branches, false, pending.by_atomic};
       }
       at = last + 1;
     }
@@ -176,7 +176,38 @@ class Parser {
   Statements& found_;
   const Tokens& tokens_;
   const Activity& activity_;
+  const std::vector<Branch>& branches_;
 };
+
+// It stays in a branch that keeps it from the host, or whose neighbours end in the middle of a statement.
+std::optional<size_t> after_endif(const Gap& gap, const Text& text, const Tokens& tokens,
+                                  const std::vector<Branch>& branches) {
+  const Tokens& all = text.tokens();
+  std::optional<size_t> offset;
+  for (const Branch& round : branches) {
+    if (!round.contains(tokens[gap.after].begin)) continue;
+    const auto ends_statement = [&](const Branch& branch) {
+      const Token& last = all[all.from_offset(branch.end) - 1];
+      return branch.group_end != round.group_end || last.begin < branch.begin || last.is_one_of({";", "{", "}"});
+    };
+    if (tokens[gap.after + 1].begin < round.group_end || is_device_only(round) ||
+        !std::ranges::all_of(branches, ends_statement))
+      break;
+    offset = round.group_end;
+  }
+  return offset;
+}
+
+// Whether a build that compiles other branches would still have both braces, and no `else` cut off from its `if`.
+bool suits_every_build(const Gap& gap, const Text& text, const Tokens& tokens, const std::vector<Branch>& branches) {
+  if (!gap.body) {
+    const Tokens& all = text.tokens();
+    return all[all.from_offset(gap.after_endif.value_or(tokens[gap.after].end()))].text != "else";
+  }
+  return std::ranges::all_of(branches, [&](const Branch& branch) {
+    return branch.contains(tokens[gap.body->first - 1].begin) == branch.contains(tokens[gap.body->last].begin);
+  });
+}
 
 }  // namespace
 
@@ -185,19 +216,24 @@ bool has_between(const std::vector<size_t>& offsets, size_t begin, size_t end) {
   return first != offsets.end() && *first < end;
 }
 
-Statements find_statements(const Text& text, const Activity& activity) {
+Statements find_statements(const Text& text, const Activity& activity, const std::vector<Branch>& branches) {
   Statements found;
-  const std::vector<Extent> uncompiled = uncompiled_branches(text, activity);
+  std::vector<Branch> uncompiled = branches;
+  std::erase_if(uncompiled, [&](const Branch& branch) { return has_between(activity.code, branch.begin, branch.end); });
   for (const Token& token : text.tokens()) {
-    const auto holds = [&](const Extent& range) { return range.first <= token.begin && token.begin < range.second; };
+    const auto holds = [&](const Branch& branch) { return branch.contains(token.begin); };
     if (std::ranges::none_of(uncompiled, holds)) found.tokens.add(token);
   }
   found.tokens.pair_brackets();
-  Parser(found, activity).find_functions(0, found.tokens.size(), 0);
-  std::erase_if(found.gaps, [&](const Gap& gap) {
-    return !gap.opens && (!found.tokens[gap.after].is_one_of({";", "}"}) ||
-                          (!gap.body && found.tokens[gap.after + 1].text == "else"));
-  });
+  Parser(found, activity, branches).find_functions(0, found.tokens.size(), 0);
+  std::vector<Gap> gaps;
+  for (Gap& gap : found.gaps) {
+    const bool splits_statement = !gap.opens && (!found.tokens[gap.after].is_one_of({";", "}"}) ||
+                                                 (!gap.body && found.tokens[gap.after + 1].text == "else"));
+    if (!gap.body) gap.after_endif = after_endif(gap, text, found.tokens, branches);
+    if (!splits_statement && suits_every_build(gap, text, found.tokens, branches)) gaps.push_back(gap);
+  }
+  found.gaps = std::move(gaps);
   return found;
 }
 

@@ -3,9 +3,12 @@
 
 #include <optional>
 
-#include "repair/text.hpp"
+#include "repair/conditionals.hpp"
 
 namespace gpubmc::repair {
+
+// A statement that compiles in every language and on either side, and shows in Code where it stands.
+inline constexpr std::string_view kMark = "__atomic_thread_fence(__ATOMIC_SEQ_CST);";
 
 // What the compiled program shows of a file, as sorted offsets.
 struct Activity {
@@ -32,6 +35,8 @@ struct Gap {
   bool opens = false;      // it comes before the first statement
   bool by_atomic = false;  // a statement next to it has an atomic access
   std::optional<BareBody> body;
+  // If `after` ends a branch of an #if: the offset after the #endif, where every build sees the statement.
+  std::optional<size_t> after_endif;
 };
 
 // An expression or a declaration, with its semicolon.
@@ -41,20 +46,29 @@ struct Statement {
   bool is_bare_body = false;
 };
 
+// By its tokens: what comes before its body, and the braces of that. It may be a lambda within another.
+struct Definition {
+  size_t first = 0;
+  size_t open = 0;
+  size_t close = 0;
+};
+
 struct Statements {
   Tokens tokens;  // without the branches of an #if that were not compiled
   std::vector<Gap> gaps;
   std::vector<Statement> simple;
+  std::vector<Definition> functions;            // an outer one before those in it
   std::vector<std::pair<size_t, size_t>> dead;  // offsets of text within functions that the program does not run
 };
 
-Statements find_statements(const Text& text, const Activity& activity);
+Statements find_statements(const Text& text, const Activity& activity, const std::vector<Branch>& branches);
 
 // Both keep the layout round them. `rank` orders statements in one gap, from 0. With `on_same_line` no line moves.
 std::vector<TextEdit> insertion(size_t file, const Text& text, const Tokens& tokens, const Gap& gap,
                                 const std::string& statement, int rank, bool on_same_line = false);
 TextEdit removal(size_t file, const Text& text, const Tokens& tokens, const Statement& statement);
-// None if the file has that header already.
-std::optional<TextEdit> inclusion(size_t file, const Text& text, const std::string& header);
+// None if the file has that header already, outside its stand-ins. With a `guard`, only if that macro is defined.
+std::optional<TextEdit> inclusion(size_t file, const Text& text, const std::vector<Branch>& stand_ins,
+                                  const std::string& header, std::string_view guard);
 
 }  // namespace gpubmc::repair

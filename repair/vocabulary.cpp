@@ -163,12 +163,20 @@ class ModeTokenScanner {
         add(std::move(*implied), start + where, start + where);
       return where;
     };
+    // The order and the scope that it names may be ones that no edit would write.
+    const Order named = ptx_opcode::Opcode(opcode).take_ordering().order;
+    std::vector<Order> choices = opcode.portable_orders();
+    if (is_atomic(named) && opcode.has(ptx_opcode::spell(named)) && std::ranges::count(choices, named) == 0) {
+      choices.insert(choices.end(), {named, Order::AcqRel});
+      std::ranges::sort(choices);
+      choices.erase(std::ranges::unique(choices).begin(), choices.end());
+    }
     Spellings orders;
-    for (const Order order : opcode.portable_orders())
-      orders.push_back({{.order = order}, dotted(ptx_opcode::spell(order))});
+    for (const Order order : choices) orders.push_back({{.order = order}, dotted(ptx_opcode::spell(order))});
     Spellings scopes;
     for (const Scope scope : {Scope::Block, Scope::Device, Scope::System})
-      scopes.push_back({{.scope = scope}, dotted(opcode.spell(scope))});
+      scopes.push_back(
+          {{.scope = scope}, dotted(scope == Scope::Device && opcode.has("gpu") ? "gpu" : opcode.spell(scope))});
     const ptx_opcode::Ordering usual = opcode.default_ordering();
     const size_t after_order =
         add_qualifier(kOrder, orders, dotted(ptx_opcode::spell(usual.order)), opcode.name().size());
