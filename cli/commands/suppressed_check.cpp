@@ -74,12 +74,14 @@ class SuppressedCheck {
     const report::Report rest = report::from_result(code_, asked_, solver::check(code_, context_, engine_));
     report_.verdict = rest.verdict;
     report_.findings = rest.findings;
-    report_.reason = rest.verdict == Verdict::Verified
-                         ? "no execution has a finding but those suppressed, and none reaches a bound"
-                         : rest.reason;
-    for (const std::string& note : rest.notes) {
-      if (std::ranges::count(report_.notes, note) == 0) report_.notes.push_back(note);
-    }
+    report_.reason = rest.reason;
+    if (rest.verdict == Verdict::Verified)
+      report_.reason = "no execution has a finding but those suppressed, and none reaches a bound";
+    if (rest.verdict == Verdict::Inconclusive)
+      report_.reason = "every finding is suppressed, but a check without their kinds is open: " + rest.reason;
+    // These tell of the kinds that the user left out.
+    if (asked_.kinds != FindingKinds::all())
+      report_.notes.insert(report_.notes.end(), rest.notes.begin(), rest.notes.end());
     if (!std::ranges::all_of(report_.suppressed, is_race, &report::Explanation::kind))
       report_.notes.emplace_back(
           "a suppressed finding stops a thread, and what that thread would do next was not checked");

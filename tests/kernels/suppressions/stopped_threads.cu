@@ -1,7 +1,8 @@
 // A GPU runs on after an invalid access or a divergent barrier, where the model stops the thread.
 // gpubmc: --block 2 -DOVERRUN --arg out=zeros:1 => inconclusive "would do next"
 // gpubmc: --block 2 -DDIVERGENCE => inconclusive "would do next"
-// gpubmc: --block 2 -DASSERTION => verified
+// gpubmc: --block 2 -DPASSES=0 => verified
+// gpubmc: --block 2 -DPASSES=2 => inconclusive "every thread"
 // gpubmc: --block 2 -DHANGS => hang at +12
 // gpubmc: --block 2 -DHANGS --engine dpor => hang at +11
 __device__ int flag;
@@ -10,8 +11,8 @@ __global__ void k(int* out) {
   out[1] = 1;  // gpubmc-ignore: invalid-access the buffer is padded
 #elif defined(DIVERGENCE)
   if (threadIdx.x == 0) __syncthreads();  // gpubmc-ignore: barrier-divergence the other thread has exited
-#elif defined(ASSERTION)
-  assert(threadIdx.x == 0);  // gpubmc-ignore: assertion launched with one thread
+#elif defined(PASSES)
+  assert(threadIdx.x == PASSES);  // gpubmc-ignore: assertion launched with one thread
 #elif defined(HANGS)
   while (threadIdx.x == 0 && atomicAdd(&flag, 0) != 1) {}  // gpubmc-ignore: hang the host sets it
   while (threadIdx.x == 1 && atomicAdd(&flag, 0) != 2) {}
