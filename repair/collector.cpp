@@ -274,7 +274,7 @@ Candidates collect_edit_sites(const Task& task, const Sources& sources, const Co
     const auto found = marked->points.find(instruction.site);
     point_of.push_back(instruction.op == Op::Fence && found != marked->points.end() ? &found->second : nullptr);
   });
-  Candidates candidates(std::move(marked->code));
+  Candidates candidates(std::move(marked->code), sources.language() == Language::OpenCl);
   if (!is_marked) candidates.missing = "no fence or barrier was tried, since the statements could not be told apart";
   EditSiteCollector collector{task, sources, original, context, candidates, notes};
   if (is_launched_directly(original)) collector.widest = Scope::Device;

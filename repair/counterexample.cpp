@@ -141,6 +141,9 @@ class Relabelling {
     event.order = failed ? slot.mode.failure_order : slot.mode.order;
     event.scope = options_.effective(slot.mode.scope == Scope::Ambient ? ambient : slot.mode.scope);
     if (event.kind == EventKind::Fence) event.spaces = slot.mode.spaces;
+    if (!event.is_access()) return;
+    event.spaces = slot.mode.spaces_at(event.space);
+    event.is_non_coherent = slot.mode.is_non_coherent;
   }
 
   const Candidates& candidates_;

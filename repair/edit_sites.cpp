@@ -19,20 +19,27 @@ void set(Slot& slot, unsigned fields, const Strength& strength) {
   if ((fields & kScope) != 0) slot.mode.scope = strength.scope;
   if ((fields & kSpaces) != 0) slot.mode.spaces = strength.spaces;
   if ((fields & kExtent) != 0) slot.extent = strength.extent;
+  if (is_atomic(slot.mode.order)) slot.mode.is_non_coherent = false;
+  if (slot.is_opencl_access) {
+    const Order order = slot.mode.order;
+    slot.mode.stays_in_space =
+        (order > Order::Relaxed && order != Order::SeqCst) || slot.mode.failure_order == Order::Acquire;
+  }
 }
 
 // What stands in the place of an absent barrier; see Candidates.
 Instruction marker(SiteId slot) { return {.op = Op::Fence, .site = slot, .access = {.order = Order::Relaxed}}; }
 
-Instruction barrier(SiteId site, const Slot& slot, uint32_t warp_size) {
+Instruction barrier(SiteId site, const Slot& slot, const Code& code) {
   const bool is_warp = slot.extent == BarrierExtent::Warp;
   const Operand none = Operand::constant(0, 64);
-  const Operand mask = is_warp ? Operand::constant(Operand::constant(UINT64_MAX, warp_size).bits, 64) : none;
+  const Operand mask = is_warp ? Operand::constant(Operand::constant(UINT64_MAX, code.warp_size).bits, 64) : none;
   return {.op = Op::Barrier,
           .operands = {mask, none, none, Operand::constant(0, 32), Operand::constant(0, 32)},
           .site = site,
           .access = {.spaces = slot.mode.spaces},
-          .participants = is_warp ? Participants::Warp : Participants::Block};
+          .participants = is_warp ? Participants::Warp : Participants::Block,
+          .is_aligned = !is_warp || code.lanes_run_together};
 }
 
 std::optional<Update> update_for(const Instruction& arithmetic) {
@@ -93,7 +100,7 @@ std::optional<FusedUpdate> fused_update(const CodeBlock& block, size_t load) {
   return FusedUpdate{load + 2, *update, arithmetic.operands[1]};
 }
 
-Candidates::Candidates(Code marked) : code(std::move(marked)), first_slot_(code.source.sites.size()) {
+Candidates::Candidates(Code marked, bool is_opencl) : code(std::move(marked)), first_slot_(code.source.sites.size()) {
   for_each_instruction(code, [&](Instruction& instruction) {
     const Op op = instruction.op;
     if (instruction.site == kNone<SiteId>) return;
@@ -103,6 +110,7 @@ Candidates::Candidates(Code marked) : code(std::move(marked)), first_slot_(code.
     code.source.sites.push_back(std::move(copy));
     const bool is_mark = op == Op::Fence && instruction.access.order == Order::Relaxed;
     slots_.push_back({op, instruction.access, is_mark ? BarrierExtent::None : BarrierExtent::AsWritten});
+    slots_.back().is_opencl_access = is_opencl && is_access(op);
   });
 }
 
@@ -140,7 +148,7 @@ Code Candidates::code_under(const Assignment& assignment) const {
         instruction.access = slot.mode;
         const auto position = [&](size_t offset) { return block.body.begin() + static_cast<ptrdiff_t>(offset); };
         if (slot.is_optional_barrier && slot.extent != BarrierExtent::AsWritten) {
-          instruction = slot.extent == BarrierExtent::None ? marker(site) : barrier(site, slot, code.warp_size);
+          instruction = slot.extent == BarrierExtent::None ? marker(site) : barrier(site, slot, code);
         } else if (slot.op == Op::SetScope) {
           // SetScope has no event, so a marker shows counterexamples where the ambient scope changes.
           block.body.insert(position(++at), marker(site));

@@ -85,6 +85,7 @@ struct Slot {
   bool is_optional_barrier = false;
   // The load and store of a compound assignment, which become one update when they are made atomic.
   bool is_half_of_update = false;
+  bool is_opencl_access = false;  // its order then decides AccessMode::stays_in_space
 };
 
 // A program with its edit sites. Each place where a fence or barrier could be inserted holds a relaxed fence: it orders
@@ -92,7 +93,7 @@ struct Slot {
 class Candidates {
  public:
   // Gives each access, fence, barrier and change of scope its slot.
-  explicit Candidates(Code marked);
+  Candidates(Code marked, bool is_opencl);
 
   Code code;
   std::vector<EditSite> edit_sites;
