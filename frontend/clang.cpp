@@ -109,6 +109,7 @@ Clang::Flags Clang::common_flags() const {
   append(flags, {"-O1", "-Xclang", "-disable-llvm-passes", "-Xclang", "-disable-lifetime-markers"});
   append(flags, {"-fno-strict-aliasing", "-fno-finite-loops", "-ffp-contract=off", "-D__NO_INLINE__", "-D__NO_CTYPE",
                  "-D__GPUBMC__"});
+  flags.emplace_back("-fno-strict-float-cast-overflow");  // see define_arithmetic
   append(flags, {"-g", "-fstandalone-debug", "-fno-discard-value-names", "-fdebug-compilation-dir=."});
   append(flags, {"-Wno-everything", "-Werror=atomic-memory-ordering", "-fno-color-diagnostics"});
   append(flags, {"-fno-crash-diagnostics", "-emit-llvm", "-c", "-o", "-", "-I" + headers_});

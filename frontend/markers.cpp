@@ -38,6 +38,7 @@ constexpr std::array kNames{"load",
                             "fenced_spaces",
                             "position",
                             "unknown",
+                            "unspecified",
                             "float",
                             "never",
                             "is_constant",
@@ -63,7 +64,8 @@ static_assert(kNames.size() == static_cast<size_t>(Marker::Unsupported) + 1);
 bool is_removable(Marker marker) {
   if (marker == Marker::Qualified || marker == Marker::AddressOf || marker == Marker::Placement) return true;
   return marker == Marker::Position || marker == Marker::Unknown || marker == Marker::Float ||
-         marker == Marker::ThreadRecord || marker == Marker::WarpWidth;
+         marker == Marker::ThreadRecord || marker == Marker::WarpWidth || marker == Marker::Unspecified ||
+         marker == Marker::IsConstant;
 }
 
 }  // namespace

@@ -42,7 +42,8 @@ enum class Marker : uint8_t {
   FencedSpaces,     // scope -> the spaces of the fences that enclose the barrier that takes this result
   Position,         // position axis -> 32 bits
   Unknown,          // optionally, whether it is indeterminate -> any value
-  Float,            // FloatOp operands... -> value, lane by lane
+  Unspecified,      // condition value keys... -> that value, or where the condition holds any that the keys decide
+  Float,            // FloatOp Rounding operands... -> value, lane by lane
   Never,            // -> false, which no pass may know
   IsConstant,       // value -> whether it is a constant once all is inlined
   SetScope,         // scope

@@ -17,6 +17,7 @@
 #include "frontend/embedded.hpp"
 #include "frontend/host/sides.hpp"
 #include "frontend/kernels.hpp"
+#include "frontend/passes/numbers.hpp"
 #include "frontend/ptx/ptx.hpp"
 
 namespace gpubmc::frontend {
@@ -229,6 +230,8 @@ class Reader {
                        "; only 64-bit little-endian targets are modelled");
     }
     module->setIsNewDbgInfoFormat(true);
+    const bool is_nvidia = llvm::Triple(module->getTargetTriple()).isNVPTX() && unit.language != Language::Hip;
+    define_arithmetic(*module, is_nvidia ? Processor::Nvidia : Processor::Other, /*is_from_source=*/!is_ir(unit));
     return module;
   }
 

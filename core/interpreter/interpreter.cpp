@@ -66,6 +66,12 @@ bool Interpreter::run_locally(const Instruction& instruction) {
     case Op::Position:
       write(instruction.results[0], {grid_.position(thread_, instruction.position, instruction.axis)});
       return true;
+    case Op::Unspecified: {
+      const Value low = read(instruction.operands[0]);
+      const Value span = read(instruction.operands[1]);
+      if (span.bits == 0) write(instruction.results[0], {low.bits, low.guessed || span.guessed});
+      return span.bits == 0;
+    }
     case Op::SetScope: ambient_ = instruction.access.scope; return true;
     case Op::SetBlock:
     case Op::SetDevice: {
@@ -110,6 +116,7 @@ void Interpreter::resume(Value result, bool succeeded) {
     case Op::Load:
     case Op::Fence:
     case Op::Shared:
+    case Op::Unspecified:
     case Op::Allocate: break;
     default: has_effect = true;
   }

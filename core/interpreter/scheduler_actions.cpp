@@ -49,7 +49,8 @@ bool Scheduler::perform(Thread& thread) {
       interpreter.resume();
       return true;
     }
-    case Op::Unknown: choose(thread); return true;
+    case Op::Unknown:
+    case Op::Unspecified: choose(thread); return true;
     case Op::Spawn:
     case Op::Launch: start(thread); return true;
     case Op::Barrier: arrive(thread); return false;

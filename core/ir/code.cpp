@@ -39,6 +39,7 @@ bool is_well_typed(const Instruction& instruction) {
     case Op::Position: return is({}, {32}) && instruction.axis < 3;
     case Op::Shared: return is({}, {kObjectWidth});
     case Op::Unknown: return is({result, result}, {result});
+    case Op::Unspecified: return in.size() > 2 && first == result && in[1].width == result && out.size() == 1;
     case Op::SetScope:
     case Op::Fence: return is({}, {});
     case Op::SetBlock:

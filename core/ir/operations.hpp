@@ -25,6 +25,9 @@ enum class Op : uint8_t {
   Position,  // -> 32 bits; see `position` and `axis`
   Shared,    // -> object: this block's copy of Code::shared[`slot`]
   Unknown,   // low span -> any of low, low + 1, ..., low + span, wrapping; named by `variable` if it is an input
+  // low span keys... -> what an operation gives whose result no document fixes, such as a division by zero: `low` if
+  // `span` is 0, else any value. `span` is 0 or all ones. Threads that pass the same keys get the same value.
+  Unspecified,
   SetScope,  // sets the ambient scope to `access.scope`
   SetBlock,  // number (32 bits): moves a host thread to that block
   SetDevice, // number (32 bits): moves a host thread to that device
@@ -108,6 +111,7 @@ inline constexpr std::array kOpTraits{
     OpTraits{Op::Position, "position", OpKind::Query},
     OpTraits{Op::Shared, "shared", OpKind::Query},
     OpTraits{Op::Unknown, "unknown", OpKind::Local},
+    OpTraits{Op::Unspecified, "unspecified", OpKind::Query},
     OpTraits{Op::SetScope, "set_scope", OpKind::Local},
     OpTraits{Op::SetBlock, "set_block", OpKind::Local, 1},
     OpTraits{Op::SetDevice, "set_device", OpKind::Local, 1},

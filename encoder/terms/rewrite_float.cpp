@@ -7,7 +7,7 @@ namespace gpubmc::encoder {
 
 FloatOperation TermNode::floating() const {
   return {static_cast<FloatOp>(payload & 0xff), static_cast<FloatFormat>(payload >> 8 & 0xff),
-          static_cast<FloatFormat>(payload >> 16)};
+          static_cast<FloatFormat>(payload >> 16 & 0xff), static_cast<Rounding>(payload >> 24)};
 }
 
 Term Terms::compare_floats(FloatOperation operation, Term a, Term b) {
@@ -41,7 +41,8 @@ Term Terms::floating(FloatOperation operation, unsigned width, std::span<const T
     if (const auto folded = distribute(symbolic, on_arm)) return *folded;
   }
   const uint32_t which = static_cast<uint32_t>(operation.op) | static_cast<uint32_t>(operation.format) << 8 |
-                         static_cast<uint32_t>(operation.target) << 16;
+                         static_cast<uint32_t>(operation.target) << 16 |
+                         static_cast<uint32_t>(operation.rounding) << 24;
   return make({TermNode::Kind::Operation, Op::Float, static_cast<uint8_t>(width), which, in});
 }
 

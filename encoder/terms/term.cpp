@@ -74,6 +74,12 @@ Term Terms::variable(unsigned width, uint64_t at_most) {
   return make({.kind = TermNode::Kind::Variable, .width = limit.width, .arguments = {limit}});
 }
 
+Term Terms::unspecified(unsigned width, std::vector<Term> keys) {
+  const auto [known, is_new] = unspecified_.try_emplace({width, std::move(keys)});
+  if (is_new) known->second = variable(width);
+  return known->second;
+}
+
 Term Terms::initial(ObjectId object, Term offset, unsigned width) {
   return make({TermNode::Kind::Initial, Op::Move, static_cast<uint8_t>(width), index(object), {offset}});
 }

@@ -4,6 +4,7 @@
 
 #include <deque>
 #include <functional>
+#include <map>
 #include <unordered_map>
 #include <unordered_set>
 
@@ -89,6 +90,8 @@ class Terms {
   Facts facts(Term term, Term guard) const;
 
   Term variable(unsigned width, uint64_t at_most = UINT64_MAX);
+  // One variable for each width and list of keys.
+  Term unspecified(unsigned width, std::vector<Term> keys);
   Term initial(ObjectId object, Term offset, unsigned width);
   Term deferred(unsigned width, std::function<Term()> build);
   Term definition(Term deferred);
@@ -142,6 +145,7 @@ class Terms {
   std::deque<TermNode> nodes_;
   std::vector<Slot> table_;  // open addressing: with a node for each entry, the table took a third of all unrolling
   std::deque<std::pair<std::function<Term()>, Term>> deferred_;
+  std::map<std::pair<unsigned, std::vector<Term>>, Term> unspecified_;
   std::unordered_map<Term, Term, TermHash> split_;  // the halves of choices between addresses
 };
 

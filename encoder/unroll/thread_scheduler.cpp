@@ -192,6 +192,7 @@ bool ThreadScheduler::perform(SymbolicState& state, const Instruction& instructi
       break;
     case Op::Shared: accesses_.shared(state, instruction); break;
     case Op::Unknown: choose(state, instruction); break;
+    case Op::Unspecified: leave_unspecified(state, instruction); break;
     case Op::SetScope: state.ambient_scope = Term::constant(static_cast<uint64_t>(instruction.access.scope), 8); break;
     case Op::SetBlock:
     case Op::SetDevice: return split_on_steering(state) && move_thread(state, instruction);
@@ -280,6 +281,19 @@ void ThreadScheduler::choose(SymbolicState& state, const Instruction& unknown) {
   const Term value = terms_.apply(Op::Add, state.value(unknown.operands[0]), step);
   builder_.add_choice(state, value);
   state.set(unknown.results[0], value);
+}
+
+void ThreadScheduler::leave_unspecified(SymbolicState& state, const Instruction& instruction) {
+  Term value = state.value(instruction.operands[0]);
+  const Term span = state.value(instruction.operands[1]);
+  const Term is_specified = terms_.under(state.guard(), terms_.equal(span, Term::constant(0, span.width)));
+  if (is_specified != kTrue) {
+    std::vector<Term> keys;
+    for (const Operand& key : std::span(instruction.operands).subspan(2)) keys.push_back(state.value(key));
+    value = terms_.select(is_specified, value, terms_.unspecified(value.width, std::move(keys)));
+    builder_.add_choice(state, value);
+  }
+  state.set(instruction.results[0], value);
 }
 
 // A Place is concrete and cannot be merged, so a path that changes it apart from the others becomes a state of its own.

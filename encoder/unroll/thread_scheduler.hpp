@@ -33,6 +33,7 @@ class ThreadScheduler {
   bool split_on_steering(SymbolicState& state);
   bool split_on_scope(SymbolicState& state);
   void choose(SymbolicState& state, const Instruction& unknown);
+  void leave_unspecified(SymbolicState& state, const Instruction& instruction);
   void call(SymbolicState& state, const Instruction& instruction);
   bool move_thread(SymbolicState& state, const Instruction& instruction);
   void start(SymbolicState& state, const Instruction& instruction);

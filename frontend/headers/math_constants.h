@@ -3,8 +3,8 @@
 
 #define CUDART_INF __builtin_inf()
 #define CUDART_INF_F __builtin_inff()
-#define CUDART_NAN __builtin_nan("")
-#define CUDART_NAN_F __builtin_nanf("")
+#define CUDART_NAN (-__builtin_nan(""))
+#define CUDART_NAN_F __builtin_nanf("0x3fffff")
 #define CUDART_MAX_NORMAL_F __FLT_MAX__
 #define CUDART_MIN_DENORM_F __FLT_DENORM_MIN__
 #define CUDART_ZERO_F 0.0f

@@ -128,15 +128,8 @@ Parts FunctionLowering::marker(Marker marker, llvm::CallInst& call) {
       for (const unsigned width : widths_of(call.getType())) values.push_back(emit_.unknown(width, is_indeterminate));
       return values;
     }
-    case Marker::Float: {
-      const FloatOperation operation{static_cast<FloatOp>(selected(call, 0)), format_of(call.getType())};
-      return lane_by_lane(llvm::SmallVector<llvm::Value*>(llvm::drop_begin(call.args())),
-                          [&](const std::vector<Parts>& in) {
-                            Parts operands;
-                            for (const Parts& operand : in) operands.push_back(operand[0]);
-                            return Parts{emit_.floating(operation, width_of(operation.format), std::move(operands))};
-                          });
-    }
+    case Marker::Unspecified: return unspecified(call);
+    case Marker::Float: return float_marker(call);
     case Marker::IsConstant:
     case Marker::Never: return {Operand::constant(0, 1)};
     case Marker::SetScope: emit_.emit(Op::SetScope, {}).access.scope = marked_scope(selected(call, 0)); return {};

@@ -36,6 +36,8 @@ class FunctionLowering {
   Parts lane_by_lane(llvm::ArrayRef<llvm::Value*> operands, LaneOperation lane);
   Parts compare(llvm::CmpInst::Predicate predicate, llvm::Type* type, const Parts& a, const Parts& b);
   Parts convert(unsigned opcode, llvm::Type* from, llvm::Type* to, const Parts& value);
+  Parts float_marker(llvm::CallInst& call);
+  Parts unspecified(llvm::CallInst& call);
   Parts reshape(const Parts& value, llvm::Type* to);
   Parts element_address(llvm::GEPOperator& element);
   Parts lane_operation(llvm::Operator& operation);

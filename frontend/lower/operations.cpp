@@ -159,6 +159,38 @@ Parts FunctionLowering::convert(unsigned opcode, llvm::Type* from, llvm::Type* t
   return {emit_.floating({FloatOp::Convert, format_of(from), format_of(to)}, width, value)};
 }
 
+Parts FunctionLowering::float_marker(llvm::CallInst& call) {
+  const llvm::SmallVector<llvm::Value*> arguments(llvm::drop_begin(call.args(), 2));
+  const FloatFormat result = format_of(call.getType());
+  FloatOperation operation{.op = static_cast<FloatOp>(selected(call, 0)),
+                           .format = result,
+                           .rounding = static_cast<Rounding>(selected(call, 1))};
+  if (operation.op == FloatOp::Convert) {
+    operation.format = format_of(arguments[0]->getType());
+    operation.target = result;
+  }
+  return lane_by_lane(arguments, [&](const std::vector<Parts>& in) {
+    Parts operands;
+    for (const Parts& operand : in) operands.push_back(operand[0]);
+    return Parts{emit_.floating(operation, width_of(result), std::move(operands))};
+  });
+}
+
+Parts FunctionLowering::unspecified(llvm::CallInst& call) {
+  return lane_by_lane(llvm::SmallVector<llvm::Value*>(call.args()), [&](const std::vector<Parts>& in) {
+    const Operand condition = in[0][0];
+    Parts result = in[1];
+    if (condition == like(condition, 0)) return result;
+    for (size_t at = 0; at < result.size(); ++at) {
+      Parts operands{result[at], emit_.resize(condition, result[at].width, /*is_signed=*/true)};
+      for (const Parts& key : llvm::drop_begin(in, 2)) llvm::append_range(operands, key);
+      if (at > 0) operands.push_back(Operand::constant(at, 8));
+      result[at] = emit_.emit(Op::Unspecified, std::move(operands), {result[at].width}).results[0];
+    }
+    return result;
+  });
+}
+
 // The same bits, least significant first, cut into the parts of another type.
 Parts FunctionLowering::reshape(const Parts& value, llvm::Type* to) {
   Parts result;

@@ -6,6 +6,7 @@
 #include <fstream>
 
 #include "core/ir/arithmetic.hpp"
+#include "frontend/lower/approximations.hpp"
 #include "frontend/lower/function.hpp"
 #include "frontend/lower/tidy.hpp"
 
@@ -215,6 +216,8 @@ Code ProgramLowering::finish(FunctionId entry) {
   }
   fill_alignments();
   gpubmc::finish(code);
+  const Platform gpu = llvm::Triple(module.getTargetTriple()).isSPIR() ? Platform::OpenCl : Platform::Gpu;
+  list_approximations(code, is_harness ? Platform::Host : gpu);
   return std::move(code);
 }
 

@@ -17,7 +17,7 @@ void for_each_edge(Function& function, Visit visit) {
 
 bool is_removable(const Instruction& instruction) {
   const Op op = instruction.op;
-  return is_pure(op) || op == Op::Position || op == Op::Shared || op == Op::Unknown;
+  return only_yields_value(op) || op == Op::Unknown;
 }
 
 // Replaces each register that edges only ever set to one value, as the object of a pointer that a loop advances.
@@ -114,7 +114,7 @@ class InductionSearch {
   InductionSearch(const Function& function, const Loop& loop) {
     for (uint32_t at = index(loop.header); at < index(loop.end); ++at) {
       for (const Instruction& instruction : function.blocks[at].body) {
-        if (!is_pure(instruction.op)) continue;
+        if (!only_yields_value(instruction.op)) continue;
         for (const Operand& operand : instruction.operands)
           add(instruction.results[0], operand, is_arithmetic(instruction.op) && operand.width > 1);
       }

@@ -32,9 +32,13 @@ Value* simplified(Instruction& instruction) {
   if (marker_of(instruction) == Marker::IsConstant && isa<ConstantInt>(instruction.getOperand(0))) {
     return ConstantInt::getTrue(instruction.getType());
   }
+  if (marker_of(instruction) == Marker::Unspecified) {
+    const auto* condition = dyn_cast<Constant>(instruction.getOperand(0));
+    return condition != nullptr && condition->isNullValue() ? instruction.getOperand(1) : nullptr;
+  }
   if (instruction.mayHaveSideEffects() || instruction.getType()->isVoidTy()) return nullptr;
   Value* value = simplifyInstruction(&instruction, SimplifyQuery(instruction.getDataLayout()).getWithoutUndef());
-  // Division by zero and over-long shifts keep the meaning that Code gives them.
+  // LLVM would go on to take poison for whichever value suits it.
   return isa_and_nonnull<UndefValue>(value) ? nullptr : value;
 }
 

@@ -1,17 +1,12 @@
 // OpenCL's integer, relational and geometric functions, its conversions, and vload and vstore.
 #include <llvm/ADT/StringSwitch.h>
 
-#include "core/ir/floating.hpp"
 #include "frontend/passes/builtins.hpp"
+#include "frontend/passes/numbers.hpp"
 
 namespace gpubmc::frontend {
 using namespace llvm;
 namespace {
-
-Value* apply(IRBuilder<>& builder, FloatOp op, Value* operand) {
-  return call_marker(builder, Marker::Float, operand->getType(),
-                     {builder.getInt32(static_cast<unsigned>(op)), operand});
-}
 
 Value* reduce(IRBuilder<>& builder, Instruction::BinaryOps op, Value* value) {
   auto* vector = dyn_cast<FixedVectorType>(value->getType());
@@ -57,15 +52,26 @@ Expansion expand_integer(Builtin& builtin) {
 
   if (name == "min") return min(x(0), x(1));
   if (name == "max") return max(x(0), x(1));
-  if (name == "clamp") return min(max(x(0), x(1)), x(2));
+  if (name == "clamp") {
+    Value* is_empty = builder.CreateICmp(is_signed ? CmpInst::ICMP_SGT : CmpInst::ICMP_UGT, x(1), x(2));
+    return unspecified_if(builder, is_empty, min(max(x(0), x(1)), x(2)), name, {x(0), x(1), x(2)});
+  }
   if (name == "abs") return is_signed ? builder.CreateBinaryIntrinsic(Intrinsic::abs, x(0), builder.getFalse()) : x(0);
   if (name == "abs_diff") return builder.CreateSub(max(x(0), x(1)), min(x(0), x(1)));
   if (name == "add_sat") return either(Intrinsic::sadd_sat, Intrinsic::uadd_sat, x(0), x(1));
   if (name == "sub_sat") return either(Intrinsic::ssub_sat, Intrinsic::usub_sat, x(0), x(1));
   if (name == "hadd") return shifted(builder.CreateAdd(wide(0), wide(1)), 1);
   if (name == "rhadd") return shifted(builder.CreateSub(wide(0), builder.CreateNot(wide(1))), 1);
-  if (name == "mul24") return builder.CreateMul(x(0), x(1));
-  if (name == "mad24") return builder.CreateAdd(builder.CreateMul(x(0), x(1)), x(2));
+  if (name == "mul24" || name == "mad24") {
+    constexpr uint64_t kValues = 1 << 24;
+    const auto is_too_wide = [&](unsigned position) {
+      return builder.CreateICmpUGE(builder.CreateAdd(x(position), ConstantInt::get(type, is_signed ? kValues / 2 : 0)),
+                                   ConstantInt::get(type, kValues));
+    };
+    Value* product = unspecified_if(builder, builder.CreateOr(is_too_wide(0), is_too_wide(1)),
+                                    builder.CreateMul(x(0), x(1)), "mul24", {x(0), x(1)});
+    return name == "mul24" ? product : builder.CreateAdd(product, x(2));
+  }
   if (name == "mul_hi") return shifted(builder.CreateMul(wide(0), wide(1)), width);
   if (name == "mad_hi") return builder.CreateAdd(shifted(builder.CreateMul(wide(0), wide(1)), width), x(2));
   if (name == "mad_sat") {
@@ -85,15 +91,41 @@ Expansion expand_integer(Builtin& builtin) {
   return std::nullopt;
 }
 
+// No square is formed, since the result must not overflow or underflow with it.
+Value* length(IRBuilder<>& builder, Value* value) {
+  Value* total = ConstantFP::getZero(builder.getDoubleTy());
+  auto* vector = dyn_cast<FixedVectorType>(value->getType());
+  for (unsigned lane = 0; lane < (vector != nullptr ? vector->getNumElements() : 1); ++lane) {
+    Value* element = vector != nullptr ? builder.CreateExtractElement(value, lane) : value;
+    total = apply(builder, FloatOp::Hypot, {total, builder.CreateFPCast(element, total->getType())});
+  }
+  return builder.CreateFPCast(total, value->getType()->getScalarType());
+}
+
+// If any lane is infinite, those count as one and the others as zero.
+Value* normalised(IRBuilder<>& builder, Value* value) {
+  Type* type = value->getType()->getWithNewType(builder.getDoubleTy());
+  Value* wide = builder.CreateFPCast(builder.CreateFreeze(value), type);
+  Value* is_infinite = builder.createIsFPClass(wide, fcInf);
+  Value* one = ConstantFP::get(type, 1);
+  Value* unit =
+      builder.CreateSelect(builder.CreateFCmpOLT(wide, ConstantFP::getZero(type)), builder.CreateFNeg(one), one);
+  Value* direction = builder.CreateSelect(is_infinite, unit, builder.CreateFMul(wide, ConstantFP::getZero(type)));
+  wide = builder.CreateSelect(reduce(builder, Instruction::Or, is_infinite), direction, wide);
+  Value* size = length(builder, wide);
+  Value* is_zero = builder.CreateFCmpOEQ(size, ConstantFP::getZero(size->getType()));
+  if (auto* vector = dyn_cast<VectorType>(type)) size = builder.CreateVectorSplat(vector->getElementCount(), size);
+  return builder.CreateSelect(is_zero, value, builder.CreateFPCast(builder.CreateFDiv(wide, size), value->getType()));
+}
+
 Expansion expand_floating(Builtin& builtin) {
   IRBuilder<>& builder = builtin.builder;
   StringRef name = builtin.name;
-  name.consume_front("fast_");
+  if (name.consume_front("fast_")) note_fast_form(builder);
   const auto dot = [&](Value* a, Value* b) { return reduce(builder, Instruction::FAdd, builder.CreateFMul(a, b)); };
-  const auto length = [&](Value* a) { return apply(builder, FloatOp::Sqrt, dot(a, a)); };
   if (name == "dot") return dot(builtin[0], builtin[1]);
-  if (name == "length") return length(builtin[0]);
-  if (name == "distance") return length(builder.CreateFSub(builtin[0], builtin[1]));
+  if (name == "length") return length(builder, builtin[0]);
+  if (name == "distance") return length(builder, builder.CreateFSub(builtin[0], builtin[1]));
   if (name == "cross") {
     // The fourth lane, if there is one, is zero.
     const auto turned = [&](unsigned position, int by) {
@@ -105,13 +137,7 @@ Expansion expand_floating(Builtin& builtin) {
     return builder.CreateFSub(builder.CreateFMul(turned(0, 1), turned(1, 2)),
                               builder.CreateFMul(turned(0, 2), turned(1, 1)));
   }
-  if (name == "normalize") {
-    Value* size = length(builtin[0]);
-    Value* is_zero = builder.CreateFCmpOEQ(size, ConstantFP::getZero(size->getType()));
-    if (auto* vector = dyn_cast<VectorType>(builtin.type()))
-      size = builder.CreateVectorSplat(vector->getElementCount(), size);
-    return builder.CreateSelect(is_zero, builtin[0], builder.CreateFDiv(builtin[0], size));
-  }
+  if (name == "normalize") return normalised(builder, builtin[0]);
   const auto predicate = StringSwitch<CmpInst::Predicate>(name)
                              .Case("isequal", CmpInst::FCMP_OEQ)
                              .Case("isnotequal", CmpInst::FCMP_UNE)
@@ -128,6 +154,13 @@ Expansion expand_floating(Builtin& builtin) {
                                builtin.type()->isVectorTy());
 }
 
+std::optional<Rounding> take_rounding(StringRef& name) {
+  if (name.consume_back("_rte")) return Rounding::NearestEven;
+  if (name.consume_back("_rtz")) return Rounding::TowardsZero;
+  if (name.consume_back("_rtp")) return Rounding::Up;
+  return name.consume_back("_rtn") ? std::optional(Rounding::Down) : std::nullopt;
+}
+
 // `target` is the rest of convert_TYPE[_sat][_ROUNDING].
 Expansion expand_conversion(Builtin& builtin, StringRef target) {
   IRBuilder<>& builder = builtin.builder;
@@ -135,20 +168,14 @@ Expansion expand_conversion(Builtin& builtin, StringRef target) {
   Type* type = builtin.type();
   const bool from_signed = !builtin.is_unsigned();
   const bool to_signed = !target.starts_with("u");
-  if (type->isFPOrFPVectorTy()) {
-    if (target.contains("_rt") && !target.ends_with("_rte")) return std::nullopt;
-    if (value->getType()->isFPOrFPVectorTy()) return builder.CreateFPCast(value, type);
-    return from_signed ? builder.CreateSIToFP(value, type) : builder.CreateUIToFP(value, type);
-  }
+  const std::optional<Rounding> rounding = take_rounding(target);
+  if (type->isFPOrFPVectorTy())
+    return round_to(builder, value, type, rounding.value_or(Rounding::NearestEven), from_signed);
   if (value->getType()->isFPOrFPVectorTy()) {
-    const FloatOp rounding = StringSwitch<FloatOp>(target)
-                                 .EndsWith("_rte", FloatOp::Rint)
-                                 .EndsWith("_rtp", FloatOp::Ceil)
-                                 .EndsWith("_rtn", FloatOp::Floor)
-                                 .Default(FloatOp::Trunc);
-    if (rounding != FloatOp::Trunc) value = apply(builder, rounding, value);
-    return builder.CreateIntrinsic(to_signed ? Intrinsic::fptosi_sat : Intrinsic::fptoui_sat, {type, value->getType()},
-                                   {value});
+    constexpr std::array kToWhole{FloatOp::Rint, FloatOp::Trunc, FloatOp::Ceil, FloatOp::Floor};
+    if (rounding) value = apply(builder, kToWhole[static_cast<size_t>(*rounding)], {value});
+    return to_integer(builder, value, type, to_signed,
+                      target.contains("_sat") ? Overflow::Saturates : Overflow::Unspecified);
   }
   if (target.contains("_sat")) value = saturate(builder, value, from_signed, type->getScalarSizeInBits(), to_signed);
   return builder.CreateIntCast(value, type, from_signed);
@@ -159,7 +186,7 @@ Expansion expand_vector_access(Builtin& builtin, StringRef shape, bool stores) {
   IRBuilder<>& builder = builtin.builder;
   const bool is_aligned = shape.consume_front("a");
   const bool is_half = shape.consume_front("_half");
-  shape.consume_back("_rte");
+  const Rounding rounding = take_rounding(shape).value_or(Rounding::NearestEven);
   unsigned lanes = 1;
   if (!shape.empty() && shape.getAsInteger(10, lanes)) return std::nullopt;
   Type* type = stores ? builtin[0]->getType() : builtin.type();
@@ -170,7 +197,8 @@ Expansion expand_vector_access(Builtin& builtin, StringRef shape, bool stores) {
                                      builder.CreateMul(builtin[first], builder.getInt64(stride)));
   const Align alignment((is_aligned ? stride : 1) * stored->getScalarSizeInBits() / 8);
   if (stores)
-    return store_to(builder, is_half ? builder.CreateFPCast(builtin[0], stored) : builtin[0], address, alignment);
+    return store_to(builder, is_half ? round_to(builder, builtin[0], stored, rounding) : builtin[0], address,
+                    alignment);
   Value* value = load_from(builder, stored, address, alignment);
   // The freeze hides the load from a swizzle of its result, which would narrow it.
   return builder.CreateFreeze(is_half ? builder.CreateFPCast(value, type) : value);

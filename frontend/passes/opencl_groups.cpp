@@ -1,7 +1,7 @@
 // OpenCL's functions of a sub-group, which is a warp, and of a whole work-group. Only the barrier orders memory.
 
-#include "core/ir/floating.hpp"
 #include "frontend/passes/builtins.hpp"
+#include "frontend/passes/numbers.hpp"
 
 namespace gpubmc::frontend {
 using namespace llvm;
@@ -147,10 +147,7 @@ class Groups {
     const bool is_float = a->getType()->isFloatingPointTy();
     if (operation_ == "add") return is_float ? builder_.CreateFAdd(a, b) : builder_.CreateAdd(a, b);
     const bool is_min = operation_ == "min";
-    if (is_float) {
-      Value* op = builtin_.number(static_cast<unsigned>(is_min ? FloatOp::Min : FloatOp::Max));
-      return call_marker(builder_, Marker::Float, a->getType(), {op, a, b});
-    }
+    if (is_float) return apply(builder_, is_min ? FloatOp::Min : FloatOp::Max, {a, b});
     if (builtin_.is_unsigned()) return builder_.CreateBinaryIntrinsic(is_min ? Intrinsic::umin : Intrinsic::umax, a, b);
     return builder_.CreateBinaryIntrinsic(is_min ? Intrinsic::smin : Intrinsic::smax, a, b);
   }

@@ -1,18 +1,24 @@
-// PTX's arithmetic, comparisons and conversions. Floating point rounds to nearest and keeps subnormal numbers, so
-// `.ftz` and the approximate forms are computed as the exact ones, and directed rounding is refused.
+// PTX's arithmetic, comparisons and conversions.
 #include <llvm/ADT/StringSwitch.h>
 
-#include "core/ir/floating.hpp"
+#include "frontend/passes/numbers.hpp"
 #include "frontend/ptx/instruction.hpp"
 
 namespace gpubmc::frontend::ptx {
 using namespace llvm;
 namespace {
 
-Value* apply(IRBuilder<>& builder, FloatOp op, ArrayRef<Value*> operands) {
-  SmallVector<Value*> arguments{builder.getInt32(static_cast<unsigned>(op))};
-  append_range(arguments, operands);
-  return call_marker(builder, Marker::Float, operands[0]->getType(), arguments);
+Rounding take_rounding(Instruction& instruction) {
+  return static_cast<Rounding>(std::max(instruction.take_one_of({"rn", "rz", "rp", "rm"}), 0));
+}
+
+// A subnormal number becomes the zero of its sign.
+Value* flushed(IRBuilder<>& builder, Value* value) {
+  Type* type = value->getType();
+  const unsigned width = type->getScalarSizeInBits();
+  Value* bits = builder.CreateBitCast(value, type->getWithNewType(builder.getIntNTy(width)));
+  Value* zero = builder.CreateBitCast(builder.CreateAnd(bits, APInt::getSignMask(width)), type);
+  return builder.CreateSelect(builder.createIsFPClass(value, fcSubnormal), zero, value);
 }
 
 Value* saturated(IRBuilder<>& builder, Value* value) {
@@ -20,26 +26,38 @@ Value* saturated(IRBuilder<>& builder, Value* value) {
   return apply(builder, FloatOp::Min, {at_least_zero, ConstantFP::get(value->getType(), 1)});
 }
 
-Value* floating(Instruction& instruction, Type* type) {
+// It multiplies by the reciprocal, which is flushed to zero for the largest divisors.
+Value* approximate_quotient(IRBuilder<>& builder, Value* a, Value* b) {
+  Value* reciprocal = flushed(builder, apply(builder, FloatOp::Div, {ConstantFP::get(b->getType(), 1), b}));
+  return builder.CreateSelect(builder.createIsFPClass(reciprocal, fcZero),
+                              apply(builder, FloatOp::Mul, {a, reciprocal}), apply(builder, FloatOp::Div, {a, b}));
+}
+
+Value* floating(Instruction& instruction, Type* type, bool flushes) {
   IRBuilder<>& builder = instruction.builder;
   const StringRef name = instruction.name;
-  const auto x = [&](size_t position) { return instruction.read(position, type); };
+  const Rounding rounding = take_rounding(instruction);
+  const int approximation = instruction.take_one_of({"approx", "full"});
+  if (approximation >= 0) note_fast_form(builder);
+  const auto x = [&](size_t position) {
+    Value* value = instruction.read(position, type);
+    return flushes ? flushed(builder, value) : value;
+  };
   Value* a = x(1);
-  if (name == "add") return builder.CreateFAdd(a, x(2));
-  if (name == "sub") return builder.CreateFSub(a, x(2));
-  if (name == "mul") return builder.CreateFMul(a, x(2));
-  if (name == "div") return builder.CreateFDiv(a, x(2));
   if (name == "neg") return builder.CreateFNeg(a);
   if (name == "abs") return builder.CreateUnaryIntrinsic(Intrinsic::fabs, a);
-  if (name == "rcp") return builder.CreateFDiv(ConstantFP::get(type, 1), a);
-  if (name == "rsqrt") return builder.CreateFDiv(ConstantFP::get(type, 1), apply(builder, FloatOp::Sqrt, {a}));
-  if (name == "fma" || name == "mad") return apply(builder, FloatOp::Fma, {a, x(2), x(3)});
-  if (name == "min" || name == "max") {
-    instruction.require_count(3, 3);
-    return apply(builder, name == "min" ? FloatOp::Min : FloatOp::Max, {a, x(2)});
-  }
+  if (name == "rcp") return apply(builder, FloatOp::Div, {ConstantFP::get(type, 1), a}, rounding);
+  if (name == "div" && approximation == 0) return approximate_quotient(builder, a, x(2));
+  if (name == "fma" || name == "mad") return apply(builder, FloatOp::Fma, {a, x(2), x(3)}, rounding);
   const auto op = StringSwitch<std::optional<FloatOp>>(name)
+                      .Case("add", FloatOp::Add)
+                      .Case("sub", FloatOp::Sub)
+                      .Case("mul", FloatOp::Mul)
+                      .Case("div", FloatOp::Div)
+                      .Case("min", FloatOp::Min)
+                      .Case("max", FloatOp::Max)
                       .Case("sqrt", FloatOp::Sqrt)
+                      .Case("rsqrt", FloatOp::Rsqrt)
                       .Case("ex2", FloatOp::Exp2)
                       .Case("lg2", FloatOp::Log2)
                       .Case("sin", FloatOp::Sin)
@@ -47,7 +65,9 @@ Value* floating(Instruction& instruction, Type* type) {
                       .Case("tanh", FloatOp::Tanh)
                       .Default(std::nullopt);
   if (!op) instruction.refuse();
-  return apply(builder, *op, {a});
+  if (*op == FloatOp::Sqrt || *op >= FloatOp::Rsqrt) return apply(builder, *op, {a}, rounding);
+  instruction.require_count(3, 3);
+  return apply(builder, *op, {a, x(2)}, rounding);
 }
 
 // With `.cc` the carry goes to the condition code, and a name that ends in `c` takes it from there.
@@ -99,8 +119,8 @@ Value* integer(Instruction& instruction, const DataType& data) {
   Value* b = instruction.read(2, data.type);
   if (name == "min") return builder.CreateBinaryIntrinsic(data.is_signed ? Intrinsic::smin : Intrinsic::umin, a, b);
   if (name == "max") return builder.CreateBinaryIntrinsic(data.is_signed ? Intrinsic::smax : Intrinsic::umax, a, b);
-  if (name == "div") return data.is_signed ? builder.CreateSDiv(a, b) : builder.CreateUDiv(a, b);
-  if (name == "rem") return data.is_signed ? builder.CreateSRem(a, b) : builder.CreateURem(a, b);
+  if (name == "div") return divide(builder, data.is_signed ? BinaryOperator::SDiv : BinaryOperator::UDiv, a, b);
+  if (name == "rem") return divide(builder, data.is_signed ? BinaryOperator::SRem : BinaryOperator::URem, a, b);
   if (!is_contained({"add", "addc", "sub", "subc"}, name)) instruction.refuse();
   const bool subtracts = name.starts_with("sub");
   if (name.size() == 3 && data.is_signed && instruction.take("sat")) {
@@ -133,9 +153,13 @@ void compare(Instruction& instruction) {
       instruction.name == "set" ? std::optional(instruction.take_type()) : std::nullopt;
   const DataType data = instruction.take_type();
   if (data.type->isVectorTy()) instruction.refuse();
-  instruction.take("ftz");
-  Value* a = instruction.read(1, data.type);
-  Value* holds = builder.CreateCmp(take_comparison(instruction, data), a, instruction.read(2, data.type));
+  const bool flushes = data.is_float() && instruction.take("ftz");
+  const auto x = [&](size_t position) {
+    Value* value = instruction.read(position, data.type);
+    return flushes ? flushed(builder, value) : value;
+  };
+  Value* a = x(1);
+  Value* holds = builder.CreateCmp(take_comparison(instruction, data), a, x(2));
   Value* fails = builder.CreateNot(holds);
   if (const int at = instruction.take_one_of({"and", "or", "xor"}); at >= 0) {
     const auto op = std::array{BinaryOperator::And, BinaryOperator::Or, BinaryOperator::Xor}[at];
@@ -152,31 +176,31 @@ void convert(Instruction& instruction) {
   const DataType to = instruction.take_type();
   const DataType from = instruction.take_type();
   if (from.type->isVectorTy()) instruction.refuse();
-  instruction.ignore({"rn", "ftz"});
-  Value* value = instruction.read(1, from.type);
+  const Rounding rounding = take_rounding(instruction);
+  const bool flushes = instruction.take("ftz");
+  const auto flushed_if_single = [&](Value* x) {
+    return flushes && x->getType()->isFloatTy() ? flushed(builder, x) : x;
+  };
+  const auto x = [&](size_t position) { return flushed_if_single(instruction.read(position, from.type)); };
+  const auto real = [&](Value* source) {
+    return flushed_if_single(round_to(builder, source, to.type->getScalarType(), rounding, from.is_signed));
+  };
+  Value* value = x(1);
   if (const int at = instruction.take_one_of({"rni", "rzi", "rmi", "rpi"}); at >= 0) {
     if (!from.is_float()) instruction.refuse();
     value = apply(builder, std::array{FloatOp::Rint, FloatOp::Trunc, FloatOp::Floor, FloatOp::Ceil}[at], {value});
   }
-  const auto between_floats = [&](Value* real) {
-    Type* type = to.type->getScalarType();
-    const bool is_as_wide = type->getPrimitiveSizeInBits() == from.width();
-    return builder.CreateFPCast(is_as_wide ? builder.CreateFPCast(real, builder.getDoubleTy()) : real, type);
-  };
   if (!to.is_float() && from.is_float()) {
     instruction.take("sat");
-    value = builder.CreateIntrinsic(to.is_signed ? Intrinsic::fptosi_sat : Intrinsic::fptoui_sat, {to.type, from.type},
-                                    {value});
+    value = to_integer(builder, value, to.type, to.is_signed, Overflow::SaturatesAsPtx);
   } else if (!to.is_float()) {
     value = builder.CreateIntCast(value, to.type, from.is_signed);
   } else if (to.type->isVectorTy()) {
     if (!from.is_float()) instruction.refuse();
-    Value* high = builder.CreateVectorSplat(2, between_floats(value));
-    value = builder.CreateInsertElement(high, between_floats(instruction.read(2, from.type)), uint64_t{0});
-  } else if (from.is_float()) {
-    value = between_floats(value);
+    Value* high = builder.CreateVectorSplat(2, real(value));
+    value = builder.CreateInsertElement(high, real(x(2)), uint64_t{0});
   } else {
-    value = from.is_signed ? builder.CreateSIToFP(value, to.type) : builder.CreateUIToFP(value, to.type);
+    value = real(value);
   }
   if (to.is_float() && instruction.take("sat")) value = saturated(builder, value);
   instruction.write(instruction[0], value, to.is_signed);
@@ -194,8 +218,9 @@ bool translate_arithmetic(Instruction& instruction) {
   } else if (!is_contained(kNames, instruction.name)) {
     return false;
   } else if (const DataType data = instruction.take_type(); data.is_float()) {
-    instruction.ignore({"rn", "ftz", "approx", "full"});
-    Value* value = floating(instruction, data.type);
+    const bool flushes = instruction.take("ftz");
+    Value* value = floating(instruction, data.type, flushes);
+    if (flushes) value = flushed(instruction.builder, value);
     instruction.write(instruction[0], instruction.take("sat") ? saturated(instruction.builder, value) : value);
   } else {
     instruction.write(instruction[0], integer(instruction, data), data.is_signed);

@@ -121,7 +121,9 @@ bool Explorer::take_value() {
   } else {
     const Step& step = graph_.steps()[move.step];
     const uint64_t span = step.span();
-    const uint64_t distance = is_enumerated ? option : guessed_distance(graph_.setup().pass.guess, step.moment(), span);
+    // Threads must agree on an unspecified result, so its guess does not depend on who asks.
+    const Moment moment = step.instruction->op == Op::Unspecified ? Moment{} : step.moment();
+    const uint64_t distance = is_enumerated ? option : guessed_distance(graph_.setup().pass.guess, moment, span);
     move.value = (step.low() + distance) & mask_of(step.instruction->results[0].width);
     move.is_guessed = step.is_guessed || (!is_enumerated && span > 0);
   }

@@ -30,7 +30,8 @@ Kind kind_of(Op op) {
     case Op::Join: return Kind::Join;
     case Op::Allocate: return Kind::Allocate;
     case Op::Free: return Kind::Free;
-    case Op::Unknown: return Kind::Choose;
+    case Op::Unknown:
+    case Op::Unspecified: return Kind::Choose;
     default: return Kind::Read;
   }
 }
@@ -114,7 +115,7 @@ bool Steps::perform_locally(Runner& runner, ThreadId thread, const Action& actio
     interpreter.resume();
     return true;
   }
-  if (instruction.op != Op::Unknown) return false;
+  if (kind_of(instruction.op) != Kind::Choose) return false;
   const Value low = interpreter.operand(0);
   const Value span = interpreter.operand(1);
   const bool is_choice = span.bits > 0 && is_narrow(span.bits);

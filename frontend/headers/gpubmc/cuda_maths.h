@@ -37,9 +37,21 @@ __GPUBMC_OVERLOADS(fma, float, (float, float, float), double, (double, double, d
 __GPUBMC_OVERLOADS(ldexp, float, (float, int), double, (double, int))
 __GPUBMC_OVERLOADS(scalbn, float, (float, int), double, (double, int))
 __device__ float __expf(float), __exp10f(float), __logf(float), __log2f(float), __log10f(float), __saturatef(float);
-__device__ float __sinf(float), __cosf(float), __tanf(float), __powf(float, float);
-__device__ float __fdividef(float, float), fdividef(float, float);
+__device__ float __sinf(float), __cosf(float), __tanf(float), fdividef(float, float);
+__device__ float __powr(float, float), __divide(float, float);
 // clang-format on
+
+#ifdef __HIP__
+__GPUBMC_LAZY float __powf(float x, float y) { return powf(x, y); }
+__GPUBMC_LAZY float __fdividef(float x, float y) { return __divide(x, y); }
+#else
+// One goes by way of the logarithm, and the other by the reciprocal, which is 0 for the largest divisors.
+__GPUBMC_LAZY float __powf(float x, float y) { return __powr(x, y); }
+__GPUBMC_LAZY float __fdividef(float x, float y) {
+  const float quotient = __divide(x, y), vanished = x * copysignf(0, y);
+  return fabsf(y) > 0x1p126f ? vanished : quotient;
+}
+#endif
 
 // CUDA adds these to the host's library too.
 extern "C" __host__ float rsqrtf(float) noexcept;
@@ -64,27 +76,51 @@ __GPUBMC_FLOAT_EXTREMES(double, double, float)
 __GPUBMC_SINCOS(sincos, double)
 __GPUBMC_SINCOS(sincos, float)
 __GPUBMC_SINCOS(sincosf, float)
-__GPUBMC_SINCOS(__sincosf, float)
+__GPUBMC_LAZY void __sincosf(float x, float* sine, float* cosine) { *sine = __sinf(x), *cosine = __cosf(x); }
 
-#define __GPUBMC_ARITHMETIC(T, prefix)                                \
-  __GPUBMC_DEVICE_INLINE T prefix##add_rn(T a, T b) { return a + b; } \
-  __GPUBMC_DEVICE_INLINE T prefix##sub_rn(T a, T b) { return a - b; } \
-  __GPUBMC_DEVICE_INLINE T prefix##mul_rn(T a, T b) { return a * b; } \
-  __GPUBMC_DEVICE_INLINE T prefix##div_rn(T a, T b) { return a / b; } \
-  __GPUBMC_DEVICE_INLINE T prefix##rcp_rn(T a) { return 1 / a; }      \
-  __GPUBMC_DEVICE_INLINE T prefix##sqrt_rn(T a) { return sqrt(a); }
-__GPUBMC_ARITHMETIC(float, __f)
-__GPUBMC_ARITHMETIC(double, __d)
-__GPUBMC_DEVICE_INLINE float __frsqrt_rn(float a) { return rsqrt(a); }
-__GPUBMC_DEVICE_INLINE float __fmaf_rn(float a, float b, float c) { return fma(a, b, c); }
-__GPUBMC_DEVICE_INLINE double __fma_rn(double a, double b, double c) { return fma(a, b, c); }
+// In the order of the checker's Rounding.
+enum { __gpubmc_rn, __gpubmc_rz, __gpubmc_ru, __gpubmc_rd };
+// To floating point, and to an integer as PTX's `cvt` does. All arguments but the first must be literals.
+template <class To, class From>
+__host__ __device__ To __gpubmc_round(From, bool is_signed, int rounding);
+template <class To, class From>
+__host__ __device__ To __gpubmc_saturate(From, bool is_signed);
 
-#define __GPUBMC_CONVERSIONS(F, I, name)                                 \
-  __GPUBMC_DEVICE_INLINE I __##F##2##name##_rn(F x) { return rint(x); }  \
-  __GPUBMC_DEVICE_INLINE I __##F##2##name##_rz(F x) { return x; }        \
-  __GPUBMC_DEVICE_INLINE I __##F##2##name##_ru(F x) { return ceil(x); }  \
-  __GPUBMC_DEVICE_INLINE I __##F##2##name##_rd(F x) { return floor(x); } \
-  __GPUBMC_DEVICE_INLINE F __##name##2##F##_rn(I x) { return x; }
+#ifdef __HIP__
+#define __GPUBMC_TO_INTEGER(I, x) (I)(x)
+#else
+#define __GPUBMC_TO_INTEGER(I, x) __gpubmc_saturate<I>(x, __is_signed(I))
+#endif
+
+#define __GPUBMC_ROUNDED_ARITHMETIC(T, prefix, mode)                                                                   \
+  __device__ T prefix##add_##mode(T, T), prefix##sub_##mode(T, T), prefix##mul_##mode(T, T), prefix##div_##mode(T, T), \
+      prefix##rcp_##mode(T), prefix##sqrt_##mode(T);
+#define __GPUBMC_ROUNDED_CONVERSION(To, From, name, mode)             \
+  __GPUBMC_LAZY To __##name##2##To##_##mode(From x) {                 \
+    return __gpubmc_round<To>(x, __is_signed(From), __gpubmc_##mode); \
+  }
+#define __GPUBMC_ROUNDED(mode)                                      \
+  __GPUBMC_ROUNDED_ARITHMETIC(float, __f, mode)                     \
+  __GPUBMC_ROUNDED_ARITHMETIC(double, __d, mode)                    \
+  __device__ float __fmaf_##mode(float, float, float);              \
+  __device__ double __fma_##mode(double, double, double);           \
+  __GPUBMC_ROUNDED_CONVERSION(float, int, int, mode)                \
+  __GPUBMC_ROUNDED_CONVERSION(float, unsigned, uint, mode)          \
+  __GPUBMC_ROUNDED_CONVERSION(float, long long, ll, mode)           \
+  __GPUBMC_ROUNDED_CONVERSION(float, unsigned long long, ull, mode) \
+  __GPUBMC_ROUNDED_CONVERSION(float, double, double, mode)          \
+  __GPUBMC_ROUNDED_CONVERSION(double, long long, ll, mode)          \
+  __GPUBMC_ROUNDED_CONVERSION(double, unsigned long long, ull, mode)
+__GPUBMC_ROUNDED(rn)
+__GPUBMC_ROUNDED_CONVERSION(double, int, int, rn)
+__GPUBMC_ROUNDED_CONVERSION(double, unsigned, uint, rn)
+__device__ float __frsqrt_rn(float);
+
+#define __GPUBMC_CONVERSIONS(F, I, name)                                               \
+  __GPUBMC_LAZY I __##F##2##name##_rn(F x) { return __GPUBMC_TO_INTEGER(I, rint(x)); } \
+  __GPUBMC_LAZY I __##F##2##name##_rz(F x) { return __GPUBMC_TO_INTEGER(I, x); }       \
+  __GPUBMC_LAZY I __##F##2##name##_ru(F x) { return __GPUBMC_TO_INTEGER(I, ceil(x)); } \
+  __GPUBMC_LAZY I __##F##2##name##_rd(F x) { return __GPUBMC_TO_INTEGER(I, floor(x)); }
 __GPUBMC_CONVERSIONS(float, int, int)
 __GPUBMC_CONVERSIONS(float, unsigned, uint)
 __GPUBMC_CONVERSIONS(float, long long, ll)
@@ -93,7 +129,6 @@ __GPUBMC_CONVERSIONS(double, int, int)
 __GPUBMC_CONVERSIONS(double, unsigned, uint)
 __GPUBMC_CONVERSIONS(double, long long, ll)
 __GPUBMC_CONVERSIONS(double, unsigned long long, ull)
-__GPUBMC_DEVICE_INLINE float __double2float_rn(double x) { return x; }
 
 #define __GPUBMC_REINTERPRETATIONS(F, I, name)                                         \
   __GPUBMC_DEVICE_INLINE I __##F##_as_##name(F x) { return __builtin_bit_cast(I, x); } \

@@ -19,13 +19,18 @@ struct __align__(4) __RAW2 {
 
 struct __align__(2) __ONE {
   __ONE() = default;
-  template <class T, char = sizeof(char[__is_arithmetic(T) ? 1 : -1])>
-  __GPUBMC_INLINE constexpr __ONE(T value) : __value((double)value) {}
+  template <class T, char = sizeof(char[__is_arithmetic(T) || __is_same(T, __REAL) ? 1 : -1])>
+  __GPUBMC_INLINE constexpr __ONE(T value) : __value((__REAL)value) {}
   template <class T, class = decltype(T::__value)>
   __GPUBMC_INLINE explicit __ONE(T other) : __value((float)other) {}
   __GPUBMC_INLINE __ONE(__RAW raw) : __value(__builtin_bit_cast(__REAL, raw.x)) {}
   __GPUBMC_INLINE operator float() const { return __value; }
   __GPUBMC_INLINE operator float() const volatile { return __value; }
+  // These saturate, where a conversion by way of float would wrap. For the wider integers the two agree.
+  template <class T, char = sizeof(char[__is_integral(T) && !__is_same(T, bool) && sizeof(T) < 4 ? 1 : -1])>
+  __GPUBMC_INLINE operator T() const {
+    return __GPUBMC_TO_INTEGER(T, (float)__value);
+  }
   __GPUBMC_INLINE operator __RAW() const { return {__builtin_bit_cast(unsigned short, __value)}; }
   template <int = 0>
   __GPUBMC_INLINE __ONE(const volatile __ONE& other) : __value(other.__value) {}
@@ -69,24 +74,21 @@ __BOTH unsigned short __NAMED(__, _as_ushort)(__ONE x) { return __RAW(x).x; }
 __BOTH __ONE __NAMED(__short_as_, )(short bits) { return __RAW{(unsigned short)bits}; }
 __BOTH __ONE __NAMED(__ushort_as_, )(unsigned short bits) { return __RAW{bits}; }
 
-// The neighbour of `nearest` towards `exact` if it lies on the side that is not wanted: above for `side` < 0.
-__BOTH __ONE __gpubmc_round_to_side(__ONE nearest, double exact, double side) {
-  const double excess = exact - (float)nearest;
-  const bool grows = (side > 0) != (__RAW(nearest).x >> 15);
-  return __RAW{(unsigned short)(__RAW(nearest).x + (excess * side > 0) * (grows ? 1 : -1))};
-}
-
-#define __GPUBMC_TO_NARROW(T, name)                                                               \
-  __BOTH __ONE __NAMED(__##name##2, _rn)(T x) { return x; }                                       \
-  __BOTH __ONE __NAMED(__##name##2, _ru)(T x) { return __gpubmc_round_to_side(__ONE(x), x, 1); }  \
-  __BOTH __ONE __NAMED(__##name##2, _rd)(T x) { return __gpubmc_round_to_side(__ONE(x), x, -1); } \
-  __BOTH __ONE __NAMED(__##name##2, _rz)(T x) { return __gpubmc_round_to_side(__ONE(x), x, -(double)x); }
-#define __GPUBMC_NARROW_INTEGER(T, name)                                      \
-  __GPUBMC_TO_NARROW(T, name)                                                 \
-  __BOTH T __NAMED(__, 2##name##_rn)(__ONE x) { return __builtin_rintf(x); }  \
-  __BOTH T __NAMED(__, 2##name##_ru)(__ONE x) { return __builtin_ceilf(x); }  \
-  __BOTH T __NAMED(__, 2##name##_rd)(__ONE x) { return __builtin_floorf(x); } \
-  __BOTH T __NAMED(__, 2##name##_rz)(__ONE x) { return (float)x; }
+#define __GPUBMC_ROUND_TO_NARROW(T, name, mode) \
+  __BOTH __ONE __NAMED(__##name##2, _##mode)(T x) { return __gpubmc_round<__REAL>(x, __is_signed(T), __gpubmc_##mode); }
+#define __GPUBMC_TO_NARROW(T, name)     \
+  __GPUBMC_ROUND_TO_NARROW(T, name, rn) \
+  __GPUBMC_ROUND_TO_NARROW(T, name, rz) \
+  __GPUBMC_ROUND_TO_NARROW(T, name, ru) \
+  __GPUBMC_ROUND_TO_NARROW(T, name, rd)
+#define __GPUBMC_NARROW_INTEGER(T, name)                                                              \
+  __GPUBMC_TO_NARROW(T, name)                                                                         \
+  __BOTH T __NAMED(__, 2##name##_rn)(__ONE x) { return __GPUBMC_TO_INTEGER(T, __builtin_rintf(x)); }  \
+  __BOTH T __NAMED(__, 2##name##_ru)(__ONE x) { return __GPUBMC_TO_INTEGER(T, __builtin_ceilf(x)); }  \
+  __BOTH T __NAMED(__, 2##name##_rd)(__ONE x) { return __GPUBMC_TO_INTEGER(T, __builtin_floorf(x)); } \
+  __BOTH T __NAMED(__, 2##name##_rz)(__ONE x) { return __GPUBMC_TO_INTEGER(T, (float)x); }
+__BOTH signed char __NAMED(__, 2char_rz)(__ONE x) { return __GPUBMC_TO_INTEGER(signed char, (float)x); }
+__BOTH unsigned char __NAMED(__, 2uchar_rz)(__ONE x) { return __GPUBMC_TO_INTEGER(unsigned char, (float)x); }
 __GPUBMC_TO_NARROW(float, float)
 __GPUBMC_NARROW_INTEGER(short, short)
 __GPUBMC_NARROW_INTEGER(unsigned short, ushort)
@@ -122,13 +124,13 @@ __GPUBMC_NARROW_BINARY(__hmax, _nan, __builtin_isunordered(a, b) ? a + b : __bui
 __GPUBMC_NARROW_BINARY(__hmin, _nan, __builtin_isunordered(a, b) ? a + b : __builtin_fminf(a, b))
 __BOTH __PAIR __h2div(__PAIR a, __PAIR b) { return a / b; }
 
-#define __GPUBMC_NARROW_FMA(suffix, value)                                 \
-  __BOTH __ONE __hfma##suffix(__ONE a, __ONE b, __ONE c) {                 \
-    const __ONE x = (double)a * (double)b + (double)c;                     \
-    return value;                                                          \
-  }                                                                        \
-  __BOTH __PAIR __hfma2##suffix(__PAIR a, __PAIR b, __PAIR c) {            \
-    return {__hfma##suffix(a.x, b.x, c.x), __hfma##suffix(a.y, b.y, c.y)}; \
+#define __GPUBMC_NARROW_FMA(suffix, value)                                      \
+  __BOTH __ONE __hfma##suffix(__ONE a, __ONE b, __ONE c) {                      \
+    const __ONE x = __builtin_elementwise_fma(a.__value, b.__value, c.__value); \
+    return value;                                                               \
+  }                                                                             \
+  __BOTH __PAIR __hfma2##suffix(__PAIR a, __PAIR b, __PAIR c) {                 \
+    return {__hfma##suffix(a.x, b.x, c.x), __hfma##suffix(a.y, b.y, c.y)};      \
   }
 __GPUBMC_NARROW_FMA(, x)
 __GPUBMC_NARROW_FMA(_sat, __gpubmc_unit(x))

@@ -3,13 +3,25 @@
 #pragma clang system_header
 
 // clang-format off
-__GPUBMC_UNARY(logb) __GPUBMC_BINARY(nextafter) __GPUBMC_BINARY(remainder) __GPUBMC_TO(int, ilogb) __GPUBMC_TEST(isnormal)
+__GPUBMC_UNARY(logb) __GPUBMC_BINARY(nextafter) __GPUBMC_BINARY(remainder) __GPUBMC_TEST(isnormal)
 __GPUBMC_OVERLOADS(frexp, float, (float, int *), double, (double, int *))
 __GPUBMC_OVERLOADS(modf, float, (float, float *), double, (double, double *))
 __GPUBMC_OVERLOADS(scalbln, float, (float, long), double, (double, long))
 __device__ float __tanhf(float), pow(float, int);
 __device__ double pow(double, int);
 // clang-format on
+
+// AMD's library gives a NaN the largest exponent, and NVIDIA's the least.
+#ifdef __HIP__
+__GPUBMC_DEVICE_INLINE int ilogb(double x) { return isnan(x) ? __INT_MAX__ : __builtin_ilogb(x); }
+__GPUBMC_DEVICE_INLINE int ilogb(float x) { return ilogb((double)x); }
+__GPUBMC_DEVICE_INLINE int ilogbf(float x) { return ilogb(x); }
+namespace std {
+using ::ilogb;
+}
+#else
+__GPUBMC_TO(int, ilogb)
+#endif
 
 __GPUBMC_LAZY float nanf(const char*) { return __builtin_nanf(""); }
 __GPUBMC_LAZY double nan(const char*) { return __builtin_nan(""); }
@@ -39,62 +51,9 @@ __GPUBMC_SPECIAL(rnorm4d, (double x, double y, double z, double w), 1 / norm4d(x
 __GPUBMC_LAZY void sincospi(double x, double* sine, double* cosine) { *sine = sinpi(x), *cosine = cospi(x); }
 __GPUBMC_LAZY void sincospif(float x, float* sine, float* cosine) { *sine = sinpi(x), *cosine = cospi(x); }
 
-// Directed rounding, from the nearest number and the sign of what the exact result has beyond it.
-enum { __gpubmc_rz, __gpubmc_ru, __gpubmc_rd };
-template <class T, class Excess>
-__device__ T __gpubmc_directed(T nearest, Excess excess, int mode) {
-  const bool goes_up = mode == __gpubmc_ru || (mode == __gpubmc_rz && nearest < 0);
-  const T moved = nextafter(nearest, T(goes_up ? __builtin_inf() : -__builtin_inf()));
-  return (goes_up ? excess > 0 : excess < 0) & (mode != __gpubmc_rz | nearest != 0) ? moved : nearest;
-}
-template <class T>
-__device__ T __gpubmc_excess_of_sum(T a, T b) {
-  const T sum = a + b, part = sum - a;
-  return isinf(sum) & isfinite(a) & isfinite(b) ? -sum : (a - (sum - part)) + (b - part);
-}
-// An integer has no more than 64 bits, so what it has beyond its nearest number is small and exact.
-template <class F, class I>
-__device__ F __gpubmc_from_integer(I x, int mode) {
-  const F nearest = x;
-  const bool overflows = nearest >= F(2) * F(I(1) << (8 * sizeof(I) - 1 - __is_signed(I)));
-  return __gpubmc_directed(nearest, overflows ? -1 : (x > I(nearest)) - (x < I(nearest)), mode);
-}
-
-#define __GPUBMC_DIRECTED_ARITHMETIC(T, prefix, mode)                                                                  \
-  __GPUBMC_LAZY T prefix##add_##mode(T a, T b) {                                                                       \
-    return __gpubmc_directed(a + b, __gpubmc_excess_of_sum(a, b), __gpubmc_##mode);                                    \
-  }                                                                                                                    \
-  __GPUBMC_LAZY T prefix##sub_##mode(T a, T b) { return prefix##add_##mode(a, -b); }                                   \
-  __GPUBMC_LAZY T prefix##mul_##mode(T a, T b) {                                                                       \
-    return __gpubmc_directed(a * b, fma((double)a, (double)b, (double)-(a * b)), __gpubmc_##mode);                     \
-  }                                                                                                                    \
-  __GPUBMC_LAZY T prefix##div_##mode(T a, T b) {                                                                       \
-    return __gpubmc_directed(a / b, fma((double)-(a / b), (double)b, (double)a) * copysign(T(1), b), __gpubmc_##mode); \
-  }                                                                                                                    \
-  __GPUBMC_LAZY T prefix##rcp_##mode(T a) { return prefix##div_##mode(1, a); }                                         \
-  __GPUBMC_LAZY T prefix##sqrt_##mode(T a) {                                                                           \
-    return __gpubmc_directed(sqrt(a), fma((double)-sqrt(a), (double)sqrt(a), (double)a), __gpubmc_##mode);             \
-  }
-#define __GPUBMC_DIRECTED_CONVERSION(F, I, name, mode) \
-  __GPUBMC_LAZY F __##name##2##F##_##mode(I x) { return __gpubmc_from_integer<F>(x, __gpubmc_##mode); }
-#define __GPUBMC_DIRECTED(mode)                                        \
-  __GPUBMC_DIRECTED_ARITHMETIC(float, __f, mode)                       \
-  __GPUBMC_DIRECTED_ARITHMETIC(double, __d, mode)                      \
-  __GPUBMC_DIRECTED_CONVERSION(float, int, int, mode)                  \
-  __GPUBMC_DIRECTED_CONVERSION(float, unsigned, uint, mode)            \
-  __GPUBMC_DIRECTED_CONVERSION(float, long long, ll, mode)             \
-  __GPUBMC_DIRECTED_CONVERSION(float, unsigned long long, ull, mode)   \
-  __GPUBMC_DIRECTED_CONVERSION(double, long long, ll, mode)            \
-  __GPUBMC_DIRECTED_CONVERSION(double, unsigned long long, ull, mode)  \
-  __GPUBMC_LAZY float __double2float_##mode(double x) {                \
-    return __gpubmc_directed((float)x, x - (float)x, __gpubmc_##mode); \
-  }                                                                    \
-  __GPUBMC_LAZY float __fmaf_##mode(float a, float b, float c) {       \
-    return __double2float_##mode(__dadd_##mode((double)a * b, c));     \
-  }
-__GPUBMC_DIRECTED(rz)
-__GPUBMC_DIRECTED(ru)
-__GPUBMC_DIRECTED(rd)
+__GPUBMC_ROUNDED(rz)
+__GPUBMC_ROUNDED(ru)
+__GPUBMC_ROUNDED(rd)
 
 // Lane `at` of a word that holds several of type T.
 template <class T>

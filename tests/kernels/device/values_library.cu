@@ -23,6 +23,8 @@ __device__ void rounding(float one) {
   assert(__fsqrt_rd(2 * one) == 0x1.6a09e6p0f && __fsqrt_ru(2 * one) == 0x1.6a09e8p0f && __fsqrt_ru(4 * one) == 2);
   assert(__int2float_rz(0x7fffffff) == 0x7fffff80 && __uint2float_ru(0x1000001) == 0x1000002);
   assert(__double2float_rz(1e300 * one) == CUDART_MAX_NORMAL_F && __double2float_ru(1e-300 * one) == 0x1p-149f);
+  assert(signbit(__fsub_rd(one, one)) && !signbit(__fsub_rz(one, one)) && __fma_ru(one, one, 0x1p-99) == 1 + 0x1p-52);
+  assert(__dmul_ru(1e-200 * one, 1e-200) == 0x1p-1074 && __dmul_rz(1e200 * one, 1e200) == 0x1.fffffffffffffp1023);
 }
 
 __device__ void maths(float one) {
@@ -33,6 +35,10 @@ __device__ void maths(float one) {
   assert(modff(-2.5f * one, &whole) == -0.5f && whole == -2 && ilogbf(0.75f * one) == -1 && logb(8.0 * one) == 3);
   assert(remainderf(5 * one, 2) == 1 && remainderf(7 * one, 2) == -1 && remainderf(-5.5f * one, 2) == 0.5f);
   assert(nextafterf(-one, 0) == -1 + 0x1p-24f && nextafterf(0, -one) == -0x1p-149f);
+  assert(sinpif(one) == 0 && cospi(1.5 * one) == 0 && ldexpf(one - 1, 400) == 0 && remainder(1.7e308, 1e308 * one) < 0);
+  assert(!signbit(fmaxf(-0.0f * one, 0)) && signbit(fminf(0, -0.0f * one)) && !signbit(__saturatef(-0.0f * one)));
+  assert(isnan(__powf(-2 * one, 2)) && __fdividef(0x1p127f, 0x1p127f * one) == 0 &&
+         __float_as_int(CUDART_NAN_F) > 0x7ffffffe);
   for (double u = 0.001; u < 1; u += 0.166)
     assert(fabs(erf(erfinv(u)) - u) < 1e-12 && fabs(normcdf(normcdfinv(u)) - u) < 1e-12);
 }
@@ -43,6 +49,7 @@ __device__ void narrow(float one, float step) {
   assert((float)Narrow(one + step / 2) == 1 && (float)Narrow(one + 1.5f * step) == 1 + 2 * step);
   assert((float)(a * a) == 1 + 2 * step && (float)__hfma(a, a, Narrow(-1 - 2 * step)) == step * step);
   assert(b < a && a != b && (float)__hmax(a, b) == 1 + step && (float)__habs(b) == 2 && (float)-b == 2);
+  assert(!signbit((float)__hmax(Narrow(-0.0f), Narrow(0.0f))) && signbit((float)__hmin(Narrow(0.0f), Narrow(-0.0f))));
   const Pair v = __hsub2(Pair(a, b), Pair(b, b));
   assert(__low2float(v) == 3 && __high2float(v) == 0 && __hgt2_mask(v, Pair(a, a)) == 0xffff);
   __shared__ Pair total;
@@ -62,6 +69,10 @@ __global__ void kernel() {
          __half_as_ushort(__float2half_rd(-1.0001f * one)) == 0xbc01);
   assert(__hisinf(__float2half(7e4f * one)) == 1 && __half2int_rn(__float2half(2.5f * one)) == 2);
   assert(__bfloat16_as_ushort(__float2bfloat16_ru(1.0001f * one)) == 0x3f81);
+  // Each lies just beyond a tie, by less than a double can hold.
+  const long long above_tie = (257ll << 54) + threadIdx.x + 1;
+  assert(__bfloat16_as_ushort(__ll2bfloat16_rn(above_tie)) == 0x5e81 && __bfloat16_as_ushort(above_tie) == 0x5e81);
+  assert((float)__hfma(__nv_bfloat16(7 * one), __nv_bfloat16(37), __nv_bfloat16(-0x1p-100f)) == 258);
 }
 
 int main() {

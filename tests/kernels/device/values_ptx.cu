@@ -92,7 +92,24 @@ __device__ void check(unsigned a, unsigned b, unsigned c) {
   REAL("abs.f32 %0, %2;", y < 0 ? -y : y)
 }
 
+__device__ void edges(unsigned c) {
+  const unsigned a = 0x7fc00000 + c, b = 0;
+  const u64 ab = (u64)0x7ff80000 << 32 | c;
+  const float x = c + 1, y = 0x1p-130f;
+  WORD("cvt.rzi.s32.f32 %0, %1;", 0)
+  WIDE("cvt.rzi.u64.f32 %0, %2;", 1ull << 63)
+  WIDE("{ .reg .s32 t; cvt.rni.s32.f64 t, %1; cvt.u64.u32 %0, t; }", 0x80000000)
+  WORD("max.f32 %0, 0f80000000, %2;", 0)
+  REAL("add.rp.f32 %0, %1, %2;", nextafterf(x, 99))
+  REAL("add.ftz.f32 %0, %2, %2;", 0)
+  REAL("mul.ftz.f32 %0, %1, 0f00000400;", 0)
+  REAL("{ .reg .pred p; setp.gt.ftz.f32 p, %2, 0f00000000; selp.f32 %0, 1.0, 2.0, p; }", 2)
+  REAL("{ .reg .b16 h; cvt.rp.f16.f32 h, %2; cvt.f32.f16 %0, h; }", 0x1p-24f)
+  REAL("div.approx.f32 %0, 0f7f000000, 0f7f000000;", 0)
+}
+
 __global__ void kernel() {
+  edges(threadIdx.x);
   for (unsigned n = 0; n < 10; ++n)
     check(sample(threadIdx.x + n / 8 * 16), sample(n), sample(n * 5 % 13 + threadIdx.x % 2));
 }

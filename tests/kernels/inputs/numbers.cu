@@ -19,7 +19,7 @@ __global__ void compute(int one) {
   assert(static_cast<signed char>(127 + one) == -128 && static_cast<unsigned short>(-one) == 65535);
   assert(-7 / (one + one) == -3 && -7 % (one + one) == -1 && (-8LL >> one) == -4);
   assert((static_cast<unsigned __int128>(one) << 70) * 3 >> 69 == 6);
-  assert(5u / (one - 1) + one == 0 && 5u % (one - 1) == 5 && (6u << (31 + one)) + 1 == one);
+  assert((6u << (31 + one)) + 1 == one);
   assert(one / 4.0f == 0.25f && static_cast<int>(-2.7 * one) == -2 && one / 3.0f != one / 3.0);
   Bits bits{-one, 8191};
   bits.high += one;
