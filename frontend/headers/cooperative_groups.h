@@ -1,5 +1,6 @@
 // Cooperative groups. Every group is a thread_group, which says which threads it has; the classes derived from it add
-// what their kind allows. Clusters and groups of several grids are not declared.
+// what their kind allows. Where the documents leave a result open, it is that of the vendor's headers. Clusters and
+// groups of several grids are not declared.
 #pragma once
 #pragma clang system_header
 
@@ -12,7 +13,28 @@ __device__ void __gpubmc_tile_barrier(unsigned size);
 __device__ __attribute__((noreturn)) void __gpubmc_fail(const char* message);
 }
 
+// From sm_80 the driver sets memory aside for tiles of several warps. Before that the program provides it.
+#if !defined(__HIP__) && __CUDA_ARCH__ >= 800
+#define __GPUBMC_HAS_TILE_MEMORY 1
+#else
+#define __GPUBMC_HAS_TILE_MEMORY 0
+#endif
+
 namespace cooperative_groups {
+
+#ifdef __HIP__
+constexpr bool __is_hip = true;
+__GPUBMC_LAZY void __sync_block() { __syncthreads(); }
+#else
+constexpr bool __is_hip = false;
+__GPUBMC_LAZY void __sync_block() { __barrier_sync(0); }
+#endif
+
+#if __GPUBMC_HAS_TILE_MEMORY && !defined(_CG_USER_PROVIDED_SHARED_MEMORY)
+constexpr bool __tiling_sets_up_memory = true;
+#else
+constexpr bool __tiling_sets_up_memory = false;
+#endif
 
 class thread_group {
  public:
@@ -31,11 +53,20 @@ class thread_group {
     if (__is == __kind::lanes)
       __gpubmc_warp_barrier(__mask, __GPUBMC_ALL_SPACES);
     else if (__is == __kind::warps)
-      __gpubmc_tile_barrier(__size);
+      __sync_warps();
     else if (__is == __kind::block)
-      __syncthreads();
+      __sync_block();
     else
       __gpubmc_grid_barrier();
+  }
+
+  __device__ void __sync_warps() const {
+    if (__served_threads == 0) {
+      __gpubmc_misuse(
+          "before sm_80, a tile of several warps needs a block from `this_thread_block(block_tile_memory&)`; see "
+          "--arch");
+    }
+    __gpubmc_tile_barrier(__size);
   }
 
   // The lanes of the `count` members from rank `first` on, in a group of lanes.
@@ -46,19 +77,25 @@ class thread_group {
     return lanes;
   }
 
+  // A grid is cut as its blocks are. The last tile has only the threads that are left.
   __device__ thread_group __tile(unsigned size) const {
     if (size == 0 || (size & (size - 1)) != 0) __gpubmc_fail("a tile's size is not a power of two");
-    const unsigned rank = __rank % size, place = __rank / size, siblings = (__size + size - 1) / size;
-    if (size > warpSize) return {__kind::warps, 0, size, rank, siblings, place};
+    if (size > warpSize) __gpubmc_fail("a tile whose size is not a template argument is larger than a warp");
+    const bool is_of_lanes = __is == __kind::lanes;
+    if (is_of_lanes && __size <= size) return *this;
+    const unsigned whole = is_of_lanes ? __size : __gpubmc_block_threads();
+    const unsigned own = is_of_lanes ? __rank : __gpubmc_rank_in_block();
+    const unsigned rank = own % size, count = min(size, whole - (own - rank));
     const unsigned long lanes =
-        __is == __kind::lanes ? __lanes_of(place * size, size) : ~0ul >> (64 - size) << (__gpubmc_lane() - rank);
-    return {__kind::lanes, lanes, (unsigned)__builtin_popcountl(lanes), rank, siblings, place};
+        is_of_lanes ? __lanes_of(own - rank, size) : ~0ul >> (64 - count) << (__gpubmc_lane() - rank);
+    return {__kind::lanes, lanes, count, rank, (whole + size - 1) / size, own / size};
   }
 
   __kind __is;
   unsigned long __mask;
   unsigned long long __size, __rank;
   unsigned __siblings, __place;
+  unsigned __served_threads = __GPUBMC_HAS_TILE_MEMORY || __is_hip ? 1024 : 0;  // by the memory for large tiles
 };
 
 class thread_block : public thread_group {
@@ -66,7 +103,7 @@ class thread_block : public thread_group {
   struct arrival_token {};
 
   __device__ thread_block() : thread_group(__kind::block, 0, size(), thread_rank()) {}
-  static __device__ void sync() { __syncthreads(); }
+  static __device__ void sync() { __sync_block(); }
   static __device__ unsigned size() { return __gpubmc_block_threads(); }
   static __device__ unsigned num_threads() { return __gpubmc_block_threads(); }
   static __device__ unsigned thread_rank() { return __gpubmc_rank_in_block(); }
@@ -102,14 +139,10 @@ class grid_group : public thread_group {
   __device__ void barrier_wait(arrival_token&&) const;
 };
 
-// What tiles and coalesced groups share. Self has `__from(value, rank)`, a member's value, and `__by_rank(lanes)`.
+// What tiles and coalesced groups share. Self has the shuffles and `__by_rank(lanes)`.
 template <class Self>
 class __collectives : public thread_group {
   __device__ const Self& self() const { return static_cast<const Self&>(*this); }
-  template <class T>
-  __device__ T from_or_own(T value, unsigned rank) const {
-    return self().__from(value, rank < self().size() ? rank : thread_rank());
-  }
 
  public:
   __device__ explicit __collectives(const thread_group& group) : thread_group(group) {}
@@ -117,32 +150,15 @@ class __collectives : public thread_group {
   __device__ unsigned meta_group_size() const { return __siblings; }
   __device__ unsigned meta_group_rank() const { return __place; }
 
-  template <class T>
-  __device__ T shfl(T value, unsigned rank) const {
-    return self().__from(value, rank % self().size());
+  __device__ __gpubmc_lanes ballot(int predicate) const { return self().__by_rank(__ballot_sync(__mask, predicate)); }
+  // In CUDA, a lane of the group that has exited or does not exist votes against.
+  __device__ int all(int predicate) const {
+    return __is == __kind::lanes && !__is_hip ? __ballot_sync(__mask, predicate) == __mask : !any(!predicate);
   }
-  template <class T>
-  __device__ T shfl_up(T value, unsigned delta) const {
-    return from_or_own(value, thread_rank() - delta);
-  }
-  template <class T>
-  __device__ T shfl_down(T value, unsigned delta) const {
-    return from_or_own(value, thread_rank() + delta);
-  }
-  template <class T>
-  __device__ T shfl_xor(T value, unsigned bits) const {
-    return from_or_own(value, thread_rank() ^ bits);
-  }
-  __device__ __gpubmc_lanes ballot(int predicate) const {
-    return self().__by_rank(__gpubmc_warp_ballot(__mask, predicate));
-  }
-  __device__ int all(int predicate) const { return !any(!predicate); }
   __device__ int any(int predicate) const {
-    if (__is == __kind::lanes) return __gpubmc_warp_ballot(__mask, predicate) != 0;
-    const int in_warp = __gpubmc_warp_ballot(~0ul, predicate) != 0;
-    int found = 0;
-    for (unsigned rank = 0; rank < self().size(); rank += warpSize) found |= self().__from(in_warp, rank);
-    return found;
+    if (__is == __kind::lanes) return __ballot_sync(__mask, predicate) != 0;
+    const int in_warp = __any_sync(-1, predicate);
+    return __any_sync(-1, self().shfl(in_warp, __gpubmc_lane() * warpSize % self().size()));
   }
   template <class T>
   __device__ __gpubmc_lanes match_any(T value) const {
@@ -164,9 +180,28 @@ class coalesced_group : public __collectives<coalesced_group> {
   __device__ unsigned num_threads() const { return __size; }
   __device__ void sync() const { __gpubmc_warp_barrier(__mask, __GPUBMC_ALL_SPACES); }
 
+  // In CUDA, a rank that the group does not have names the warp's last lane.
   template <class T>
-  __device__ T __from(T value, unsigned rank) const {
-    return __gpubmc_from_lane(__mask, value, __builtin_ctzl(__lanes_of(rank, 1)));
+  __device__ T shfl(T value, unsigned rank) const {
+    if (__is_hip || size() == warpSize) rank %= size();
+    return __shfl_sync(__mask, value, __builtin_ctzg(__lanes_of(rank, 1), warpSize - 1));
+  }
+  template <class T>
+  __device__ T shfl_up(T value, unsigned delta) const {
+    return size() == warpSize ? __shfl_up_sync(__mask, value, delta) : __from_or_own(value, thread_rank() - delta);
+  }
+  template <class T>
+  __device__ T shfl_down(T value, unsigned delta) const {
+    return size() == warpSize ? __shfl_down_sync(__mask, value, delta) : __from_or_own(value, thread_rank() + delta);
+  }
+  template <class T>
+  __device__ T shfl_xor(T value, unsigned bits) const {
+    return size() == warpSize ? __shfl_xor_sync(__mask, value, bits) : __from_or_own(value, thread_rank() ^ bits);
+  }
+
+  template <class T>
+  __device__ T __from_or_own(T value, unsigned rank) const {
+    return shfl(value, rank < size() ? rank : thread_rank());
   }
   __device__ unsigned long __by_rank(unsigned long lanes) const {
     unsigned long ranks = 0;
@@ -191,9 +226,35 @@ class thread_block_tile<Size, void> : public __collectives<thread_block_tile<Siz
   static __GPUBMC_INLINE constexpr unsigned size() { return Size; }
   static __GPUBMC_INLINE constexpr unsigned num_threads() { return Size; }
   static __device__ unsigned thread_rank() { return __gpubmc_rank_in_block() % Size; }
+  template <unsigned Own = Size, char (*)[Own <= warpSize ? 1 : -1] = nullptr>
   static __device__ void sync() {
-    Size > warpSize ? __gpubmc_tile_barrier(Size) : __gpubmc_warp_barrier(__lanes(), __GPUBMC_ALL_SPACES);
+    __syncwarp(__lanes());
   }
+  template <unsigned Own = Size, int (*)[Own <= warpSize ? -1 : 1] = nullptr>
+  __device__ void sync() const {
+    this->__sync_warps();
+  }
+
+  template <class T>
+  __device__ T shfl(T value, unsigned rank) const {
+    if constexpr (Size <= warpSize) {
+      return __shfl_sync(__lanes(), value, rank, Size);
+    } else {
+      return __across_warps(value, rank);
+    }
+  }
+#define __GPUBMC_TILE_SHUFFLE(name, source)                                     \
+  template <class T>                                                            \
+  __device__ T name(T value, unsigned operand) const {                          \
+    if constexpr (Size <= warpSize) {                                           \
+      return __##name##_sync(__lanes(), value, operand, Size);                  \
+    } else {                                                                    \
+      return __across_warps(value, (source) < Size ? (source) : thread_rank()); \
+    }                                                                           \
+  }
+  __GPUBMC_TILE_SHUFFLE(shfl_up, thread_rank() - operand)
+  __GPUBMC_TILE_SHUFFLE(shfl_down, thread_rank() + operand)
+  __GPUBMC_TILE_SHUFFLE(shfl_xor, thread_rank() ^ operand)
 
   static __device__ unsigned __first_lane() { return __gpubmc_lane() - thread_rank(); }
   static __device__ unsigned long __lanes() { return Size > warpSize ? 0 : ~0ul >> (64 - Size) % 64 << __first_lane(); }
@@ -201,20 +262,19 @@ class thread_block_tile<Size, void> : public __collectives<thread_block_tile<Siz
     static_assert(Size <= warpSize, "a tile of several warps has no masks");
     return lanes >> __first_lane();
   }
-  // Between warps a value travels through shared memory, and so, as on a GPU, between two barriers.
+  // The value travels through shared memory, and so, as on a GPU, between two barriers.
   template <class T>
-  static __device__ T __from(T value, unsigned rank) {
-    if constexpr (Size <= warpSize) {
-      return __gpubmc_from_lane(__lanes(), value, __first_lane() + rank);
-    } else {
-      __shared__ __align__(alignof(T)) char tile_exchange[1024 * sizeof(T)];
-      T* values = reinterpret_cast<T*>(tile_exchange) + (__gpubmc_rank_in_block() - thread_rank());
-      values[thread_rank()] = value;
-      sync();
-      value = values[rank];
-      sync();
-      return value;
-    }
+  __device__ T __across_warps(T value, unsigned rank) const {
+    if (rank >= Size) __gpubmc_misuse_collective("a shuffle names a rank that its tile of several warps does not have");
+    if (this->__served_threads != 0 && __gpubmc_rank_in_block() >= this->__served_threads)
+      __gpubmc_misuse("the block has more threads than its `block_tile_memory` is for");
+    __shared__ __align__(alignof(T)) char __gpubmc_tile_exchange[1024 * sizeof(T)];
+    T* values = reinterpret_cast<T*>(__gpubmc_tile_exchange) + (__gpubmc_rank_in_block() - thread_rank());
+    values[thread_rank()] = value;
+    this->__sync_warps();
+    value = values[rank];
+    this->__sync_warps();
+    return value;
   }
 };
 
@@ -230,7 +290,10 @@ struct block_tile_memory {};
 __device__ inline thread_block this_thread_block() { return {}; }
 template <unsigned Size>
 __device__ thread_block this_thread_block(block_tile_memory<Size>&) {
-  return {};
+  thread_block block;
+  if (!__GPUBMC_HAS_TILE_MEMORY) block.__served_threads = Size;
+  if (!__tiling_sets_up_memory) block.sync();
+  return block;
 }
 __device__ inline grid_group this_grid() { return {}; }
 __GPUBMC_LAZY coalesced_group coalesced_threads() { return coalesced_group(__gpubmc_active_lanes()); }
@@ -240,24 +303,30 @@ template <unsigned Size, class Parent>
 __device__ thread_block_tile<Size, Parent> tiled_partition(const Parent& parent) {
   static_assert(!__is_same(Parent, coalesced_group) && !__is_same(Parent, grid_group),
                 "a tile of fixed size divides a block or a tile");
-  return thread_block_tile<Size, Parent>((parent.size() + Size - 1) / Size, parent.thread_rank() / Size);
+  thread_block_tile<Size, Parent> tile((parent.size() + Size - 1) / Size, parent.thread_rank() / Size);
+  tile.__served_threads = parent.__served_threads;
+  if constexpr (Size > warpSize && __tiling_sets_up_memory) parent.sync();
+  return tile;
 }
 __device__ inline thread_group tiled_partition(const thread_group& parent, unsigned size) {
   return parent.__tile(size);
 }
 __device__ inline coalesced_group tiled_partition(const coalesced_group& parent, unsigned size) {
-  return coalesced_group(parent.__tile(min(size, warpSize)));
+  return coalesced_group(parent.__tile(__is_hip ? min(size, warpSize) : size));
 }
 
 template <class Group>
 __device__ coalesced_group binary_partition(const Group& parent, bool predicate) {
-  return coalesced_group(__gpubmc_match_any(parent.__mask, predicate), 2, predicate);
+  const unsigned long agreeing = __ballot_sync(parent.__mask, predicate);
+  if (agreeing == 0 || agreeing == parent.__mask) return coalesced_group(parent.__mask);
+  return coalesced_group(predicate ? agreeing : parent.__mask & ~agreeing, 2, predicate);
 }
 // The parts are numbered by their first lanes.
 template <class Group, class Label>
 __device__ coalesced_group labeled_partition(const Group& parent, Label label) {
+  if constexpr (__is_same(Label, bool)) return binary_partition(parent, label);
   const unsigned long lanes = __match_any_sync(parent.__mask, label);
-  const unsigned long firsts = __gpubmc_warp_ballot(parent.__mask, __gpubmc_lane() == __builtin_ctzl(lanes));
+  const unsigned long firsts = __ballot_sync(parent.__mask, __gpubmc_lane() == __builtin_ctzl(lanes));
   return coalesced_group(lanes, __builtin_popcountl(firsts), __builtin_popcountl(firsts & ((lanes & -lanes) - 1)));
 }
 
@@ -278,15 +347,29 @@ __device__ unsigned long long group_size(const Group& group) {
   return group.size();
 }
 
+// From sm_90 the lanes of a group within a warp meet to elect one.
+template <class Group>
+__device__ bool __is_chosen(const Group& group) {
+#if !defined(__HIP__) && __CUDA_ARCH__ >= 900
+  if constexpr (!__is_same(Group, thread_block) && !__is_same(Group, grid_group) && !__is_same(Group, thread_group)) {
+    if (group.__is == thread_group::__kind::lanes) {
+      __gpubmc_assumes("`invoke_one` elects the first thread of its group; a GPU may elect any");
+      return __gpubmc_lane() == __builtin_ctz(__ballot_sync(group.__mask, true));
+    }
+  }
+#endif
+  return group.thread_rank() == 0;
+}
+
 template <class Group, class Function, class... Arguments>
 __device__ void invoke_one(const Group& group, Function&& function, Arguments&&... arguments) {
-  if (group.thread_rank() == 0) function(static_cast<Arguments&&>(arguments)...);
+  if (__is_chosen(group)) function(static_cast<Arguments&&>(arguments)...);
 }
 template <class Group, class Function, class... Arguments>
 __device__ auto invoke_one_broadcast(const Group& group, Function&& function, Arguments&&... arguments)
     -> decltype(function(static_cast<Arguments&&>(arguments)...)) {
   decltype(function(static_cast<Arguments&&>(arguments)...)) result{};
-  if (group.thread_rank() == 0) result = function(static_cast<Arguments&&>(arguments)...);
+  if (__is_chosen(group)) result = function(static_cast<Arguments&&>(arguments)...);
   return group.shfl(result, 0);
 }
 

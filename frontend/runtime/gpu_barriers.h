@@ -11,10 +11,10 @@ static char* name_of_grid(void) {
 
 // One thread stands for its block, which keeps the block's own barriers in the form that the engines handle best.
 void __gpubmc_grid_barrier(void) {
-  __gpubmc_block_barrier(__GPUBMC_ALL_SPACES);
+  __gpubmc_barrier_sync_all(0, __GPUBMC_AS_A_RULE);
   if (volume(__GPUBMC_GRID_SIZE) == 1) return;
   if (__gpubmc_rank_in_block() == 0) __gpubmc_counted_barrier(name_of_grid(), volume(__GPUBMC_GRID_SIZE));
-  __gpubmc_block_barrier(__GPUBMC_ALL_SPACES);
+  __gpubmc_barrier_sync_all(0, __GPUBMC_AS_A_RULE);
 }
 
 // Of the `size` consecutive threads, whole warps, that this one is among.
