@@ -7,8 +7,8 @@
 
 namespace gpubmc::frontend {
 
-// Launches the kernel as the command line says.
-FunctionId launch_kernel(ProgramLowering& program, const Kernel& kernel);
+// Launches the kernel as the command line says, on a device for `unit`.
+FunctionId launch_kernel(ProgramLowering& program, const Kernel& kernel, const Unit& unit);
 // Runs the global constructors, then `main`. The runtime's settings are those of `unit`.
 FunctionId run_main(ProgramLowering& program, llvm::Function& main, const Unit& unit);
 

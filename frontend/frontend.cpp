@@ -69,7 +69,7 @@ FunctionId start_kernel(ProgramLowering& lowering, const Program& program) {
     throw InputError(error.what() + ("\n" + program.diagnostics));
   }
   if (was_left_out(*kernel.function)) throw InputError(program.diagnostics);
-  return launch_kernel(lowering, kernel);
+  return launch_kernel(lowering, kernel, leading_unit(program));
 }
 
 std::string describe_omissions(llvm::ArrayRef<std::string> omissions) {

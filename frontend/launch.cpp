@@ -2,6 +2,7 @@
 // line: it makes the kernel's arguments and launches it.
 #include "frontend/adapter.hpp"
 #include "frontend/compound_inputs.hpp"
+#include "frontend/device_limits.hpp"
 #include "frontend/entry.hpp"
 #include "frontend/inputs.hpp"
 #include "frontend/markers.hpp"
@@ -35,7 +36,7 @@ class LaunchGenerator {
   LaunchGenerator(ProgramLowering& program, const Kernel& kernel)
       : program_(program), kernel_(kernel), inputs_(program, emit_) {}
 
-  FunctionId generate() {
+  FunctionId generate(const Unit& unit) {
     const Request& request = program_.request;
     const bool is_default = !request.grid && !request.block;
     const Dim3 grid = request.grid.value_or(is_default ? kDefaultSize : Dim3{});
@@ -45,6 +46,8 @@ class LaunchGenerator {
                                         (is_default ? ", the default without --grid and --block" : ""));
     emit_.function.name = "launch of " + kernel_.name;
     emit_.site = program_.debug.site(kernel_.function->getSubprogram());
+    if (const std::optional<std::string> refusal = refusal_of(unit, kernel_, grid, block, request.shared_bytes))
+      throw InputError(program_.code.source.where(emit_.site) + ": " + *refusal);
 
     std::vector<Parameter> parameters = parameters_of(*kernel_.function);
     std::vector<std::function<Parts()>> makers;
@@ -60,6 +63,7 @@ class LaunchGenerator {
     }
     operands.push_back(Operand::constant(request.shared_bytes, 32));
     operands.push_back(Operand::constant(0, 32));
+    operands.push_back(Operand::constant(1, 32));  // cooperative, in case the kernel synchronises its grid
     llvm::append_range(operands, values_);
     emit_.emit(Op::Launch, std::move(operands), {64});
     emit_.end(Terminator::Kind::Return);
@@ -128,8 +132,8 @@ class LaunchGenerator {
 
 }  // namespace
 
-FunctionId launch_kernel(ProgramLowering& program, const Kernel& kernel) {
-  return LaunchGenerator(program, kernel).generate();
+FunctionId launch_kernel(ProgramLowering& program, const Kernel& kernel, const Unit& unit) {
+  return LaunchGenerator(program, kernel).generate(unit);
 }
 
 }  // namespace gpubmc::frontend

@@ -47,6 +47,8 @@ constexpr std::array kNames{"load",
                             "set_device",
                             "allocate",
                             "free",
+                            "object_of",
+                            "copy_here",
                             "spawn",
                             "launch",
                             "join",
@@ -122,7 +124,9 @@ llvm::SmallVector<Selector, 4> selectors_of(Marker marker) {
     case Marker::WarpBarrier: return {{1, kSpaceSets}};
     case Marker::WarpBallot: return {{3, __GPUBMC_MEETINGS}};
     case Marker::WarpShuffle: return {{4, __GPUBMC_MEETINGS}};
-    case Marker::Position: return {{0, __GPUBMC_GRID_NUMBER + 1}, {1, 3}};
+    case Marker::Position: return {{0, __GPUBMC_POSITIONS}, {1, 3}};
+    case Marker::Allocate: return {{2, __GPUBMC_ALLOCATORS}, {3, __GPUBMC_HOMES}};
+    case Marker::Free: return {{1, __GPUBMC_ALLOCATORS}};
     case Marker::SetScope: return {{0, __GPUBMC_SCOPES}};
     default: return {};
   }

@@ -49,8 +49,10 @@ enum class Marker : uint8_t {
   SetScope,         // scope
   SetBlock,         // number
   SetDevice,        // number
-  Allocate,         // size zeroed -> pointer
-  Free,             // pointer
+  Allocate,         // size zeroed allocator home -> pointer
+  Free,             // pointer allocator
+  ObjectOf,         // pointer -> the number of its object, in 32 bits
+  CopyHere,         // function without debug info -> a copy of it that is all at the site of this call
   Spawn,            // function record arguments... -> handle
   Launch,           // kernel, the rest of Op::Launch's operands, arguments... -> handle
   Join,             // handle
@@ -97,6 +99,8 @@ inline constexpr const char* kVolatileTag = "gpubmc.volatile";
 inline constexpr const char* kOrderTag = "gpubmc.order";
 // On an alloca, its DIVariable; on a call that allocates, that of the pointer it is assigned to.
 inline constexpr const char* kVariableTag = "gpubmc.variable";
+// On a global variable of a program with two sides, the number of its home.
+inline constexpr const char* kHomeTag = "gpubmc.home";
 // On the module, if some thread's identity or result is asked for. Every function then passes the record along.
 inline constexpr const char* kThreadRecordsTag = "gpubmc.thread_records";
 

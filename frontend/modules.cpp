@@ -276,9 +276,12 @@ class Reader {
         throw InputError("running `main` needs an x86-64 machine; pass --grid and --block to launch a kernel directly");
       }
       separate_names(*host, *program_.module);
+      confine_kernels(*host, *program_.module);
+      place_variables(*host, *program_.module);
       link_across_targets(*program_.module, std::move(host));
       generate_launchers(*program_.module);
     }
+    annotate_library_calls(*program_.module);
     link_runtime(*program_.module);
   }
 

@@ -10,6 +10,8 @@ uint32_t Grid::position(ThreadId thread, Position which, unsigned axis) const {
     case Position::BlockIndex: return blocks.coordinate(block_number(thread), axis);
     case Position::BlockSize: return threads.extent[axis];
     case Position::GridNumber: return index(first);
+    case Position::Device: return device;
+    case Position::Cooperative: return is_cooperative ? 1 : 0;
     case Position::GridSize: break;
   }
   return blocks.extent[axis];
@@ -37,6 +39,7 @@ Grid requested_grid(const Code& code, const Instruction& start, std::span<const 
   }
   grid.shared_bytes = static_cast<uint32_t>(operands[7]);
   grid.device = static_cast<uint32_t>(operands[8]);
+  grid.is_cooperative = operands[9] != 0;
   return grid;
 }
 

@@ -18,6 +18,7 @@ struct Grid {
   Dim3 threads;  // in each block
   uint32_t shared_bytes = 0;
   uint32_t device = kHostDevice;
+  bool is_cooperative = false;
 
   uint64_t size() const { return blocks.volume() * threads.volume(); }
   bool contains(ThreadId thread) const { return thread >= first && index(thread) - index(first) < size(); }

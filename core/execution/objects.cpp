@@ -1,13 +1,34 @@
 #include "core/execution/objects.hpp"
 
 namespace gpubmc {
+namespace {
+
+Home home_of(const Grid& grid) {
+  return grid.on_device ? Home{Home::Kind::Device, static_cast<uint8_t>(grid.device)} : Home{Home::Kind::Host};
+}
+
+bool is_at_home(Home home, const Grid& grid) {
+  const Home own = home_of(grid);
+  return home.kind == Home::Kind::Anywhere || (home.kind == own.kind && home.device == own.device);
+}
+
+// The runtime does not know of what a kernel has allocated, and so can neither copy it nor grant access to it.
+bool can_reach(const ObjectInfo& object, const AccessMode& mode, const Grid& grid) {
+  if (is_at_home(object.home, grid)) return true;
+  const bool is_of_kernel = object.home.kind == Home::Kind::Device && object.storage == Storage::Heap &&
+                            object.allocator != Allocator::Runtime;
+  return mode.is_unrestricted && object.home.kind != Home::Kind::Nowhere && !is_of_kernel;
+}
+
+}  // namespace
 
 ObjectInfo static_object_info(const StaticObject& object) {
   return {.storage = object.storage,
           .size = object.size,
           .unknown_contents = object.unknown_contents,
           .variable = object.variable,
-          .is_constant_memory = object.is_constant_memory};
+          .is_constant_memory = object.is_constant_memory,
+          .home = object.home};
 }
 
 ObjectInfo shared_object_info(const SharedVariable& variable, const Grid& grid, ThreadId thread) {
@@ -20,8 +41,14 @@ ObjectInfo shared_object_info(const SharedVariable& variable, const Grid& grid, 
 
 ObjectInfo allocation_info(const Instruction& allocate, uint64_t size, const Grid& grid, ThreadId thread) {
   const bool is_private = grid.on_device && allocate.storage == Storage::Stack;
-  return {allocate.storage,  size,          !allocate.zeroed,
-          allocate.variable, allocate.site, is_private ? thread : kNone<ThreadId>};
+  return {.storage = allocate.storage,
+          .size = size,
+          .unknown_contents = !allocate.zeroed,
+          .variable = allocate.variable,
+          .allocated_at = allocate.site,
+          .owner = is_private ? thread : kNone<ThreadId>,
+          .home = allocate.home.kind == Home::Kind::Caller ? home_of(grid) : allocate.home,
+          .allocator = allocate.allocator};
 }
 
 StateSpaces state_spaces_of(const ObjectInfo& object) {
@@ -35,6 +62,7 @@ Fault object_fault(ObjectId id, const ObjectInfo* object, const Instruction& acc
                    ThreadId thread) {
   if (index(id) == 0) return Fault::Null;
   if (object == nullptr || object->storage == Storage::Function) return Fault::Wild;
+  if (object->owner == kNone<ThreadId> && !can_reach(*object, access.access, grid)) return Fault::Unreachable;
   const bool is_read_only = object->storage == Storage::Constant || (object->is_constant_memory && grid.on_device);
   if (access.op != Op::Load && is_read_only) return Fault::ReadOnly;
   if (const StateSpaces allowed = access.access.state_spaces;
@@ -50,6 +78,12 @@ Fault offset_fault(const ObjectInfo& object, int64_t offset, unsigned size, unsi
   const auto start = static_cast<uint64_t>(offset);
   if (object.size && (size > *object.size || start > *object.size - size)) return Fault::OutOfBounds;
   return (start & (alignment - 1)) == 0 ? Fault::None : Fault::Misaligned;
+}
+
+Fault free_fault(const ObjectInfo* object, const Instruction& free, const Grid& grid) {
+  if (object == nullptr || object->storage != Storage::Heap) return Fault::BadFree;
+  const bool is_on_right_side = free.allocator == Allocator::Runtime || is_at_home(object->home, grid);
+  return object->allocator == free.allocator && is_on_right_side ? Fault::None : Fault::WrongFree;
 }
 
 }  // namespace gpubmc

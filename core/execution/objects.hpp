@@ -15,6 +15,8 @@ struct ObjectInfo {
   // Shared: the first thread of its block. Stack on a device: its thread. Nobody else may touch those.
   ThreadId owner = kNone<ThreadId>;
   bool is_constant_memory = false;
+  Home home;
+  Allocator allocator = Allocator::Malloc;
 };
 
 ObjectInfo static_object_info(const StaticObject& object);
@@ -28,9 +30,11 @@ enum class Fault : uint8_t {
   OutOfBounds,
   Misaligned,
   Foreign,
+  Unreachable,  // see Home
   ReadOnly,
   WrongStateSpace,
   BadFree,
+  WrongFree,  // by another Allocator, or on the other side
   BadCall,
   Misuse,  // see Terminator::Kind
 };
@@ -41,5 +45,7 @@ StateSpaces state_spaces_of(const ObjectInfo& object);
 // The faults that do not depend on the offset. `object` is null when no object has the id.
 Fault object_fault(ObjectId id, const ObjectInfo* object, const Instruction& access, const Grid& grid, ThreadId thread);
 Fault offset_fault(const ObjectInfo& object, int64_t offset, unsigned size, unsigned alignment);
+// Of a Free of the start of the object.
+Fault free_fault(const ObjectInfo* object, const Instruction& free, const Grid& grid);
 
 }  // namespace gpubmc

@@ -136,9 +136,10 @@ bool Scheduler::free(Thread& thread) {
   event.object = make_id<ObjectId>(thread.interpreter.operand(0).bits);
   event.offset = static_cast<int64_t>(thread.interpreter.operand(1).bits);
   if (index(event.object) != 0 || event.offset != 0) {
-    const ObjectInfo* object = recorder_.object(event.object);
-    if (object == nullptr || object->storage != Storage::Heap || event.offset != 0)
-      return fail(thread, Fault::BadFree, event);
+    const Fault fault =
+        free_fault(recorder_.object(event.object), *thread.action.instruction, execution_.grids[thread.state.grid]);
+    if (fault != Fault::None || event.offset != 0)
+      return fail(thread, fault != Fault::None ? fault : Fault::BadFree, event);
     recorder_.add(event);
   }
   thread.interpreter.resume();

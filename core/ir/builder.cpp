@@ -207,7 +207,7 @@ Operand Builder::spawn(Operand function, const Operands& arguments) {
 }
 
 Operand Builder::launch(Operand kernel, uint32_t blocks, uint32_t threads, const Operands& arguments) {
-  Operands operands{kernel, i32(blocks), i32(1), i32(1), i32(threads), i32(1), i32(1), i32(0), i32(0)};
+  Operands operands{kernel, i32(blocks), i32(1), i32(1), i32(threads), i32(1), i32(1), i32(0), i32(0), i32(0)};
   operands.insert(operands.end(), arguments.begin(), arguments.end());
   return emit(Op::Launch, std::move(operands), {64}).results[0];
 }

@@ -42,8 +42,8 @@ enum class Update : uint8_t {
 };
 // clang-format on
 
-// GridNumber differs between any two launches, and means nothing more.
-enum class Position : uint8_t { ThreadIndex, BlockIndex, BlockSize, GridSize, GridNumber };
+// GridNumber differs between any two launches, and means nothing more. Cooperative is 1 or 0.
+enum class Position : uint8_t { ThreadIndex, BlockIndex, BlockSize, GridSize, GridNumber, Device, Cooperative };
 
 // Who takes part in a barrier. A Barrier has five operands: three that name it (64 bits each, 0 where unused), then the
 // `value` that it offers and a `lane`, for the exchange. Threads meet only under one name, and at an aligned barrier
@@ -66,6 +66,22 @@ enum class Exchange : uint8_t {
 enum class Storage : uint8_t { Global, Constant, Function, Shared, Stack, Heap };
 
 constexpr Space space_of(Storage storage) { return storage == Storage::Shared ? Space::Shared : Space::Global; }
+
+// Which threads can reach an object at all.
+struct Home {
+  enum class Kind : uint8_t {
+    Anywhere,  // pinned and managed memory, and all of a program that has one side
+    Host,
+    Device,
+    Nowhere,  // the host's symbol for a variable of the devices
+    Caller,   // only in an Allocate: wherever its thread runs
+  };
+  Kind kind = Kind::Anywhere;
+  uint8_t device = 0;
+};
+
+// Memory on the heap must be freed by the family of functions that allocated it. Runtime is CUDA's.
+enum class Allocator : uint8_t { Malloc, New, NewArray, Runtime };
 
 // PTX's state spaces, as a set. They decide only which instructions may touch an object.
 enum class StateSpaces : uint8_t {
@@ -93,6 +109,7 @@ struct AccessMode {
   bool is_reduction = false;     // PTX `red`: its read synchronises with nothing
   bool is_non_coherent = false;  // PTX `ld.global.nc`: it must happen before its own launch's writes to the location
   bool stays_in_space = false;   // an OpenCL atomic below seq_cst, which synchronises only its location's space
+  bool is_unrestricted = false;  // by a copy engine, or by a kernel that was granted access: any Home will do
   StateSpaces state_spaces = StateSpaces::All;  // on a device, an object in any other is a fault
 
   // The spaces that an access to a location in `own` names, as a fence names its `spaces`.
@@ -116,6 +133,8 @@ struct Instruction {
   bool is_indeterminate = false;
   Storage storage = Storage::Stack;
   bool zeroed = false;
+  Allocator allocator = Allocator::Malloc;
+  Home home;
   uint32_t slot = 0;
   VariableId variable = kNone<VariableId>;
   InstructionId id{};  // set by finish()
@@ -215,6 +234,7 @@ struct StaticObject {
   VariableId variable = kNone<VariableId>;
   FunctionId function = kNone<FunctionId>;
   bool is_constant_memory = false;  // CUDA's __constant__, which only the host can write
+  Home home;
 };
 
 struct SharedVariable {

@@ -38,19 +38,20 @@ enum class Op : uint8_t {
   Update,           // object offset operand -> old value; an atomic read-modify-write, see `update`
   CompareExchange,  // object offset expected desired -> old value, succeeded
   Fence,            // see `access`: order, scope and spaces
-  Allocate,         // size (64 bits) -> object; see `storage`, `zeroed` and `variable`
-  Free,             // object offset
+  Allocate,         // size (64 bits) -> object; see `storage`, `zeroed`, `allocator`, `home` and `variable`
+  Free,             // object offset; see `allocator`
 
   // Threads. A handle is 64 bits.
   Barrier,  // see Participants and Exchange; `access.spaces` says what it orders
   Call,     // callee's object, arguments... -> results...
   Spawn,    // function's object, arguments... -> handle; starts a host thread
-  Launch,   // kernel's object, grid x y z, block x y z, shared bytes, device (32 bits each), arguments... -> handle
+  Launch,   // kernel's object, grid x y z, block x y z, shared bytes, device, whether it is cooperative (32 bits
+            // each), arguments... -> handle
   Join,     // handle; waits until the thread, or every thread of the grid, has exited
 };
 // clang-format on
 
-inline constexpr size_t kLaunchOperands = 9;  // those before the kernel's arguments
+inline constexpr size_t kLaunchOperands = 10;  // those before the kernel's arguments
 
 enum class OpKind : uint8_t {
   // Pure: the result is a function of the operands.

@@ -8,11 +8,13 @@ namespace {
 // Each in the order of its enumeration.
 constexpr std::array kUpdates{"exchange", "add",  "sub",  "and",  "or",  "xor", "nand",
                               "smin",     "smax", "umin", "umax", "inc", "dec", "float"};
-constexpr std::array kPositions{"thread", "block", "block_size", "grid_size", "grid"};
+constexpr std::array kPositions{"thread", "block", "block_size", "grid_size", "grid", "device", "cooperative"};
 constexpr std::array kParticipants{"block", "warp", "counted"};
 constexpr std::array kExchanges{"", " count", " ballot", " shuffle", " elect"};
 constexpr std::array kSpaceSets{" no-spaces", " global", " shared", ""};
 constexpr std::array kStorages{"global", "constant", "function", "shared", "stack", "heap"};
+constexpr std::array kHomes{"", " on the host", " on device ", " symbol", " with its thread"};
+constexpr std::array kAllocators{"", " by new", " by new[]", " by the runtime"};
 constexpr std::array kEndings{"jump",   "branch",      "return", "exit",     "assertion",
                               "assume", "unsupported", "misuse", "mismatch", "undecided"};
 
@@ -28,6 +30,10 @@ std::ostream& operator<<(std::ostream& out, const Operand& operand) {
 std::ostream& operator<<(std::ostream& out, const std::vector<Operand>& operands) {
   for (const Operand& operand : operands) out << ' ' << operand;
   return out;
+}
+
+std::ostream& operator<<(std::ostream& out, Home home) {
+  return out << name_in(kHomes, home.kind) << (home.kind == Home::Kind::Device ? std::to_string(home.device) : "");
 }
 
 class Printer {
@@ -61,7 +67,7 @@ class Printer {
   }
 
   void print(const StaticObject& object, size_t id) {
-    out_ << "object " << id << ' ' << name_in(kStorages, object.storage) << variable(object.variable);
+    out_ << "object " << id << ' ' << name_in(kStorages, object.storage) << variable(object.variable) << object.home;
     if (object.function != kNone<FunctionId>) {
       out_ << ' ' << code_[object.function].name << '\n';
       return;
@@ -105,8 +111,10 @@ class Printer {
       case Op::SetScope: out_ << ' ' << name(mode.scope); break;
       case Op::Update: out_ << ' ' << name_in(kUpdates, instruction.update); break;
       case Op::Allocate:
-        out_ << ' ' << name_in(kStorages, instruction.storage) << (instruction.zeroed ? " zeroed" : "");
+        out_ << ' ' << name_in(kStorages, instruction.storage) << (instruction.zeroed ? " zeroed" : "")
+             << name_in(kAllocators, instruction.allocator) << instruction.home;
         break;
+      case Op::Free: out_ << name_in(kAllocators, instruction.allocator); break;
       case Op::Barrier:
         out_ << ' ' << name_in(kParticipants, instruction.participants) << name_in(kExchanges, instruction.exchange);
         if (instruction.is_aligned) out_ << " aligned";
@@ -116,6 +124,7 @@ class Printer {
     if (is_atomic(mode.order)) out_ << ' ' << name(mode.order) << ' ' << name(mode.scope);
     if (instruction.op == Op::CompareExchange)
       out_ << (mode.weak ? " weak" : "") << " else " << name(mode.failure_order);
+    if (mode.is_unrestricted) out_ << " unrestricted";
     if (mode.is_volatile) out_ << " volatile";
     if (mode.is_non_coherent) out_ << " non-coherent";
     if (mode.stays_in_space) out_ << " own-space";

@@ -323,8 +323,9 @@ void AccessResolver::free(SymbolicState& state) {
   const Term at_start = terms_.equal(state.value(instruction.offset()), Term::constant(0, 64));
   const Term pointer = state.value(instruction.object());
   std::vector<Target> heap = targets(state, pointer);
-  std::erase_if(heap, [](const Target& target) {
-    return target.object == nullptr || target.object->info.storage != Storage::Heap;
+  std::erase_if(heap, [&](const Target& target) {
+    return target.object == nullptr ||
+           free_fault(&target.object->info, instruction, thread_of(state).launch().grid) != Fault::None;
   });
   Term valid = terms_.equal(pointer, Term::constant(0, kObjectWidth));
   for (const Target& target : heap) valid = terms_.either(valid, target.condition);

@@ -8,6 +8,7 @@ extern "C" {
 __device__ unsigned __gpubmc_rank_in_block();
 __device__ unsigned __gpubmc_block_threads();
 __device__ unsigned __gpubmc_block_number();
+__device__ bool __gpubmc_is_cooperative();
 __device__ void __gpubmc_grid_barrier();
 __device__ void __gpubmc_tile_barrier(unsigned size);
 __device__ __attribute__((noreturn)) void __gpubmc_fail(const char* message);
@@ -48,7 +49,7 @@ class thread_group {
   __device__ unsigned long long size() const { return __size; }
   __device__ unsigned long long num_threads() const { return __size; }
   __device__ unsigned long long thread_rank() const { return __rank; }
-  __device__ bool is_valid() const { return true; }
+  __device__ bool is_valid() const { return __is != __kind::grid || __gpubmc_is_cooperative(); }
   __device__ void sync() const {
     if (__is == __kind::lanes)
       __gpubmc_warp_barrier(__mask, __GPUBMC_ALL_SPACES);

@@ -1,7 +1,8 @@
-// The functions that runtime/cuda_streams.h calls Launchers, one for each kernel.
+// What runtime/cuda_launches.h calls a Kernel, with its Launcher, for each kernel.
 #include <llvm/IR/DebugInfo.h>
 
 #include "frontend/adapter.hpp"
+#include "frontend/device_limits.hpp"
 #include "frontend/host/sides.hpp"
 #include "frontend/markers.hpp"
 
@@ -9,15 +10,8 @@ namespace gpubmc::frontend {
 using namespace llvm;
 namespace {
 
-// The sizes of the grid and of a block, the bytes of shared memory, and the device.
+// The sizes of the grid and of a block, the bytes of shared memory, the device, and whether it is cooperative.
 constexpr unsigned kShapeValues = kLaunchOperands - 1;
-
-llvm::Function* new_function(Module& module, llvm::Type* result, ArrayRef<llvm::Type*> parameters, const Twine& name) {
-  llvm::Function* function = llvm::Function::Create(FunctionType::get(result, parameters, false),
-                                                    llvm::Function::InternalLinkage, name, module);
-  BasicBlock::Create(module.getContext(), "", function);
-  return function;
-}
 
 // `values` are the shape, then the adapter's arguments.
 Value* launch(IRBuilder<>& builder, llvm::Function& adapter, ArrayRef<Value*> values) {
@@ -32,8 +26,7 @@ llvm::Function* deferred_launch(llvm::Function& adapter) {
   SmallVector<llvm::Type*> types{builder.getInt64Ty()};
   types.append(kShapeValues, builder.getInt32Ty());
   append_range(types, adapter.getFunctionType()->params());
-  llvm::Function* function = new_function(*adapter.getParent(), builder.getVoidTy(), types, "stream");
-  builder.SetInsertPoint(&function->getEntryBlock());
+  llvm::Function* function = begin_function(builder, *adapter.getParent(), builder.getVoidTy(), types, "stream");
   const SmallVector<Value*> arguments(make_pointer_range(function->args()));
   call_marker(builder, Marker::Join, builder.getVoidTy(), {arguments[0]});
   call_marker(builder, Marker::Join, builder.getVoidTy(), {launch(builder, adapter, ArrayRef(arguments).drop_front())});
@@ -44,11 +37,11 @@ llvm::Function* deferred_launch(llvm::Function& adapter) {
 llvm::Function* launcher_of(const Kernel& kernel) {
   const std::vector<Parameter> parameters = parameters_of(*kernel.function);
   llvm::Function& adapter = adapt_kernel(kernel, parameters);
+  adapter.setMetadata(kDeviceCodeTag, MDNode::get(adapter.getContext(), {}));
   IRBuilder<> builder(adapter.getContext());
   SmallVector<llvm::Type*> types{builder.getPtrTy(), builder.getInt64Ty()};
   types.append(kShapeValues, builder.getInt32Ty());
-  llvm::Function* launcher = new_function(*adapter.getParent(), builder.getInt64Ty(), types, "launcher");
-  builder.SetInsertPoint(&launcher->getEntryBlock());
+  llvm::Function* launcher = begin_function(builder, *adapter.getParent(), builder.getInt64Ty(), types, "launcher");
 
   SmallVector<Value*> values(make_pointer_range(drop_begin(launcher->args(), 2)));
   for (const Parameter& parameter : parameters) {
@@ -69,13 +62,28 @@ llvm::Function* launcher_of(const Kernel& kernel) {
   return launcher;
 }
 
+Constant* description_of(const Kernel& kernel) {
+  Module& program = *kernel.function->getParent();
+  IRBuilder<> builder(program.getContext());
+  const auto add = [&](Constant* value, bool is_constant, const char* name) {
+    return new GlobalVariable(program, value->getType(), is_constant, GlobalValue::InternalLinkage, value, name);
+  };
+  const uint64_t most_threads = launch_bound_of(*kernel.function).value_or(kMostBlockThreads);
+  Constant* settings = Constant::getNullValue(ArrayType::get(builder.getInt64Ty(), __GPUBMC_MAX_DEVICES));
+  return add(
+      ConstantStruct::getAnon({launcher_of(kernel), add(settings, false, "the attributes of a kernel"),
+                               builder.getInt32(std::min<uint64_t>(most_threads, kMostBlockThreads)),
+                               builder.getInt32(std::min<uint64_t>(static_shared_bytes(*kernel.function), INT32_MAX))}),
+      true, "a kernel");
+}
+
 // Without debug info of its own, the stub takes the line of the launch.
-void connect_stub(llvm::Function& stub, llvm::Function& launcher) {
+void connect_stub(llvm::Function& stub, Constant& description) {
   stripDebugInfo(stub);
   for (CallInst* call : instructions_of<CallInst>(stub)) {
     if (callee_of(*call) == nullptr || callee_of(*call)->getName() != "cudaLaunchKernel") continue;
     call->setCalledFunction(stub.getParent()->getOrInsertFunction("__gpubmc_start_kernel", call->getFunctionType()));
-    call->setArgOperand(0, &launcher);
+    call->setArgOperand(0, &description);
   }
 }
 
@@ -91,15 +99,15 @@ void generate_launchers(Module& program) {
     if (found != kernels.end()) stubs.emplace_back(&stub, &found->second);
   }
   IRBuilder<> builder(program.getContext());
-  llvm::Function* lookup = new_function(program, builder.getPtrTy(), {builder.getPtrTy()}, "__gpubmc_launcher_of");
+  llvm::Function* lookup =
+      begin_function(builder, program, builder.getPtrTy(), {builder.getPtrTy()}, "__gpubmc_kernel_at");
   lookup->setLinkage(llvm::Function::ExternalLinkage);
-  builder.SetInsertPoint(&lookup->getEntryBlock());
   Value* chosen = ConstantPointerNull::get(builder.getPtrTy());
   for (const auto& [stub, kernel] : stubs) {
-    llvm::Function* launcher = launcher_of(*kernel);
-    connect_stub(*stub, *launcher);
+    Constant* description = description_of(*kernel);
+    connect_stub(*stub, *description);
     if (stub->hasAddressTaken())
-      chosen = builder.CreateSelect(builder.CreateICmpEQ(lookup->getArg(0), stub), launcher, chosen);
+      chosen = builder.CreateSelect(builder.CreateICmpEQ(lookup->getArg(0), stub), description, chosen);
   }
   builder.CreateRet(chosen);
 }

@@ -101,4 +101,22 @@ void separate_names(llvm::Module& host, llvm::Module& device) {
   for (llvm::GlobalObject& object : host.global_objects()) object.setComdat(nullptr);
 }
 
+llvm::Function* begin_function(llvm::IRBuilder<>& builder, llvm::Module& module, llvm::Type* result,
+                               llvm::ArrayRef<llvm::Type*> parameters, const llvm::Twine& name) {
+  llvm::Function* function = llvm::Function::Create(llvm::FunctionType::get(result, parameters, false),
+                                                    llvm::Function::InternalLinkage, name, module);
+  builder.SetInsertPoint(llvm::BasicBlock::Create(module.getContext(), "", function));
+  return function;
+}
+
+llvm::Value* own_device(llvm::IRBuilder<>& builder) {
+  return call_marker(builder, Marker::Position, builder.getInt32Ty(),
+                     {builder.getInt32(__GPUBMC_DEVICE_NUMBER), builder.getInt32(0)});
+}
+
+void set_home(llvm::GlobalVariable& variable, unsigned home) {
+  llvm::Constant* number = llvm::ConstantInt::get(llvm::Type::getInt32Ty(variable.getContext()), home);
+  variable.setMetadata(kHomeTag, llvm::MDNode::get(variable.getContext(), llvm::ConstantAsMetadata::get(number)));
+}
+
 }  // namespace gpubmc::frontend

@@ -4,7 +4,9 @@
 #include <filesystem>
 #include <map>
 
+#include "frontend/device_limits.hpp"
 #include "frontend/entry.hpp"
+#include "frontend/host/sides.hpp"
 #include "frontend/markers.hpp"
 
 namespace gpubmc::frontend {
@@ -22,8 +24,8 @@ constexpr std::array kStatefulFunctions{"rand",
                                         "_ZNSt6chrono3_V212steady_clock3nowEv",
                                         "_ZNSt6chrono3_V212system_clock3nowEv"};
 
-std::vector<llvm::Function*> constructors_of(llvm::Module& module) {
-  const llvm::GlobalVariable* list = module.getNamedGlobal("llvm.global_ctors");
+// Of the constructors or the destructors, by priority.
+std::vector<llvm::Function*> functions_in(const llvm::GlobalVariable* list) {
   if (list == nullptr || !list->hasInitializer()) return {};
   std::multimap<uint64_t, llvm::Function*> by_priority;
   for (const llvm::Value* entry : list->getInitializer()->operand_values()) {
@@ -39,7 +41,11 @@ std::vector<llvm::Function*> constructors_of(llvm::Module& module) {
 // Most programs need only the handle of a thread, and are spared the accesses to its record.
 bool needs_thread_records(const llvm::Module& module, bool has_host_side) {
   const auto has = [&](const char* name) { return module.getFunction(name) != nullptr; };
-  if (has("pthread_self") || (has("pthread_create") && (has_host_side || llvm::any_of(kStatefulFunctions, has))))
+  const bool has_recursive_mutex =
+      has("pthread_mutexattr_settype") ||
+      llvm::StructType::getTypeByName(module.getContext(), "class.std::recursive_mutex") != nullptr;
+  if (has("pthread_self") || (has("pthread_create") && has_recursive_mutex) ||
+      (has("pthread_create") && (has_host_side || llvm::any_of(kStatefulFunctions, has))))
     return true;
   const llvm::Function* join = module.getFunction("pthread_join");
   return join != nullptr && llvm::any_of(join->users(), [&](const llvm::User* user) {
@@ -86,23 +92,31 @@ class Surroundings {
   void define_device(const Unit& unit) {
     define("__gpubmc_warp_size", builder_.getInt32(unit.warp_size));
     define("__gpubmc_capability", builder_.getInt32(unit.architecture.value_or(Architecture{}).capability));
+    define("__gpubmc_is_hip", builder_.getInt8(unit.language == Language::Hip ? 1 : 0));
+    const DeviceLimits limits = limits_of(unit);
+    define("__gpubmc_block_depth", builder_.getInt32(limits.block_depth));
+    define("__gpubmc_shared_bytes", builder_.getInt32(limits.shared_bytes));
+    define("__gpubmc_opt_in_shared_bytes", builder_.getInt32(limits.opt_in_shared_bytes));
+    define("__gpubmc_any_device_shared_bytes", builder_.getInt32(limits.any_device_shared_bytes));
     define("__gpubmc_default_stream_per_thread", builder_.getInt8(unit.default_stream_per_thread ? 1 : 0));
+  }
+
+  // Those with __attribute__((destructor)), in the order in which they run. The destructors of objects are handlers.
+  void define_destructors() {
+    const std::vector<llvm::Function*> functions = functions_in(module_.getNamedGlobal("llvm.global_dtors"));
+    std::vector<llvm::Constant*> list(functions.rbegin(), functions.rend());
+    define("__gpubmc_destructor_count", builder_.getInt32(list.size()));
+    define("__gpubmc_destructors",
+           llvm::ConstantArray::get(llvm::ArrayType::get(builder_.getPtrTy(), list.size()), list));
   }
 
   void state_assumptions() {
     const std::vector<std::string>& arguments = program_.request.program_arguments;
     assume("the program runs from `main`, " +
            (arguments.empty() ? "without arguments" : "with the arguments " + llvm::join(arguments, " ")));
-    if (has("rand")) {
-      assume("`rand` gives glibc's numbers after a constant seed or none, and any numbers after a computed seed");
-    }
-    if (has("cudaGetDeviceProperties") || has("cudaDeviceGetAttribute") || has("cudaGetDeviceCount")) {
-      assume("the program is told of 2 devices with 2 multiprocessors each");
-    }
   }
 
  private:
-  bool has(const char* function) const { return module_.getFunction(function) != nullptr; }
   void assume(const std::string& line) { program_.code.assumptions.push_back(line); }
   llvm::Constant* null() { return llvm::ConstantPointerNull::get(builder_.getPtrTy()); }
 
@@ -112,7 +126,10 @@ class Surroundings {
   }
 
   llvm::Constant* text(const std::string& characters, const std::string& name, bool is_constant) {
-    return add(llvm::ConstantDataArray::getString(module_.getContext(), characters), name, is_constant);
+    llvm::GlobalVariable* variable =
+        add(llvm::ConstantDataArray::getString(module_.getContext(), characters), name, is_constant);
+    set_home(*variable, __GPUBMC_ON_HOST);
+    return variable;
   }
 
   // The runtime's Contents.
@@ -141,18 +158,19 @@ FunctionId run_main(ProgramLowering& program, llvm::Function& main, const Unit& 
   surroundings.state_assumptions();
   surroundings.define_files();
   surroundings.define_device(unit);
+  surroundings.define_destructors();
 
   llvm::IRBuilder<> builder(module.getContext());
-  auto* entry = llvm::Function::Create(llvm::FunctionType::get(builder.getVoidTy(), false),
-                                       llvm::Function::InternalLinkage, "start", module);
-  builder.SetInsertPoint(llvm::BasicBlock::Create(module.getContext(), "", entry));
-  for (llvm::Function* constructor : constructors_of(module)) builder.CreateCall(entry->getFunctionType(), constructor);
+  llvm::Function* entry = begin_function(builder, module, builder.getVoidTy(), {}, "start");
+  const auto call = [&](llvm::Function* function) { builder.CreateCall(entry->getFunctionType(), function); };
+  llvm::for_each(functions_in(module.getNamedGlobal("llvm.global_ctors")), call);
   std::vector<std::string> words{"program"};
   llvm::append_range(words, program.request.program_arguments);
   llvm::PointerType* pointer = builder.getPtrTy();
   auto* type = llvm::FunctionType::get(builder.getVoidTy(), {builder.getInt32Ty(), pointer, pointer}, false);
   builder.CreateCall(type, &main,
                      {builder.getInt32(words.size()), surroundings.list(words, "argv"), surroundings.list({}, "envp")});
+  call(module.getFunction(kEndProgram));
   builder.CreateRetVoid();
   return program.code.function_at(index(program.object_of(*entry)));
 }

@@ -33,6 +33,7 @@ bool is_used_in(const llvm::Constant& value, const llvm::Function& function) {
 // Adds what the Qualified markers on the way to the pointer demand.
 AccessMode FunctionLowering::through(llvm::Value* pointer, AccessMode mode) {
   static_assert(__GPUBMC_IN_ANY == static_cast<unsigned>(StateSpaces::All));
+  if (pointer->getType()->getPointerAddressSpace() == __GPUBMC_UNRESTRICTED_SPACE) mode.is_unrestricted = true;
   const auto* marker = llvm::dyn_cast<llvm::CallInst>(llvm::getUnderlyingObject(pointer, 0));
   if (marker != nullptr && marker_of(*marker) == Marker::Qualified) {
     const unsigned demands = selected(*marker, 1);

@@ -141,11 +141,19 @@ Parts FunctionLowering::marker(Marker marker, llvm::CallInst& call) {
       Instruction& allocation = emit_.emit(Op::Allocate, {scalar(argument(0), 64)}, {kObjectWidth});
       allocation.storage = Storage::Heap;
       allocation.zeroed = selected(call, 1) != 0;
+      allocation.allocator = static_cast<Allocator>(selected(call, 2));
+      allocation.home = marked_home(selected(call, 3));
       const auto* pointer = llvm::cast_or_null<llvm::DIVariable>(call.getMetadata(kVariableTag));
       if (pointer != nullptr) allocation.variable = program_.debug.pointee(*pointer);
       return {allocation.results[0], Operand::constant(0, 64)};
     }
-    case Marker::Free: return emit_.emit(Op::Free, parts(argument(0))).results;
+    case Marker::Free:
+      emit_.emit(Op::Free, parts(argument(0))).allocator = static_cast<Allocator>(selected(call, 1));
+      return {};
+    case Marker::ObjectOf: return {parts(argument(0))[0]};
+    case Marker::CopyHere:
+      return {Operand::of(program_.copy_at(*llvm::cast<llvm::Function>(argument(0)), emit_.site)),
+              Operand::constant(0, 64)};
     case Marker::Spawn: return spawn(call);
     case Marker::Launch: return launch(call);
     case Marker::Join: return emit_.emit(Op::Join, {scalar(argument(0), 64)}).results;

@@ -81,6 +81,7 @@ class FunctionLowering {
 // The arguments that markers.hpp calls selectors.
 unsigned selected(const llvm::CallInst& call, unsigned position);
 Scope marked_scope(unsigned scope);
+Home marked_home(unsigned home);
 Spaces marked_spaces(unsigned spaces);
 
 }  // namespace gpubmc::frontend

@@ -109,6 +109,12 @@ Scope marked_scope(unsigned scope) {
   return std::array{Scope::Warp, Scope::Block, Scope::Device, Scope::System, Scope::Warp}[scope];
 }
 
+Home marked_home(unsigned home) {
+  using enum Home::Kind;
+  if (home >= __GPUBMC_ON_DEVICE) return {Device, static_cast<uint8_t>(home - __GPUBMC_ON_DEVICE)};
+  return {std::array{Anywhere, Host, Nowhere, Caller}[home]};
+}
+
 Spaces marked_spaces(unsigned spaces) {
   return std::array{Spaces::None, Spaces::Shared, Spaces::Global, Spaces::All}[spaces];
 }
@@ -118,6 +124,7 @@ Parts FunctionLowering::allocate(llvm::AllocaInst& local) {
       emit_(Op::Mul, scalar(local.getArraySize(), 64), program_.layout.getTypeAllocSize(local.getAllocatedType()));
   const auto* variable = llvm::cast_or_null<llvm::DIVariable>(local.getMetadata(kVariableTag));
   Instruction& allocation = emit_.emit(Op::Allocate, {size}, {kObjectWidth});
+  if (program_.has_host_side) allocation.home.kind = Home::Kind::Caller;
   if (variable != nullptr) allocation.variable = program_.debug.variable(*variable);
   if (variable != nullptr && program_.code.source[program_.code.source[allocation.variable].site].is_user &&
       llvm::PointerMayBeCaptured(&local, true, true)) {

@@ -123,6 +123,8 @@ ObjectId ProgramLowering::add_variable(llvm::GlobalVariable& global) {
                               !global.isConstant() && global.getInitializer()->isNullValue() &&
                               !is_written_with_initialiser(code.source, code.source[object.variable]);
   object.unknown_contents = is_set_by_host;
+  if (const llvm::MDNode* home = global.getMetadata(kHomeTag))
+    object.home = marked_home(llvm::mdconst::extract<llvm::ConstantInt>(home->getOperand(0))->getZExtValue());
   object.is_constant_memory = global.getAddressSpace() == kCudaConstantAddressSpace && !global.isConstant();
   if (is_set_by_host) code.assumptions.push_back("`" + name + "`, a __constant__ that the host sets, holds any values");
   // The initialiser may point to the variable itself.

@@ -27,8 +27,6 @@ constexpr std::array kIgnored{"printf",
                               "pthread_yield",
                               "thrd_yield",
                               "__nanosleep",
-                              "__cxa_atexit",
-                              "atexit",
                               "vfprintf",
                               "setbuf",
                               "setvbuf",
@@ -46,13 +44,16 @@ constexpr std::array kStreamWriters{"_ZNSolsE",
                                     "_ZSt5flushIc",
                                     "_ZSt16__ostream_insertIc"};
 
-Value* allocate(Builtin& builtin, Value* size, bool zeroed) {
+Value* allocate(Builtin& builtin, Value* size, bool zeroed, unsigned allocator = __GPUBMC_BY_MALLOC) {
   IRBuilder<>& builder = builtin.builder;
-  CallInst* allocation = call_marker(builder, Marker::Allocate, builder.getPtrTy(), {size, builder.getInt1(zeroed)});
+  call_marker(builder, Marker::Assumes, __GPUBMC_MEMORY_SUFFICES);
+  CallInst* allocation =
+      call_marker(builder, Marker::Allocate, builder.getPtrTy(),
+                  {size, builder.getInt1(zeroed), builtin.number(allocator), builtin.number(__GPUBMC_WITH_CALLER)});
   allocation->setMetadata(kVariableTag, builtin.call.getMetadata(kVariableTag));
   // The runtime's realloc asks this table for the size.
   if (GlobalVariable* sizes = builtin.call.getModule()->getNamedGlobal("__gpubmc_sizes")) {
-    Value* object = builder.CreateLShr(builder.CreatePtrToInt(allocation, builder.getInt64Ty()), __GPUBMC_OFFSET_BITS);
+    Value* object = call_marker(builder, Marker::ObjectOf, builder.getInt32Ty(), {allocation});
     store_to(builder, size, builder.CreateGEP(builder.getInt64Ty(), sizes, object), Align(1));
   }
   return allocation;
@@ -64,10 +65,13 @@ Expansion expand_memory(Builtin& builtin) {
   const auto size = [&](unsigned position) { return reinterpret(builder, builtin[position], builder.getInt64Ty()); };
   const auto is_pointer = [&](unsigned position) { return builtin[position]->getType()->isPointerTy(); };
   if (builtin.count() == 0) return std::nullopt;
-  if (name == "malloc" || name.starts_with("_Znwm") || name.starts_with("_Znam"))
-    return allocate(builtin, size(0), false);
+  const bool is_for_array = name.starts_with("_Znam") || name.starts_with("_ZdaPv");
+  const unsigned by_new = is_for_array ? __GPUBMC_BY_NEW_ARRAY : __GPUBMC_BY_NEW;
+  if (name == "malloc") return allocate(builtin, size(0), false);
+  if (name.starts_with("_Znwm") || name.starts_with("_Znam")) return allocate(builtin, size(0), false, by_new);
   if (is_pointer(0) && (name == "free" || name.starts_with("_ZdlPv") || name.starts_with("_ZdaPv"))) {
-    emit_if(builder, builder.CreateIsNotNull(builtin[0]), [&] { builtin.mark(Marker::Free, {builtin[0]}); });
+    Value* allocator = builtin.number(name == "free" ? unsigned{__GPUBMC_BY_MALLOC} : by_new);
+    emit_if(builder, builder.CreateIsNotNull(builtin[0]), [&] { builtin.mark(Marker::Free, {builtin[0], allocator}); });
     return nullptr;
   }
   if (builtin.count() == 2 && name == "calloc") return allocate(builtin, builder.CreateMul(size(0), size(1)), true);
@@ -88,7 +92,6 @@ Expansion expand_memory(Builtin& builtin) {
 Expansion expand_ending(Builtin& builtin) {
   const StringRef name = builtin.name;
   IRBuilder<>& builder = builtin.builder;
-  if (name == "exit" || name == "_exit" || name == "_Exit" || name == "quick_exit") return builtin.mark(Marker::Exit);
   if (name == "abort") return call_marker(builder, Marker::Fail, "`abort` is called");
   if (name == "_ZSt9terminatev") return call_marker(builder, Marker::Fail, "`std::terminate` is called");
   if (name == "__cxa_pure_virtual") return call_marker(builder, Marker::Fail, "a pure virtual function is called");
@@ -124,11 +127,21 @@ Expansion expand_console_output(Builtin& builtin) {
   if (builtin.count() == 0 || !isa<GlobalVariable>(builtin[0])) return std::nullopt;
   if (!is_contained({"_ZSt4cout", "_ZSt4cerr", "_ZSt4clog"}, builtin[0]->getName())) return std::nullopt;
   const bool writes = any_of(kStreamWriters, [&](StringRef prefix) { return symbol.starts_with(prefix); });
-  return writes ? Expansion(builtin[0]) : std::nullopt;
+  if (!writes) return std::nullopt;
+  const bool has_text = symbol.ends_with("PKc") || symbol.ends_with("PKS3_l") || symbol.contains("basic_string");
+  if (StringRef literal; !has_text || builtin.count() < 2 || getConstantStringInfo(builtin[1], literal))
+    return builtin[0];
+  // The runtime reads this text. The rest of the statement can still be dropped.
+  builtin.call.replaceAllUsesWith(builtin[0]);
+  return std::nullopt;
 }
 
 Expansion expand_library(Builtin& builtin) {
-  if (is_contained(kIgnored, builtin.name)) return nullptr;
+  if (is_contained(kIgnored, builtin.name)) {
+    const bool counts = builtin.name.contains("printf") || builtin.name.contains("putc");
+    if (counts && !builtin.call.use_empty()) call_marker(builtin.builder, Marker::Assumes, "printing returns 0");
+    return nullptr;
+  }
   if (const Expansion expansion = expand_memory(builtin)) return expansion;
   if (const Expansion expansion = expand_ending(builtin)) return expansion;
   return expand_request(builtin);

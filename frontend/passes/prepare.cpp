@@ -2,6 +2,7 @@
 
 #include <llvm/Transforms/Utils/Cloning.h>
 
+#include "frontend/host/sides.hpp"
 #include "frontend/markers.hpp"
 #include "frontend/passes/passes.hpp"
 #include "frontend/passes/support.hpp"
@@ -50,6 +51,7 @@ void Preparer::prepare(Function& function) {
   answer_gpu_queries(function);
   while (fold_elections(function)) fold(function);
   remove_dead_code(function);
+  honour_grants(function);
   specialise_markers(function);
   structure_control_flow(function);
 }

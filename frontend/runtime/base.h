@@ -8,6 +8,8 @@
 
 // For functions that are large and start no thread. All others are inlined, and so keep their caller's line.
 #define OUT_OF_LINE __attribute__((noinline))
+// Qualifies what a copy engine accesses: the memory of the host and of every device.
+#define UNRESTRICTED __attribute__((address_space(__GPUBMC_UNRESTRICTED_SPACE)))
 // Names a function or variable of the C++ library.
 #define MANGLED(symbol) __asm__(symbol)
 #define JOINED(a, b) a##b
@@ -31,6 +33,12 @@ typedef struct {
   struct CUstream_st* stream;
 } Configuration;
 
+// The first launch that failed and whose error the thread has not seen.
+typedef struct {
+  void (*report)(void);
+  int error;
+} FailedLaunch;
+
 // A program whose threads need nothing of their own has only the first.
 typedef struct {
   Handle handle;
@@ -39,6 +47,8 @@ typedef struct {
   long microseconds;
   int device;
   int cuda_error;
+  FailedLaunch failed_launch;
+  bool is_callback;                                   // of a stream
   struct CUstream_st* streams[__GPUBMC_MAX_DEVICES];  // cudaStreamPerThread
   unsigned pushed;
   Configuration configurations[4];  // the arguments of a launch may themselves launch
@@ -56,7 +66,10 @@ _Noreturn void __gpubmc_misuse(const char* message);
 _Noreturn void __gpubmc_misuse_collective(const char* message);
 _Noreturn void __gpubmc_undecided(const char* reason);
 void __gpubmc_assumes(const char* text);
-void* __gpubmc_allocate(size_t size, bool zeroed);
+void* __gpubmc_allocate(size_t size, bool zeroed, int allocator, int home);
+void __gpubmc_free(void*, int allocator);
+unsigned __gpubmc_object_of(const void*);
+void (*__gpubmc_copy_here(void (*function)(void)))(void);
 bool __gpubmc_counted_barrier(void* name, unsigned count);
 void __gpubmc_store(int*, int value, int order, int scope);
 bool __gpubmc_compare_exchange(int*, int* expected, int desired, bool weak, int order, int failure, int scope);
@@ -75,10 +88,17 @@ static Record* self(void) {
   return record ? record : &first_thread;
 }
 
-// Indexes the tables that hold a fact about each allocation.
-static size_t object_of(const void* pointer) {
-  return ((size_t)pointer + ((size_t)1 << (__GPUBMC_OFFSET_BITS - 1))) >> __GPUBMC_OFFSET_BITS;
+static void end_thread(void) {
+  if (__gpubmc_refers_to("__gpubmc_kernel_at") && self()->failed_launch.report != NULL) self()->failed_launch.report();
 }
+
+// Zeroed memory of the runtime's own, which the program cannot free.
+static void* allocate_state(size_t size) {
+  return __gpubmc_allocate(size, true, __GPUBMC_BY_RUNTIME, __GPUBMC_ANYWHERE);
+}
+
+// Indexes the tables that hold a fact about each allocation.
+static size_t object_of(const void* pointer) { return __gpubmc_object_of(pointer); }
 
 static bool try_lock(int* lock) {
   int open = 0;

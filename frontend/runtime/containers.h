@@ -101,6 +101,7 @@ DEFINE("_ZNKSt8__detail20_Prime_rehash_policy11_M_next_bktEm", size_t, void* pol
 
 DEFINE("_ZNKSt8__detail20_Prime_rehash_policy14_M_need_rehashEmmm", Rehash, void* policy, size_t buckets,
        size_t elements, size_t added) {
+  __gpubmc_assumes("an unordered container has one order, which need not be the real library's");
   return (Rehash){elements + added > buckets, 2 * (elements + added) + 11};
 }
 

@@ -1,203 +1,254 @@
-// CUDA's allocations, copies and sets, with the synchronisation that "API synchronization behavior" promises.
+// CUDA's kinds of memory: allocations, registered host memory, a device's variables, and who may reach each.
 #pragma once
 
 #include "cuda_streams.h"
 
-// For each object, its cudaMemoryType and, above that, its device.
+// For each object its cudaMemoryType, above that its device, and above that these flags.
+enum { kTypes = 4, kFromPool = kTypes * __GPUBMC_MAX_DEVICES, kVariable = 2 * kFromPool };
 static unsigned char allocations[__GPUBMC_MAX_OBJECTS];
 
-static enum cudaMemoryType type_of(const void* pointer) { return allocations[object_of(pointer)] % 4; }
-static int device_of(const void* pointer) { return allocations[object_of(pointer)] / 4; }
+typedef struct Range {
+  const char* start;
+  size_t size;
+  int device;
+  unsigned resets;  // of that device, which takes the range with it
+  struct Range* next;
+} Range;
 
-static cudaError_t classify(const void* pointer, enum cudaMemoryType type) {
-  allocations[object_of(pointer)] = (unsigned char)(self()->device * 4 + type);
-  return cudaSuccess;
+// For each object, what cudaHostRegister has made of it.
+static Range* registered[__GPUBMC_MAX_OBJECTS];
+
+// Whether the first device has been given access to the second.
+static bool peers[__GPUBMC_MAX_DEVICES][__GPUBMC_MAX_DEVICES];
+
+// The link to the range that shares a byte with this one, or else to the end of the list.
+static Range** range_over(const char* start, size_t size) {
+  Range** link = &registered[object_of(start)];
+  for (Range* range; (range = *link) != NULL; link = &range->next) {
+    const bool overlaps = (size_t)(start - range->start) < range->size || (size_t)(range->start - start) < size;
+    if (overlaps && range->resets == resets_of(range->device)) break;
+  }
+  return link;
 }
 
-static cudaError_t allocate(void** memory, size_t size, enum cudaMemoryType type) {
-  void* pointer = __gpubmc_allocate(size, false);
-  *memory = pointer;
-  return classify(pointer, type);
+static bool is_registered(const void* pointer) {
+  return __gpubmc_refers_to("cudaHostRegister") && *range_over(pointer, 1) != NULL;
 }
 
-cudaError_t cudaMalloc(void** memory, size_t size) { return allocate(memory, size, cudaMemoryTypeDevice); }
-cudaError_t cudaMallocHost(void** memory, size_t size) { return allocate(memory, size, cudaMemoryTypeHost); }
-cudaError_t cudaHostAlloc(void** memory, size_t size, unsigned flags) {
-  return allocate(memory, size, cudaMemoryTypeHost);
+static enum cudaMemoryType type_of(const void* pointer) {
+  return is_registered(pointer) ? cudaMemoryTypeHost : allocations[object_of(pointer)] % kTypes;
 }
+
+static int device_of(const void* pointer) { return allocations[object_of(pointer)] / kTypes % __GPUBMC_MAX_DEVICES; }
+static bool has_flag(const void* pointer, int flag) { return (allocations[object_of(pointer)] & flag) != 0; }
+
+static void classify(const void* pointer, enum cudaMemoryType type, int device, int flags) {
+  allocations[object_of(pointer)] = (unsigned char)(flags + device * kTypes + type);
+}
+
+// Whether a call has let this device reach memory that lives elsewhere. host/reach.cpp asks before each access of a
+// kernel. A pool has permissions of its own.
+OUT_OF_LINE bool __gpubmc_is_granted(const void* pointer, int device) {
+  if (is_registered(pointer)) return true;
+  if (!__gpubmc_refers_to("cudaDeviceEnablePeerAccess") || type_of(pointer) != cudaMemoryTypeDevice) return false;
+  return !has_flag(pointer, kFromPool) && peers[device][device_of(pointer)];
+}
+
+typedef struct Owned {
+  void* memory;
+  struct Owned* next;
+} Owned;
+
+// What cudaDeviceReset must free, if the program has that call: each device's allocations, less those that are gone.
+static Owned* owned[__GPUBMC_MAX_DEVICES];
+static bool is_released[__GPUBMC_MAX_OBJECTS];
+
+static void own(void* memory, int device) {
+  if (!__gpubmc_refers_to("cudaDeviceReset")) return;
+  Owned* entry = allocate_state(sizeof *entry);
+  lock_library(&queues_lock);
+  *entry = (Owned){memory, owned[device]};
+  owned[device] = entry;
+  unlock_library(&queues_lock);
+}
+
+static void disown(const void* memory) {
+  if (__gpubmc_refers_to("cudaDeviceReset")) is_released[object_of(memory)] = true;
+}
+
+static void free_all_of(int device) {
+  for (; owned[device] != NULL; owned[device] = owned[device]->next) {
+    void* memory = owned[device]->memory;
+    if (!is_released[object_of(memory)]) __gpubmc_free(memory, __GPUBMC_BY_RUNTIME);
+  }
+}
+
+static cudaError_t allocate(void** memory, size_t size, enum cudaMemoryType type, int device, int flags) {
+  static const size_t kBeyondAnyDevice = 1UL << 39;
+  if (memory == NULL) return refuse(cudaErrorInvalidValue);
+  if (size >= kBeyondAnyDevice) return *memory = NULL, refuse(cudaErrorMemoryAllocation);
+  __gpubmc_assumes(__GPUBMC_MEMORY_SUFFICES);
+  const int home = type == cudaMemoryTypeDevice ? __GPUBMC_ON_DEVICE + device : __GPUBMC_ANYWHERE;
+  void* pointer = __gpubmc_allocate(size, false, __GPUBMC_BY_RUNTIME, home);
+  classify(pointer, type, device, flags);
+  if (flags != kFromPool) own(pointer, device);
+  return *memory = pointer, cudaSuccess;
+}
+
+cudaError_t cudaMalloc(void** memory, size_t size) {
+  return allocate(memory, size, cudaMemoryTypeDevice, current_device(), 0);
+}
+
+cudaError_t cudaMallocHost(void** memory, size_t size) {
+  return allocate(memory, size, cudaMemoryTypeHost, current_device(), 0);
+}
+
+cudaError_t cudaHostAlloc(void** memory, size_t size, unsigned flags) { return cudaMallocHost(memory, size); }
+
 cudaError_t cudaMallocManaged(void** memory, size_t size, unsigned flags) {
-  return allocate(memory, size, cudaMemoryTypeManaged);
-}
-cudaError_t cudaMallocAsync(void** memory, size_t size, cudaStream_t stream) {
-  return allocate(memory, size, cudaMemoryTypeDevice);
+  if (flags != cudaMemAttachGlobal && flags != cudaMemAttachHost) return refuse(cudaErrorInvalidValue);
+  return allocate(memory, size, cudaMemoryTypeManaged, current_device(), 0);
 }
 
 cudaError_t cudaMallocPitch(void** memory, size_t* pitch, size_t width, size_t height) {
+  __gpubmc_assumes("a pitch is the width rounded up to 512 bytes");
   const size_t rounded = (width + 511) / 512 * 512;
   *pitch = rounded;
-  return allocate(memory, rounded * height, cudaMemoryTypeDevice);
+  return cudaMalloc(memory, rounded * height);
 }
 
-cudaError_t cudaHostRegister(void* memory, size_t size, unsigned flags) { return classify(memory, cudaMemoryTypeHost); }
-cudaError_t cudaHostUnregister(void* memory) { return classify(memory, cudaMemoryTypeUnregistered); }
-cudaError_t cudaHostGetDevicePointer(void** device, void* host, unsigned flags) { return *device = host, cudaSuccess; }
-
-cudaError_t cudaPointerGetAttributes(struct cudaPointerAttributes* attributes, void* pointer) {
-  const enum cudaMemoryType type = type_of(pointer);
-  *attributes =
-      (struct cudaPointerAttributes){type, device_of(pointer), type == cudaMemoryTypeUnregistered ? NULL : pointer,
-                                     type == cudaMemoryTypeDevice ? NULL : pointer};
-  return cudaSuccess;
+// The allocation is a write in its stream, with which a use that does not follow it races.
+static void allocate_after(Handle after, char* memory, size_t size) {
+  join(after);
+  for (size_t at = 0; at < size / 4; ++at) ((UNRESTRICTED unsigned*)memory)[at] = __VERIFIER_nondet_uint();
+  for (size_t at = size & ~3UL; at < size; ++at) ((UNRESTRICTED char*)memory)[at] = (char)__VERIFIER_nondet_uint();
 }
 
-// Freeing waits for the devices that may be using the memory.
+cudaError_t cudaMallocAsync(void** memory, size_t size, cudaStream_t stream) {
+  Queue* queue = queue_of(stream);
+  const int device = __gpubmc_devices_in_use == 1 ? 0 : queue->device;
+  const cudaError_t error = allocate(memory, size, cudaMemoryTypeDevice, device, kFromPool);
+  if (error != cudaSuccess) return error;
+  return end_work(queue, __gpubmc_spawn(allocate_after, NULL, begin_work(queue), *memory, size));
+}
+
+cudaError_t cudaHostRegister(void* memory, size_t size, unsigned flags) {
+  if (memory == NULL || size == 0 || allocations[object_of(memory)] != 0) return refuse(cudaErrorInvalidValue);
+  if (flags & cudaHostRegisterReadOnly) __gpubmc_assumes("no kernel writes memory that is registered as read-only");
+  Range** link = range_over(memory, size);
+  if (*link != NULL) return refuse(cudaErrorHostMemoryAlreadyRegistered);
+  Range* range = allocate_state(sizeof *range);
+  *range = (Range){memory, size, current_device(), resets_of(current_device()), NULL};
+  return *link = range, cudaSuccess;
+}
+
+// Giving memory up waits for the devices that may be using it.
 static OUT_OF_LINE void drain_users(const void* memory) {
-  const bool is_shared = type_of(memory) != cudaMemoryTypeDevice && __gpubmc_refers_to("cudaSetDevice");
-  const int owner = device_of(memory), current = self()->device;
-  for (int device = 0; device < __GPUBMC_MAX_DEVICES; ++device) {
+  const bool is_shared = type_of(memory) != cudaMemoryTypeDevice;
+  const int owner = device_of(memory), current = current_device();
+  for (int device = 0; device < __gpubmc_devices_in_use; ++device) {
     if (is_shared || device == owner || device == current) drain(device, NULL);
   }
 }
 
-cudaError_t cudaFree(void* memory) {
-  if (memory == NULL) return cudaSuccess;
-  if (type_of(memory) == cudaMemoryTypeUnregistered) return refuse(cudaErrorInvalidValue);
+cudaError_t cudaHostUnregister(void* memory) {
+  Range** link = range_over(memory, 1);
+  if (*link == NULL) return refuse(cudaErrorHostMemoryNotRegistered);
+  if ((*link)->start != memory) return refuse(cudaErrorInvalidValue);
   drain_users(memory);
-  free(memory);
+  return *link = (*link)->next, cudaSuccess;
+}
+
+cudaError_t cudaHostGetDevicePointer(void** device, void* host, unsigned flags) {
+  const enum cudaMemoryType type = type_of(host);
+  if (flags != 0 || (type != cudaMemoryTypeHost && type != cudaMemoryTypeManaged)) return refuse(cudaErrorInvalidValue);
+  return *device = host, cudaSuccess;
+}
+
+cudaError_t cudaPointerGetAttributes(struct cudaPointerAttributes* attributes, void* pointer) {
+  const enum cudaMemoryType type = type_of(pointer);
+  const bool is_known = type != cudaMemoryTypeUnregistered;
+  const bool is_in_reach = type != cudaMemoryTypeDevice || device_of(pointer) == current_device() ||
+                           __gpubmc_is_granted(pointer, current_device());
+  *attributes = (struct cudaPointerAttributes){type, is_known ? device_of(pointer) : cudaInvalidDeviceId,
+                                               is_known && is_in_reach ? pointer : NULL,
+                                               type == cudaMemoryTypeDevice ? NULL : pointer};
   return cudaSuccess;
 }
 
-cudaError_t cudaFreeHost(void* memory) { return cudaFree(memory); }
+// ROCm's two calls are one, and free either kind.
+static cudaError_t release_memory(void* memory, bool as_pinned) {
+  if (memory == NULL) return cudaSuccess;
+  const enum cudaMemoryType type = allocations[object_of(memory)] % kTypes;
+  const bool is_right_call = __gpubmc_is_hip || as_pinned == (type == cudaMemoryTypeHost);
+  if (type == cudaMemoryTypeUnregistered || has_flag(memory, kVariable) || !is_right_call)
+    return refuse(cudaErrorInvalidValue);
+  if (__gpubmc_is_hip || !has_flag(memory, kFromPool)) drain_users(memory);
+  disown(memory);
+  return __gpubmc_free(memory, __GPUBMC_BY_RUNTIME), cudaSuccess;
+}
+
+cudaError_t cudaFree(void* memory) { return release_memory(memory, false); }
+cudaError_t cudaFreeHost(void* memory) { return release_memory(memory, true); }
 
 static void free_after(Handle after, void* memory) {
   join(after);
-  free(memory);
+  __gpubmc_free(memory, __GPUBMC_BY_RUNTIME);
 }
 
 cudaError_t cudaFreeAsync(void* memory, cudaStream_t stream) {
   Queue* queue = queue_of(stream);
+  if (memory == NULL) return cudaSuccess;
+  if (type_of(memory) != cudaMemoryTypeDevice || has_flag(memory, kVariable)) return refuse(cudaErrorInvalidValue);
+  disown(memory);
   return end_work(queue, __gpubmc_spawn(free_after, NULL, begin_work(queue), memory));
 }
 
-// Rows of `width` bytes, copied from `from` or, if `is_set`, filled with `byte`.
-#define ROWS \
-  char *to, size_t to_pitch, const char *from, size_t from_pitch, size_t width, size_t height, int is_set, int byte
-#define THE_ROWS to, to_pitch, from, from_pitch, width, height, is_set, byte
+// host/variables.cpp generates these, and a call of __gpubmc_declare_variable for each copy of each variable.
+extern const bool __gpubmc_has_variables;
+void* __gpubmc_variable_at(const void* symbol, int device);  // null if that is no symbol
+size_t __gpubmc_size_of_variable(const void* symbol);
 
-// In words of four bytes where it can, which most data is made of.
-static void move_rows(ROWS) {
-  for (size_t row = 0; row < height; ++row, to += to_pitch, from += from_pitch) {
-    const size_t words_end = (((size_t)to | (size_t)from) & 3) == 0 ? width & ~3UL : 0;
-    for (size_t at = 0; at < words_end; at += 4) {
-      *(unsigned*)(to + at) = is_set ? (byte & 0xff) * 0x01010101U : *(const unsigned*)(from + at);
-    }
-    for (size_t at = words_end; at < width; ++at) to[at] = is_set ? (char)byte : from[at];
-  }
+// With a negative device, both sides have the variable.
+void __gpubmc_declare_variable(const void* variable, int device) {
+  classify(variable, device < 0 ? cudaMemoryTypeManaged : cudaMemoryTypeDevice, device < 0 ? 0 : device, kVariable);
 }
 
-static void move_rows_after(Handle after, ROWS) {
-  join(after);
-  move_rows(THE_ROWS);
+static void require_variables_intact(int device) {
+  if (__gpubmc_has_variables && resets_of(device) != 0)
+    __gpubmc_unsupported("using a device after a reset has given its variables their first values again");
 }
 
-static cudaError_t transfer_later(Queue* queue, ROWS) {
-  return end_work(queue, __gpubmc_spawn(move_rows_after, NULL, begin_work(queue), THE_ROWS));
+cudaError_t cudaGetSymbolAddress(void** address, const void* symbol) {
+  require_variables_intact(current_device());
+  void* variable = __gpubmc_variable_at(symbol, current_device());
+  if (variable == NULL) return refuse(cudaErrorInvalidSymbol);
+  return *address = variable, cudaSuccess;
 }
 
-// Whether all later work on a device follows all that is in the default stream.
-static bool has_one_order(void) {
-  return !__gpubmc_refers_to("cudaStreamCreateWithFlags") && !__gpubmc_refers_to("cudaSetDevice") &&
-         !__gpubmc_default_stream_per_thread;
+cudaError_t cudaGetSymbolSize(size_t* size, const void* symbol) {
+  if (__gpubmc_variable_at(symbol, 0) == NULL) return refuse(cudaErrorInvalidSymbol);
+  return *size = __gpubmc_size_of_variable(symbol), cudaSuccess;
 }
 
-// A transfer in the default stream. One that involves only device memory does not hold the host up.
-static cudaError_t transfer(bool is_on_device, ROWS) {
-  Queue* queue = queue_of(NULL);
-  const bool is_unseen = has_one_order() && !__gpubmc_has_thread_records() && queue->last == 0 && queue->next == NULL;
-  if (__gpubmc_has_thread_records() || (is_on_device && !is_unseen)) {
-    const Handle work = __gpubmc_spawn(move_rows_after, NULL, begin_work(queue), THE_ROWS);
-    end_work(queue, work);
-    if (!is_on_device) __gpubmc_join(work);
-    return cudaSuccess;
-  }
-  drain(queue->device, queue);
-  move_rows(THE_ROWS);
-  return cudaSuccess;
+// Hints, which are for managed memory. Those that take a stream still order it with the default one.
+static cudaError_t hint(const void* memory) {
+  return type_of(memory) == cudaMemoryTypeManaged || __gpubmc_is_hip ? cudaSuccess : refuse(cudaErrorInvalidValue);
 }
 
-// A __device__ variable is not in the table, so it counts only where the caller says that it is on the device.
-static bool is_device_memory(const void* pointer, bool is_claimed) {
-  const enum cudaMemoryType type = type_of(pointer);
-  return type == cudaMemoryTypeDevice || (is_claimed && type == cudaMemoryTypeUnregistered);
-}
-
-cudaError_t cudaMemcpy2D(void* to, size_t to_pitch, const void* from, size_t from_pitch, size_t width, size_t height,
-                         enum cudaMemcpyKind kind) {
-  const bool is_claimed = kind == cudaMemcpyDeviceToDevice;
-  const bool is_on_device = (is_claimed || kind == cudaMemcpyDefault) && is_device_memory(to, is_claimed) &&
-                            is_device_memory(from, is_claimed);
-  return transfer(is_on_device, to, to_pitch, from, from_pitch, width, height, false, 0);
-}
-
-cudaError_t cudaMemcpy2DAsync(void* to, size_t to_pitch, const void* from, size_t from_pitch, size_t width,
-                              size_t height, enum cudaMemcpyKind kind, cudaStream_t stream) {
-  transfer_later(queue_of(stream), to, to_pitch, from, from_pitch, width, height, false, 0);
-  return kind == cudaMemcpyHostToHost ? cudaStreamSynchronize(stream) : cudaSuccess;
-}
-
-cudaError_t cudaMemset2D(void* to, size_t pitch, int byte, size_t width, size_t height) {
-  return transfer(is_device_memory(to, true), to, pitch, NULL, 0, width, height, true, byte);
-}
-
-cudaError_t cudaMemset2DAsync(void* to, size_t pitch, int byte, size_t width, size_t height, cudaStream_t stream) {
-  return transfer_later(queue_of(stream), to, pitch, NULL, 0, width, height, true, byte);
-}
-
-cudaError_t cudaMemcpy(void* to, const void* from, size_t size, enum cudaMemcpyKind kind) {
-  return cudaMemcpy2D(to, 0, from, 0, size, 1, kind);
-}
-cudaError_t cudaMemcpyAsync(void* to, const void* from, size_t size, enum cudaMemcpyKind kind, cudaStream_t stream) {
-  return cudaMemcpy2DAsync(to, 0, from, 0, size, 1, kind, stream);
-}
-cudaError_t cudaMemset(void* to, int byte, size_t size) { return cudaMemset2D(to, 0, byte, size, 1); }
-cudaError_t cudaMemsetAsync(void* to, int byte, size_t size, cudaStream_t stream) {
-  return cudaMemset2DAsync(to, 0, byte, size, 1, stream);
-}
-
-// It comes after all earlier work, and before all later work, of the two devices and the current one.
-cudaError_t cudaMemcpyPeer(void* to, int to_device, const void* from, int from_device, size_t size) {
-  const int current = self()->device;
-  Handle work = 0;
-  lock_library(&queues_lock);
-  for (int pass = 0; pass < 2; ++pass) {
-    for (int device = 0; device < __GPUBMC_MAX_DEVICES; ++device) {
-      if (device != current && device != to_device && device != from_device) continue;
-      for (Queue* queue = &default_streams[device]; queue; queue = queue->next) {
-        if (pass == 0) work = both(work, queue->last);
-        if (pass == 1) queue->last = work;
-      }
-    }
-    if (pass == 0) work = __gpubmc_spawn(move_rows_after, NULL, work, to, 0UL, from, 0UL, size, 1UL, false, 0);
-  }
-  unlock_library(&queues_lock);
-  return cudaSuccess;
-}
-
-cudaError_t cudaMemcpyPeerAsync(void* to, int to_device, const void* from, int from_device, size_t size,
-                                cudaStream_t stream) {
-  return cudaMemcpyAsync(to, from, size, cudaMemcpyDeviceToDevice, stream);
-}
-
-// Hints. Those that take a stream still order it with the default one.
-static cudaError_t pass_through(cudaStream_t stream) {
+static cudaError_t hint_in(cudaStream_t stream, const void* memory) {
   Queue* queue = queue_of(stream);
-  return end_work(queue, begin_work(queue));
+  const cudaError_t error = hint(memory);
+  return error != cudaSuccess ? error : end_work(queue, begin_work(queue));
 }
 
 cudaError_t cudaMemPrefetchAsync(const void* memory, size_t size, int device, cudaStream_t stream) {
-  return pass_through(stream);
+  return device == cudaCpuDeviceId || is_device(device) ? hint_in(stream, memory) : refuse(cudaErrorInvalidDevice);
 }
+
 cudaError_t cudaStreamAttachMemAsync(cudaStream_t stream, void* memory, size_t size, unsigned flags) {
-  return pass_through(stream);
+  const bool is_legacy = queue_of(stream) == &default_streams[current_device()];
+  return is_legacy && flags == cudaMemAttachSingle ? refuse(cudaErrorInvalidValue) : hint_in(stream, memory);
 }
-cudaError_t cudaMemAdvise(const void* memory, size_t size, int advice, int device) { return cudaSuccess; }
+
+cudaError_t cudaMemAdvise(const void* memory, size_t size, int advice, int device) { return hint(memory); }

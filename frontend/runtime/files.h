@@ -48,7 +48,7 @@ static File file_named(const char* name) {
 
 File* fopen(const char* name, const char* mode) {
   if (strchr(mode, '+')) __gpubmc_unsupported("opening a file for both reading and writing");
-  if (*mode != 'r') return &dropped;
+  if (*mode != 'r') return __gpubmc_assumes("every file can be written"), &dropped;
   File* file = malloc(sizeof *file);
   *file = file_named(name);
   return file;

@@ -9,8 +9,11 @@ static char* name_of_grid(void) {
   return &names + __gpubmc_position(__GPUBMC_GRID_NUMBER, 0);
 }
 
+bool __gpubmc_is_cooperative(void) { return __gpubmc_position(__GPUBMC_IS_COOPERATIVE, 0); }
+
 // One thread stands for its block, which keeps the block's own barriers in the form that the engines handle best.
 void __gpubmc_grid_barrier(void) {
+  if (!__gpubmc_is_cooperative()) __gpubmc_fail("a grid synchronises, but its launch is not cooperative");
   __gpubmc_barrier_sync_all(0, __GPUBMC_AS_A_RULE);
   if (volume(__GPUBMC_GRID_SIZE) == 1) return;
   if (__gpubmc_rank_in_block() == 0) __gpubmc_counted_barrier(name_of_grid(), volume(__GPUBMC_GRID_SIZE));

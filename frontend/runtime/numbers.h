@@ -150,6 +150,7 @@ void srand(unsigned seed) {
 }
 
 int rand(void) {
+  __gpubmc_assumes("`rand` gives glibc's numbers after a constant seed or none, and any numbers after a computed seed");
   lock_library(&generator.lock);
   const int state = generator.state;
   if (state == UNSEEDED) seed_generator(1);
@@ -171,6 +172,7 @@ void srand48(long seed) {
 }
 
 static unsigned long next48(void) {
+  __gpubmc_assumes("`drand48` gives its numbers after a constant seed or none, and any numbers after a computed seed");
   if (any_seed48) return ((unsigned long)__VERIFIER_nondet_uint() << 32 | __VERIFIER_nondet_uint()) & kMask48;
   return state48 = (state48 * 0x5deece66d + 0xb) & kMask48;
 }

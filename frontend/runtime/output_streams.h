@@ -49,6 +49,13 @@ static void append_truth(Ios* ios, bool holds) {
     return stream;                                                 \
   }
 
+// Text is read even where it is dropped: that can race or fault.
+static void* insert_text(void* stream, const char* text, size_t size) {
+  Ios* ios = ios_of(stream);
+  ios->keeps_output ? append_padded(ios, text, size) : read_bytes(text, size);
+  return stream;
+}
+
 #define WITH_TRAITS "_ZStlsISt11char_traitsIcEERSt13basic_ostreamIcT_ES5_"
 #define MANIPULATOR TRAITS "RSt13basic_ostreamIT_T0_ES6_"
 
@@ -68,11 +75,18 @@ INSERTER("_ZNSo3putEc", append_character(ios, c), char c)
 INSERTER(WITH_TRAITS "c", append_character(ios, c), char c)
 INSERTER(WITH_TRAITS "a", append_character(ios, c), char c)
 INSERTER(WITH_TRAITS "h", append_character(ios, c), char c)
-INSERTER(WITH_TRAITS "PKc", append_padded(ios, text, strlen(text)), const char* text)
-INSERTER("_ZStlsIcSt11char_traitsIcESaIcEERSt13basic_ostreamIT_T0_ES7_RKNSt7__cxx1112basic_stringIS4_S5_T1_EE",
-         append_padded(ios, string->text, string->size), String* string)
-INSERTER("_ZSt16__ostream_insert" MANIPULATOR "PKS3_l", append_padded(ios, text, size), const char* text, long size)
 INSERTER("_ZSt4endl" MANIPULATOR, append(ios, "\n", 1))
+
+DEFINE(WITH_TRAITS "PKc", void*, void* stream, const char* text) { return insert_text(stream, text, strlen(text)); }
+
+DEFINE("_ZStlsIcSt11char_traitsIcESaIcEERSt13basic_ostreamIT_T0_ES7_RKNSt7__cxx1112basic_stringIS4_S5_T1_EE", void*,
+       void* stream, String* string) {
+  return insert_text(stream, string->text, string->size);
+}
+
+DEFINE("_ZSt16__ostream_insert" MANIPULATOR "PKS3_l", void*, void* stream, const char* text, long size) {
+  return insert_text(stream, text, size);
+}
 
 DEFINE("_ZNSo5writeEPKcl", void*, void* stream, const char* text, long size) {
   Ios* ios = ios_of(stream);

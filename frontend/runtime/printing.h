@@ -1,4 +1,4 @@
-// The sprintf family. Functions that print to a file are in passes/library.cpp, which drops them.
+// The sprintf family. Output to a file is dropped by passes/library.cpp, and only its text is read.
 #pragma once
 
 #include "scanning.h"
@@ -127,4 +127,55 @@ int vsprintf(char* text, const char* format, va_list arguments) {
 int sprintf(char* text, const char* format, ...) { WITH_ARGUMENTS(format, vsprintf(text, format, arguments)); }
 int snprintf(char* text, size_t capacity, const char* format, ...) {
   WITH_ARGUMENTS(format, vsnprintf(text, capacity, format, arguments));
+}
+
+void __gpubmc_read_text(const char* text) {
+  if (text != NULL) strlen(text);
+}
+
+static const char* skip_any(const char* format, const char* set) { return format + strspn(format, set); }
+
+// Takes the next argument, which a host's caller has put in eight bytes and a device's at its own alignment.
+static const char* next_argument(const char** arguments, size_t size, bool is_packed) {
+  if (!is_packed) size = 8;
+  const char* argument = *arguments + (-(size_t)*arguments & (size - 1));
+  *arguments = argument + size;
+  return argument;
+}
+
+static OUT_OF_LINE void read_printed(const char* format, const char* arguments, bool is_packed) {
+  while ((format = strchr(format, '%')) != NULL) {
+    format = skip_any(format + 1, "-+ #'0123456789");
+    if (*format == '$') __gpubmc_unsupported("printing an argument by its position");
+    if (*format == '*') ++format, next_argument(&arguments, 4, is_packed);
+    int precision = -1;
+    if (*format == '.' && *++format == '*') {
+      ++format, precision = *(const int*)next_argument(&arguments, 4, is_packed);
+    } else if (format[-1] == '.') {
+      precision = (int)read_digits(&format);
+    }
+    const bool is_long = integer_size(&format) == 8;
+    format = skip_any(format, "L");
+    const char conversion = *format;
+    if (conversion == 0) return;
+    ++format;
+    if (conversion == '%' || conversion == 'm') continue;
+    if (conversion == 'n') __gpubmc_unsupported("printing with `%n`");
+    const char* argument = next_argument(&arguments, is_long || !strchr("diouxXc", conversion) ? 8 : 4, is_packed);
+    const char* text = conversion == 's' ? *(const char* const*)argument : NULL;
+    if (text != NULL) strnlen(text, (size_t)(precision < 0 ? -1 : precision));
+  }
+}
+
+// host/calls.cpp calls these. passes/variadics.cpp has put all arguments of a list in memory.
+void __gpubmc_read_printed_list(const char* format, va_list list) {
+  read_printed(format, list->overflow_arg_area, false);
+}
+void __gpubmc_read_printed_struct(const char* format, const char* fields) { read_printed(format, fields, true); }
+
+void __gpubmc_read_printed(const char* format, ...) {
+  va_list list;
+  va_start(list, format);
+  __gpubmc_read_printed_list(format, list);
+  va_end(list);
 }

@@ -9,8 +9,10 @@ typedef struct {
   long seconds, fraction;
 } Time;
 
-// Any time that is later than the last that this thread saw, by up to 71 minutes.
-static long now(void) { return self()->microseconds += __VERIFIER_nondet_uint() + 1L; }
+static long now(void) {
+  __gpubmc_assumes("a thread's clock starts at 0, and moves on by 1 microsecond to 71 minutes at each reading");
+  return self()->microseconds += __VERIFIER_nondet_uint() + 1L;
+}
 
 DEFINE("_ZNSt6chrono3_V212steady_clock3nowEv", long, void) { return now() * 1000; }
 DEFINE("_ZNSt6chrono3_V212system_clock3nowEv", long, void) { return now() * 1000; }
@@ -38,7 +40,7 @@ int gettimeofday(Time* time, void* zone) {
 
 int* __errno_location(void) { return &self()->error_number; }
 char* strerror(int number) { return "error"; }
-char* getenv(const char* name) { return NULL; }
+char* getenv(const char* name) { return __gpubmc_assumes("no environment variable is set"), NULL; }
 
 char* optarg;
 int optind = 1, opterr = 1, optopt;

@@ -2,8 +2,9 @@
 // that calls them without defining them. Having no debug info, they take the location of that call.
 #include "containers.h"
 #include "cuda_devices.h"
-#include "cuda_memory.h"
-#include "cuda_streams.h"
+#include "cuda_events.h"
+#include "cuda_transfers.h"
+#include "exit.h"
 #include "files.h"
 #include "gpu_barriers.h"
 #include "input_streams.h"

@@ -4,6 +4,10 @@
 
 #include "files.h"
 
+// As std::string allocates and frees.
+void* new_text(size_t) MANGLED("_Znwm");
+void delete_text(void*) MANGLED("_ZdlPv");
+
 typedef struct {
   char* text;
   size_t size;
@@ -70,8 +74,8 @@ static Ios* construct(Stream* stream) {
 static OUT_OF_LINE void assign(String* string, const char* text, size_t size) {
   const bool is_local = string->text == string->local;
   if (size > (is_local ? sizeof string->local - 1 : string->capacity)) {
-    if (!is_local) free(string->text);
-    string->text = malloc(size + 1);
+    if (!is_local) delete_text(string->text);
+    string->text = new_text(size + 1);
     string->capacity = size;
   }
   ((char*)memcpy(string->text, text, size))[size] = 0;

@@ -36,6 +36,47 @@ FaultDescription bad_free(const Narrator& narrator, const Event& attempt) {
           {"bad-free", "only the start of an allocation on the heap can be freed"}};
 }
 
+FaultDescription wrong_free(const Narrator& narrator, const Event& attempt, const ObjectInfo& object) {
+  constexpr std::array kPairs{"malloc or its kin, and only free", "new, and only delete", "new[], and only delete[]",
+                              "the CUDA or HIP runtime, and only the matching call of that runtime"};
+  const std::string target = narrator.object(attempt.object);
+  const char* side = object.home.kind == Home::Kind::Host ? " on the host" : " on the same device";
+  return {fmt::format("{} is freed in the wrong way", target),
+          "frees " + target,
+          {"wrong-free",
+           fmt::format("it comes from {}{} frees it", kPairs.at(static_cast<size_t>(object.allocator)),
+                       object.allocator == Allocator::Runtime ? "" : side),
+           declaration(narrator, object)}};
+}
+
+FaultDescription unreachable(const Narrator& narrator, const Event& attempt, const ObjectInfo& object,
+                             const std::string& action) {
+  const std::string target = narrator.object(attempt.object);
+  const auto because = [&](const std::string& message, const std::string& why) {
+    return FaultDescription{message, action, {"unreachable", why, declaration(narrator, object)}};
+  };
+  if (object.home.kind == Home::Kind::Nowhere) {
+    return because(fmt::format("access to the device's variable {} by its address on the host", target),
+                   "on the host the name is only a symbol, for cudaMemcpyToSymbol, cudaMemcpyFromSymbol and "
+                   "cudaGetSymbolAddress");
+  }
+  if (object.home.kind == Home::Kind::Host) {
+    return because(fmt::format("a kernel accesses {}, which is in the host's pageable memory", target),
+                   "a device reaches the host's memory only if that is pinned, registered or managed, unless the "
+                   "system has pageable memory access");
+  }
+  const bool is_of_kernel = object.storage == Storage::Heap && object.allocator != Allocator::Runtime;
+  const char* only_there = "what a kernel allocates can be used only by kernels on the same device";
+  if (!narrator.execution().grid_of(attempt.thread).on_device) {
+    return because(fmt::format("the host accesses {}, which is in a device's memory", target),
+                   is_of_kernel ? only_there : "the host reaches a device's memory only by a copy, such as cudaMemcpy");
+  }
+  return because(fmt::format("a kernel accesses {}, which is in the memory of another device", target),
+                 is_of_kernel ? only_there
+                              : fmt::format("device {} has not been given peer access to this memory of device {}",
+                                            narrator.execution().grid_of(attempt.thread).device, object.home.device));
+}
+
 FaultDescription foreign(const Narrator& narrator, const ObjectInfo& object, const std::string& action) {
   const bool shared = object.storage == Storage::Shared;
   const std::string owner =
@@ -70,6 +111,7 @@ FaultDescription describe_fault(const Narrator& narrator, const ThreadState& sta
   if (state.fault == Fault::Misuse)
     return {state.message, "gets here", {"undefined", "the behaviour of this is undefined"}};
   if (state.fault == Fault::BadFree) return bad_free(narrator, attempt);
+  if (state.fault == Fault::WrongFree) return wrong_free(narrator, attempt, *narrator.info(attempt.object));
   if (state.fault == Fault::Null) {
     return {fmt::format("{} through a null pointer", access),
             through + " a null pointer",
@@ -84,6 +126,7 @@ FaultDescription describe_fault(const Narrator& narrator, const ThreadState& sta
   }
   const std::string target = narrator.object(attempt.object);
   const std::string action = fmt::format("{}s {}", access, narrator.element(attempt));
+  if (state.fault == Fault::Unreachable) return unreachable(narrator, attempt, *object, action);
   if (state.fault == Fault::Foreign) return foreign(narrator, *object, action);
   if (state.fault == Fault::ReadOnly) {
     return {

@@ -119,7 +119,9 @@ bool Explorer::perform(StepId id) {
     }
     case Kind::Free: {
       const Allocation* allocation = graph_.allocation(step.freed_object());
-      if (allocation == nullptr || allocation->info.storage != Storage::Heap || step.freed_offset() != 0) {
+      if (allocation == nullptr || step.freed_offset() != 0 ||
+          free_fault(&allocation->info, *step.instruction, graph_.threads().started_of(step.thread).grid) !=
+              Fault::None) {
         return end(move, Ending::Fault);
       }
       if (is_forged(step, allocation->allocated)) return false;

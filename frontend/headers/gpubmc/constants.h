@@ -6,7 +6,16 @@ enum { __GPUBMC_THREAD, __GPUBMC_BLOCK, __GPUBMC_DEVICE, __GPUBMC_SYSTEM, __GPUB
 
 enum { __GPUBMC_LOCAL_SPACE = 1, __GPUBMC_GLOBAL_SPACE = 2, __GPUBMC_ALL_SPACES = 3 };
 
-enum { __GPUBMC_THREAD_INDEX, __GPUBMC_BLOCK_INDEX, __GPUBMC_BLOCK_SIZE, __GPUBMC_GRID_SIZE, __GPUBMC_GRID_NUMBER };
+enum {
+  __GPUBMC_THREAD_INDEX,
+  __GPUBMC_BLOCK_INDEX,
+  __GPUBMC_BLOCK_SIZE,
+  __GPUBMC_GRID_SIZE,
+  __GPUBMC_GRID_NUMBER,
+  __GPUBMC_DEVICE_NUMBER,
+  __GPUBMC_IS_COOPERATIVE,
+  __GPUBMC_POSITIONS
+};
 
 enum { __GPUBMC_SHUFFLE_INDEX, __GPUBMC_SHUFFLE_UP, __GPUBMC_SHUFFLE_DOWN, __GPUBMC_SHUFFLE_XOR };
 
@@ -59,4 +68,21 @@ enum {
 // An address is an object's number and this many bits of offset.
 enum { __GPUBMC_OFFSET_BITS = 38, __GPUBMC_MAX_OBJECTS = 1 << (64 - __GPUBMC_OFFSET_BITS) };
 
-enum { __GPUBMC_MAX_DEVICES = 8 };
+enum { __GPUBMC_MAX_DEVICES = 8, __GPUBMC_DEVICES_TOLD = 2 };
+
+enum { __GPUBMC_BY_MALLOC, __GPUBMC_BY_NEW, __GPUBMC_BY_NEW_ARRAY, __GPUBMC_BY_RUNTIME, __GPUBMC_ALLOCATORS };
+
+// The home of an object. A device's number is added to __GPUBMC_ON_DEVICE.
+enum {
+  __GPUBMC_ANYWHERE,
+  __GPUBMC_ON_HOST,
+  __GPUBMC_NOWHERE,
+  __GPUBMC_WITH_CALLER,
+  __GPUBMC_ON_DEVICE,
+  __GPUBMC_HOMES = __GPUBMC_ON_DEVICE + __GPUBMC_MAX_DEVICES
+};
+
+// An access through a pointer in this address space, which no target has, reaches an object in any home.
+enum { __GPUBMC_UNRESTRICTED_SPACE = 99 };
+
+#define __GPUBMC_MEMORY_SUFFICES "no allocation fails for lack of memory"

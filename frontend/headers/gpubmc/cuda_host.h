@@ -25,7 +25,6 @@ const char *cudaGetErrorString(cudaError_t), *cudaGetErrorName(cudaError_t);
 cudaError_t cudaDeviceSynchronize(), cudaThreadSynchronize(), cudaDeviceReset(), cudaThreadExit();
 cudaError_t cudaProfilerStart(), cudaProfilerStop();
 cudaError_t cudaGetDeviceCount(int*), cudaGetDevice(int*), cudaSetDevice(int), cudaSetDeviceFlags(unsigned);
-cudaError_t cudaDriverGetVersion(int*), cudaRuntimeGetVersion(int*);
 cudaError_t cudaGetDeviceProperties(cudaDeviceProp*, int device);
 cudaError_t cudaDeviceGetAttribute(int*, cudaDeviceAttr, int device);
 cudaError_t cudaDeviceSetLimit(cudaLimit, size_t), cudaDeviceGetLimit(size_t*, cudaLimit);
@@ -60,6 +59,21 @@ cudaError_t cudaMemset2DAsync(void*, size_t pitch, int, size_t width, size_t hei
 cudaError_t cudaMemset(void*, int, size_t), cudaMemsetAsync(void*, int, size_t, cudaStream_t = 0);
 cudaError_t cudaMemset2D(void*, size_t pitch, int, size_t width, size_t height);
 
+cudaError_t cudaGetSymbolAddress(void**, const void* symbol), cudaGetSymbolSize(size_t*, const void* symbol);
+cudaError_t cudaMemcpyToSymbol(const void* symbol, const void* from, size_t, size_t offset = 0,
+                               cudaMemcpyKind = cudaMemcpyHostToDevice);
+cudaError_t cudaMemcpyFromSymbol(void* to, const void* symbol, size_t, size_t offset = 0,
+                                 cudaMemcpyKind = cudaMemcpyDeviceToHost);
+cudaError_t cudaMemcpyToSymbolAsync(const void* symbol, const void* from, size_t, size_t offset, cudaMemcpyKind,
+                                    cudaStream_t = 0);
+cudaError_t cudaMemcpyFromSymbolAsync(void* to, const void* symbol, size_t, size_t offset, cudaMemcpyKind,
+                                      cudaStream_t = 0);
+
+cudaError_t cudaFuncSetAttribute(const void* kernel, cudaFuncAttribute, int);
+cudaError_t cudaFuncGetAttributes(cudaFuncAttributes*, const void* kernel);
+cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int*, const void* kernel, int threads, size_t shared);
+cudaError_t __gpubmc_best_block_size(int* blocks, int* threads, const void* kernel, size_t shared, int limit);
+
 cudaError_t cudaStreamCreate(cudaStream_t*), cudaStreamCreateWithFlags(cudaStream_t*, unsigned flags);
 cudaError_t cudaStreamCreateWithPriority(cudaStream_t*, unsigned flags, int priority);
 cudaError_t cudaStreamSynchronize(cudaStream_t), cudaStreamQuery(cudaStream_t), cudaStreamDestroy(cudaStream_t);
@@ -69,6 +83,9 @@ cudaError_t cudaEventRecord(cudaEvent_t, cudaStream_t = 0);
 cudaError_t cudaEventSynchronize(cudaEvent_t), cudaEventQuery(cudaEvent_t), cudaEventDestroy(cudaEvent_t);
 cudaError_t cudaEventElapsedTime(float* milliseconds, cudaEvent_t start, cudaEvent_t stop);
 }
+
+inline cudaError_t cudaDriverGetVersion(int* version) { return *version = CUDART_VERSION, cudaSuccess; }
+inline cudaError_t cudaRuntimeGetVersion(int* version) { return *version = CUDART_VERSION, cudaSuccess; }
 
 // The forms for C++, which take typed pointers, variables and kernels.
 template <class T>
@@ -103,39 +120,34 @@ inline cudaError_t cudaEventCreate(cudaEvent_t* event, unsigned flags) {
   return cudaEventCreateWithFlags(event, flags);
 }
 
-// A symbol is given as the variable, or as its address in a `const void *`.
-template <class T>
-char* __gpubmc_symbol(const T& symbol) {
-  return (char*)__builtin_addressof(symbol);
-}
-inline char* __gpubmc_symbol(const void* const& address) { return (char*)address; }
+// These take the variable itself. Given `&variable`, they pass on the address of a temporary, and so fail.
 template <class T>
 cudaError_t cudaGetSymbolAddress(void** address, const T& symbol) {
-  return *address = __gpubmc_symbol(symbol), cudaSuccess;
+  return cudaGetSymbolAddress(address, (const void*)__builtin_addressof(symbol));
 }
 template <class T>
 cudaError_t cudaGetSymbolSize(size_t* size, const T& symbol) {
-  return *size = sizeof symbol, cudaSuccess;
+  return cudaGetSymbolSize(size, (const void*)__builtin_addressof(symbol));
 }
 template <class T>
 cudaError_t cudaMemcpyToSymbol(const T& symbol, const void* from, size_t size = sizeof(T), size_t offset = 0,
                                cudaMemcpyKind kind = cudaMemcpyHostToDevice) {
-  return cudaMemcpy(__gpubmc_symbol(symbol) + offset, from, size, kind);
+  return cudaMemcpyToSymbol((const void*)__builtin_addressof(symbol), from, size, offset, kind);
 }
 template <class T>
 cudaError_t cudaMemcpyFromSymbol(void* to, const T& symbol, size_t size = sizeof(T), size_t offset = 0,
                                  cudaMemcpyKind kind = cudaMemcpyDeviceToHost) {
-  return cudaMemcpy(to, __gpubmc_symbol(symbol) + offset, size, kind);
+  return cudaMemcpyFromSymbol(to, (const void*)__builtin_addressof(symbol), size, offset, kind);
 }
 template <class T>
 cudaError_t cudaMemcpyToSymbolAsync(const T& symbol, const void* from, size_t size, size_t offset = 0,
                                     cudaMemcpyKind kind = cudaMemcpyHostToDevice, cudaStream_t stream = 0) {
-  return cudaMemcpyAsync(__gpubmc_symbol(symbol) + offset, from, size, kind, stream);
+  return cudaMemcpyToSymbolAsync((const void*)__builtin_addressof(symbol), from, size, offset, kind, stream);
 }
 template <class T>
 cudaError_t cudaMemcpyFromSymbolAsync(void* to, const T& symbol, size_t size, size_t offset = 0,
                                       cudaMemcpyKind kind = cudaMemcpyDeviceToHost, cudaStream_t stream = 0) {
-  return cudaMemcpyAsync(to, __gpubmc_symbol(symbol) + offset, size, kind, stream);
+  return cudaMemcpyFromSymbolAsync(to, (const void*)__builtin_addressof(symbol), size, offset, kind, stream);
 }
 
 template <class T>
@@ -149,10 +161,9 @@ cudaError_t cudaLaunchCooperativeKernel(T* kernel, dim3 grid, dim3 block, void**
   return cudaLaunchCooperativeKernel((const void*)kernel, grid, block, arguments, shared, stream);
 }
 
-// Tuning changes nothing in the model. Occupancy is low, so that the launches computed from it are small.
 template <class T>
-cudaError_t cudaFuncSetAttribute(T*, cudaFuncAttribute, int) {
-  return cudaSuccess;
+cudaError_t cudaFuncSetAttribute(T* kernel, cudaFuncAttribute attribute, int value) {
+  return cudaFuncSetAttribute((const void*)kernel, attribute, value);
 }
 template <class T>
 cudaError_t cudaFuncSetCacheConfig(T*, cudaFuncCache) {
@@ -163,16 +174,14 @@ cudaError_t cudaFuncSetSharedMemConfig(T*, cudaSharedMemConfig) {
   return cudaSuccess;
 }
 template <class T>
-cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, T*) {
-  return *attributes = {0, 0, 0, 1024, 32, 48 << 10}, cudaSuccess;
+cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, T* kernel) {
+  return cudaFuncGetAttributes(attributes, (const void*)kernel);
 }
 template <class T>
-cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, T, int, size_t) {
-  return *blocks = 1, cudaSuccess;
+cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, T kernel, int threads, size_t shared) {
+  return cudaOccupancyMaxActiveBlocksPerMultiprocessor(blocks, (const void*)kernel, threads, shared);
 }
 template <class T>
-cudaError_t cudaOccupancyMaxPotentialBlockSize(int* blocks, int* threads, T, size_t = 0, int limit = 0) {
-  *blocks = 2;
-  *threads = limit > 0 && limit < 2 * warpSize ? limit : 2 * warpSize;
-  return cudaSuccess;
+cudaError_t cudaOccupancyMaxPotentialBlockSize(int* blocks, int* threads, T kernel, size_t shared = 0, int limit = 0) {
+  return __gpubmc_best_block_size(blocks, threads, (const void*)kernel, shared, limit);
 }

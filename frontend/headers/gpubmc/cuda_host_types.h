@@ -27,8 +27,11 @@ typedef enum cudaError {
   cudaErrorPeerAccessAlreadyEnabled = 704,
   cudaErrorPeerAccessNotEnabled = 705,
   cudaErrorAssert = 710,
+  cudaErrorHostMemoryAlreadyRegistered = 712,
+  cudaErrorHostMemoryNotRegistered = 713,
   cudaErrorLaunchFailure = 719,
   cudaErrorCooperativeLaunchTooLarge = 720,
+  cudaErrorNotPermitted = 800,
   cudaErrorNotSupported = 801,
   cudaErrorUnknown = 999
 } cudaError_t;
@@ -72,50 +75,50 @@ enum cudaMemoryAdvise {
 };
 
 // Each attribute of a device: its name and number, its field in cudaDeviceProp, and the value that is modelled.
-#define __GPUBMC_DEVICE_ATTRIBUTES(X)                                           \
-  X(MaxThreadsPerBlock, 1, maxThreadsPerBlock, 1024)                            \
-  X(MaxBlockDimX, 2, maxThreadsDim[0], 1024)                                    \
-  X(MaxBlockDimY, 3, maxThreadsDim[1], 1024)                                    \
-  X(MaxBlockDimZ, 4, maxThreadsDim[2], 64)                                      \
-  X(MaxGridDimX, 5, maxGridSize[0], 0x7fffffff)                                 \
-  X(MaxGridDimY, 6, maxGridSize[1], 65535)                                      \
-  X(MaxGridDimZ, 7, maxGridSize[2], 65535)                                      \
-  X(MaxSharedMemoryPerBlock, 8, sharedMemPerBlock, 48 << 10)                    \
-  X(TotalConstantMemory, 9, totalConstMem, 64 << 10)                            \
-  X(WarpSize, 10, warpSize, __gpubmc_warp_size)                                 \
-  X(MaxPitch, 11, memPitch, 0x7fffffff)                                         \
-  X(MaxRegistersPerBlock, 12, regsPerBlock, 65536)                              \
-  X(ClockRate, 13, clockRate, 1000000)                                          \
-  X(TextureAlignment, 14, textureAlignment, 512)                                \
-  X(GpuOverlap, 15, deviceOverlap, 1)                                           \
-  X(MultiProcessorCount, 16, multiProcessorCount, 2)                            \
-  X(KernelExecTimeout, 17, kernelExecTimeoutEnabled, 0)                         \
-  X(Integrated, 18, integrated, 0)                                              \
-  X(CanMapHostMemory, 19, canMapHostMemory, 1)                                  \
-  X(ComputeMode, 20, computeMode, 0)                                            \
-  X(ConcurrentKernels, 31, concurrentKernels, 1)                                \
-  X(EccEnabled, 32, ECCEnabled, 0)                                              \
-  X(PciBusId, 33, pciBusID, device)                                             \
-  X(PciDeviceId, 34, pciDeviceID, 0)                                            \
-  X(MemoryClockRate, 36, memoryClockRate, 1000000)                              \
-  X(GlobalMemoryBusWidth, 37, memoryBusWidth, 256)                              \
-  X(L2CacheSize, 38, l2CacheSize, 4 << 20)                                      \
-  X(MaxThreadsPerMultiProcessor, 39, maxThreadsPerMultiProcessor, 1024)         \
-  X(AsyncEngineCount, 40, asyncEngineCount, 2)                                  \
-  X(UnifiedAddressing, 41, unifiedAddressing, 1)                                \
-  X(PciDomainId, 50, pciDomainID, 0)                                            \
-  X(ComputeCapabilityMajor, 75, major, __gpubmc_capability / 10)                \
-  X(ComputeCapabilityMinor, 76, minor, __gpubmc_capability % 10)                \
-  X(StreamPrioritiesSupported, 78, streamPrioritiesSupported, 1)                \
-  X(MaxSharedMemoryPerMultiprocessor, 81, sharedMemPerMultiprocessor, 96 << 10) \
-  X(MaxRegistersPerMultiprocessor, 82, regsPerMultiprocessor, 65536)            \
-  X(ManagedMemory, 83, managedMemory, 1)                                        \
-  X(HostNativeAtomicSupported, 86, hostNativeAtomicSupported, 1)                \
-  X(PageableMemoryAccess, 88, pageableMemoryAccess, 0)                          \
-  X(ConcurrentManagedAccess, 89, concurrentManagedAccess, 1)                    \
-  X(CooperativeLaunch, 95, cooperativeLaunch, 1)                                \
-  X(MaxSharedMemoryPerBlockOptin, 97, sharedMemPerBlockOptin, 96 << 10)         \
-  X(MaxBlocksPerMultiprocessor, 106, maxBlocksPerMultiProcessor, 16)            \
+#define __GPUBMC_DEVICE_ATTRIBUTES(X)                                                               \
+  X(MaxThreadsPerBlock, 1, maxThreadsPerBlock, 1024)                                                \
+  X(MaxBlockDimX, 2, maxThreadsDim[0], 1024)                                                        \
+  X(MaxBlockDimY, 3, maxThreadsDim[1], 1024)                                                        \
+  X(MaxBlockDimZ, 4, maxThreadsDim[2], __gpubmc_block_depth)                                        \
+  X(MaxGridDimX, 5, maxGridSize[0], 0x7fffffff)                                                     \
+  X(MaxGridDimY, 6, maxGridSize[1], 65535)                                                          \
+  X(MaxGridDimZ, 7, maxGridSize[2], 65535)                                                          \
+  X(MaxSharedMemoryPerBlock, 8, sharedMemPerBlock, __gpubmc_shared_bytes)                           \
+  X(TotalConstantMemory, 9, totalConstMem, 64 << 10)                                                \
+  X(WarpSize, 10, warpSize, __gpubmc_warp_size)                                                     \
+  X(MaxPitch, 11, memPitch, 0x7fffffff)                                                             \
+  X(MaxRegistersPerBlock, 12, regsPerBlock, 65536)                                                  \
+  X(ClockRate, 13, clockRate, 1000000)                                                              \
+  X(TextureAlignment, 14, textureAlignment, 512)                                                    \
+  X(GpuOverlap, 15, deviceOverlap, 1)                                                               \
+  X(MultiProcessorCount, 16, multiProcessorCount, 2)                                                \
+  X(KernelExecTimeout, 17, kernelExecTimeoutEnabled, 0)                                             \
+  X(Integrated, 18, integrated, 0)                                                                  \
+  X(CanMapHostMemory, 19, canMapHostMemory, 1)                                                      \
+  X(ComputeMode, 20, computeMode, 0)                                                                \
+  X(ConcurrentKernels, 31, concurrentKernels, 1)                                                    \
+  X(EccEnabled, 32, ECCEnabled, 0)                                                                  \
+  X(PciBusId, 33, pciBusID, device)                                                                 \
+  X(PciDeviceId, 34, pciDeviceID, 0)                                                                \
+  X(MemoryClockRate, 36, memoryClockRate, 1000000)                                                  \
+  X(GlobalMemoryBusWidth, 37, memoryBusWidth, 256)                                                  \
+  X(L2CacheSize, 38, l2CacheSize, 4 << 20)                                                          \
+  X(MaxThreadsPerMultiProcessor, 39, maxThreadsPerMultiProcessor, 1024)                             \
+  X(AsyncEngineCount, 40, asyncEngineCount, 2)                                                      \
+  X(UnifiedAddressing, 41, unifiedAddressing, 1)                                                    \
+  X(PciDomainId, 50, pciDomainID, 0)                                                                \
+  X(ComputeCapabilityMajor, 75, major, __gpubmc_capability / 10)                                    \
+  X(ComputeCapabilityMinor, 76, minor, __gpubmc_capability % 10)                                    \
+  X(StreamPrioritiesSupported, 78, streamPrioritiesSupported, 1)                                    \
+  X(MaxSharedMemoryPerMultiprocessor, 81, sharedMemPerMultiprocessor, __gpubmc_opt_in_shared_bytes) \
+  X(MaxRegistersPerMultiprocessor, 82, regsPerMultiprocessor, 65536)                                \
+  X(ManagedMemory, 83, managedMemory, 1)                                                            \
+  X(HostNativeAtomicSupported, 86, hostNativeAtomicSupported, 1)                                    \
+  X(PageableMemoryAccess, 88, pageableMemoryAccess, 0)                                              \
+  X(ConcurrentManagedAccess, 89, concurrentManagedAccess, 1)                                        \
+  X(CooperativeLaunch, 95, cooperativeLaunch, 1)                                                    \
+  X(MaxSharedMemoryPerBlockOptin, 97, sharedMemPerBlockOptin, __gpubmc_opt_in_shared_bytes)         \
+  X(MaxBlocksPerMultiprocessor, 106, maxBlocksPerMultiProcessor, 16)                                \
   X(MemoryPoolsSupported, 115, memoryPoolsSupported, 1)
 
 #define __GPUBMC_ENUMERATOR(name, number, field, value) cudaDevAttr##name = number,
@@ -160,4 +163,4 @@ static const unsigned cudaHostRegisterDefault = 0, cudaHostRegisterPortable = 1,
 static const unsigned cudaMemAttachGlobal = 1, cudaMemAttachHost = 2, cudaMemAttachSingle = 4;
 static const unsigned cudaDeviceScheduleAuto = 0, cudaDeviceScheduleSpin = 1, cudaDeviceScheduleYield = 2;
 static const unsigned cudaDeviceScheduleBlockingSync = 4, cudaDeviceBlockingSync = 4, cudaDeviceMapHost = 8;
-static const int cudaCpuDeviceId = -1, cudaSharedmemCarveoutMaxShared = 100;
+static const int cudaCpuDeviceId = -1, cudaInvalidDeviceId = -2, cudaSharedmemCarveoutMaxShared = 100;

@@ -9,6 +9,13 @@
 #define hipErrorInvalidDevice cudaErrorInvalidDevice
 #define hipErrorNotReady cudaErrorNotReady
 #define hipErrorPeerAccessAlreadyEnabled cudaErrorPeerAccessAlreadyEnabled
+#define hipErrorPeerAccessNotEnabled cudaErrorPeerAccessNotEnabled
+#define hipErrorInvalidSymbol cudaErrorInvalidSymbol
+#define hipErrorInvalidPitchValue cudaErrorInvalidPitchValue
+#define hipErrorInvalidMemcpyDirection cudaErrorInvalidMemcpyDirection
+#define hipErrorHostMemoryAlreadyRegistered cudaErrorHostMemoryAlreadyRegistered
+#define hipErrorHostMemoryNotRegistered cudaErrorHostMemoryNotRegistered
+#define hipErrorCooperativeLaunchTooLarge cudaErrorCooperativeLaunchTooLarge
 #define hipErrorNotSupported cudaErrorNotSupported
 #define hipErrorUnknown cudaErrorUnknown
 #define hipMemcpyHostToHost cudaMemcpyHostToHost
@@ -114,6 +121,7 @@
 #define hipOccupancyMaxPotentialBlockSize cudaOccupancyMaxPotentialBlockSize
 
 #define hipErrorOutOfMemory cudaErrorMemoryAllocation
+#define hipErrorInvalidHandle cudaErrorInvalidResourceHandle
 #define hipDeviceProp_t cudaDeviceProp
 #define hipDeviceAttribute_t cudaDeviceAttr
 #define hipHostMalloc cudaMallocHost

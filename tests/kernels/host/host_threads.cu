@@ -4,7 +4,7 @@
 // gpubmc: -DSTREAM=0 -DOWN_DEVICE => data-race
 #include <thread>
 
-__device__ int cell;
+__managed__ int cell;
 __global__ void bump() { ++cell; }
 
 int main() {

@@ -26,7 +26,7 @@ __global__ void nothing() {}
 
 int main() {
   int* cell;
-  cudaMalloc(&cell, sizeof *cell);
+  cudaMallocManaged(&cell, sizeof *cell);
   cudaStream_t a, b, apart;
   cudaStreamCreate(&a);
   cudaStreamCreate(&b);

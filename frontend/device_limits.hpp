@@ -1,0 +1,33 @@
+// What a device accepts of a launch, and what a kernel asks of one. runtime/cuda_launches.h applies the same limits to
+// the launches of a program.
+#pragma once
+
+#include "frontend/kernels.hpp"
+#include "frontend/units.hpp"
+
+namespace gpubmc::frontend {
+
+inline constexpr uint32_t kMostBlockThreads = 1024;
+
+// Shared memory is counted for one block, static and dynamic together.
+struct DeviceLimits {
+  uint32_t block_depth = 0;          // threads along z
+  uint32_t shared_bytes = 0;         // without asking for more
+  uint32_t opt_in_shared_bytes = 0;  // after cudaFuncSetAttribute
+  // The most of any device that the user may mean: that of the architecture, if one was named.
+  uint32_t any_device_shared_bytes = 0;
+};
+
+// Of the GPU that a CUDA or HIP file is compiled for.
+DeviceLimits limits_of(const Unit& unit);
+
+// From __launch_bounds__, if the kernel has that.
+std::optional<uint64_t> launch_bound_of(const llvm::Function& kernel);
+// Of the shared variables that the kernel and its callees name.
+uint64_t static_shared_bytes(const llvm::Function& kernel);
+
+// Why no device would run this launch, if so. A verdict on it would say nothing.
+std::optional<std::string> refusal_of(const Unit& unit, const Kernel& kernel, const Dim3& grid, const Dim3& block,
+                                      uint64_t dynamic_shared_bytes);
+
+}  // namespace gpubmc::frontend
