@@ -21,15 +21,16 @@ struct RawToken {
 // begins.
 std::vector<RawToken> tokens_in(std::string_view dump, const std::string& file) {
   const std::string marker = "\tLoc=<" + file + ":";
-  const char* end = dump.data() + dump.size();
   std::vector<RawToken> tokens;
   for (size_t at = 0; (at = dump.find(marker)) != std::string_view::npos;) {
     RawToken& token = tokens.emplace_back(RawToken{dump.substr(0, at)});
     dump.remove_prefix(at + marker.size());
-    const char* colon = std::from_chars(dump.data(), end, token.line).ptr;
-    if (colon == end || std::from_chars(colon + 1, end, token.column).ec != std::errc{} || token.column == 0)
-      throw InputError("cannot read clang's tokens of " + file);
-    dump.remove_prefix(std::min(dump.find('\n'), dump.size() - 1) + 1);
+    for (uint32_t* number : {&token.line, &token.column}) {
+      const auto [stop, error] = std::from_chars(dump.data(), dump.data() + dump.size(), *number);
+      if (error != std::errc{} || *number == 0) throw InputError("cannot read clang's tokens of " + file);
+      dump.remove_prefix(std::min<size_t>(stop - dump.data() + 1, dump.size()));
+    }
+    if (dump.starts_with('\n')) dump.remove_prefix(1);
   }
   return tokens;
 }
