@@ -27,6 +27,7 @@ namespace {
 
 constexpr unsigned kArguments = 4;
 constexpr unsigned kStatements = 8;
+constexpr unsigned kTableRows = 24;
 
 struct Type {
   char kind = 'i';  // or `u` or `f`
@@ -123,6 +124,8 @@ class Generator {
       made.arguments.push_back(argument(type));
       parameters.push_back(declare(type));
     }
+    for (unsigned at = 0; at < kTableRows * kArguments; ++at)
+      made.table.push_back(bits_of(variables_[at % kArguments]));
     made.definition =
         fmt::format("FUNCTION u64 {}({}) {{\n  u64 digest = 0;\n", made.name, fmt::join(parameters, ", "));
     for (unsigned at = 0; at < kStatements; ++at) {

@@ -21,6 +21,7 @@ struct Function {
   std::string name;
   std::string definition;  // it returns a digest of every value that it computes
   std::vector<Argument> arguments;
+  std::vector<uint64_t> table;  // further lists of arguments, one after the other
 };
 
 // What the definitions need before them. It has `from_bits<T>(word)`, and expects the macro FUNCTION.

@@ -35,20 +35,28 @@ struct Trial {
 struct Case {
   Function function;
   uint64_t result = 0;
+  uint64_t result_of_table = 0;
 };
 
+// With loaded operands a call is cheap, so there is one for each row of the function's table.
 std::string call(const Function& function, Operands operands) {
   std::vector<std::string> arguments;
   for (const Argument& argument : function.arguments) {
     if (operands == Operands::Pinned) {
       arguments.push_back(
           fmt::format("pinned<{}>({:#x}, {:#x}, {:#x})", argument.type, argument.bits, argument.base, argument.mask));
+    } else if (operands == Operands::Loaded) {
+      arguments.push_back(fmt::format("from_bits<{}>(table[at + {}])", argument.type, arguments.size()));
     } else {
-      arguments.push_back(fmt::format("from_bits<{}>({}{:#x})", argument.type,
-                                      operands == Operands::Loaded ? "zero + " : "", argument.bits));
+      arguments.push_back(fmt::format("from_bits<{}>({:#x})", argument.type, argument.bits));
     }
   }
-  return fmt::format("{}({})", function.name, fmt::join(arguments, ", "));
+  std::string one = fmt::format("{}({})", function.name, fmt::join(arguments, ", "));
+  if (operands != Operands::Loaded) return one;
+  return fmt::format(
+      "({{ static const u64 table[] = {{{:#x}}}; u64 all = 0; for (int at = 0; at < {}; at += {}) note(all, {}); all; "
+      "}})",
+      fmt::join(function.table, ", "), function.table.size(), arguments.size(), one);
 }
 
 std::string definitions(std::span<const Case> cases, std::string_view qualifiers) {
@@ -68,14 +76,17 @@ std::string run(std::vector<std::string> command) {
 // The sanitizer's traps show that the functions are well defined.
 void run_natively(std::span<Case> cases) {
   std::string text = "#include <stdio.h>\n" + definitions(cases, "static inline") + "int main() {\n";
-  for (const Case& one : cases)
-    text += fmt::format("  printf(\"%llu\\n\", {});\n", call(one.function, Operands::Literal));
+  for (const Case& one : cases) {
+    text += fmt::format("  printf(\"%llu %llu\\n\", {}, {});\n", call(one.function, Operands::Literal),
+                        call(one.function, Operands::Loaded));
+  }
   const test::Folder folder;
   run({GPUBMC_NATIVE_COMPILER, "-w", "-ffp-contract=off", "-fsanitize=undefined", "-fsanitize-trap=undefined",
        folder.write("native.cpp", text + "}\n"), "-lm", "-o", folder / "native"});
   std::istringstream results(run({folder / "native"}));
   for (Case& one : cases) {
-    if (!(results >> one.result)) throw std::runtime_error("the native program printed too few results");
+    if (!(results >> one.result >> one.result_of_table))
+      throw std::runtime_error("the native program printed too few results");
   }
 }
 
@@ -87,14 +98,15 @@ template <class T> FUNCTION T pinned(u64 wanted, u64 base, u64 mask) {{
   __VERIFIER_assume(word == wanted);
   return from_bits<T>(word);
 }}
-{} volatile u64 zero;
 {} {{
 )",
-                      trial.is_cuda ? "__device__" : "", trial.is_cuda ? "__global__ void kernel()" : "int main()");
+                      trial.is_cuda ? "__global__ void kernel()" : "int main()");
   // With one assertion after all assumptions, each model corrects the floating-point results of every function.
   text += "  bool agree = true;\n";
-  for (const Case& one : cases)
-    text += fmt::format("  agree &= {} == {:#x};\n", call(one.function, trial.operands), one.result);
+  for (const Case& one : cases) {
+    text += fmt::format("  agree &= {} == {:#x};\n", call(one.function, trial.operands),
+                        trial.operands == Operands::Loaded ? one.result_of_table : one.result);
+  }
   return text + "  assert(agree);\n}\n";
 }
 
