@@ -5,6 +5,7 @@
 #include "frontend/device_limits.hpp"
 #include "frontend/host/sides.hpp"
 #include "frontend/markers.hpp"
+#include "frontend/passes/grants.hpp"
 
 namespace gpubmc::frontend {
 using namespace llvm;

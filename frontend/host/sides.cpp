@@ -4,6 +4,7 @@
 
 #include "frontend/kernels.hpp"
 #include "frontend/markers.hpp"
+#include "frontend/passes/grants.hpp"
 #include "frontend/passes/support.hpp"
 
 namespace gpubmc::frontend {
@@ -34,6 +35,16 @@ bool is_named_as_private(llvm::StringRef name) {
     for (size_t length = 0; !name.consumeInteger(10, length);) name = name.substr(length);
   }
   return name.starts_with("L");
+}
+
+void require_device_callee(llvm::CallInst& call, llvm::ArrayRef<llvm::Function*> functions) {
+  llvm::IRBuilder<> builder(&call);
+  llvm::Value* is_foreign = builder.CreateIsNotNull(call.getCalledOperand());
+  for (llvm::Function* function : functions)
+    is_foreign = builder.CreateAnd(is_foreign, builder.CreateICmpNE(call.getCalledOperand(), function));
+  emit_if(builder, is_foreign, [&] {
+    call_marker(builder, Marker::Misuse, "a kernel calls through a pointer that is not to a function of the device");
+  });
 }
 
 }  // namespace
@@ -101,17 +112,28 @@ void separate_names(llvm::Module& host, llvm::Module& device) {
   for (llvm::GlobalObject& object : host.global_objects()) object.setComdat(nullptr);
 }
 
+void confine_kernels(const llvm::Module& host, llvm::Module& device) {
+  std::vector<llvm::Function*> callable;
+  for (llvm::Function& function : device) {
+    if (function.hasAddressTaken(nullptr, false, true, /*IngoreLLVMUsed=*/true)) callable.push_back(&function);
+  }
+  for (llvm::Function& function : device) {
+    if (function.isDeclaration()) continue;
+    function.setMetadata(kDeviceCodeTag, llvm::MDNode::get(device.getContext(), {}));
+    for (llvm::CallInst* call : instructions_of<llvm::CallInst>(function)) {
+      if (call->isIndirectCall()) require_device_callee(*call, callable);
+    }
+  }
+  if (host.getFunction("cudaHostRegister") != nullptr || host.getFunction("cudaDeviceEnablePeerAccess") != nullptr)
+    expect_grants(device);
+}
+
 llvm::Function* begin_function(llvm::IRBuilder<>& builder, llvm::Module& module, llvm::Type* result,
                                llvm::ArrayRef<llvm::Type*> parameters, const llvm::Twine& name) {
   llvm::Function* function = llvm::Function::Create(llvm::FunctionType::get(result, parameters, false),
                                                     llvm::Function::InternalLinkage, name, module);
   builder.SetInsertPoint(llvm::BasicBlock::Create(module.getContext(), "", function));
   return function;
-}
-
-llvm::Value* own_device(llvm::IRBuilder<>& builder) {
-  return call_marker(builder, Marker::Position, builder.getInt32Ty(),
-                     {builder.getInt32(__GPUBMC_DEVICE_NUMBER), builder.getInt32(0)});
 }
 
 void set_home(llvm::GlobalVariable& variable, unsigned home) {

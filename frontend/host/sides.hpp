@@ -8,8 +8,6 @@ namespace gpubmc::frontend {
 
 // On the host's stub of a kernel, the name of that kernel.
 inline constexpr const char* kKernelTag = "gpubmc.kernel";
-// On a function that kernels run.
-inline constexpr const char* kDeviceCodeTag = "gpubmc.device_code";
 // The runtime's function that follows a return from `main`.
 inline constexpr const char* kEndProgram = "__gpubmc_end_program";
 
@@ -21,7 +19,7 @@ void hide_private_names(llvm::ArrayRef<llvm::Module*> devices);
 void pair_sides(llvm::Module& host, llvm::Module& device, size_t file);
 // For the whole program: each side has its own copy of what both define.
 void separate_names(llvm::Module& host, llvm::Module& device);
-// Keeps kernels from calling the host's functions, and prepares for honour_grants().
+// Keeps kernels from calling the host's functions, and lets them use the access that the host grants.
 void confine_kernels(const llvm::Module& host, llvm::Module& device);
 // Gives each variable its home, and each device its own copies.
 void place_variables(llvm::Module& host, llvm::Module& device);
@@ -29,14 +27,10 @@ void place_variables(llvm::Module& host, llvm::Module& device);
 void generate_launchers(llvm::Module& program);
 // In any program, just before the runtime is linked: adds the calls that tell the runtime how its functions are used.
 void annotate_library_calls(llvm::Module& program);
-// In a function that is otherwise ready to be lowered: lets a kernel reach registered memory and that of its peers.
-void honour_grants(llvm::Function& function);
 
 // For the steps above. A new function is internal, and the builder is left in its one block.
 llvm::Function* begin_function(llvm::IRBuilder<>& builder, llvm::Module& module, llvm::Type* result,
                                llvm::ArrayRef<llvm::Type*> parameters, const llvm::Twine& name);
-// The number of the device that runs this code.
-llvm::Value* own_device(llvm::IRBuilder<>& builder);
 // `home` is one of those in gpubmc/constants.h.
 void set_home(llvm::GlobalVariable& variable, unsigned home);
 

@@ -1,5 +1,8 @@
 // The start of a program with a `main`.
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/ADT/StringSet.h>
+#include <llvm/Support/MemoryBuffer.h>
+#include <llvm/Support/Regex.h>
 
 #include <filesystem>
 #include <map>
@@ -8,6 +11,7 @@
 #include "frontend/entry.hpp"
 #include "frontend/host/sides.hpp"
 #include "frontend/markers.hpp"
+#include "frontend/salvage.hpp"
 
 namespace gpubmc::frontend {
 namespace {
@@ -54,6 +58,23 @@ bool needs_thread_records(const llvm::Module& module, bool has_host_side) {
            const auto* result = llvm::dyn_cast<llvm::Constant>(call->getArgOperand(1));
            return result == nullptr || !result->isNullValue();
          });
+}
+
+// Without -fopenmp, clang leaves no trace of these pragmas. Finding one that is not compiled costs only a line of the
+// report, so it is enough to look in the user's files that define a function.
+bool may_have_openmp_pragma(const llvm::Module& module) {
+  llvm::StringSet<> files;
+  for (const llvm::Function& function : module) {
+    const llvm::DISubprogram* source = function.getSubprogram();
+    if (source != nullptr && !is_library_file(source->getFilename())) files.insert(source->getFilename());
+  }
+  const llvm::Regex pragma("[pP]ragma[ \t(\"]+omp[ \t]");
+  return llvm::any_of(files.keys(), [&](llvm::StringRef file) {
+    std::error_code ignored;
+    if (!std::filesystem::is_regular_file(file.str(), ignored)) return false;
+    const auto text = llvm::MemoryBuffer::getFile(file);
+    return text && (*text)->getBuffer().contains("omp") && pragma.match((*text)->getBuffer());
+  });
 }
 
 // What the program finds round it: its arguments, its files, and the constants that the runtime leaves undefined.
@@ -114,6 +135,7 @@ class Surroundings {
     const std::vector<std::string>& arguments = program_.request.program_arguments;
     assume("the program runs from `main`, " +
            (arguments.empty() ? "without arguments" : "with the arguments " + llvm::join(arguments, " ")));
+    if (may_have_openmp_pragma(module_)) assume("OpenMP's pragmas are ignored, so their code runs in one thread");
   }
 
  private:

@@ -5,14 +5,15 @@
 #include <llvm/Transforms/Utils/ValueMapper.h>
 
 #include "frontend/host/sides.hpp"
-#include "frontend/lower/program.hpp"
 #include "frontend/markers.hpp"
+#include "frontend/passes/grants.hpp"
 #include "frontend/passes/support.hpp"
 
 namespace gpubmc::frontend {
 using namespace llvm;
 namespace {
 
+constexpr unsigned kShared = 3;  // the address space
 // What gpubmc/cuda.h makes of __managed__.
 constexpr StringLiteral kManagedSection = "gpubmc.managed";
 
@@ -25,8 +26,8 @@ struct DeviceVariable {
 };
 
 bool is_ordinary(const GlobalVariable& variable) {
-  return !variable.isDeclaration() && !variable.hasAppendingLinkage() &&
-         variable.getAddressSpace() != kSharedAddressSpace && !variable.getName().contains("__gpubmc_");
+  return !variable.isDeclaration() && !variable.hasAppendingLinkage() && variable.getAddressSpace() != kShared &&
+         !variable.getName().contains("__gpubmc_");
 }
 
 unsigned devices_in_use(const Module& host) {

@@ -2,8 +2,8 @@
 
 #include <llvm/Transforms/Utils/Cloning.h>
 
-#include "frontend/host/sides.hpp"
 #include "frontend/markers.hpp"
+#include "frontend/passes/grants.hpp"
 #include "frontend/passes/passes.hpp"
 #include "frontend/passes/support.hpp"
 #include "frontend/salvage.hpp"

@@ -46,7 +46,7 @@ static void classify(const void* pointer, enum cudaMemoryType type, int device, 
   allocations[object_of(pointer)] = (unsigned char)(flags + device * kTypes + type);
 }
 
-// Whether a call has let this device reach memory that lives elsewhere. host/reach.cpp asks before each access of a
+// Whether a call has let this device reach memory that lives elsewhere. passes/grants.cpp asks before each access of a
 // kernel. A pool has permissions of its own.
 OUT_OF_LINE bool __gpubmc_is_granted(const void* pointer, int device) {
   if (is_registered(pointer)) return true;

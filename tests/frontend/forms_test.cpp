@@ -65,6 +65,31 @@ int main() {
   for (const Instruction& launch : launches) CHECK(code.source.where(launch.site) == request.files[0] + ":7");
 }
 
+TEST_CASE_METHOD(Loading, "what is assumed of the host is listed only for a program that relies on it") {
+  add("k.cu", R"(#include <stdlib.h>
+int main() {
+#ifdef USES
+  int *cell, count;
+  cudaMalloc(&cell, 4);
+  cudaGetDeviceCount(&count);
+  return getenv("A") ? 0 : rand();
+#endif
+}
+void unused() {
+#pragma omp parallel
+  rand();
+})");
+  const bool uses = GENERATE(false, true);
+  if (uses) request.defines.emplace_back("USES");
+  const Code code = load();
+  const auto lists = [&](const char* phrase) {
+    return std::ranges::any_of(code.assumptions,
+                               [&](const std::string& line) { return line.find(phrase) != std::string::npos; });
+  };
+  for (const char* phrase : {"lack of memory", "2 devices", "environment", "`rand`"}) CHECK(lists(phrase) == uses);
+  CHECK(lists("OpenMP"));
+}
+
 TEST_CASE_METHOD(Loading, "nvcc's command line is understood") {
   add("src/k.cpp", "");
   write("build/includes.rsp", "-I\"../with space\" -isystem=/system");

@@ -1,9 +1,8 @@
-// What a kernel can reach beyond the memory of its own device. Code fixes the home of an object when it is made, but
-// cudaHostRegister and cudaDeviceEnablePeerAccess grant access later, so in a program with those a kernel asks first.
+#include "frontend/passes/grants.hpp"
+
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
-#include "frontend/host/sides.hpp"
 #include "frontend/markers.hpp"
 #include "frontend/passes/support.hpp"
 
@@ -24,7 +23,7 @@ Use* pointer_of(Instruction& instruction) {
                                                                                    : nullptr;
 }
 
-void ask_before(Instruction& access, Use& pointer, llvm::Function& is_granted) {
+void ask_before(Instruction& access, Use& pointer, Function& is_granted) {
   IRBuilder<> builder(&access);
   Value* granted =
       builder.CreateCall(&is_granted, {reinterpret(builder, pointer, builder.getPtrTy()), own_device(builder)});
@@ -44,38 +43,20 @@ void ask_before(Instruction& access, Use& pointer, llvm::Function& is_granted) {
   result->addIncoming(&access, access.getParent());
 }
 
-void require_device_callee(CallInst& call, ArrayRef<llvm::Function*> functions) {
-  IRBuilder<> builder(&call);
-  Value* is_foreign = builder.CreateIsNotNull(call.getCalledOperand());
-  for (llvm::Function* function : functions)
-    is_foreign = builder.CreateAnd(is_foreign, builder.CreateICmpNE(call.getCalledOperand(), function));
-  emit_if(builder, is_foreign, [&] {
-    call_marker(builder, Marker::Misuse, "a kernel calls through a pointer that is not to a function of the device");
-  });
-}
-
 }  // namespace
 
-void confine_kernels(const Module& host, Module& device) {
-  std::vector<llvm::Function*> callable;
-  for (llvm::Function& function : device) {
-    if (function.hasAddressTaken(nullptr, false, true, /*IngoreLLVMUsed=*/true)) callable.push_back(&function);
-  }
-  for (llvm::Function& function : device) {
-    if (function.isDeclaration()) continue;
-    function.setMetadata(kDeviceCodeTag, MDNode::get(device.getContext(), {}));
-    for (CallInst* call : instructions_of<CallInst>(function)) {
-      if (call->isIndirectCall()) require_device_callee(*call, callable);
-    }
-  }
-  if (host.getFunction("cudaHostRegister") == nullptr && host.getFunction("cudaDeviceEnablePeerAccess") == nullptr)
-    return;
+Value* own_device(IRBuilder<>& builder) {
+  return call_marker(builder, Marker::Position, builder.getInt32Ty(),
+                     {builder.getInt32(__GPUBMC_DEVICE_NUMBER), builder.getInt32(0)});
+}
+
+void expect_grants(Module& device) {
   IRBuilder<> builder(device.getContext());
   device.getOrInsertFunction(kIsGranted, builder.getInt1Ty(), builder.getPtrTy(), builder.getInt32Ty());
   device.getOrInsertNamedMetadata(kIsGranted);
 }
 
-void honour_grants(llvm::Function& function) {
+void honour_grants(Function& function) {
   const Module& module = *function.getParent();
   if (!function.hasMetadata(kDeviceCodeTag) || module.getNamedMetadata(kIsGranted) == nullptr) return;
   for (Instruction* instruction : instructions_of<Instruction>(function)) {
