@@ -184,7 +184,7 @@ class Generator {
 
   std::string converted(size_t variable, Type to) {
     const Type from = variables_[variable];
-    const std::string name = fmt::format("v{}", variable);
+    std::string name = fmt::format("v{}", variable);
     if (from.kind == to.kind && from.width == to.width) return name;
     if (from.is_float() == to.is_float()) return fmt::format("{}({})", to.name(), name);
     // There is no conversion between floating point and 128 bits.

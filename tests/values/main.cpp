@@ -151,6 +151,7 @@ bool passes(uint64_t seed, uint64_t count) {
       Trial{Operands::Pinned, "pinned operands on the device", true, {Engine::Smt}},
   };
   std::vector<Case> cases;
+  cases.reserve(count);
   for (uint64_t at = 0; at < count; ++at) cases.push_back({generate(seed + at)});
   run_natively(cases);
   return std::ranges::all_of(trials, [&](const Trial& trial) { return passes(cases, trial); });
