@@ -1,9 +1,10 @@
-// Compiles a source file to unoptimised bitcode, with the replacement headers in place of any GPU toolkit.
+// Runs clang on a source file, with the replacement headers in place of any GPU toolkit.
 #pragma once
 
 #include <atomic>
 #include <mutex>
 
+#include "frontend/libraries.hpp"
 #include "frontend/salvage.hpp"
 #include "frontend/units.hpp"
 
@@ -15,51 +16,52 @@ inline constexpr std::string_view kHeaderFolderName = "<gpubmc>";
 // The variable that points to the instance of a template that was asked for.
 inline constexpr const char* kWantedKernel = "__gpubmc_wanted_kernel";
 
-// Which half of a CUDA or HIP program to compile. Files of other programs are compiled whole, as Device.
-enum class Side : uint8_t { Device, Host };
-
-struct Compiled {
-  std::string bitcode;
-  // If code was left out, or the template could not be instantiated: clang's messages, and a line for each omission.
-  std::string diagnostics;
-  std::vector<std::string> omissions;
+// One way to compile a file.
+struct Dialect {
+  std::string standard;
+  Side side = Side::Device;
+  bool has_toolkit = false;        // the headers of CUDA or HIP
+  bool has_host_library = false;   // the parts of the C library that nvcc includes unasked
+  bool keeps_own_macros = false;   // clang's, in place of those of the user's compiler
+  std::string announced_standard;  // the older one that __cplusplus names, if any
 };
 
 // Safe to use from several threads.
 class Clang {
  public:
+  using Flags = std::vector<std::string>;
+  struct Attempt {
+    bool succeeded = false;
+    std::string output;
+    std::string errors;
+    Inclusions inclusions;  // as far as it came
+  };
+
   explicit Clang(const Budget& budget) : budget_(budget) {}
   Clang(const Clang&) = delete;
   Clang& operator=(const Clang&) = delete;
   ~Clang();
 
-  // `instance` names a kernel template with its arguments. Throws InputError with clang's diagnostics.
-  Compiled compile(const Unit& unit, Side side, const std::optional<std::string>& instance);
+  // To unoptimised bitcode, whose debug info has the history of the macros.
+  Attempt compile(const Unit& unit, const Dialect& dialect, const Salvage& salvage);
+  Attempt preprocess(const Unit& unit, const Dialect& dialect, const Salvage& salvage);
+  // Only parses, for what these flags make clang print.
+  Attempt parse(const Unit& unit, const Dialect& dialect, const Salvage& salvage, Flags flags);
 
  private:
-  using Flags = std::vector<std::string>;
-  struct Attempt {
-    std::optional<std::string> bitcode;
-    std::string errors;
-  };
-
+  void prepare();
   void unpack_headers();
   Flags common_flags() const;
-  Flags cuda_flags(const Unit& unit, Side side, const std::string& standard) const;
-  std::vector<Flags> dialects(const Unit& unit, Side side) const;
-  Flags overlay(const Salvage& salvage);
-  Attempt run(const Unit& unit, const Flags& dialect, const Salvage& salvage);
-  Compiled compile(const Unit& unit, Side side, Salvage salvage);
+  Flags language_flags(const Unit& unit, const Dialect& dialect) const;
+  Inclusions read_inclusions(const Unit& unit, const std::string& list, const Salvage& salvage) const;
+  Attempt run(const Unit& unit, const Dialect& dialect, const Salvage& salvage, const Flags& action);
 
   const Budget& budget_;
   std::mutex preparing_;
   bool is_unpacked_ = false;
   std::string program_;
   std::string headers_;  // a private temporary folder
-  std::atomic<unsigned> overlays_ = 0;
+  std::atomic<unsigned> runs_ = 0;
 };
-
-// Whether the text, outside its comments, has what may be the definition of `main`.
-bool mentions_main(const Unit& unit);
 
 }  // namespace gpubmc::frontend

@@ -8,7 +8,7 @@
 #include "frontend/modules.hpp"
 #include "frontend/passes/passes.hpp"
 #include "frontend/passes/support.hpp"
-#include "frontend/salvage.hpp"
+#include "frontend/provenance.hpp"
 
 namespace gpubmc::frontend {
 namespace {
@@ -34,6 +34,43 @@ bool lanes_run_together(const Unit& unit) {
          (unit.language == Language::Cuda && unit.architecture && unit.architecture->capability < kVolta);
 }
 
+// No `verified` may rest on other code than the user's compiler builds, and a finding in such code needs a warning.
+void doubt_if_changed(const Program& program, const llvm::Function& entry, bool runs_main, Code& code) {
+  const auto doubt = [&](const std::string& reason, const std::string& remedy) {
+    code.assumptions.push_back("this may not be the program that your compiler builds: " + reason);
+    if (code.incomplete_reason.empty()) code.incomplete_reason = reason + "; " + remedy;
+  };
+  for (const Unit& unit : program.units) {
+    if (!unit.command || unit.command->unknown_options.empty()) continue;
+    doubt("the command of " + unit.file + " has `" + llvm::join(unit.command->unknown_options, "`, `") +
+              "`, which gpubmc does not understand and which may change the program",
+          "take it out of the database, or give -D, -I and --arch in place of -p");
+  }
+  if (program.changes.empty()) return;
+  const CheckedCode checked = checked_code(entry, runs_main);
+  for (const Changes& changes : program.changes) {
+    if (const std::optional<std::string> effect = changes.effect_on(checked))
+      return doubt(*effect, "supply the header with -I, or keep that code out under `#ifndef __GPUBMC__`");
+  }
+}
+
+void describe_compilation(const Program& program, std::vector<std::string>& lines) {
+  const auto add = [&](const std::string& line) {
+    if (!llvm::is_contained(lines, line)) lines.push_back(line);
+  };
+  for (const auto [unit, description] : llvm::zip(program.units, program.descriptions)) {
+    if (description.empty()) continue;
+    add(llvm::all_equal(program.descriptions) ? description : unit.file + " is " + description);
+    if (!unit.command) continue;
+    llvm::for_each(unit.command->assumptions, add);
+    std::set<Architecture> others(unit.command->architectures.begin(), unit.command->architectures.end());
+    others.erase(unit.architecture.value_or(Architecture{}));
+    if (others.empty() || !unit.has_two_sides()) continue;
+    add("the build's other architectures are not checked (--arch): " +
+        llvm::join(llvm::map_range(others, std::mem_fn(&Architecture::name)), ", "));
+  }
+}
+
 FunctionId start_main(ProgramLowering& lowering, const Program& program) {
   const Request& request = lowering.request;
   const std::string& file = request.files.front();
@@ -44,7 +81,7 @@ FunctionId start_main(ProgramLowering& lowering, const Program& program) {
                     : " is host code, which runs from `main`; --kernel, --grid, --block and --arg are for kernels"));
   }
   for (const Unit& unit : program.units) {
-    if (!unit.has_two_sides() || unit.default_stream_per_thread == leading_unit(program).default_stream_per_thread)
+    if (!unit.includes_runtime || unit.default_stream_per_thread == leading_unit(program).default_stream_per_thread)
       continue;
     throw InputError(unit.file + " and " + leading_unit(program).file +
                      " have different default streams, which is not supported; compile both with one --default-stream");
@@ -53,6 +90,7 @@ FunctionId start_main(ProgramLowering& lowering, const Program& program) {
   if (main == nullptr || main->isDeclaration()) throw InputError(file + " defines no `main`; add the file that does");
   if (was_left_out(*main))
     throw InputError(program.diagnostics + "\npass --grid and --block to launch a kernel without `main`");
+  doubt_if_changed(program, *main, true, lowering.code);
   return run_main(lowering, *main, leading_unit(program));
 }
 
@@ -69,6 +107,7 @@ FunctionId start_kernel(ProgramLowering& lowering, const Program& program) {
     throw InputError(error.what() + ("\n" + program.diagnostics));
   }
   if (was_left_out(*kernel.function)) throw InputError(program.diagnostics);
+  doubt_if_changed(program, *kernel.function, false, lowering.code);
   return launch_kernel(lowering, kernel, leading_unit(program));
 }
 
@@ -101,11 +140,14 @@ Code load(const Request& request, Context& context) {
   const std::string unchecked =
       describe_unchecked(*program.module, [&](const llvm::Function& kernel) { return lowering.has_reached(kernel); });
   if (!unchecked.empty()) code.assumptions.push_back(unchecked);
+  describe_compilation(program, code.assumptions);
   if (leading_unit(program).language == Language::Hip) {
     code.assumptions.push_back("the code is HIP, with warps of " + std::to_string(code.warp_size) +
                                " lanes (--arch, --warp-size)");
   }
   if (!program.omissions.empty()) code.assumptions.push_back(describe_omissions(program.omissions));
+  if (llvm::any_of(program.omissions, [](const std::string& omission) { return omission.starts_with('<'); }))
+    code.assumptions.emplace_back("a missing header is taken to define only names that begin as its library's do");
   context.stats.counts["instructions"] = code.instruction_count;
   return code;
 }

@@ -101,6 +101,8 @@ inline constexpr const char* kOrderTag = "gpubmc.order";
 inline constexpr const char* kVariableTag = "gpubmc.variable";
 // On a global variable of a program with two sides, the number of its home.
 inline constexpr const char* kHomeTag = "gpubmc.home";
+// On a __constant__ variable whose zeros come from an initialiser.
+inline constexpr const char* kInitialisedTag = "gpubmc.initialised";
 // On the module, if some thread's identity or result is asked for. Every function then passes the record along.
 inline constexpr const char* kThreadRecordsTag = "gpubmc.thread_records";
 

@@ -13,11 +13,12 @@
 
 #include <future>
 
-#include "frontend/clang.hpp"
+#include "frontend/compile.hpp"
 #include "frontend/embedded.hpp"
 #include "frontend/host/sides.hpp"
 #include "frontend/kernels.hpp"
 #include "frontend/passes/numbers.hpp"
+#include "frontend/provenance.hpp"
 #include "frontend/ptx/ptx.hpp"
 
 namespace gpubmc::frontend {
@@ -150,6 +151,22 @@ void link_runtime(llvm::Module& program) {
 
 bool is_ir(const Unit& unit) { return unit.language == Language::Assembly || unit.language == Language::Bitcode; }
 
+// Spares the run for the host's side where no spelling of `main` can reach the compiler.
+bool surely_lacks_main(const Unit& unit) {
+  const auto is_harmless = [](llvm::StringRef flag) { return flag.starts_with("-D") && !flag.contains("main"); };
+  const auto may_bring_main = [](const Directive& directive) {
+    return directive.command.starts_with("include") ? directive.operands.empty() || directive.operands[0] != "<"
+                                                    : llvm::is_contained(directive.operands, "#");
+  };
+  return !unit.command && llvm::all_of(unit.flags, is_harmless) && !llvm::StringRef(unit.text).contains("main") &&
+         llvm::none_of(directives_of(unit.text), may_bring_main);
+}
+
+bool has_main(const llvm::Module* module) {
+  const llvm::Function* main = module != nullptr ? module->getFunction("main") : nullptr;
+  return main != nullptr && !main->isDeclaration();
+}
+
 class Reader {
  public:
   Reader(const Request& request, Context& context, llvm::LLVMContext& llvm_context)
@@ -158,39 +175,74 @@ class Reader {
   Program read(Want want) {
     context_.setDiagnosticHandler(std::make_unique<Diagnostics>());
     program_.units = units_of(request_);
-    const bool has_sides = llvm::any_of(program_.units, std::mem_fn(&Unit::has_two_sides));
-    const bool names_main = llvm::any_of(program_.units, mentions_main);
-    // The host's side is spared when neither the files nor a header of the user's can define `main`.
-    const auto has_own_header = [](const Unit& unit) { return unit.text.find("include \"") != std::string::npos; };
-    const bool tries_host =
-        has_sides && want == Want::Program && (names_main || llvm::any_of(program_.units, has_own_header));
-    for (const Unit& unit : program_.units) {
-      const bool is_host_only = has_sides && (unit.language == Language::C || unit.language == Language::Cpp);
-      if (!is_host_only) parts_.push_back({&unit, Side::Device});
-      if (tries_host && (is_host_only || unit.has_two_sides())) parts_.push_back({&unit, Side::Host});
+    {
+      // Its temporary folder is gone before any work that is slow to heed the budget, and may have to be cut short.
+      Clang clang(budget_);
+      if (has_sides()) settle_languages(clang);
+      do {
+        plan(want);
+        compile_all(clang);
+      } while (revise_languages(clang, want));
+      for (const Part& part : parts_) {
+        if (part.failure && part.side == Side::Device) std::rethrow_exception(part.failure);
+      }
+      settle_main(clang);
+      take_provenance(clang);
     }
-    compile_all();
-    for (Part& part : parts_) {
-      if (part.failure && (part.side == Side::Device || names_main)) std::rethrow_exception(part.failure);
-      if (!part.failure) part.module = parse(part);
-    }
-    if (tries_host) settle_main();
     link_all();
     return std::move(program_);
   }
 
  private:
   struct Part {
-    const Unit* unit = nullptr;
+    Unit* unit = nullptr;
     Side side = Side::Device;
     Compiled compiled;
     std::exception_ptr failure;
+    bool includes_hip = false;
     ModulePointer module;
   };
 
-  // Clang's temporary folder is gone before any work that is slow to heed the budget, and may have to be cut short.
-  void compile_all() {
-    Clang clang(budget_);
+  bool has_sides() const { return llvm::any_of(program_.units, std::mem_fn(&Unit::has_two_sides)); }
+
+  void settle_languages(Clang& clang) {
+    const bool stands_alone = !has_sides();
+    for (Unit& unit : program_.units) {
+      if (unit.language == Language::Cpp) unit.set_language(language_of_cpp_file(clang, unit, stands_alone));
+    }
+  }
+
+  // C++ files are first compiled as a harness, and CUDA files as CUDA. True if that has proved wrong.
+  bool revise_languages(Clang& clang, Want want) {
+    if (has_sides()) {
+      for (const Part& part : parts_) {
+        if (part.includes_hip) part.unit->set_language(Language::Hip);
+      }
+      return llvm::any_of(parts_, std::mem_fn(&Part::includes_hip));
+    }
+    const auto is_suspect = [](const Part& part) {
+      return part.failure || includes_gpu_header(part.compiled.inclusions);
+    };
+    const auto starts = [](const Part& part) { return has_main(part.module.get()); };
+    if (want == Want::Kernels || llvm::any_of(parts_, is_suspect) || llvm::none_of(parts_, starts))
+      settle_languages(clang);
+    return has_sides();
+  }
+
+  void plan(Want want) {
+    parts_.clear();
+    const bool tries_host = has_sides() && want == Want::Program && !llvm::all_of(program_.units, surely_lacks_main);
+    const bool has_cuda =
+        llvm::any_of(program_.units, [](const Unit& unit) { return unit.language == Language::Cuda; });
+    for (Unit& unit : program_.units) {
+      const bool is_host_only = has_sides() && (unit.language == Language::C || unit.language == Language::Cpp);
+      unit.accompanies_cuda = is_host_only && has_cuda;
+      if (!is_host_only) parts_.push_back({&unit, Side::Device});
+      if (tries_host && (is_host_only || unit.has_two_sides())) parts_.push_back({&unit, Side::Host});
+    }
+  }
+
+  void compile_all(Clang& clang) {
     const std::optional<std::string>& kernel = request_.kernel;
     const bool names_instance = kernel && kernel->ends_with('>') && kernel->find_first_of(";#\n") == std::string::npos;
     std::atomic<size_t> next = 0;
@@ -199,8 +251,10 @@ class Reader {
         Part& part = parts_[at];
         try {
           if (!is_ir(*part.unit))
-            part.compiled = clang.compile(*part.unit, part.side,
-                                          names_instance && part.side == Side::Device ? kernel : std::nullopt);
+            part.compiled = compile(clang, *part.unit, part.side,
+                                    names_instance && part.side == Side::Device ? kernel : std::nullopt);
+        } catch (const IncludesHip&) {
+          part.includes_hip = true;
         } catch (const InputError&) {
           part.failure = std::current_exception();
         }
@@ -211,6 +265,9 @@ class Reader {
       helpers.push_back(std::async(std::launch::async, work));
     work();
     for (std::future<void>& helper : helpers) helper.get();
+    for (Part& part : parts_) {
+      if (!part.failure && !part.includes_hip) part.module = parse(part);
+    }
   }
 
   ModulePointer parse(const Part& part) {
@@ -236,19 +293,33 @@ class Reader {
   }
 
   // Without a `main`, the host's side is not needed.
-  void settle_main() {
-    program_.has_host_side = llvm::any_of(parts_, [](const Part& part) {
-      const llvm::Function* main =
-          part.side == Side::Host && part.module != nullptr ? part.module->getFunction("main") : nullptr;
-      return main != nullptr && !main->isDeclaration();
-    });
+  void settle_main(Clang& clang) {
+    program_.has_host_side =
+        llvm::any_of(parts_, [](const Part& part) { return part.side == Side::Host && has_main(part.module.get()); });
     for (const Part& part : parts_) {
       if (part.side == Side::Device) continue;
-      if (program_.has_host_side && part.failure) std::rethrow_exception(part.failure);
-      const bool lost_main = !program_.has_host_side && !part.compiled.omissions.empty() && mentions_main(*part.unit);
-      if (lost_main) throw InputError(part.compiled.diagnostics);
+      if (part.failure && (program_.has_host_side || may_define_main(clang, *part.unit)))
+        std::rethrow_exception(part.failure);
+      const bool may_have_lost_main =
+          !program_.has_host_side && !part.compiled.diagnostics.empty() && part.compiled.changes;
+      if (may_have_lost_main && defines_main(part.compiled.changes->original))
+        throw InputError(part.compiled.diagnostics);
     }
     if (!program_.has_host_side) std::erase_if(parts_, [](const Part& part) { return part.side == Side::Host; });
+  }
+
+  void take_provenance(Clang& clang) {
+    program_.descriptions.resize(program_.units.size());
+    for (Part& part : parts_) {
+      Unit& unit = *part.unit;
+      if (is_ir(unit)) continue;
+      const std::string description = take_macro_history(*part.module, part.compiled.dialect, unit);
+      std::string& known = program_.descriptions[&unit - program_.units.data()];
+      if (known != description) known += (known.empty() ? "" : "; on the host's side, ") + description;
+      if (unit.has_two_sides() && !program_.has_host_side)
+        tag_initialised_constants(*part.module, clang, unit, part.compiled);
+      if (part.compiled.changes) program_.changes.push_back(std::move(*part.compiled.changes));
+    }
   }
 
   void link_all() {

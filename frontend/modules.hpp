@@ -3,6 +3,7 @@
 
 #include <llvm/IR/Module.h>
 
+#include "frontend/changes.hpp"
 #include "frontend/units.hpp"
 
 namespace gpubmc::frontend {
@@ -16,6 +17,8 @@ struct Program {
   // As in Compiled.
   std::string diagnostics;
   std::vector<std::string> omissions;
+  std::vector<Changes> changes;
+  std::vector<std::string> descriptions;  // of how each unit was compiled; empty for IR
 };
 
 Program read_program(const Request& request, Want want, Context& context, llvm::LLVMContext& llvm_context);

@@ -60,32 +60,77 @@ size_t directive_length(Text text) {
 
 enum class Brace : uint8_t { Namespace, Body, Other };
 
+// As in `typedef struct __align__(16) {`.
+bool opens_unnamed_class(std::span<const Text> head) {
+  int depth = 0;
+  for (size_t at = head.size(); at-- > 0;) {
+    depth += head[at] == ")" ? 1 : head[at] == "(" ? -1 : 0;
+    if (depth != 0 || head[at] == "(" || head[at] == "alignas" || head[at].starts_with("__")) continue;
+    return head[at] == "struct" || head[at] == "class" || head[at] == "union";
+  }
+  return false;
+}
+
 // `head` is what precedes the brace in its declaration.
 Brace brace_after(std::span<const Text> head) {
   if (head.empty()) return Brace::Other;
+  if (head.back() == ",") return Brace::Other;
   if (std::ranges::count(head, "namespace") != 0 || head.back().starts_with('"')) return Brace::Namespace;
   const Text last = head.back();
+  if (opens_unnamed_class(head)) return Brace::Other;
   const auto is_arrow = [](Text a, Text b) { return a == "-" && b == ">"; };
   const bool ends_function = last == ")" || last == "const" || last == "noexcept" || last == "override" || last == "}";
   return ends_function || std::ranges::adjacent_find(head, is_arrow) != head.end() ? Brace::Body : Brace::Other;
 }
 
-}  // namespace
+std::vector<Text> namespace_names(std::span<const Text> head) {
+  std::vector<Text> names;
+  if (std::ranges::count(head, "inline") != 0) return names;
+  for (auto word = std::ranges::find(head, "namespace"); word != head.end() && ++word != head.end();) {
+    if (word->starts_with("__attribute") || *word == "[") break;
+    if (is_identifier(*word)) names.push_back(*word);
+  }
+  return names;
+}
 
-std::vector<Text> tokens_of(Text text, std::vector<Text>* directives) {
+// Without a list for them, there are no directives, and a # is a token.
+std::vector<Text> scan(Text text, std::vector<Text>* directives) {
   std::vector<Text> tokens;
   for (size_t length = 0; !text.empty(); text.remove_prefix(length)) {
-    if (std::isspace(static_cast<unsigned char>(text[0])) != 0) {
+    if (std::isspace(static_cast<unsigned char>(text[0])) != 0 || text[0] == '\\') {
       length = 1;
-    } else if (text[0] == '#') {
+    } else if (text[0] == '#' && directives != nullptr) {
       length = directive_length(text);
-      if (directives != nullptr) directives->push_back(text.substr(0, length));
+      directives->push_back(text.substr(0, length));
     } else if (length = comment_length(text); length == 0) {
       length = token_length(text);
       tokens.push_back(text.substr(0, length));
     }
   }
   return tokens;
+}
+
+}  // namespace
+
+std::vector<Text> tokens_of(Text text) {
+  std::vector<Text> directives;
+  return scan(text, &directives);
+}
+
+bool is_identifier(Text token) {
+  return !token.empty() && std::isdigit(static_cast<unsigned char>(token[0])) == 0 &&
+         std::ranges::all_of(token, is_word);
+}
+
+std::vector<Directive> directives_of(Text text) {
+  std::vector<Text> lines;
+  scan(text, &lines);
+  std::vector<Directive> directives;
+  for (const Text line : lines) {
+    const std::vector<Text> tokens = scan(line.substr(1), nullptr);
+    if (!tokens.empty()) directives.push_back({line, tokens[0], {tokens.begin() + 1, tokens.end()}});
+  }
+  return directives;
 }
 
 Outline outline_of(Text text) {
@@ -101,11 +146,18 @@ Outline outline_of(Text text) {
       const bool in_body = std::ranges::count(open, Brace::Body) != 0;
       open.push_back(in_body ? Brace::Other : brace_after(std::span(tokens).subspan(member, at - member)));
       if (open.back() == Brace::Body) outline.bodies.push_back({offset(at) + 1});
-      if (open.back() == Brace::Namespace) declaration = member = at + 1;
+      if (open.back() == Brace::Namespace) {
+        outline.namespaces.push_back({{offset(at)}, namespace_names(std::span(tokens).subspan(member, at - member))});
+        declaration = member = at + 1;
+      }
     } else if (tokens[at] == "}") {
       if (open.empty()) return {};
       if (open.back() == Brace::Body) outline.bodies.back().end = offset(at);
-      if (open.back() == Brace::Namespace) declaration = member = at + 1;
+      if (open.back() == Brace::Namespace) {
+        const auto is_open = [](const Namespace& one) { return one.extent.end == 0; };
+        std::find_if(outline.namespaces.rbegin(), outline.namespaces.rend(), is_open)->extent.end = offset(at);
+        declaration = member = at + 1;
+      }
       ends = open.back() == Brace::Body;
       open.pop_back();
     }

@@ -6,6 +6,7 @@
 #include <filesystem>
 
 #include "frontend/clang.hpp"
+#include "frontend/libraries.hpp"
 #include "frontend/outline.hpp"
 
 namespace gpubmc::frontend {
@@ -13,15 +14,6 @@ namespace {
 
 constexpr std::array kLackingErrors{"use of undeclared identifier", "unknown type name", "no member named",
                                     "no template named", "no type named"};
-
-// Of the toolkits and the libraries that come with them. Any other missing header is for the user to supply.
-constexpr std::array kToolkitHeaders{"cuda",      "cublas",     "cusparse", "cusolver", "cufft",
-                                     "curand",    "cudnn",      "cutensor", "cupti",    "cuComplex.h",
-                                     "nccl",      "nvToolsExt", "nvtx3/",   "nvml",     "nvrtc",
-                                     "nvjpeg",    "npp",        "thrust/",  "cub/",     "cooperative_groups/",
-                                     "mma.h",     "hip/",       "hipblas",  "hiprand",  "hipfft",
-                                     "hipsparse", "hipcub/",    "rocblas",  "rocprim/", "rocrand",
-                                     "GL/",       "mpi.h",      "omp.h"};
 
 struct Error {
   std::string file;  // of the first place that is the user's; empty if there is none
@@ -54,8 +46,7 @@ bool starts_with_any(llvm::StringRef text, llvm::ArrayRef<const char*> prefixes)
 
 std::optional<std::string> missing_toolkit_header(llvm::StringRef message) {
   if (!message.consume_front("'") || !message.consume_back("' file not found")) return std::nullopt;
-  return starts_with_any(message, kToolkitHeaders) && !message.contains("..") ? std::optional(message.str())
-                                                                              : std::nullopt;
+  return is_library_header(message) && !message.contains("..") ? std::optional(message.str()) : std::nullopt;
 }
 
 size_t offset_of(const std::string& text, const Error& error) {
@@ -68,11 +59,9 @@ size_t offset_of(const std::string& text, const Error& error) {
 void blank(std::string& text, Extent extent) {
   const std::string old = text.substr(extent.begin, extent.end - extent.begin);
   std::replace_if(&text[extent.begin], &text[extent.end], [](char c) { return c != '\n'; }, ' ');
-  std::vector<std::string_view> directives;
-  tokens_of(old, &directives);
-  for (const llvm::StringRef directive : directives) {
-    if (starts_with_any(directive.drop_front().ltrim(), {"pragma", "include"})) continue;
-    llvm::copy(directive, &text[extent.begin + (directive.data() - old.data())]);
+  for (const Directive& directive : directives_of(old)) {
+    if (directive.command == "pragma" || directive.command == "include") continue;
+    llvm::copy(directive.text, &text[extent.begin + (directive.text.data() - old.data())]);
   }
 }
 
@@ -115,13 +104,24 @@ bool is_library_file(std::string_view path) {
          name == "<command line>";
 }
 
+// Clang stops at a missing header, and the errors before it will come again.
+bool Salvage::supply_header(const std::string& diagnostics) {
+  const std::vector<Error> errors = errors_in(diagnostics);
+  const std::optional<std::string> header =
+      errors.empty() ? std::nullopt : missing_toolkit_header(errors.back().message);
+  return header && empty_headers.insert(*header).second;
+}
+
+bool starts_in_system_header(const std::string& diagnostics) {
+  llvm::SmallVector<llvm::StringRef> parts;
+  return llvm::Regex("^([^ ][^:]*):[0-9]+:[0-9]+: error: ", llvm::Regex::Newline).match(diagnostics, &parts) &&
+         parts[1].starts_with("/") && is_library_file(parts[1]);
+}
+
 bool Salvage::respond_to(const std::string& diagnostics) {
   const std::vector<Error> errors = errors_in(diagnostics);
   if (errors.empty()) return false;
-  // Clang stops at a missing header, and the errors before it will come again.
-  if (const std::optional<std::string> header = missing_toolkit_header(errors.back().message))
-    return empty_headers.insert(*header).second;
-  if (errors.back().message.ends_with("file not found")) return false;
+  if (errors.back().message.ends_with("file not found")) return supply_header(diagnostics);
   if (omissions.empty() && !starts_with_any(errors.front().message, kLackingErrors)) return false;
   std::map<std::string, std::vector<Error>> by_file;
   for (const Error& error : errors) {

@@ -1,6 +1,6 @@
 // Gets a file to compile that uses a library or a declaration that gpubmc lacks, by leaving out the code that uses it.
 // A function's body becomes a stop, which is an error if it is reached. Any other declaration is removed, which makes
-// errors of its uses in the next round. Lines stay where they are.
+// errors of its uses in the next round. Lines stay where they are. changes.hpp tells what else this may have altered.
 #pragma once
 
 #include <map>
@@ -20,7 +20,12 @@ struct Salvage {
 
   // Makes the edits that clang's messages call for. False if there is none to make, or the first error is the user's.
   bool respond_to(const std::string& diagnostics);
+  // Only makes a library's header empty, if the messages end at one that is missing.
+  bool supply_header(const std::string& diagnostics);
 };
+
+// Whether clang's first error lies in a header of the system.
+bool starts_in_system_header(const std::string& diagnostics);
 
 // Whether the file belongs to the system or to gpubmc.
 bool is_library_file(std::string_view path);

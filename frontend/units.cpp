@@ -2,34 +2,13 @@
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/MemoryBuffer.h>
-#include <llvm/Support/Regex.h>
 
 #include <filesystem>
-
-#include "frontend/outline.hpp"
 
 namespace gpubmc::frontend {
 namespace {
 
-bool includes(const std::string& text, const std::string& header_pattern) {
-  return llvm::Regex("^[ \t]*#[ \t]*include[ \t]*[<\"]" + header_pattern, llvm::Regex::Newline).match(text);
-}
-
-// Portable CUDA includes HIP's headers only under an #if.
-bool always_includes_hip(const std::string& text) {
-  std::vector<std::string_view> directives;
-  tokens_of(text, &directives);
-  int depth = 0;
-  for (const llvm::StringRef directive : directives) {
-    const llvm::StringRef command = directive.drop_front().ltrim();
-    depth += command.starts_with("if") ? 1 : command.starts_with("endif") ? -1 : 0;
-    if (depth == 0 && command.starts_with("include") && includes(directive.str(), "hip/")) return true;
-  }
-  return false;
-}
-
-// HIP is often kept in .cpp and .cu files, and CUDA sometimes in .cpp files.
-Language language_of(const std::string& file, const std::string& text) {
+Language language_of(const std::string& file) {
   const std::string extension = llvm::StringRef(std::filesystem::path(file).extension().string()).lower();
   const auto is = [&](std::initializer_list<const char*> names) { return llvm::is_contained(names, extension); };
   if (is({".cl"})) return Language::OpenCl;
@@ -37,23 +16,11 @@ Language language_of(const std::string& file, const std::string& text) {
   if (is({".ll"})) return Language::Assembly;
   if (is({".bc"})) return Language::Bitcode;
   if (is({".hip"})) return Language::Hip;
-  if (!is({".cu", ".cuh", ".cpp", ".cc", ".cxx"})) {
-    throw InputError(file +
-                     ": unknown kind of input; the extension must be .cu, .cuh, .hip, .cl, .c, .cpp, .cc, .cxx, .ll, "
-                     ".bc or .litmus");
-  }
-  const bool includes_cuda = text.find("cuda") != std::string::npos && includes(text, "cuda[._/]");
-  if (text.find("hip/") != std::string::npos && always_includes_hip(text)) return Language::Hip;
-  if (is({".cu", ".cuh"}) || includes_cuda) return Language::Cuda;
-  const bool has_kernel =
-      llvm::is_contained(tokens_of(text), "__global__") && text.find("define __global__") == std::string::npos;
-  return has_kernel ? Language::Cuda : Language::Cpp;
-}
-
-// AMD's wavefronts have 64 lanes up to gfx9, and 32 from gfx10 on.
-uint32_t native_warp_size(const Unit& unit) {
-  return unit.language == Language::Hip && !(unit.architecture && unit.architecture->amd_name.starts_with("gfx1")) ? 64
-                                                                                                                   : 32;
+  if (is({".cu", ".cuh"})) return Language::Cuda;
+  if (is({".cpp", ".cc", ".cxx"})) return Language::Cpp;
+  throw InputError(file +
+                   ": unknown kind of input; the extension must be .cu, .cuh, .hip, .cl, .c, .cpp, .cc, .cxx, .ll, "
+                   ".bc or .litmus");
 }
 
 void apply_options(const Request& request, Unit& unit) {
@@ -69,15 +36,38 @@ void apply_options(const Request& request, Unit& unit) {
     if (!unit.architecture)
       throw InputError("--arch " + *request.architecture + ": expected a name like sm_80 or gfx90a");
   }
-  if (unit.has_two_sides() && unit.architecture && !unit.architecture->amd_name.empty()) unit.language = Language::Hip;
-  unit.default_stream_per_thread |=
-      llvm::any_of(unit.flags,
-                   [](const std::string& flag) { return flag.starts_with("-DCUDA_API_PER_THREAD_DEFAULT_STREAM"); }) ||
-      unit.text.find("#define CUDA_API_PER_THREAD_DEFAULT_STREAM") != std::string::npos;
-  unit.warp_size = request.warp_size.value_or(native_warp_size(unit));
+  if (const std::optional<unsigned> number = unit.defined_number("__CUDA_ARCH__"))
+    unit.architecture = Architecture{*number / 10, "", unit.architecture.value_or(Architecture{}).suffix};
+  if (request.warp_size) unit.chosen_warp_size = request.warp_size;
+  unit.set_language(unit.language);
 }
 
 }  // namespace
+
+std::string Architecture::name() const {
+  if (!amd_name.empty()) return amd_name;
+  return "sm_" + std::to_string(capability) + (suffix != 0 ? std::string(1, suffix) : "");
+}
+
+bool Unit::may_change_language() const {
+  return (language == Language::Cpp || language == Language::Cuda) && !(command && command->names_language);
+}
+
+void Unit::set_language(Language next) {
+  const std::string amd_name = architecture ? architecture->amd_name : "";
+  language = next == Language::Cuda && !amd_name.empty() ? Language::Hip : next;
+  // AMD's wavefronts have 64 lanes up to gfx9, and 32 from gfx10 on.
+  warp_size = chosen_warp_size.value_or(language == Language::Hip && !amd_name.starts_with("gfx1") ? 64 : 32);
+}
+
+std::optional<unsigned> Unit::defined_number(std::string_view macro) const {
+  for (llvm::StringRef flag : llvm::reverse(flags)) {
+    if (!flag.consume_front("-D") || !flag.consume_front(macro) || !flag.consume_front("=")) continue;
+    unsigned number = 0;
+    return flag.trim("() ").rtrim("uUlL").getAsInteger(0, number) ? std::nullopt : std::optional(number);
+  }
+  return std::nullopt;
+}
 
 std::optional<Architecture> parse_architecture(std::string_view name) {
   llvm::StringRef rest = name;
@@ -88,7 +78,9 @@ std::optional<Architecture> parse_architecture(std::string_view name) {
     return architecture;
   }
   if (!rest.consume_front("sm_") && !rest.consume_front("compute_")) return std::nullopt;
-  if (rest.rtrim("af").getAsInteger(10, architecture.capability)) return std::nullopt;
+  if (rest.consumeInteger(10, architecture.capability) || !llvm::is_contained({"", "a", "f"}, rest))
+    return std::nullopt;
+  if (!rest.empty()) architecture.suffix = rest[0];
   return architecture.capability >= 10 && architecture.capability < 1000 ? std::optional(architecture) : std::nullopt;
 }
 
@@ -126,12 +118,12 @@ std::vector<Unit> units_of(const Request& request) {
   for (const std::string& file : request.files) {
     const bool is_bitcode = llvm::StringRef(file).ends_with_insensitive(".bc");
     Unit& unit = units.emplace_back(Unit{.file = file, .text = is_bitcode ? read_file(file) : read_source(file)});
-    unit.language = language_of(file, unit.text);
+    unit.language = language_of(file);
     unit.texts = request.texts;
     if (const auto own = unit.texts.find(std::filesystem::weakly_canonical(file)); own != unit.texts.end())
       unit.text = own->second;
   }
-  if (request.compile_commands) apply_compile_commands(*request.compile_commands, units);
+  if (request.compile_commands) apply_compile_commands(*request.compile_commands, request, units);
   for (Unit& unit : units) apply_options(request, unit);
   return units;
 }

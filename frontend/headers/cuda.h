@@ -1,2 +1,6 @@
-// What this header declares is in gpubmc/cuda.h, which precedes every CUDA file.
+// The driver's interface is not modelled. Programs include this header for its version.
 #pragma once
+
+#if !defined(CUDA_VERSION) && defined(__GPUBMC_CUDA_VERSION)
+#define CUDA_VERSION __GPUBMC_CUDA_VERSION
+#endif

@@ -3,8 +3,6 @@
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/TargetParser/Triple.h>
 
-#include <fstream>
-
 #include "core/ir/arithmetic.hpp"
 #include "frontend/lower/approximations.hpp"
 #include "frontend/lower/function.hpp"
@@ -20,24 +18,6 @@ bool is_gpu(const llvm::Triple& target) { return target.isNVPTX() || target.isSP
 // Libraries' objects whose addresses are taken but which nothing that is modelled reads.
 bool is_token(llvm::StringRef name) {
   return name == "__dso_handle" || name.starts_with("_ZTVN10__cxxabiv1") || name.starts_with("_ZTI");
-}
-
-// IR has the same zeros for `= 0` as for no initialiser, so only the declaration's text tells them apart.
-bool is_written_with_initialiser(const SourceMap& source, const Variable& variable) {
-  if (variable.site == kNone<SiteId>) return false;
-  const Site& site = source[variable.site];
-  std::ifstream file(site.file);
-  std::string line;
-  for (uint32_t at = 0; at < site.line; ++at) std::getline(file, line);
-  const auto is_word = [](char c) { return llvm::isAlnum(c) || c == '_'; };
-  for (llvm::StringRef rest = line; !rest.empty();) {
-    const llvm::StringRef word = rest.take_while(is_word);
-    rest = rest.drop_front(std::max<size_t>(word.size(), 1));
-    if (word != variable.name) continue;
-    while (rest.ltrim().starts_with("[")) rest = rest.split(']').second;
-    return rest.ltrim().starts_with("=") || rest.ltrim().starts_with("{");
-  }
-  return false;
 }
 
 // A function that calls an undefined one, so that a pointer to that does what a direct call does.
@@ -121,7 +101,7 @@ ObjectId ProgramLowering::add_variable(llvm::GlobalVariable& global) {
                       .variable = variable_of(global)};
   const bool is_set_by_host = !has_host_side && global.getAddressSpace() == kCudaConstantAddressSpace &&
                               !global.isConstant() && global.getInitializer()->isNullValue() &&
-                              !is_written_with_initialiser(code.source, code.source[object.variable]);
+                              !global.hasMetadata(kInitialisedTag);
   object.unknown_contents = is_set_by_host;
   if (const llvm::MDNode* home = global.getMetadata(kHomeTag))
     object.home = marked_home(llvm::mdconst::extract<llvm::ConstantInt>(home->getOperand(0))->getZExtValue());

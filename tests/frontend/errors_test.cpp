@@ -48,7 +48,7 @@ TEST_CASE_METHOD(Loading, "files that cannot be linked") {
 
 TEST_CASE_METHOD(Loading, "files that disagree on the default stream") {
   add("a.cu", "int main() {}");
-  add("b.cu", "#define CUDA_API_PER_THREAD_DEFAULT_STREAM");
+  add("b.cpp", "#define CUDA_API_PER_THREAD_DEFAULT_STREAM\n#include <cuda_runtime.h>");
   CHECK_THAT(refusal(), Contains("different default streams"));
 }
 
@@ -97,6 +97,7 @@ TEST_CASE_METHOD(Loading, "a compilation database that cannot be used") {
        {"{}", "not a list of compile commands"},
        {R"([1, {"file": "other.cu"}])", "has no command for"},
        {R"([{"file": "k.cu", "command": "nvcc @absent.rsp"}])", "absent.rsp"},
+       {R"([{"file": "k.cu", "command": "nvcc -Xcompiler -m32"}])", "only 64-bit targets"},
        {R"([{"file": "k.cu", "command": "nvcc @loop.rsp"}])", "too many files of options"}}));
   add("k.cu", "__global__ void k() {}");
   write("loop.rsp", "@loop.rsp");

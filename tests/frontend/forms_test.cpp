@@ -1,7 +1,6 @@
 // What reaches Code from each form of input, beyond what a verdict shows.
 #include "frontend/outline.hpp"
 #include "frontend/process.hpp"
-#include "frontend/units.hpp"
 #include "tests/frontend/loading.hpp"
 
 namespace gpubmc::test {
@@ -88,46 +87,6 @@ void unused() {
   };
   for (const char* phrase : {"lack of memory", "2 devices", "environment", "`rand`"}) CHECK(lists(phrase) == uses);
   CHECK(lists("OpenMP"));
-}
-
-TEST_CASE_METHOD(Loading, "nvcc's command line is understood") {
-  add("src/k.cpp", "");
-  write("build/includes.rsp", "-I\"../with space\" -isystem=/system");
-  const std::string command =
-      "ccache /opt/cuda/bin/nvcc -x cu -DA,B=2 -U C --options-file includes.rsp --std c++14 -Xptxas -Dignored "
-      "--generate-code=arch=compute_80,code=[compute_80,sm_80] -gencode arch=compute_61,code=sm_61 --default-stream "
-      "per-thread -c ../src/k.cpp";
-  write("build/compile_commands.json",
-        R"([{"directory": ")" + folder + R"(/build", "file": "../src/k.cpp", "command": ")" + command + "\"}]");
-  request.compile_commands = folder + "/build";
-  request.defines = {"LAST"};
-  const frontend::Unit unit = frontend::units_of(request).at(0);
-  CHECK(unit.flags == Words{"-DA", "-DB=2", "-UC", "-I" + folder + "/with space", "-isystem/system", "-DLAST"});
-  CHECK(unit.language == frontend::Language::Cuda);
-  CHECK(unit.standard == "c++14");
-  CHECK(unit.architecture->capability == 80);
-  CHECK(unit.default_stream_per_thread);
-}
-
-TEST_CASE_METHOD(Loading, "a database's options reach the compiler") {
-  add("k.cu", "#include <width.h>\n__global__ void k(int *p) { p[0] = WIDTH * PAIR(2, 3); }");
-  write("include/width.h", "#define WIDTH 7");
-  request.compile_commands =
-      write("db.json",
-            R"json([{"file": "k.cu", "arguments": ["clang++", "-Iinclude", "-std=c++11", "-DPAIR(a,b)=a*b"]}])json");
-  CHECK(instructions(load(), Op::Store).at(0).operands[2].bits == 42);
-}
-
-TEST_CASE_METHOD(Loading, "the text decides the language of a .cpp file") {
-  using frontend::Language;
-  const auto [text, language] = GENERATE(table<std::string, Language>(
-      {{"// __global__\nint main() {}", Language::Cpp},
-       {"__global__ void k() {}", Language::Cuda},
-       {"#ifdef AMD\n#include <hip/hip_runtime.h>\n#endif\n__global__ void k() {}", Language::Cuda},
-       {"#include <cuda_runtime.h>", Language::Cuda},
-       {" # include \"hip/hip_runtime.h\"", Language::Hip}}));
-  add("k.cpp", text);
-  CHECK(frontend::units_of(request).at(0).language == language);
 }
 
 TEST_CASE_METHOD(Loading, "kernels and templates are listed") {

@@ -2,7 +2,7 @@
 #pragma once
 #pragma clang system_header
 
-#if defined(__CUDA__)
+#if defined(__GPUBMC_TWO_SIDES)
 #define __GPUBMC_ANNOTATION \
   template <int = 0>        \
   __attribute__((host, device))

@@ -3,16 +3,15 @@
 #pragma once
 #pragma clang system_header
 
-#define __CUDACC_VER_MAJOR__ 12
-#define __CUDACC_VER_MINOR__ 0
-#define CUDART_VERSION 12000
-#define CUDA_VERSION 12000
-
 #define __host__ __attribute__((host))
 #define __device__ __attribute__((device))
 #define __global__ __attribute__((global))
 #define __shared__ __attribute__((shared))
+#ifdef __GPUBMC_REJECTS_INITIALISERS
+#define __constant__ __attribute__((constant, loader_uninitialized))
+#else
 #define __constant__ __attribute__((constant))
+#endif
 #define __managed__ __attribute__((device, section("gpubmc.managed")))
 #define __grid_constant__
 #define __forceinline__ inline __attribute__((always_inline))
@@ -44,6 +43,13 @@
 
 #ifdef __HIP__
 #include "hip_device.h"
+// By these guards portable code tells that it has NVIDIA's headers.
+#undef __DRIVER_TYPES_H__
+#undef __CUDA_RUNTIME_H__
+#undef __CUDA_RUNTIME_API_H__
+#else
+#define __VECTOR_TYPES_H__
+#define __HOST_DEFINES_H__
 #endif
 
 // The C library's declarations for the host must follow ours for the device.

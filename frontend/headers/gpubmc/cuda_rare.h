@@ -144,8 +144,10 @@ __GPUBMC_LAZY unsigned __fns(unsigned mask, unsigned base, int offset) {
     return {add(&to->x, v.x), add(&to->y, v.y), add(&to->z, v.z), add(&to->w, v.w)}; \
   }
 __GPUBMC_VECTOR_ATOMICS(atomicAdd)
+#if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 600
 __GPUBMC_VECTOR_ATOMICS(atomicAdd_block)
 __GPUBMC_VECTOR_ATOMICS(atomicAdd_system)
+#endif
 
 // The compiler's own scoped atomics, since CUDA 12.8. Clusters are not modelled, so their scope is not declared.
 enum {

@@ -56,14 +56,25 @@ __device__ T __gpubmc_compare_and_swap(T* address, T compare, T value, int scope
   __GPUBMC_UPDATE(atomicOr##suffix, long long, OR, scope)                                 \
   __GPUBMC_UPDATE(atomicXor##suffix, long long, XOR, scope)                               \
   __GPUBMC_UPDATE(atomicAdd##suffix, float, ADD, scope)                                   \
-  __GPUBMC_UPDATE(atomicAdd##suffix, double, ADD, scope)                                  \
-  __GPUBMC_UPDATE(atomicExch##suffix, float, EXCHANGE, scope)                             \
-  __GPUBMC_CAS(atomicCAS##suffix, unsigned short, scope)                                  \
+  __GPUBMC_UPDATE(atomicExch##suffix, float, EXCHANGE, scope)
+
+#define __GPUBMC_FOR_EACH_SCOPE(X) X(, __GPUBMC_DEVICE) X(_block, __GPUBMC_BLOCK) X(_system, __GPUBMC_SYSTEM)
+#define __GPUBMC_DOUBLE_ADD(suffix, scope) __GPUBMC_UPDATE(atomicAdd##suffix, double, ADD, scope)
+#define __GPUBMC_SHORT_CAS(suffix, scope) __GPUBMC_CAS(atomicCAS##suffix, unsigned short, scope)
+#define __GPUBMC_THREAD_FENCE(suffix, scope) \
   __GPUBMC_DEVICE_INLINE void __threadfence##suffix() { __gpubmc_fence(__ATOMIC_SEQ_CST, scope, __GPUBMC_ALL_SPACES); }
 
+// What an architecture lacks, programs define themselves.
+#if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 600
+__GPUBMC_FOR_EACH_SCOPE(__GPUBMC_ATOMICS)
+__GPUBMC_FOR_EACH_SCOPE(__GPUBMC_DOUBLE_ADD)
+#else
 __GPUBMC_ATOMICS(, __GPUBMC_DEVICE)
-__GPUBMC_ATOMICS(_block, __GPUBMC_BLOCK)
-__GPUBMC_ATOMICS(_system, __GPUBMC_SYSTEM)
+#endif
+#if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 700
+__GPUBMC_FOR_EACH_SCOPE(__GPUBMC_SHORT_CAS)
+#endif
+__GPUBMC_FOR_EACH_SCOPE(__GPUBMC_THREAD_FENCE)
 
 __GPUBMC_DEVICE_INLINE int __syncthreads_count(int predicate) { return __nvvm_bar0_popc(predicate); }
 __GPUBMC_DEVICE_INLINE int __syncthreads_and(int predicate) { return __nvvm_bar0_and(predicate); }

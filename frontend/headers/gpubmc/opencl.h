@@ -6,8 +6,20 @@
 
 __attribute__((overloadable, noreturn)) void __gpubmc_fail(__constant char* message, __constant char* assertion);
 
-#ifdef NDEBUG
-#define assert(condition) ((void)0)
+#include "../opencl/assert.h"
+
+// The device is taken to be of the version that the kernel is compiled for.
+#if defined(__OPENCL_VERSION__)
+#elif __OPENCL_C_VERSION__ == 300
+#define __OPENCL_VERSION__ 300
+#elif __OPENCL_C_VERSION__ == 200
+#define __OPENCL_VERSION__ 200
 #else
-#define assert(condition) ((condition) ? (void)0 : __gpubmc_fail("an assertion fails", #condition))
+#define __OPENCL_VERSION__ 120
 #endif
+
+// SPIR is only how gpubmc compiles. Clang's header has read these by now.
+#undef __SPIR
+#undef __SPIR__
+#undef __SPIR64
+#undef __SPIR64__

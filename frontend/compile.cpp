@@ -1,0 +1,215 @@
+#include "frontend/compile.hpp"
+
+#include <algorithm>
+#include <filesystem>
+#include <utility>
+
+#include "frontend/predefined.hpp"
+
+namespace gpubmc::frontend {
+namespace {
+
+using Attempt = Clang::Attempt;
+
+constexpr unsigned kMaxSalvageRounds = 24;
+constexpr unsigned kMaxOpeningRounds = 12;
+
+bool includes(const Inclusions& inclusions, bool (*is_wanted)(std::string_view)) {
+  return std::ranges::any_of(inclusions.stand_ins, is_wanted) || std::ranges::any_of(inclusions.missing, is_wanted);
+}
+
+// A guess that saves a run: without the host's library such a file would not compile.
+bool includes_large_header(const Unit& unit) {
+  return std::ranges::any_of(std::array{"<iostream>", "<string>", "<vector>", "<algorithm>", "<cmath>", "<math.h>"},
+                             [&](const char* header) { return unit.text.find(header) != std::string::npos; });
+}
+
+bool is_one_of(const std::string& standard, std::initializer_list<const char*> years) {
+  return std::ranges::any_of(years, [&](const char* year) { return standard.ends_with(year); });
+}
+
+std::vector<Dialect> opencl_dialects(const Unit& unit) {
+  if (!unit.standard) return {{"CL3.0"}, {"CL2.0"}, {"CL1.2"}};
+  const bool is_bare = !unit.standard->empty() && std::isdigit(static_cast<unsigned char>(unit.standard->front())) != 0;
+  return {{(is_bare ? "CL" : "") + *unit.standard}};
+}
+
+// To try in turn, until the file compiles.
+std::vector<Dialect> dialects(const Unit& unit, Side side) {
+  if (unit.language == Language::OpenCl) return opencl_dialects(unit);
+  // One --std may be meant for the C files of a program, or for its C++ files.
+  const bool names_cpp = unit.standard && unit.standard->find("++") != std::string::npos;
+  if (unit.language == Language::C) return {{unit.standard && !names_cpp ? *unit.standard : "gnu17", side}};
+  const std::string cpp = unit.standard.value_or(unit.has_two_sides() || side == Side::Host ? "gnu++17" : "gnu++20");
+  std::vector<Dialect> all;
+  if (unit.language == Language::Cpp) {
+    all.push_back({cpp, side});
+    if (side == Side::Device) return all;
+  }
+  const auto add = [&](const std::string& standard, const std::string& announced = "") {
+    all.push_back({standard, side, true, true, false, announced});
+  };
+  // nvcc includes much of the C library unasked. That takes longer to parse than most kernels take to check.
+  if (unit.has_two_sides() && !includes_large_header(unit)) all.push_back({cpp, side, true});
+  add(cpp);
+  // Some of the replacement headers need C++17.
+  if (is_one_of(cpp, {"++11", "++14"})) add("gnu++17", cpp);
+  if (is_one_of(cpp, {"++98", "++03", "++11", "++14"})) add("gnu++17");
+  if (!unit.standard) add("gnu++20");
+  return all;
+}
+
+size_t count_errors(const std::string& errors) {
+  size_t count = 0;
+  for (size_t at = 0; (at = errors.find("error: ", at)) != std::string::npos; ++at) ++count;
+  return count;
+}
+
+// Missing libraries count as empty. Errors of other kinds leave the rest of the output as it should be.
+Attempt preprocess(Clang& clang, const Unit& unit, const Dialect& dialect, Salvage& salvage) {
+  Attempt attempt = clang.preprocess(unit, dialect, salvage);
+  while (salvage.supply_header(attempt.errors)) attempt = clang.preprocess(unit, dialect, salvage);
+  attempt.succeeded = attempt.succeeded ||
+                      (count_errors(attempt.errors) > 0 && attempt.errors.find("fatal error: ") == std::string::npos);
+  return attempt;
+}
+
+class Compilation {
+ public:
+  Compilation(Clang& clang, Unit unit, Side side)
+      : clang_(clang), unit_(std::move(unit)), side_(side), salvage_{unit_.texts}, conditionals_(unit_) {}
+
+  Compiled run() {
+    for (const Dialect& dialect : dialects(unit_, side_)) {
+      // No dialect supplies a missing header.
+      const bool lacks_header = errors_.find("' file not found") != std::string::npos && unit_.has_two_sides();
+      Attempt attempt = lacks_header ? Attempt{.errors = errors_} : compile(dialect);
+      if (attempt.succeeded && suffices(dialect, attempt)) return finish(dialect, std::move(attempt));
+      if (!attempt.succeeded) note_failure(dialect, std::move(attempt.errors));
+    }
+    std::string diagnostics = unit_.file + " does not compile:\n" + errors_;
+    const bool can_salvage = unit_.has_two_sides() || (side_ == Side::Host && unit_.language == Language::Cpp);
+    bool has_tried_own_macros = false;
+    for (unsigned round = 0; round < kMaxSalvageRounds; ++round) {
+      Dialect dialect = *best_;
+      const bool tries_own_macros = may_need_own_macros() && !std::exchange(has_tried_own_macros, true);
+      if (!tries_own_macros && !(can_salvage && salvage_.respond_to(errors_))) break;
+      dialect.keeps_own_macros |= tries_own_macros;
+      Attempt attempt = compile(dialect);
+      if (attempt.succeeded) {
+        Compiled compiled = finish(dialect, std::move(attempt));
+        if (!compiled.omissions.empty()) compiled.diagnostics = std::move(diagnostics);
+        return compiled;
+      }
+      if (tries_own_macros) {
+        note_failure(dialect, std::move(attempt.errors));
+        continue;
+      }
+      errors_ = std::move(attempt.errors);
+      if (salvage_.omissions.empty() && !salvage_.empty_headers.empty())
+        diagnostics += "\nand without that header:\n" + errors_;
+    }
+    throw InputError(diagnostics);
+  }
+
+ private:
+  Attempt compile(const Dialect& dialect) {
+    Attempt attempt = clang_.compile(unit_, dialect, salvage_);
+    if (unit_.language == Language::Cuda && unit_.may_change_language() && includes(attempt.inclusions, is_hip_header))
+      throw IncludesHip();
+    if (attempt.succeeded && dialect.has_toolkit) conditionals_.add(attempt.inclusions);
+    return attempt;
+  }
+
+  // A file may compile without a header and still test its macros.
+  bool suffices(const Dialect& dialect, const Attempt& attempt) const {
+    if (dialect.has_toolkit) return dialect.has_host_library || !conditionals_.test_host_library();
+    return unit_.language != Language::Cpp || side_ == Side::Device || !includes_gpu_header(attempt.inclusions);
+  }
+
+  // The dialect with the fewest errors is the likeliest to be the one that was meant.
+  void note_failure(const Dialect& dialect, std::string errors) {
+    const bool adds_library = best_ && dialect.has_host_library && !best_->has_host_library;
+    if (best_ && !adds_library && count_errors(errors) >= count_errors(errors_)) return;
+    best_ = dialect;
+    errors_ = std::move(errors);
+  }
+
+  // A system's header may need to know that this is clang.
+  bool may_need_own_macros() const {
+    return compiler_of(unit_).is_gcc && salvage_.omissions.empty() && starts_in_system_header(errors_);
+  }
+
+  Compiled finish(const Dialect& dialect, Attempt attempt) {
+    Compiled compiled{std::move(attempt.output), dialect, salvage_, std::move(attempt.inclusions)};
+    compiled.omissions = salvage_.omissions;
+    for (const std::string& header : salvage_.empty_headers) compiled.omissions.push_back("<" + header + ">");
+    if (!compiled.omissions.empty() || conditionals_.may_be_in_doubt()) compiled.changes = find_changes(dialect);
+    return compiled;
+  }
+
+  Changes find_changes(const Dialect& dialect) {
+    Attempt attempt = clang_.preprocess(unit_, dialect, salvage_);
+    Changes changes{.original = Preprocessed(attempt.output), .compiled = Preprocessed(attempt.output)};
+    changes.inclusions = std::move(attempt.inclusions);
+    Salvage opened{conditionals_.open(changes.compiled), salvage_.empty_headers};
+    changes.is_complete = attempt.succeeded && opened.texts == salvage_.texts;
+    for (unsigned round = 0; attempt.succeeded && !changes.is_complete && round < kMaxOpeningRounds; ++round) {
+      attempt = preprocess(clang_, unit_, dialect, opened);
+      conditionals_.add(attempt.inclusions);
+      changes.original = Preprocessed(std::move(attempt.output));
+      changes.inclusions = std::move(attempt.inclusions);
+      std::map<std::string, std::string> next = conditionals_.open(changes.original);
+      changes.is_complete = attempt.succeeded && next == opened.texts;
+      opened.texts = std::move(next);
+    }
+    changes.doubts = conditionals_.doubts();
+    return changes;
+  }
+
+  Clang& clang_;
+  const Unit unit_;
+  Side side_;
+  Salvage salvage_;
+  Conditionals conditionals_;
+  std::optional<Dialect> best_;
+  std::string errors_;  // in that dialect
+};
+
+}  // namespace
+
+bool includes_gpu_header(const Inclusions& inclusions) { return includes(inclusions, is_gpu_header); }
+
+Compiled compile(Clang& clang, const Unit& unit, Side side, const std::optional<std::string>& instance) {
+  if (!instance || !unit.has_two_sides()) return Compilation(clang, unit, side).run();
+  Unit extended = unit;
+  extended.texts[std::filesystem::canonical(unit.file)] =
+      unit.text + "\n\n__attribute__((weak)) __device__ auto " + kWantedKernel + " = &" + *instance + ";\n";
+  try {
+    return Compilation(clang, std::move(extended), side).run();
+  } catch (const InputError& error) {
+    // The name may still fit an instance that the file makes itself.
+    Compiled plain = Compilation(clang, unit, side).run();
+    plain.diagnostics = error.what();
+    return plain;
+  }
+}
+
+Language language_of_cpp_file(Clang& clang, const Unit& unit, bool stands_alone) {
+  Unit trial = unit;
+  if (stands_alone) trial.set_language(Language::Cuda);
+  Salvage salvage{unit.texts};
+  Attempt attempt = preprocess(clang, trial, {unit.standard.value_or("gnu++17"), Side::Host, true}, salvage);
+  if (includes(attempt.inclusions, is_hip_header)) return Language::Hip;
+  const bool is_cuda =
+      (stands_alone && includes_gpu_header(attempt.inclusions)) || has_kernels(Preprocessed(std::move(attempt.output)));
+  return is_cuda ? Language::Cuda : Language::Cpp;
+}
+
+bool may_define_main(Clang& clang, const Unit& unit) {
+  Salvage salvage{unit.texts};
+  Attempt attempt = preprocess(clang, unit, dialects(unit, Side::Host).front(), salvage);
+  return !attempt.succeeded || defines_main(Preprocessed(std::move(attempt.output)));
+}
+
+}  // namespace gpubmc::frontend
