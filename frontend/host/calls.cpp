@@ -7,7 +7,9 @@
 
 #include "frontend/host/sides.hpp"
 #include "frontend/markers.hpp"
+#include "frontend/passes/allocation_operators.hpp"
 #include "frontend/passes/support.hpp"
+#include "frontend/salvage.hpp"
 
 namespace gpubmc::frontend {
 using namespace llvm;
@@ -155,6 +157,17 @@ void drop_idle_exit_handlers(Module& program) {
   }
 }
 
+// Clang's <new> builds a device's operators on `malloc`, which would hide how memory was allocated.
+void drop_library_operators(Module& program) {
+  for (llvm::Function& function : program) {
+    const DISubprogram* source = function.getSubprogram();
+    if (source == nullptr || !is_allocation_operator(function.getName()) || !is_library_file(source->getFilename()))
+      continue;
+    function.deleteBody();
+    function.setComdat(nullptr);
+  }
+}
+
 }  // namespace
 
 void annotate_library_calls(Module& program) {
@@ -167,6 +180,7 @@ void annotate_library_calls(Module& program) {
     for (CallInst* call : instructions_of<CallInst>(function)) read_printed_text(*call);
   }
   drop_idle_exit_handlers(program);
+  drop_library_operators(program);
   if (program.getFunction("main") != nullptr)
     program.getOrInsertFunction(kEndProgram, llvm::Type::getVoidTy(program.getContext()));
 }

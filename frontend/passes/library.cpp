@@ -3,6 +3,7 @@
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/Module.h>
 
+#include "frontend/passes/allocation_operators.hpp"
 #include "frontend/passes/builtins.hpp"
 
 namespace gpubmc::frontend {
@@ -59,18 +60,27 @@ Value* allocate(Builtin& builtin, Value* size, bool zeroed, unsigned allocator =
   return allocation;
 }
 
+// The forms of `new` and `delete` that a program does not replace pass on to those that it does, which use `malloc`.
+unsigned allocator_of_operator(const Builtin& builtin) {
+  const bool is_replaced = any_of(*builtin.call.getModule(), [](const Function& function) {
+    return !function.isDeclaration() && is_allocation_operator(function.getName());
+  });
+  if (is_replaced) return __GPUBMC_BY_MALLOC;
+  const bool is_for_array = builtin.name.starts_with("_Znam") || builtin.name.starts_with("_ZdaPv");
+  return is_for_array ? __GPUBMC_BY_NEW_ARRAY : __GPUBMC_BY_NEW;
+}
+
 Expansion expand_memory(Builtin& builtin) {
   IRBuilder<>& builder = builtin.builder;
   const StringRef name = builtin.name;
   const auto size = [&](unsigned position) { return reinterpret(builder, builtin[position], builder.getInt64Ty()); };
   const auto is_pointer = [&](unsigned position) { return builtin[position]->getType()->isPointerTy(); };
   if (builtin.count() == 0) return std::nullopt;
-  const bool is_for_array = name.starts_with("_Znam") || name.starts_with("_ZdaPv");
-  const unsigned by_new = is_for_array ? __GPUBMC_BY_NEW_ARRAY : __GPUBMC_BY_NEW;
   if (name == "malloc") return allocate(builtin, size(0), false);
-  if (name.starts_with("_Znwm") || name.starts_with("_Znam")) return allocate(builtin, size(0), false, by_new);
+  if (name.starts_with("_Znwm") || name.starts_with("_Znam"))
+    return allocate(builtin, size(0), false, allocator_of_operator(builtin));
   if (is_pointer(0) && (name == "free" || name.starts_with("_ZdlPv") || name.starts_with("_ZdaPv"))) {
-    Value* allocator = builtin.number(name == "free" ? unsigned{__GPUBMC_BY_MALLOC} : by_new);
+    Value* allocator = builtin.number(name == "free" ? unsigned{__GPUBMC_BY_MALLOC} : allocator_of_operator(builtin));
     emit_if(builder, builder.CreateIsNotNull(builtin[0]), [&] { builtin.mark(Marker::Free, {builtin[0], allocator}); });
     return nullptr;
   }
