@@ -71,6 +71,26 @@ void describe_compilation(const Program& program, std::vector<std::string>& line
   }
 }
 
+void describe_options(const Request& request, const Unit& unit, Code& code) {
+  const std::string lanes = std::to_string(code.warp_size) + " lanes";
+  if (unit.language == Language::Hip)
+    code.assumptions.push_back("the code is HIP, with warps of " + lanes + " (--arch, --warp-size)");
+  else if (request.warp_size)
+    code.assumptions.push_back("a warp has " + lanes + " (--warp-size)");
+  if (request.volatile_is_relaxed)
+    code.assumptions.emplace_back("a volatile access is a relaxed atomic at system scope (--volatile relaxed)");
+}
+
+// Without `main` or an argument that points into another, each pointer has a buffer of its own.
+bool may_break_restrict(const Program& program, const Request& request) {
+  const auto is_alias = [](llvm::StringRef argument) { return argument.contains("=@"); };
+  const auto has_restrict = [](const Kernel& kernel) {
+    return llvm::any_of(kernel.function->args(), std::mem_fn(&llvm::Argument::hasNoAliasAttr));
+  };
+  return (program.has_host_side || llvm::any_of(request.arguments, is_alias)) &&
+         llvm::any_of(kernels_of(*program.module), has_restrict);
+}
+
 FunctionId start_main(ProgramLowering& lowering, const Program& program) {
   const Request& request = lowering.request;
   const std::string& file = request.files.front();
@@ -134,6 +154,7 @@ Code load(const Request& request, Context& context) {
   lowering.code.warp_size = leading_unit(program).warp_size;
   lowering.code.lanes_run_together = lanes_run_together(leading_unit(program));
   lowering.excuses_exited = context.options.allow_early_exit;
+  if (may_break_restrict(program, request)) lowering.assume("the promise of `__restrict__` is not checked");
   const FunctionId entry =
       lowering.is_harness || program.has_host_side ? start_main(lowering, program) : start_kernel(lowering, program);
   Code code = lowering.finish(entry);
@@ -141,10 +162,7 @@ Code load(const Request& request, Context& context) {
       describe_unchecked(*program.module, [&](const llvm::Function& kernel) { return lowering.has_reached(kernel); });
   if (!unchecked.empty()) code.assumptions.push_back(unchecked);
   describe_compilation(program, code.assumptions);
-  if (leading_unit(program).language == Language::Hip) {
-    code.assumptions.push_back("the code is HIP, with warps of " + std::to_string(code.warp_size) +
-                               " lanes (--arch, --warp-size)");
-  }
+  describe_options(request, leading_unit(program), code);
   if (!program.omissions.empty()) code.assumptions.push_back(describe_omissions(program.omissions));
   if (llvm::any_of(program.omissions, [](const std::string& omission) { return omission.starts_with('<'); }))
     code.assumptions.emplace_back("a missing header is taken to define only names that begin as its library's do");

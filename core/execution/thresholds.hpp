@@ -15,6 +15,8 @@ struct Thresholds {
   uint32_t marked_cells = 32;
   // After so many rounds that each found more contended bytes in an object, all of it counts as contended.
   uint32_t rounds_before_whole_object = 4;
+  // After so many departures from one instance of a barrier, paths are held back to meet there and not released apart.
+  uint32_t departures_before_holding = 6;
   // Classes of similar threads that are tested for symmetry.
   uint32_t symmetry_classes = 256;
   // The reads before an update of a counter that are searched for its phase.
@@ -57,6 +59,7 @@ inline constexpr std::array kThresholds{
     ThresholdInfo{"alternatives_per_read", &Thresholds::alternatives_per_read},
     ThresholdInfo{"marked_cells", &Thresholds::marked_cells},
     ThresholdInfo{"rounds_before_whole_object", &Thresholds::rounds_before_whole_object, 1},
+    ThresholdInfo{"departures_before_holding", &Thresholds::departures_before_holding},
     ThresholdInfo{"symmetry_classes", &Thresholds::symmetry_classes},
     ThresholdInfo{"polls_per_update", &Thresholds::polls_per_update},
     ThresholdInfo{"reads_per_write", &Thresholds::reads_per_write, 1},

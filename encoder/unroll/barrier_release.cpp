@@ -94,6 +94,7 @@ void BarrierRelease::pass_together(BarrierMatch& match) {
 // The state goes on under `leaves`. Where the barrier does not complete it waits for ever, or stays parked.
 void BarrierRelease::release(const BarrierMatch& match, StatePtr state, Term completes, Term leaves, bool can_diverge) {
   bool is_overdue = match.is_retry && state->wait.retries == kMaxRetries;
+  bool should_hold = false;
   if (match.is_retry && !is_overdue) ++state->wait.retries;
   if (match.is_unconditional) {
     if (can_diverge && leaves != state->guard()) wait_for_ever(*state, !completes);
@@ -108,8 +109,10 @@ void BarrierRelease::release(const BarrierMatch& match, StatePtr state, Term com
     uint8_t& departures = thread_of(*state).departures[{state->instance(), state->wait.passed[match.key]++}];
     if (leaves != kFalse && departures <= kMaxDepartures) ++departures;
     is_overdue = is_overdue || departures > kMaxDepartures;
+    should_hold = departures > unrolling_.options.thresholds.departures_before_holding;
   }
-  if (is_overdue && !std::exchange(unrolling_.refinements.holds_paths_back, true)) unrolling_.is_abandoned = true;
+  if ((is_overdue || should_hold) && !std::exchange(unrolling_.refinements.holds_paths_back, true))
+    unrolling_.is_abandoned = true;
   state->strengthen(leaves);
   state->note_effect(kTrue);
   is_overdue ? state->refuse(kTrue, "a long chain of barriers that only some paths reach") : state->advance();
