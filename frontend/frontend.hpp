@@ -17,12 +17,14 @@ struct Request {
   std::optional<Dim3> grid;
   std::optional<Dim3> block;
   std::vector<std::string> arguments;  // NAME=VALUE
+  std::optional<Dim3> cluster;
   uint32_t shared_bytes = 0;
   std::optional<uint32_t> warp_size;
   std::vector<std::string> defines;  // NAME or NAME=VALUE
   std::vector<std::string> include_paths;
   std::optional<std::string> standard;
   bool volatile_is_relaxed = false;
+  bool strict_async = false;
   std::optional<std::string> architecture;      // sm_80, gfx90a
   std::optional<std::string> compile_commands;  // the file, or its folder
   std::vector<std::string> program_arguments;   // for `main`

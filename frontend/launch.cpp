@@ -64,6 +64,9 @@ class LaunchGenerator {
     operands.push_back(Operand::constant(request.shared_bytes, 32));
     operands.push_back(Operand::constant(0, 32));
     operands.push_back(Operand::constant(1, 32));  // cooperative, in case the kernel synchronises its grid
+    for (const uint32_t extent : request.cluster.value_or(Dim3{}).extent)
+      operands.push_back(Operand::constant(extent, 32));
+    operands.push_back(Operand::constant(0, 32));
     llvm::append_range(operands, values_);
     emit_.emit(Op::Launch, std::move(operands), {64});
     emit_.end(Terminator::Kind::Return);

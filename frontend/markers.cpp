@@ -24,6 +24,19 @@ constexpr std::array kNames{"load",
                             "warp_barrier",
                             "warp_ballot",
                             "warp_shuffle",
+                            "warp_meet",
+                            "warp_move",
+                            "issue",
+                            "commit",
+                            "await",
+                            "proxy_fence",
+                            "set_barrier",
+                            "phase_step",
+                            "phase_test",
+                            "in_block",
+                            "rank_of",
+                            "is_strict",
+                            "variant",
                             "warp_width",
                             "excuses_exited",
                             "site",
@@ -124,6 +137,14 @@ llvm::SmallVector<Selector, 4> selectors_of(Marker marker) {
     case Marker::WarpBarrier: return {{1, kSpaceSets}};
     case Marker::WarpBallot: return {{3, __GPUBMC_MEETINGS}};
     case Marker::WarpShuffle: return {{4, __GPUBMC_MEETINGS}};
+    case Marker::WarpMeet: return {{1, 2}};
+    case Marker::Issue: return {{0, __GPUBMC_AGENTS}};
+    case Marker::Commit: return {{0, __GPUBMC_QUEUES}};
+    case Marker::Await: return {{0, __GPUBMC_QUEUES}, {1, __GPUBMC_AWAITED}};
+    case Marker::ProxyFence: return {{0, kSpaceSets}};
+    case Marker::SetBarrier: return {{2, 2}};
+    case Marker::PhaseStep:
+    case Marker::PhaseTest: return {{2, kOrders}, {3, __GPUBMC_SCOPES}, {4, 2}};
     case Marker::Position: return {{0, __GPUBMC_POSITIONS}, {1, 3}};
     case Marker::Allocate: return {{2, __GPUBMC_ALLOCATORS}, {3, __GPUBMC_HOMES}};
     case Marker::Free: return {{1, __GPUBMC_ALLOCATORS}};
@@ -135,6 +156,7 @@ llvm::SmallVector<Selector, 4> selectors_of(Marker marker) {
 bool is_aligned(const llvm::CallInst& call, bool lanes_run_together) {
   const std::optional<Marker> marker = marker_of(call);
   if (marker == Marker::BlockBarrier || marker == Marker::BlockCount) return true;
+  if (marker == Marker::WarpMeet || marker == Marker::WarpMove) return true;
   if (marker == Marker::WarpBarrier) return lanes_run_together;
   if (marker != Marker::WarpBallot && marker != Marker::WarpShuffle) return false;
   const auto* meeting = llvm::dyn_cast<llvm::ConstantInt>(call.getArgOperand(call.arg_size() - 1));

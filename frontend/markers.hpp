@@ -28,6 +28,19 @@ enum class Marker : uint8_t {
   WarpBarrier,      // mask spaces
   WarpBallot,       // mask predicate form meeting -> a bit for each lane that passed one that holds
   WarpShuffle,      // mask value lane form meeting -> that lane's value
+  WarpMeet,         // form precedes-agent -> the lanes that have not exited. A warp at one instance; orders no memory
+  WarpMove,         // value lane -> that lane's value, for a whole warp that has just met; dropped if unused
+  Issue,            // agent function arguments...
+  Commit,           // queue
+  Await,            // queue awaited pending
+  ProxyFence,       // spaces
+  SetBarrier,       // pointer word is-inval: a plain store of a split barrier's word
+  PhaseStep,        // pointer step order scope is-builtin -> the old word
+  PhaseTest,        // pointer phase order scope is-builtin -> 32 bits: __GPUBMC_TEST_PASSED and __GPUBMC_TEST_LIVE
+  InBlock,          // pointer rank -> the same place in that block of the cluster; its object is 0 if there is none
+  RankOf,           // pointer -> 32 bits, as Op::RankOf
+  IsStrict,         // -> whether --strict-async is given
+  Variant,          // count -> 8 bits: each value below that count is checked as a program of its own
   WarpWidth,        // -> 32 bits
   ExcusesExited,    // -> whether barriers complete without threads that have exited
   Site,             // -> 32 bits that no other call of this marker gives, once all is inlined

@@ -61,7 +61,7 @@ bool covers(const Strength& a, const Strength& b) {
 }
 
 unsigned weight_of(Order order) { return std::array{0U, 0U, 8U, 8U, 16U, 24U}[static_cast<size_t>(order)]; }
-unsigned weight_of(Scope scope) { return std::array{0U, 8U, 40U, 72U, 8U}[static_cast<size_t>(scope)]; }
+unsigned weight_of(Scope scope) { return std::array{0U, 8U, 24U, 40U, 72U, 8U}[static_cast<size_t>(scope)]; }
 
 unsigned weight_of(const Strength& strength) {
   const unsigned spaces = std::array{0U, 8U, 4U, 12U}[static_cast<size_t>(strength.spaces)];

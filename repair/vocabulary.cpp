@@ -6,21 +6,22 @@ namespace gpubmc::repair {
 namespace {
 
 using Spellings = std::vector<ModeToken::Spelling>;
-using Names = std::array<std::string_view, 4>;  // by Scope; empty where there is none
+using Names = std::array<std::string_view, 5>;  // by Scope; empty where there is none
 
 constexpr std::array kOrders{Order::Relaxed, Order::Acquire, Order::Release, Order::AcqRel, Order::SeqCst};
 
 constexpr std::array<Names, 9> kScopeWords{{
-    {"", "thread_scope_block", "thread_scope_device", "thread_scope_system"},
-    {"memory_scope_sub_group", "memory_scope_work_group", "memory_scope_device", "memory_scope_all_svm_devices"},
-    {"memory_scope_sub_group", "memory_scope_work_group", "memory_scope_device", "memory_scope_all_devices"},
-    {"__HIP_MEMORY_SCOPE_WAVEFRONT", "__HIP_MEMORY_SCOPE_WORKGROUP", "__HIP_MEMORY_SCOPE_AGENT",
+    {"", "thread_scope_block", "", "thread_scope_device", "thread_scope_system"},
+    {"memory_scope_sub_group", "memory_scope_work_group", "", "memory_scope_device", "memory_scope_all_svm_devices"},
+    {"memory_scope_sub_group", "memory_scope_work_group", "", "memory_scope_device", "memory_scope_all_devices"},
+    {"__HIP_MEMORY_SCOPE_WAVEFRONT", "__HIP_MEMORY_SCOPE_WORKGROUP", "", "__HIP_MEMORY_SCOPE_AGENT",
      "__HIP_MEMORY_SCOPE_SYSTEM"},
-    {"__MEMORY_SCOPE_WVFRNT", "__MEMORY_SCOPE_WRKGRP", "__MEMORY_SCOPE_DEVICE", "__MEMORY_SCOPE_SYSTEM"},
-    {"", "__NV_THREAD_SCOPE_BLOCK", "__NV_THREAD_SCOPE_DEVICE", "__NV_THREAD_SCOPE_SYSTEM"},
-    {"\"wavefront\"", "\"workgroup\"", "\"agent\"", "\"\""},
-    {"", "__nvvm_membar_cta", "__nvvm_membar_gl", "__nvvm_membar_sys"},
-    {"", "__VERIFIER_memory_scope_work_group", "__VERIFIER_memory_scope_device", "__VERIFIER_memory_scope_system"},
+    {"__MEMORY_SCOPE_WVFRNT", "__MEMORY_SCOPE_WRKGRP", "", "__MEMORY_SCOPE_DEVICE", "__MEMORY_SCOPE_SYSTEM"},
+    {"", "__NV_THREAD_SCOPE_BLOCK", "__NV_THREAD_SCOPE_CLUSTER", "__NV_THREAD_SCOPE_DEVICE",
+     "__NV_THREAD_SCOPE_SYSTEM"},
+    {"\"wavefront\"", "\"workgroup\"", "", "\"agent\"", "\"\""},
+    {"", "__nvvm_membar_cta", "", "__nvvm_membar_gl", "__nvvm_membar_sys"},
+    {"", "__VERIFIER_memory_scope_work_group", "", "__VERIFIER_memory_scope_device", "__VERIFIER_memory_scope_system"},
 }};
 
 constexpr std::array<std::string_view, 12> kSuffixed{"atomicAdd", "atomicSub", "atomicExch", "atomicMin",

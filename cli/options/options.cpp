@@ -77,6 +77,8 @@ std::vector<Option> option_table() {
        [](Settings& s, Text text) { s.request.grid = dimensions(text); }},
       {Launch, "--block", "X[,Y[,Z]]", "Threads in each block",
        [](Settings& s, Text text) { s.request.block = dimensions(text); }},
+      {Launch, "--cluster", "X[,Y[,Z]]", "Blocks in each cluster. Default: the kernel's __cluster_dims__, or 1",
+       [](Settings& s, Text text) { s.request.cluster = dimensions(text); }},
       {Launch, "--arg", "NAME=VALUE",
        "A scalar: 16, 0..15 or any. A buffer: 3,0,2,1, zeros:N, any:N, zeros, any, null or @OTHER[+N]. Default: any",
        [](Settings& s, Text text) { s.request.arguments.push_back(text); }},
@@ -110,6 +112,8 @@ std::vector<Option> option_table() {
                    [](Settings& s) -> auto& { return s.request.volatile_is_relaxed; }),
       flag(Semantics, "--allow-early-exit", "A block's barrier completes without threads that have exited",
            [](Settings& s) -> auto& { return s.options.allow_early_exit; }),
+      flag(Semantics, "--strict-async", "Hold asynchronous operations to the letter of PTX",
+           [](Settings& s) -> auto& { return s.request.strict_async; }),
 
       kinds_option(),
       flag(Findings, "--all", "Go on after the first finding",

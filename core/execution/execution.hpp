@@ -10,10 +10,26 @@
 
 namespace gpubmc {
 
-enum class EventKind : uint8_t { Start, End, Read, Write, Fence, Arrive, Depart, Spawn, Join, Free };
+// An agent that follows others has an Await straight after its Start.
+enum class EventKind : uint8_t {
+  Start,
+  End,
+  Read,
+  Write,
+  Fence,
+  Arrive,
+  Depart,
+  Spawn,
+  Join,
+  Free,
+  Issue,
+  Await,
+  ProxyFence
+};
 
 enum class SyncPointId : uint32_t {};
 enum class StackId : uint32_t {};
+enum class IterationId : uint32_t {};
 
 inline constexpr EventId kInitialValue = kNone<EventId>;
 
@@ -29,14 +45,21 @@ struct Event {
   bool is_reduction = false;
   bool is_volatile = false;
   bool is_non_coherent = false;
+  bool by_any_lane = false;
+  BarrierUse barrier_use = BarrierUse::None;  // a test that fails is a relaxed Read with `is_reduction`
+  AgentKind agent = AgentKind::None;          // of its thread
+  Queue queue = Queue::None;                  // Issue, Await
+  Awaited awaited = Awaited::Groups;          // Await
   ThreadId thread{};
   Place place;
   SiteId site = kNone<SiteId>;
   StackId stack = kNone<StackId>;
-  SyncPointId sync_point = kNone<SyncPointId>;  // Depart, Start and Join: the one that leads here
+  IterationId iteration = kNone<IterationId>;  // the innermost, and only if Code::is_asynchronous
+  // Depart, Start, Join, and an Await that covers any agent anew: the one that leads here.
+  SyncPointId sync_point = kNone<SyncPointId>;
   ObjectId object{};
-  int64_t offset = 0;
-  uint64_t value = 0;
+  int64_t offset = 0;  // Await: how many groups it leaves pending
+  uint64_t value = 0;  // Issue, Await: how often the queue has been committed
   // Write: of two writes to a byte, the one with the lower rank, then the lower id, is first in `co`.
   uint32_t rank = 0;
   std::array<EventId, 8> sources{};  // Read: the write that each byte comes from, or kInitialValue
@@ -55,10 +78,13 @@ inline bool inclusive(const Event& a, const Event& b) {
   return is_atomic(a.order) && is_atomic(b.order) && inclusive(a.scope, a.place, b.scope, b.place);
 }
 
-// A barrier instance, a launch or a join: every event `before` precedes every event that names this point.
+// A barrier instance, a launch, a join, an issue or a wait: every event `before` precedes every event that names this
+// point. A warp's agent starts after its Issue and then the Arrive of each lane. A wait follows the Ends of agents.
 struct SyncPoint {
   std::vector<EventId> before;
   Spaces spaces = Spaces::All;  // those in which the edges are part of `hb`; no-thin-air counts them always
+  // These precede it in `xb` alone: the Ends of members that a barrier excuses, and of other warps' products.
+  std::vector<EventId> outlasted;
 };
 
 // One thread's part in a barrier.
@@ -77,7 +103,7 @@ enum class Ending : uint8_t {
   Exited,
   Spinning,
   AtBarrier,
-  Joining,
+  Joining,  // or in an Await
   Bound,
   Assume,
   Assertion,
@@ -107,6 +133,9 @@ struct ThreadState {
   SiteId site = kNone<SiteId>;  // where it stopped
   StackId stack = kNone<StackId>;
   EventId last_event = kNone<EventId>;
+  EventId first_event = kNone<EventId>;
+  // Spinning on a builtin barrier, or Joining in an Await of products: for ever, that is a divergence and no hang.
+  bool waits_for_members = false;
   Arrival arrival;                   // AtBarrier
   std::vector<EventId> idle_events;  // Spinning: the accesses of its last iteration
   bool idle_by_chance = false;       // Spinning
@@ -120,6 +149,13 @@ struct ThreadState {
 struct StackFrame {
   SiteId call{};
   StackId caller = kNone<StackId>;
+};
+
+// One of the loops under way.
+struct Iteration {
+  LoopId loop{};
+  uint32_t number = 0;  // from 0
+  IterationId outer = kNone<IterationId>;
 };
 
 // An unknown that the execution used: the result of an Op::Unknown, or a read of memory that nothing had written.
@@ -143,7 +179,10 @@ struct Execution {
   std::map<ThreadId, ThreadState> threads;  // those that have begun; others of `grids` are Running
   std::unordered_map<ObjectId, ObjectInfo> objects;
   std::vector<StackFrame> stacks;
+  std::vector<Iteration> iterations;
   std::vector<UsedInput> inputs;
+  bool is_asynchronous = false;  // as in Code
+  bool is_strict = false;
 
   const Event& operator[](EventId id) const { return events[index(id)]; }
   const Grid& grid_of(ThreadId thread) const { return grids[threads.at(thread).grid]; }

@@ -42,14 +42,25 @@ class FindingKinds {
   unsigned bits_ = 0;
 };
 
+// An invalid access that stops no thread, since only the order of events makes it one.
+enum class Lapse : uint8_t {
+  None,
+  BlockNotStarted,     // see needs_running_block: no event of the block precedes it in `xb`
+  BlockExited,         // all threads of the block have exited, and it precedes none of those exits
+  BarrierOverwritten,  // strict: a plain write, other than an Inval, follows an Init or a step of an mbarrier in `co`
+  PhaseNotTested,      // strict: an arrival at an mbarrier that no test which passed in its phase precedes in `xb`
+};
+
 struct Finding {
   FindingKind kind = FindingKind::DataRace;
   // A race: its two accesses, in the execution's order. A use after free: the access (or second Free), then the Free.
+  // A lapse: its access, twice.
   std::vector<EventId> events;
   // The others, by the threads' final states. Assertion and fault: the one that stopped. Divergence: one that waits,
   // then, if one is to blame, one that exited or waits elsewhere. Hang: one that spins, then the others that wait.
   std::vector<ThreadId> threads;
   std::shared_ptr<const Execution> execution;
+  Lapse lapse = Lapse::None;
 };
 
 // Findings with equal keys are the same to the user: one kind, at the same places in the source.

@@ -4,6 +4,22 @@
 
 namespace gpubmc {
 
+uint32_t Grid::rank_in_cluster(ThreadId thread) const {
+  uint32_t rank = 0;
+  for (unsigned axis = 3; axis-- > 0;)
+    rank = rank * cluster.extent[axis] + blocks.coordinate(block_number(thread), axis) % cluster.extent[axis];
+  return rank;
+}
+
+ThreadId Grid::block_in_cluster(ThreadId thread, uint32_t rank) const {
+  uint64_t number = 0;
+  for (unsigned axis = 3; axis-- > 0;) {
+    const uint32_t own = blocks.coordinate(block_number(thread), axis);
+    number = number * blocks.extent[axis] + own - own % cluster.extent[axis] + cluster.coordinate(rank, axis);
+  }
+  return make_id<ThreadId>(index(first) + number * threads.volume());
+}
+
 uint32_t Grid::position(ThreadId thread, Position which, unsigned axis) const {
   switch (which) {
     case Position::ThreadIndex: return threads.coordinate(rank_in_block(thread), axis);
@@ -12,6 +28,8 @@ uint32_t Grid::position(ThreadId thread, Position which, unsigned axis) const {
     case Position::GridNumber: return index(first);
     case Position::Device: return device;
     case Position::Cooperative: return is_cooperative ? 1 : 0;
+    case Position::ClusterSize: return cluster.extent[axis];
+    case Position::Predecessor: return predecessor;
     case Position::GridSize: break;
   }
   return blocks.extent[axis];
@@ -19,7 +37,14 @@ uint32_t Grid::position(ThreadId thread, Position which, unsigned axis) const {
 
 Place Grid::place(ThreadId thread, uint32_t warp_size) const {
   if (!on_device) return {device, 0, index(thread)};
-  return {device, index(first_in_block(thread)), index(thread) - rank_in_block(thread) % warp_size};
+  if (is_agent()) return origin.place;
+  return {device, index(first_in_block(thread)), index(thread) - rank_in_block(thread) % warp_size,
+          cluster.volume() > 1 ? index(block_in_cluster(thread, 0)) : 0};
+}
+
+Grid agent_grid(FunctionId function, AgentKind kind, const Grid& launch, ThreadId issuer, const Place& place) {
+  return {
+      .function = function, .on_device = true, .device = place.device, .origin = {kind, issuer, launch.first, place}};
 }
 
 Grid host_thread(const Code& code, FunctionId function) { return {.function = function, .device = code.host_device}; }
@@ -40,6 +65,12 @@ Grid requested_grid(const Code& code, const Instruction& start, std::span<const 
   grid.shared_bytes = static_cast<uint32_t>(operands[7]);
   grid.device = static_cast<uint32_t>(operands[8]);
   grid.is_cooperative = operands[9] != 0;
+  for (unsigned axis = 0; axis < 3; ++axis) {
+    const auto extent = grid.cluster.extent[axis] = static_cast<uint32_t>(operands[10 + axis]);
+    if (extent == 0 || grid.blocks.extent[axis] % extent != 0)
+      throw refuse("the grid is not a whole number of clusters");
+  }
+  grid.predecessor = static_cast<uint32_t>(operands[13]);
   return grid;
 }
 

@@ -31,12 +31,15 @@ ObjectInfo static_object_info(const StaticObject& object) {
           .home = object.home};
 }
 
-ObjectInfo shared_object_info(const SharedVariable& variable, const Grid& grid, ThreadId thread) {
+ObjectInfo shared_object_info(const Code& code, uint32_t slot, const Grid& grid, ThreadId thread) {
+  const SharedVariable& variable = code.shared[slot];
   return {.storage = Storage::Shared,
           .size = variable.size.value_or(grid.shared_bytes),
           .unknown_contents = !variable.zeroed,
           .variable = variable.variable,
-          .owner = grid.first_in_block(thread)};
+          .owner = grid.first_in_block(thread),
+          .cluster = grid.place(thread, 1).cluster,
+          .slot = slot};
 }
 
 ObjectInfo allocation_info(const Instruction& allocate, uint64_t size, const Grid& grid, ThreadId thread) {
@@ -64,14 +67,34 @@ Fault object_fault(ObjectId id, const ObjectInfo* object, const Instruction& acc
   if (object == nullptr || object->storage == Storage::Function) return Fault::Wild;
   if (object->owner == kNone<ThreadId> && !can_reach(*object, access.access, grid)) return Fault::Unreachable;
   const bool is_read_only = object->storage == Storage::Constant || (object->is_constant_memory && grid.on_device);
-  if (access.op != Op::Load && is_read_only) return Fault::ReadOnly;
+  if (!only_reads(access.op) && is_read_only) return Fault::ReadOnly;
   if (const StateSpaces allowed = access.access.state_spaces;
       allowed != StateSpaces::All && grid.on_device && !overlap(allowed, state_spaces_of(*object))) {
     return Fault::WrongStateSpace;
   }
   if (object->owner == kNone<ThreadId>) return Fault::None;
-  const ThreadId asker = object->storage == Storage::Shared ? grid.first_in_block(thread) : thread;
-  return asker == object->owner ? Fault::None : Fault::Foreign;
+  if (object->storage != Storage::Shared) return thread == object->owner ? Fault::None : Fault::Foreign;
+  if ((grid.is_agent() ? grid.origin.place.block : index(grid.first_in_block(thread))) == index(object->owner))
+    return Fault::None;
+  const bool is_in_cluster = object->cluster != 0 && object->cluster == grid.place(thread, 1).cluster;
+  return is_in_cluster && !access.access.needs_own_block ? Fault::None : Fault::Foreign;
+}
+
+uint32_t rank_of(const ObjectInfo* object, const Grid& grid, ThreadId thread) {
+  const bool is_in_cluster = object != nullptr && object->storage == Storage::Shared && grid.contains(object->owner) &&
+                             grid.block_in_cluster(object->owner, 0) == grid.block_in_cluster(thread, 0);
+  return is_in_cluster ? grid.rank_in_cluster(object->owner) + 1 : 0;
+}
+
+// The frontend's own variables, which alone are zeroed, last as long as the cluster.
+bool needs_running_block(const ObjectInfo& object, const Grid& grid, const Place& place) {
+  return object.storage == Storage::Shared && object.unknown_contents &&
+         (index(object.owner) != place.block || traits(grid.origin.kind).path == Path::AsyncProxy);
+}
+
+Place place_of_access(const ObjectInfo& object, const AccessMode& mode, const Grid& grid, const Place& place) {
+  if (!grid.is_agent() || mode.barrier_use != BarrierUse::Step || object.storage != Storage::Shared) return place;
+  return {place.device, index(object.owner), index(object.owner), object.cluster};
 }
 
 Fault offset_fault(const ObjectInfo& object, int64_t offset, unsigned size, unsigned alignment) {

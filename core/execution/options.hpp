@@ -25,6 +25,7 @@ enum class Reduction : uint8_t {
   Locks,
   Subsumption,
   Lemmas,
+  Pipelines,
 };
 
 struct ReductionInfo {
@@ -59,6 +60,8 @@ inline constexpr std::array kReductions{
                   "no source, fence or race query covers another"},
     ReductionInfo{Reduction::Lemmas, "lemmas", "add clauses that the axioms imply, but that a solver is slow to derive",
                   "no update or spinning read needed one"},
+    ReductionInfo{Reduction::Pipelines, "pipelines", "resolve agents and split barriers in one run, with vector clocks",
+                  "there is no agent and no split barrier"},
 };
 
 constexpr std::string_view name(Reduction reduction) { return kReductions[static_cast<size_t>(reduction)].name; }

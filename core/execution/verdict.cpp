@@ -29,6 +29,7 @@ Result verdict_from(Evidence evidence, const Options& options, std::string engin
         "--check to see it";
   } else {
     result.verdict.verdict_ = Verdict::Verified;
+    result.concessions = evidence.concessions;
   }
   for (const FindingKind kind : kFindingKinds) {
     if (!evidence.stopped_by.has(kind)) continue;

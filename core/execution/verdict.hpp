@@ -2,6 +2,7 @@
 // that value in any other way, so both engines, suppressions and repair are held to one rule.
 #pragma once
 
+#include "core/execution/concessions.hpp"
 #include "core/execution/options.hpp"
 
 namespace gpubmc {
@@ -21,6 +22,7 @@ struct Evidence {
   FindingKinds stopped_by;           // the kinds that were not checked for, and can stop a thread
   // In every execution those kinds keep all threads of some launch, or of the whole program, from their ends.
   bool stops_all = false;
+  Concessions concessions;
 };
 
 struct Result;
@@ -48,6 +50,7 @@ struct Result {
   std::vector<Finding> findings;
   std::vector<std::string> notes;  // what qualifies the verdict
   std::string engine;
+  Concessions concessions;  // of Verified
 };
 
 }  // namespace gpubmc

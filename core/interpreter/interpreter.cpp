@@ -73,6 +73,10 @@ bool Interpreter::run_locally(const Instruction& instruction) {
       return span.bits == 0;
     }
     case Op::SetScope: ambient_ = instruction.access.scope; return true;
+    case Op::Commit:
+      ++commits_[static_cast<size_t>(instruction.queue)];
+      ++progress_.effects;
+      return true;
     case Op::SetBlock:
     case Op::SetDevice: {
       const Value number = read(instruction.operands[0]);
@@ -88,6 +92,8 @@ bool Interpreter::run_locally(const Instruction& instruction) {
 }
 
 Grid Interpreter::requested_grid() const {
+  if (current().op == Op::Issue)
+    return agent_grid(code_->function_at(operand(0).bits), current().agent, grid_, thread_, place_);
   std::vector<uint64_t> shape;
   for (const Operand& operand : current().steering()) shape.push_back(read(operand).bits);
   return gpubmc::requested_grid(*code_, current(), shape);
@@ -113,7 +119,17 @@ void Interpreter::resume(Value result, bool succeeded) {
       write(instruction.results[1], {succeeded});
       break;
     case Op::Unknown: progress_.chances += instruction.is_indeterminate ? 0 : 1; break;
+    case Op::Test: {
+      const Value phase = read(instruction.tested_phase());
+      decide({0, result.guessed || phase.guessed}, instruction.site);
+      write(instruction.results[1], {is_live(result.bits)});
+      result = {passes(instruction.access.barrier_use, result.bits, phase.bits)};
+      break;
+    }
     case Op::Load:
+    case Op::InBlock:
+    case Op::RankOf:
+    case Op::ProxyFence:
     case Op::Fence:
     case Op::Shared:
     case Op::Unspecified:
@@ -124,7 +140,10 @@ void Interpreter::resume(Value result, bool succeeded) {
     if (result.guessed || read(instruction.written()).guessed) ++progress_.guessed_updates;
   }
   if (has_effect) ++progress_.effects;
-  if (is_access(instruction.op)) ++progress_.accesses;
+  if (is_access(instruction.op)) {
+    ++progress_.accesses;
+    last_tested_builtin_ = instruction.op == Op::Test && instruction.access.barrier_use == BarrierUse::BuiltinStep;
+  }
   if (!instruction.results.empty()) write(instruction.results[0], result);
   ++frames_.back().next;
 }
@@ -188,6 +207,7 @@ std::optional<Action> Interpreter::repeat(Iteration& iteration) {
                   .site = loop.site,
                   .idle_accesses = progress_.accesses - iteration.before.accesses,
                   .idle_by_chance = progress_.chances != iteration.before.chances};
+    spin->waits_for_members = spin->idle_accesses > 0 && last_tested_builtin_;
   }
   iteration.last_was_idle = idle;
   if (!idle) ++iteration.repeats;

@@ -14,7 +14,8 @@ struct Value {
 
 struct Action {
   enum class Kind : uint8_t {
-    Instruction,  // any but the pure ones, Position, Call, SetScope, SetBlock and SetDevice; answer with resume()
+    Instruction,  // any but the pure ones, Position, Call, SetScope, SetBlock, SetDevice and Commit; answer with
+                  // resume()
     Idle,         // a loop spins; run() goes on with its next iteration
     Stop,         // `stop` has no edges, and is no return from a call; the thread is over
     BadCall,      // through a pointer to no function; the thread is over
@@ -28,6 +29,7 @@ struct Action {
   SiteId site = kNone<SiteId>;
   uint64_t idle_accesses = 0;   // Idle: how many accesses the iteration made
   bool idle_by_chance = false;  // Idle: it drew an unknown or failed a compare-exchange spuriously, so it is not stuck
+  bool waits_for_members = false;  // Idle: its last access tested a builtin barrier
 };
 
 class Interpreter {
@@ -41,17 +43,18 @@ class Interpreter {
   // An operand of the instruction that run() stopped at.
   Value operand(size_t position) const;
   Value read(const Operand& operand) const;
-  // The grid that the current Spawn or Launch asks for, less its `first`, and the arguments of its threads.
+  // The grid that the current Spawn, Launch or Issue asks for, less its `first`, and the arguments of its threads.
   Grid requested_grid() const;
   std::vector<Value> arguments() const;
   // Completes that instruction. `result` is its first result if it has one; for an Update or CompareExchange that is
-  // the value read, and `succeeded` says whether the latter wrote.
+  // the value read, and `succeeded` says whether the latter wrote. For a Test it is the word read.
   void resume(Value result = {}, bool succeeded = false);
 
   Place place() const { return place_; }
   Scope scope_of(const Instruction& instruction) const {
     return instruction.access.scope == Scope::Ambient ? ambient_ : instruction.access.scope;
   }
+  uint32_t commits(Queue queue) const { return commits_[static_cast<size_t>(queue)]; }
   bool in_call() const { return frames_.size() > 1; }
   // The sites of the calls under way, innermost first.
   std::vector<SiteId> call_sites() const;
@@ -106,6 +109,8 @@ class Interpreter {
   ThreadId thread_;
   Place place_;
   Scope ambient_ = Scope::System;
+  bool last_tested_builtin_ = false;
+  std::array<uint32_t, kQueues + 1> commits_{};
   std::vector<Frame> frames_;
   std::vector<Value> registers_;
   std::vector<Iteration> loops_;

@@ -30,7 +30,7 @@ bool Scheduler::perform(Thread& thread) {
   switch (instruction.op) {
     case Op::Shared: {
       const ObjectId id = registry_->shared_object(grid.first_in_block(thread.id), instruction.slot);
-      execution_.objects.try_emplace(id, shared_object_info(code_.shared[instruction.slot], grid, thread.id));
+      execution_.objects.try_emplace(id, shared_object_info(code_, instruction.slot, grid, thread.id));
       interpreter.resume({index(id)});
       return true;
     }

@@ -37,6 +37,7 @@ uint64_t updated_value(const Instruction& update, uint64_t old, uint64_t operand
     case Update::UMax: return std::max(old, operand);
     case Update::Inc: return old >= operand ? 0 : old + 1;
     case Update::Dec: return old == 0 || old > operand ? operand : old - 1;
+    case Update::Phase: return after_step(old, operand);
     case Update::Float: break;
   }
   return evaluate(update.floating, width, std::array{old, operand});

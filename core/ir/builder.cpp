@@ -206,10 +206,26 @@ Operand Builder::spawn(Operand function, const Operands& arguments) {
   return emit(Op::Spawn, std::move(operands), {64}).results[0];
 }
 
-Operand Builder::launch(Operand kernel, uint32_t blocks, uint32_t threads, const Operands& arguments) {
+Operand Builder::launch(Operand kernel, uint32_t blocks, uint32_t threads, const Operands& arguments,
+                        uint32_t cluster) {
   Operands operands{kernel, i32(blocks), i32(1), i32(1), i32(threads), i32(1), i32(1), i32(0), i32(0), i32(0)};
+  operands.insert(operands.end(), {i32(cluster), i32(1), i32(1), i32(0)});
   operands.insert(operands.end(), arguments.begin(), arguments.end());
   return emit(Op::Launch, std::move(operands), {64}).results[0];
+}
+
+void Builder::issue(AgentKind kind, Operand function, const Operands& arguments) {
+  Operands operands{function};
+  operands.insert(operands.end(), arguments.begin(), arguments.end());
+  emit(Op::Issue, std::move(operands)).agent = kind;
+}
+
+void Builder::commit(Queue queue) { emit(Op::Commit, {}).queue = queue; }
+
+void Builder::await(Queue queue, uint32_t pending, Awaited awaited) {
+  Instruction& wait = emit(Op::Await, {i32(pending)});
+  wait.queue = queue;
+  wait.awaited = awaited;
 }
 
 void Builder::join(Operand handle) { emit(Op::Join, {handle}); }

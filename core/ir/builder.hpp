@@ -83,7 +83,11 @@ class Builder {
   void set_device(Operand number);
   Operands call(Operand function, const Operands& arguments = {}, const std::vector<unsigned>& result_widths = {});
   Operand spawn(Operand function, const Operands& arguments = {});
-  Operand launch(Operand kernel, uint32_t blocks, uint32_t threads, const Operands& arguments = {});
+  Operand launch(Operand kernel, uint32_t blocks, uint32_t threads, const Operands& arguments = {},
+                 uint32_t cluster = 1);
+  void issue(AgentKind kind, Operand function, const Operands& arguments = {});
+  void commit(Queue queue);
+  void await(Queue queue, uint32_t pending, Awaited awaited = Awaited::Groups);
   void join(Operand handle);
 
   void if_then(Operand condition, const Body& then, const Body& otherwise = nullptr);

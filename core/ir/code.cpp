@@ -4,6 +4,7 @@
 #include <stdexcept>
 
 #include "core/ir/spin_loops.hpp"
+#include "core/ir/waits.hpp"
 
 namespace gpubmc {
 namespace {
@@ -38,10 +39,17 @@ bool is_well_typed(const Instruction& instruction) {
     case Op::Float: return !in.empty() && in.size() <= 3 && out.size() == 1;
     case Op::Position: return is({}, {32}) && instruction.axis < 3;
     case Op::Shared: return is({}, {kObjectWidth});
+    case Op::InBlock: return is({kObjectWidth, 32}, {kObjectWidth});
+    case Op::RankOf: return is({kObjectWidth}, {32});
     case Op::Unknown: return is({result, result}, {result});
     case Op::Unspecified: return in.size() > 2 && first == result && in[1].width == result && out.size() == 1;
     case Op::SetScope:
+    case Op::ProxyFence:
     case Op::Fence: return is({}, {});
+    case Op::Test: return is({kObjectWidth, 64, 32}, {1, 1}) && is_step(instruction.access.barrier_use);
+    case Op::Issue: return first == kObjectWidth && out.empty() && instruction.agent != AgentKind::None;
+    case Op::Commit: return is({}, {}) && instruction.queue != Queue::None;
+    case Op::Await: return is({32}, {}) && instruction.queue != Queue::None;
     case Op::SetBlock:
     case Op::SetDevice: return is({32}, {});
     case Op::Load: return is({kObjectWidth, 64}, {result}) && is_memory_width(result);
@@ -92,6 +100,12 @@ void validate(const Function& function, const SourceMap& source) {
   }
 }
 
+bool is_asynchronous(const Instruction& instruction) {
+  return instruction.op == Op::Issue || instruction.op == Op::InBlock ||
+         instruction.access.barrier_use != BarrierUse::None ||
+         (instruction.op == Op::Position && instruction.position == Position::Predecessor);
+}
+
 }  // namespace
 
 bool Code::has_non_coherent_load() const {
@@ -105,17 +119,20 @@ bool Code::has_non_coherent_load() const {
 void finish(Code& code) {
   code.loops.clear();
   code.instruction_count = 0;
+  code.is_asynchronous = false;
   for (Function& function : code.functions) {
     validate(function, code.source);
     const size_t first_loop = code.loops.size();
     order_blocks(function, code.loops);
     for (CodeBlock& block : function.blocks) {
       for (Instruction& instruction : block.body) instruction.id = make_id<InstructionId>(code.instruction_count++);
+      code.is_asynchronous = code.is_asynchronous || std::ranges::any_of(block.body, is_asynchronous);
     }
     const Definitions defined = definitions(function);
     mark_live_registers(function, defined, code.loops);
     const Dominators dominators(function);
     for (Loop& loop : std::span(code.loops).subspan(first_loop)) classify_loop(loop, function, dominators, defined);
+    mark_waits(function, defined, code.loops);
   }
 }
 

@@ -9,9 +9,11 @@
 #include <string>
 #include <vector>
 
+#include "core/ir/agents.hpp"
 #include "core/ir/floating.hpp"
 #include "core/ir/operations.hpp"
 #include "core/ir/orders_and_scopes.hpp"
+#include "core/ir/phases.hpp"
 #include "core/ir/source.hpp"
 #include "core/support/ids.hpp"
 
@@ -39,11 +41,23 @@ enum class Update : uint8_t {
   Exchange, Add, Sub, And, Or, Xor, Nand, SMin, SMax, UMin, UMax,
   Inc, Dec,  // CUDA's wrapping atomicInc and atomicDec
   Float,     // `floating` applied to the old value and the operand
+  Phase,     // a step of a split barrier; see phases.hpp
 };
 // clang-format on
 
-// GridNumber differs between any two launches, and means nothing more. Cooperative is 1 or 0.
-enum class Position : uint8_t { ThreadIndex, BlockIndex, BlockSize, GridSize, GridNumber, Device, Cooperative };
+// GridNumber differs between any two launches, and means nothing more. Cooperative is 1 or 0. Predecessor is the
+// handle of what a dependent launch may overlap, or 0.
+enum class Position : uint8_t {
+  ThreadIndex,
+  BlockIndex,
+  BlockSize,
+  GridSize,
+  GridNumber,
+  Device,
+  Cooperative,
+  ClusterSize,
+  Predecessor
+};
 
 // Who takes part in a barrier. A Barrier has five operands: three that name it (64 bits each, 0 where unused), then the
 // `value` that it offers and a `lane`, for the exchange. Threads meet only under one name, and at an aligned barrier
@@ -110,6 +124,10 @@ struct AccessMode {
   bool is_non_coherent = false;  // PTX `ld.global.nc`: it must happen before its own launch's writes to the location
   bool stays_in_space = false;   // an OpenCL atomic below seq_cst, which synchronises only its location's space
   bool is_unrestricted = false;  // by a copy engine, or by a kernel that was granted access: any Home will do
+  bool needs_own_block = false;  // shared memory of another block is a fault, even within the cluster
+  // Of a warp's agent: any lane may make it, so it must be ordered for each. Two such of one warp never race.
+  bool by_any_lane = false;
+  BarrierUse barrier_use = BarrierUse::None;
   StateSpaces state_spaces = StateSpaces::All;  // on a device, an object in any other is a fault
 
   // The spaces that an access to a location in `own` names, as a fence names its `spaces`.
@@ -128,7 +146,13 @@ struct Instruction {
   uint8_t axis = 0;
   Participants participants = Participants::Block;
   Exchange exchange = Exchange::None;
-  bool is_aligned = false;  // see Participants
+  bool is_aligned = false;      // see Participants
+  bool precedes_agent = false;  // of a warp's barrier: its first lane issues an agent of the warp next
+  bool only_exchanges = false;  // of a barrier whose members have just met: it adds nothing if its result is not used
+  AgentKind agent = AgentKind::None;
+  Queue queue = Queue::None;
+  Awaited awaited = Awaited::Groups;
+  bool is_wait = false;  // of a Test, set by finish(): if it fails, the thread does nothing but test again
   // Of an Unknown: an uninitialised value. It may be the same each time, so a spin loop cannot count on it to change.
   bool is_indeterminate = false;
   Storage storage = Storage::Stack;
@@ -146,7 +170,10 @@ struct Instruction {
   const Operand& object() const { return operands[0]; }
   const Operand& offset() const { return operands[1]; }
   // Of an access. `written` is what a Store or CompareExchange writes, and what an Update combines with the old value.
-  unsigned access_size() const { return (op == Op::Load ? results[0] : written()).width / 8; }
+  unsigned access_size() const {
+    return op == Op::Test ? sizeof(uint64_t) : (op == Op::Load ? results[0] : written()).width / 8;
+  }
+  const Operand& tested_phase() const { return operands[2]; }
   const Operand& expected() const { return operands[2]; }
   const Operand& written() const { return operands.back(); }
   // Of a Barrier; see Exchange.
@@ -262,6 +289,10 @@ struct Code {
   uint32_t warp_size = 32;
   // The lanes of a warp have no independent progress, as on AMD's GPUs and before sm_70; see core/ir/polling.hpp.
   bool lanes_run_together = false;
+  bool is_strict = false;  // --strict-async: none of the concessions of core/model/proxies.hpp is made
+  // If not 0, a constant object of one byte. Each value below `variants` is checked in it, as a program of its own.
+  ObjectId variant{};
+  uint8_t variants = 1;
   SourceMap source;
   bool names_threads_by_function = false;  // as a litmus test does: P0, P1 and so on
   std::vector<std::string> assumptions;    // what the frontend was told or chose, a line each, for the report
@@ -270,6 +301,7 @@ struct Code {
   // Set by finish().
   std::vector<Loop> loops;
   uint32_t instruction_count = 0;
+  bool is_asynchronous = false;  // it has agents, split barriers, other blocks' shared memory or dependent launches
 
   const Function& operator[](FunctionId id) const { return functions[index(id)]; }
   const Loop& operator[](LoopId id) const { return loops[index(id)]; }

@@ -24,6 +24,8 @@ enum class Op : uint8_t {
   // What a thread knows of itself.
   Position,  // -> 32 bits; see `position` and `axis`
   Shared,    // -> object: this block's copy of Code::shared[`slot`]
+  InBlock,   // object rank (32 bits) -> the same shared variable in that block of the cluster; else object 0
+  RankOf,    // object -> 32 bits: 1 more than the rank of the block of this cluster whose shared memory it is; else 0
   Unknown,   // low span -> any of low, low + 1, ..., low + span, wrapping; named by `variable` if it is an input
   // low span keys... -> what an operation gives whose result no document fixes, such as a division by zero: `low` if
   // `span` is 0, else any value. `span` is 0 or all ones. Threads that pass the same keys get the same value.
@@ -37,7 +39,11 @@ enum class Op : uint8_t {
   Store,            // object offset value
   Update,           // object offset operand -> old value; an atomic read-modify-write, see `update`
   CompareExchange,  // object offset expected desired -> old value, succeeded
+  // object offset phase (32 bits) -> passed, the barrier is live (1 bit each). An atomic load of a split barrier; see
+  // phases.hpp. If it does not pass it is relaxed, and synchronises with nothing.
+  Test,
   Fence,            // see `access`: order, scope and spaces
+  ProxyFence,       // between the generic and the async proxy, for `access.spaces`
   Allocate,         // size (64 bits) -> object; see `storage`, `zeroed`, `allocator`, `home` and `variable`
   Free,             // object offset; see `allocator`
 
@@ -45,13 +51,16 @@ enum class Op : uint8_t {
   Barrier,  // see Participants and Exchange; `access.spaces` says what it orders
   Call,     // callee's object, arguments... -> results...
   Spawn,    // function's object, arguments... -> handle; starts a host thread
-  Launch,   // kernel's object, grid x y z, block x y z, shared bytes, device, whether it is cooperative (32 bits
-            // each), arguments... -> handle
-  Join,     // handle; waits until the thread, or every thread of the grid, has exited
+  Launch,   // kernel's object, grid x y z, block x y z, shared bytes, device, whether it is cooperative, cluster
+            // x y z, predecessor (32 bits each), arguments... -> handle
+  Issue,    // function's object, arguments...; starts an agent of the kind `agent`. See agents.hpp
+  Commit,   // closes a group of `queue`
+  Await,    // pending groups (32 bits); waits for the agents of `queue` that `awaited` says
+  Join,     // handle; waits until the thread, or every thread and agent of the grid, has exited
 };
 // clang-format on
 
-inline constexpr size_t kLaunchOperands = 10;  // those before the kernel's arguments
+inline constexpr size_t kLaunchOperands = 14;  // those before the kernel's arguments
 
 enum class OpKind : uint8_t {
   // Pure: the result is a function of the operands.
@@ -111,6 +120,8 @@ inline constexpr std::array kOpTraits{
     OpTraits{Op::Float, "float", OpKind::OtherPure},
     OpTraits{Op::Position, "position", OpKind::Query},
     OpTraits{Op::Shared, "shared", OpKind::Query},
+    OpTraits{Op::InBlock, "in_block", OpKind::Query, 2},
+    OpTraits{Op::RankOf, "rank_of", OpKind::Query, 1},
     OpTraits{Op::Unknown, "unknown", OpKind::Local},
     OpTraits{Op::Unspecified, "unspecified", OpKind::Query},
     OpTraits{Op::SetScope, "set_scope", OpKind::Local},
@@ -120,13 +131,18 @@ inline constexpr std::array kOpTraits{
     OpTraits{Op::Store, "store", OpKind::Access, 2, Effect::Always},
     OpTraits{Op::Update, "update", OpKind::Access, 2, Effect::Sometimes},
     OpTraits{Op::CompareExchange, "compare_exchange", OpKind::Access, 2, Effect::Sometimes},
+    OpTraits{Op::Test, "test", OpKind::Access, 2},
     OpTraits{Op::Fence, "fence", OpKind::Visible},
+    OpTraits{Op::ProxyFence, "proxy_fence", OpKind::Visible},
     OpTraits{Op::Allocate, "allocate", OpKind::Local, 1},
     OpTraits{Op::Free, "free", OpKind::Visible, 2, Effect::Always},
     OpTraits{Op::Barrier, "barrier", OpKind::Visible, 3, Effect::Always},
     OpTraits{Op::Call, "call", OpKind::Invocation, 1, Effect::Sometimes},
     OpTraits{Op::Spawn, "spawn", OpKind::Invocation, 1, Effect::Always},
     OpTraits{Op::Launch, "launch", OpKind::Invocation, kLaunchOperands, Effect::Always},
+    OpTraits{Op::Issue, "issue", OpKind::Invocation, 1, Effect::Always},
+    OpTraits{Op::Commit, "commit", OpKind::Local, 0, Effect::Always},
+    OpTraits{Op::Await, "await", OpKind::Visible, 1, Effect::Always},
     OpTraits{Op::Join, "join", OpKind::Visible, 1, Effect::Always},
 };
 
@@ -149,6 +165,7 @@ constexpr bool is_pure(Op op) { return traits(op).kind <= OpKind::OtherPure; }
 // Leaving it out changes nothing if its result is not used.
 constexpr bool only_yields_value(Op op) { return is_pure(op) || traits(op).kind == OpKind::Query; }
 constexpr bool is_access(Op op) { return traits(op).kind == OpKind::Access; }
+constexpr bool only_reads(Op op) { return op == Op::Load || op == Op::Test; }
 constexpr bool is_invocation(Op op) { return traits(op).kind == OpKind::Invocation; }
 constexpr bool may_concern_other_threads(Op op) {
   return is_access(op) || is_invocation(op) || traits(op).kind == OpKind::Visible;

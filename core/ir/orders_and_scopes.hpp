@@ -27,7 +27,7 @@ constexpr Order write_order(Order order) {
 }
 
 // Ambient occurs only in Code: it stands for the scope that the thread last set with Op::SetScope.
-enum class Scope : uint8_t { Warp, Block, Device, System, Ambient };
+enum class Scope : uint8_t { Warp, Block, Cluster, Device, System, Ambient };
 
 // Shared is a block's own memory, which OpenCL calls local. All other memory is Global.
 // Each space has a happens-before of its own, made of
@@ -57,14 +57,22 @@ struct Place {
   uint32_t device = 0;
   uint32_t block = 0;
   uint32_t warp = 0;
+  uint32_t cluster = 0;  // its first thread too; 0 if the block is alone in it
   auto operator<=>(const Place&) const = default;
 };
 
 // The narrowest scope that holds both threads.
 constexpr Scope distance(const Place& a, const Place& b) {
   if (a.device != b.device) return Scope::System;
-  if (a.block != b.block) return Scope::Device;
+  if (a.block != b.block) return a.cluster != 0 && a.cluster == b.cluster ? Scope::Cluster : Scope::Device;
   return a.warp == b.warp ? Scope::Warp : Scope::Block;
+}
+
+// Equal for two threads exactly if the scope of one holds the other.
+constexpr Place unit_of(Scope scope, const Place& place) {
+  if (scope == Scope::Cluster && place.cluster != 0) return {.device = place.device, .cluster = place.cluster};
+  return {scope < Scope::System ? place.device : 0, scope < Scope::Device ? place.block : 0,
+          scope < Scope::Block ? place.warp : 0};
 }
 
 // `incl`: the scope of each contains the thread of the other.
@@ -78,7 +86,7 @@ constexpr std::string_view name(Order order) {
   return std::array{"plain", "relaxed", "acquire", "release", "acq_rel", "seq_cst"}[static_cast<size_t>(order)];
 }
 constexpr std::string_view name(Scope scope) {
-  return std::array{"warp", "block", "device", "system", "ambient"}[static_cast<size_t>(scope)];
+  return std::array{"warp", "block", "cluster", "device", "system", "ambient"}[static_cast<size_t>(scope)];
 }
 
 }  // namespace gpubmc

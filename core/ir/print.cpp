@@ -6,11 +6,14 @@ namespace gpubmc {
 namespace {
 
 // Each in the order of its enumeration.
-constexpr std::array kUpdates{"exchange", "add",  "sub",  "and",  "or",  "xor", "nand",
-                              "smin",     "smax", "umin", "umax", "inc", "dec", "float"};
-constexpr std::array kPositions{"thread", "block", "block_size", "grid_size", "grid", "device", "cooperative"};
+constexpr std::array kUpdates{"exchange", "add",  "sub",  "and", "or",  "xor",   "nand", "smin",
+                              "smax",     "umin", "umax", "inc", "dec", "float", "phase"};
+constexpr std::array kPositions{"thread", "block",       "block_size",   "grid_size",  "grid",
+                                "device", "cooperative", "cluster_size", "predecessor"};
 constexpr std::array kParticipants{"block", "warp", "counted"};
 constexpr std::array kExchanges{"", " count", " ballot", " shuffle", " elect"};
+constexpr std::array kAwaited{"", " reads", " everything"};
+constexpr std::array kBarrierUses{"", " init", " inval", "", " builtin"};
 constexpr std::array kSpaceSets{" no-spaces", " global", " shared", ""};
 constexpr std::array kStorages{"global", "constant", "function", "shared", "stack", "heap"};
 constexpr std::array kHomes{"", " on the host", " on device ", " symbol", " with its thread"};
@@ -114,6 +117,10 @@ class Printer {
         out_ << ' ' << name_in(kStorages, instruction.storage) << (instruction.zeroed ? " zeroed" : "")
              << name_in(kAllocators, instruction.allocator) << instruction.home;
         break;
+      case Op::Test: out_ << (instruction.is_wait ? " waiting" : ""); break;
+      case Op::Issue: out_ << " (" << traits(instruction.agent).name << ')'; break;
+      case Op::Commit:
+      case Op::Await: out_ << ' ' << name(instruction.queue) << name_in(kAwaited, instruction.awaited); break;
       case Op::Free: out_ << name_in(kAllocators, instruction.allocator); break;
       case Op::Barrier:
         out_ << ' ' << name_in(kParticipants, instruction.participants) << name_in(kExchanges, instruction.exchange);
@@ -128,6 +135,8 @@ class Printer {
     if (mode.is_volatile) out_ << " volatile";
     if (mode.is_non_coherent) out_ << " non-coherent";
     if (mode.stays_in_space) out_ << " own-space";
+    if (mode.by_any_lane) out_ << " any-lane";
+    out_ << name_in(kBarrierUses, mode.barrier_use);
     if (mode.alignment > 1) out_ << " align " << mode.alignment;
     out_ << name_in(kSpaceSets, mode.spaces);
   }

@@ -262,6 +262,7 @@ Term Terms::updated(const Instruction& update, Term old, Term operand) {
     case Update::Inc: return select(apply(Op::Ult, old, operand), old.plus(1), zero);
     case Update::Dec:
       return select(either(equal(old, zero), apply(Op::Ult, operand, old)), operand, old.plus(UINT64_MAX));
+    case Update::Phase: return stepped(old, operand);
     case Update::Float: break;
   }
   return floating(update.floating, old.width, std::array{old, operand});

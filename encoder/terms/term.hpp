@@ -137,6 +137,7 @@ class Terms {
   Term shift(Op op, Term a, Term b);
   Term less(Op op, Term a, Term b);
   Term extend(Op op, Term a, unsigned width);
+  Term stepped(Term word, Term step);
   Term split_address(Op op, Term address);
   std::optional<Term> distribute(Term choice, const std::function<Term(Term)>& map);
   Term compare_floats(FloatOperation operation, Term a, Term b);

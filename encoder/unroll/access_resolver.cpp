@@ -59,8 +59,7 @@ void AccessResolver::shared(SymbolicState& state, const Instruction& instruction
   ObjectId& id = thread.home->shared[instruction.slot];
   if (index(id) == 0) {
     id = unrolling_.registry.shared_object(thread.block, instruction.slot);
-    const ObjectInfo info =
-        shared_object_info(unrolling_.code.shared[instruction.slot], thread.launch().grid, thread.id);
+    const ObjectInfo info = shared_object_info(unrolling_.code, instruction.slot, thread.launch().grid, thread.id);
     memory_.allocate(id, info, Term::constant(*info.size, 64), kTrue);
   }
   state.set(instruction.results[0], Term::constant(index(id), kObjectWidth));
@@ -281,8 +280,7 @@ CommutingKey AccessResolver::commuting_key(const SymbolicState& state, const Ext
   const int kind = slice_.keeps_value(write) ? commuting_class(write) : -1;
   if (kind == 0) return kNoKey;
   const Scope scope = builder_.scope_of(state);
-  const Place unit{scope < Scope::System ? state.place.device : 0, scope < Scope::Device ? state.place.block : 0,
-                   scope < Scope::Block ? state.place.warp : 0};
+  const Place unit = unit_of(scope, state.place);
   return commuting_keys_
       .try_emplace({unit, scope, extent.size, kind}, make_id<CommutingKey>(commuting_keys_.size() + 1))
       .first->second;

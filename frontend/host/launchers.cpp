@@ -11,7 +11,8 @@ namespace gpubmc::frontend {
 using namespace llvm;
 namespace {
 
-// The sizes of the grid and of a block, the bytes of shared memory, the device, and whether it is cooperative.
+// The sizes of the grid and of a block, the bytes of shared memory, the device, whether it is cooperative, the size
+// of a cluster, and the predecessor.
 constexpr unsigned kShapeValues = kLaunchOperands - 1;
 
 // `values` are the shape, then the adapter's arguments.

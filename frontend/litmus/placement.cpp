@@ -112,7 +112,7 @@ class ScopeTree {
 
   Outline& outline_;
   Tokens& tokens_;
-  std::array<uint32_t, 4> used_{};
+  std::array<uint32_t, static_cast<size_t>(Scope::Ambient)> used_{};
 };
 
 }  // namespace

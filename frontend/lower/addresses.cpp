@@ -39,6 +39,8 @@ AccessMode FunctionLowering::through(llvm::Value* pointer, AccessMode mode) {
     const unsigned demands = selected(*marker, 1);
     mode.state_spaces = static_cast<StateSpaces>(static_cast<unsigned>(mode.state_spaces) & demands);
     mode.is_non_coherent = mode.is_non_coherent || (demands & __GPUBMC_NON_COHERENT) != 0;
+    mode.needs_own_block = mode.needs_own_block || (demands & __GPUBMC_IN_OWN_BLOCK) != 0;
+    mode.by_any_lane = mode.by_any_lane || (demands & __GPUBMC_BY_ANY_LANE) != 0;
     const bool is_first = pointer->stripPointerCasts() == marker;
     if (is_first) mode.alignment = std::max<unsigned>(mode.alignment, selected(*marker, 2));
     AccessMode outer = through(marker->getArgOperand(0), mode);

@@ -90,6 +90,19 @@ Parts FunctionLowering::marker(Marker marker, llvm::CallInst& call) {
     case Marker::WarpBarrier:
     case Marker::WarpBallot:
     case Marker::WarpShuffle: return barrier(marker, call);
+    case Marker::WarpMeet:
+    case Marker::WarpMove:
+    case Marker::Issue:
+    case Marker::Commit:
+    case Marker::Await:
+    case Marker::ProxyFence:
+    case Marker::SetBarrier:
+    case Marker::PhaseStep:
+    case Marker::PhaseTest:
+    case Marker::InBlock:
+    case Marker::RankOf:
+    case Marker::IsStrict:
+    case Marker::Variant: return asynchronous(marker, call);
     case Marker::WarpWidth:
       if (program_.is_opencl)
         program_.assume("a sub-group has " + std::to_string(program_.code.warp_size) + " work-items (--warp-size)");

@@ -1,5 +1,6 @@
 // Translates one prepared function. function.cpp has its blocks and values, operations.cpp the pure instructions,
-// memory.cpp the accesses, addresses.cpp what depends on where objects lie, and calls.cpp the calls and markers.
+// memory.cpp the accesses, addresses.cpp what depends on where objects lie, calls.cpp the calls and markers, and
+// asynchronous.cpp the markers of agents, split barriers and clusters.
 #pragma once
 
 #include <llvm/IR/Operator.h>
@@ -63,6 +64,9 @@ class FunctionLowering {
   Parts intrinsic(llvm::CallInst& call);
   Parts marker(Marker marker, llvm::CallInst& call);
   Parts barrier(Marker marker, llvm::CallInst& call);
+  Parts asynchronous(Marker marker, llvm::CallInst& call);
+  Parts split_barrier(Marker marker, llvm::CallInst& call);
+  Parts whole_warp(Marker marker, llvm::CallInst& call);
   Parts spawn(llvm::CallInst& call);
   Parts launch(llvm::CallInst& call);
   Parts stop(Terminator::Kind kind, std::string message = {});
@@ -80,6 +84,7 @@ class FunctionLowering {
 
 // The arguments that markers.hpp calls selectors.
 unsigned selected(const llvm::CallInst& call, unsigned position);
+Order marked_order(unsigned order);
 Scope marked_scope(unsigned scope);
 Home marked_home(unsigned home);
 Spaces marked_spaces(unsigned spaces);

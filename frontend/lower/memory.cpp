@@ -21,11 +21,6 @@ Order order_of(llvm::AtomicOrdering order) {
   }
 }
 
-Order marked_order(unsigned order) {
-  return std::array{
-      Order::Relaxed, Order::Acquire, Order::Acquire, Order::Release, Order::AcqRel, Order::SeqCst}[order];
-}
-
 // What is atomic only to its own thread is plain to all others.
 AccessMode mode_of(Order order, unsigned scope) {
   return scope == __GPUBMC_THREAD ? AccessMode{} : AccessMode{.order = order, .scope = marked_scope(scope)};
@@ -105,8 +100,13 @@ unsigned selected(const llvm::CallInst& call, unsigned position) {
   return llvm::cast<llvm::ConstantInt>(call.getArgOperand(position))->getLimitedValue(UINT32_MAX);
 }
 
+Order marked_order(unsigned order) {
+  return std::array{
+      Order::Relaxed, Order::Acquire, Order::Acquire, Order::Release, Order::AcqRel, Order::SeqCst}[order];
+}
+
 Scope marked_scope(unsigned scope) {
-  return std::array{Scope::Warp, Scope::Block, Scope::Device, Scope::System, Scope::Warp}[scope];
+  return std::array{Scope::Warp, Scope::Block, Scope::Device, Scope::System, Scope::Warp, Scope::Cluster}[scope];
 }
 
 Home marked_home(unsigned home) {

@@ -43,6 +43,7 @@ ProgramLowering::ProgramLowering(llvm::Module& module, const Request& request, c
       budget_(budget),
       preparer_(budget, code.lanes_run_together) {
   if (is_harness) code.host_device = 0;
+  code.is_strict = request.strict_async;
 }
 
 ObjectId ProgramLowering::add(StaticObject object) {

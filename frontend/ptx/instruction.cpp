@@ -115,7 +115,7 @@ Value* Instruction::number(Order order) {
 }
 
 Value* Instruction::number(Scope scope) {
-  constexpr std::array kNumbers{__GPUBMC_WARP, __GPUBMC_BLOCK, __GPUBMC_DEVICE, __GPUBMC_SYSTEM};
+  constexpr std::array kNumbers{__GPUBMC_WARP, __GPUBMC_BLOCK, __GPUBMC_CLUSTER, __GPUBMC_DEVICE, __GPUBMC_SYSTEM};
   return number(kNumbers.at(static_cast<size_t>(scope)));
 }
 

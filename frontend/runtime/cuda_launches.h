@@ -12,7 +12,8 @@ enum { kMostThreads = 1024, kMultiprocessorsTold = 2 };
 // It reads the arguments now and starts the grid once `after` is done.
 typedef Handle (*Launcher)(void** arguments, Handle after, unsigned blocks_x, unsigned blocks_y, unsigned blocks_z,
                            unsigned threads_x, unsigned threads_y, unsigned threads_z, unsigned shared_bytes,
-                           int device, unsigned is_cooperative);
+                           int device, unsigned is_cooperative, unsigned cluster_x, unsigned cluster_y,
+                           unsigned cluster_z, unsigned predecessor);
 
 // What cudaFuncSetAttribute has set on one device.
 typedef struct {
@@ -118,7 +119,7 @@ static cudaError_t launch(const Kernel* kernel, Dim3 grid, Dim3 block, void** ar
     return fail_launch(cudaErrorCooperativeLaunchTooLarge, __gpubmc_copy_here(report_residence));
   require_variables_intact(queue->device);
   return end_work(queue, kernel->launcher(arguments, begin_work(queue), grid.x, grid.y, grid.z, block.x, block.y,
-                                          block.z, (unsigned)shared_bytes, queue->device, is_cooperative));
+                                          block.z, (unsigned)shared_bytes, queue->device, is_cooperative, 1, 1, 1, 0));
 }
 
 cudaError_t __gpubmc_start_kernel(const Kernel* kernel, Dim3 grid, Dim3 block, void** arguments, size_t shared_bytes,

@@ -8,6 +8,7 @@
 #include "files.h"
 #include "gpu_barriers.h"
 #include "input_streams.h"
+#include "mbarriers.h"
 #include "numbers.h"
 #include "output_streams.h"
 #include "printing.h"

@@ -214,7 +214,7 @@ void Steps::describe_access(Step& step, const Runner& runner) {
   if (index(object) < setup_->code.objects.size()) {
     info = static_object_info(setup_->code.objects[index(object)]);
   } else if (const auto shared = shared_.find(object); shared != shared_.end()) {
-    info = shared_object_info(setup_->code.shared[shared->second.second], own_grid, step.thread);
+    info = shared_object_info(setup_->code, shared->second.second, own_grid, step.thread);
     info->owner = shared->second.first;
   }
   step.in_allocation = !info;

@@ -2,7 +2,15 @@
 // the compiler's __ATOMIC_* values. Scopes and address spaces are numbered as clang numbers OpenCL's.
 #pragma once
 
-enum { __GPUBMC_THREAD, __GPUBMC_BLOCK, __GPUBMC_DEVICE, __GPUBMC_SYSTEM, __GPUBMC_WARP, __GPUBMC_SCOPES };
+enum {
+  __GPUBMC_THREAD,
+  __GPUBMC_BLOCK,
+  __GPUBMC_DEVICE,
+  __GPUBMC_SYSTEM,
+  __GPUBMC_WARP,
+  __GPUBMC_CLUSTER,
+  __GPUBMC_SCOPES
+};
 
 enum { __GPUBMC_LOCAL_SPACE = 1, __GPUBMC_GLOBAL_SPACE = 2, __GPUBMC_ALL_SPACES = 3 };
 
@@ -14,6 +22,8 @@ enum {
   __GPUBMC_GRID_NUMBER,
   __GPUBMC_DEVICE_NUMBER,
   __GPUBMC_IS_COOPERATIVE,
+  __GPUBMC_CLUSTER_SIZE,
+  __GPUBMC_PREDECESSOR,
   __GPUBMC_POSITIONS
 };
 
@@ -44,7 +54,9 @@ enum {
   __GPUBMC_IN_LOCAL = 4,
   __GPUBMC_IN_CONSTANT = 8,
   __GPUBMC_IN_ANY = 15,
-  __GPUBMC_NON_COHERENT = 16
+  __GPUBMC_NON_COHERENT = 16,
+  __GPUBMC_IN_OWN_BLOCK = 32,
+  __GPUBMC_BY_ANY_LANE = 64
 };
 
 // On a floating-point operand, ADD, SUB, MIN and MAX are the floating-point operations.
@@ -64,6 +76,38 @@ enum {
   __GPUBMC_DEC,
   __GPUBMC_UPDATES
 };
+
+// As in core/ir/agents.hpp.
+enum { __GPUBMC_COPIES, __GPUBMC_BULK, __GPUBMC_PRODUCTS, __GPUBMC_MATRICES, __GPUBMC_INITS, __GPUBMC_QUEUES };
+enum { __GPUBMC_GROUPS, __GPUBMC_GROUP_READS, __GPUBMC_EVERYTHING, __GPUBMC_AWAITED };
+enum {
+  __GPUBMC_COPY = 1,
+  __GPUBMC_COPY_SIGNAL,
+  __GPUBMC_BULK_LOAD,
+  __GPUBMC_BULK_STORE,
+  __GPUBMC_PRODUCT,
+  __GPUBMC_MATRIX,
+  __GPUBMC_INIT,
+  __GPUBMC_INIT_SIGNAL,
+  __GPUBMC_AGENTS
+};
+
+// As in core/ir/phases.hpp: where each field of a barrier's word begins, then those that only a step has.
+enum {
+  __GPUBMC_PENDING_AT = 0,
+  __GPUBMC_EXPECTED_AT = 16,
+  __GPUBMC_BYTES_AT = 32,
+  __GPUBMC_PHASE_AT = 53,
+  __GPUBMC_TAG_AT = 62,
+  __GPUBMC_FRESH_COUNT_AT = 16,
+  __GPUBMC_DROPS_AT = 53,
+  __GPUBMC_INCREMENTS_AT,
+  __GPUBMC_MUST_NOT_COMPLETE_AT,
+  __GPUBMC_REVEALS_COUNT_AT,
+  __GPUBMC_IS_LATE_AT,
+  __GPUBMC_ARRIVED_IN_AT
+};
+enum { __GPUBMC_TEST_PASSED = 1, __GPUBMC_TEST_LIVE = 2 };
 
 // An address is an object's number and this many bits of offset.
 enum { __GPUBMC_OFFSET_BITS = 38, __GPUBMC_MAX_OBJECTS = 1 << (64 - __GPUBMC_OFFSET_BITS) };

@@ -1,0 +1,44 @@
+// What must lie between two conflicting accesses when an agent makes one of them, and what the default concedes. Every
+// engine applies this one table; docs/asynchronous.md explains it.
+#pragma once
+
+#include "core/execution/concessions.hpp"
+#include "core/ir/code.hpp"
+
+namespace gpubmc {
+
+struct Accessor {
+  Path path = Path::Generic;
+  bool writes = false;
+  uint32_t block = 0;  // as in Place
+};
+
+// From the first access to the second, the weakest first. With Fence, a proxy fence for their space must lie between
+// them in `hb`; a Spawn, a Launch and a Join count as one.
+enum class Needed : uint8_t { Xb, Hb, Fence };
+
+constexpr Path path_of(AgentKind agent, BarrierUse use) {
+  return use == BarrierUse::None ? traits(agent).path : Path::Generic;
+}
+
+constexpr Needed needed(const Accessor& first, const Accessor& second, bool is_strict) {
+  if (second.path != Path::AsyncProxy) return Needed::Hb;
+  if (first.path == Path::AsyncProxy) {
+    if (is_strict) return first.block == second.block ? Needed::Hb : Needed::Fence;
+    return second.writes ? Needed::Xb : Needed::Hb;
+  }
+  if (is_strict) return Needed::Fence;
+  if (!first.writes) return Needed::Xb;
+  return first.path == Path::Copy && !second.writes ? Needed::Hb : Needed::Fence;
+}
+
+// For a pair that has what the default needs and lacks what --strict-async does.
+constexpr Concession concession_for(const Accessor& second) {
+  return second.writes ? Concession::WriteAfterUse : Concession::ReadWithoutFence;
+}
+
+// Steps of a barrier in shared memory continue each other's release sequences whatever their scopes. By default they
+// have no scope race either.
+constexpr bool is_shared_step(BarrierUse use, Space space) { return is_step(use) && space == Space::Shared; }
+
+}  // namespace gpubmc
