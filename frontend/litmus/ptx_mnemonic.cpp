@@ -23,9 +23,7 @@ Mnemonic read_mnemonic(Tokens& tokens) {
                           " proxy, and PTX proxies are not modelled");
   }
   if (opcode.is_proxy_fence()) tokens.fail(name, spelling + " is a proxy fence, and PTX proxies are not modelled");
-  if (const auto scope = opcode.unmodelled_scope()) {
-    tokens.fail(name, spelling + " has " + std::string(*scope) + " scope, which is not modelled");
-  }
+  if (opcode.has("cluster")) tokens.fail(name, spelling + " has cluster scope, which is not modelled");
   const ptx_opcode::Ordering ordering = opcode.take_ordering();
   std::vector<ptx_opcode::Type> types;
   for (const std::string& qualifier : opcode.remaining()) {

@@ -88,6 +88,12 @@ class Instruction {
 
 llvm::AllocaInst* new_register(llvm::IRBuilder<>& builder, llvm::Type* type);
 
+// The pointer for the operand `[base + offset]`. `is_shared`: its state space is .shared, .shared::cta or
+// .shared::cluster, which have the same addresses.
+llvm::Value* address_operand(Instruction& instruction, size_t position, bool is_shared);
+// The same pointer, whose accesses fault unless it meets those demands (__GPUBMC_IN_SHARED and its kin).
+llvm::Value* qualified(Instruction& instruction, llvm::Value* pointer, unsigned demands, unsigned alignment);
+
 // Each returns whether the instruction is one of its family.
 bool translate_memory(Instruction& instruction);
 bool translate_collectives(Instruction& instruction);

@@ -7,11 +7,10 @@ using namespace llvm;
 namespace {
 
 using ptx_opcode::Family;
+using ptx_opcode::StateSpace;
 
 // Only shared memory has addresses of its own. Those of every other state space are generic ones here.
-bool take_is_shared(Instruction& instruction) {
-  return instruction.opcode.take_space() == ptx_opcode::StateSpace::Shared;
-}
+bool is_shared(StateSpace space) { return space == StateSpace::Shared || space == StateSpace::SharedCluster; }
 
 // Refuses an atomic order that has no scope, or one that is not modelled.
 ptx_opcode::Ordering take_ordering(Instruction& instruction) {
@@ -44,19 +43,15 @@ class Access {
       : instruction_(instruction), builder_(instruction.builder) {
     if (instruction.take("nc")) demands = __GPUBMC_IN_GLOBAL | __GPUBMC_NON_COHERENT;
     instruction.opcode.drop_cache_hints();
-    const ptx_opcode::StateSpace space = instruction.opcode.take_space();
-    const bool is_shared = space == ptx_opcode::StateSpace::Shared;
-    if (is_shared) demands = __GPUBMC_IN_SHARED;
-    if (space == ptx_opcode::StateSpace::Global) demands &= __GPUBMC_IN_GLOBAL | __GPUBMC_NON_COHERENT;
+    const StateSpace space = instruction.opcode.take_space();
+    if (space == StateSpace::Shared) demands = __GPUBMC_IN_SHARED | __GPUBMC_IN_OWN_BLOCK;
+    if (space == StateSpace::SharedCluster) demands = __GPUBMC_IN_SHARED;
+    if (space == StateSpace::Global) demands &= __GPUBMC_IN_GLOBAL | __GPUBMC_NON_COHERENT;
     lanes = 1U << (instruction.take_one_of({"v2", "v4", "v8"}) + 1);
     data = instruction.take_type();
-    const Term& address = instruction[address_at];
-    if (address.kind != Term::Kind::Address || data.width() < 8) instruction.refuse();
-    const Term offset{.kind = Term::Kind::Sum, .parts = {address.parts.begin() + 1, address.parts.end()}};
-    Value* base = as_pointer(instruction, instruction.read_as_it_is(address.parts[0]), is_shared);
-    pointer_ = builder_.CreatePtrAdd(base, instruction.read(offset, builder_.getInt64Ty()));
-    pointer_ = call_marker(builder_, Marker::Qualified, builder_.getPtrTy(),
-                           {pointer_, instruction.number(demands), instruction.number(lanes * data.width() / 8)});
+    if (data.width() < 8) instruction.refuse();
+    pointer_ = qualified(instruction, address_operand(instruction, address_at, is_shared(space)), demands,
+                         lanes * data.width() / 8);
   }
 
   unsigned lanes = 1;
@@ -156,14 +151,27 @@ void fence(Instruction& instruction) {
 void convert_address(Instruction& instruction) {
   IRBuilder<>& builder = instruction.builder;
   const bool from_generic = instruction.take("to");
-  const bool is_shared = take_is_shared(instruction);
+  const bool in_window = is_shared(instruction.opcode.take_space());
   instruction.take_type();
-  Value* value = as_pointer(instruction, instruction.read_as_it_is(instruction[1]), is_shared && !from_generic);
-  if (is_shared && from_generic) value = call_marker(builder, Marker::SharedAddress, builder.getInt64Ty(), {value});
+  Value* value = as_pointer(instruction, instruction.read_as_it_is(instruction[1]), in_window && !from_generic);
+  if (in_window && from_generic) value = call_marker(builder, Marker::SharedAddress, builder.getInt64Ty(), {value});
   instruction.write(instruction[0], value);
 }
 
 }  // namespace
+
+Value* address_operand(Instruction& instruction, size_t position, bool is_shared) {
+  const Term& address = instruction[position];
+  if (address.kind != Term::Kind::Address) instruction.refuse();
+  const Term offset{.kind = Term::Kind::Sum, .parts = {address.parts.begin() + 1, address.parts.end()}};
+  Value* base = as_pointer(instruction, instruction.read_as_it_is(address.parts[0]), is_shared);
+  return instruction.builder.CreatePtrAdd(base, instruction.read(offset, instruction.builder.getInt64Ty()));
+}
+
+Value* qualified(Instruction& instruction, Value* pointer, unsigned demands, unsigned alignment) {
+  return call_marker(instruction.builder, Marker::Qualified, instruction.builder.getPtrTy(),
+                     {pointer, instruction.number(demands), instruction.number(alignment)});
+}
 
 bool translate_memory(Instruction& instruction) {
   const StringRef name = instruction.name;

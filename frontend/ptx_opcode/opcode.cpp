@@ -71,13 +71,13 @@ constexpr std::array kOrders{
 
 struct ScopeRow {
   std::string_view name;
-  std::optional<Scope> scope;  // none: not modelled
-  std::string_view only_on;    // the one instruction that has this spelling, if it is not for all
+  Scope scope{};
+  std::string_view only_on;  // the one instruction that has this spelling, if it is not for all
 };
 
 // The first row of a scope that fits an instruction spells it.
 constexpr std::array kScopes{
-    ScopeRow{"cta", Scope::Block},  ScopeRow{"cluster", std::nullopt}, ScopeRow{"gl", Scope::Device, "membar"},
+    ScopeRow{"cta", Scope::Block},  ScopeRow{"cluster", Scope::Cluster}, ScopeRow{"gl", Scope::Device, "membar"},
     ScopeRow{"gpu", Scope::Device}, ScopeRow{"sys", Scope::System},
 };
 
@@ -89,7 +89,7 @@ struct SpaceRow {
 constexpr std::array kStateSpaces{
     SpaceRow{"global", StateSpace::Global},      SpaceRow{"local", StateSpace::Local},
     SpaceRow{"const", StateSpace::Constant},     SpaceRow{"shared", StateSpace::Shared},
-    SpaceRow{"shared::cta", StateSpace::Shared},
+    SpaceRow{"shared::cta", StateSpace::Shared}, SpaceRow{"shared::cluster", StateSpace::SharedCluster},
 };
 
 struct TypeRow {
@@ -188,13 +188,6 @@ Family Opcode::family() const { return instruction_named(name()).family; }
 Proxy Opcode::proxy() const { return instruction_named(name()).proxy; }
 Ordering Opcode::default_ordering() const { return instruction_named(name()).defaults; }
 
-std::optional<std::string_view> Opcode::unmodelled_scope() const {
-  for (const ScopeRow& row : kScopes) {
-    if (!row.scope && has(row.name)) return row.name;
-  }
-  return std::nullopt;
-}
-
 Ordering Opcode::take_ordering() {
   const InstructionRow& instruction = instruction_named(name());
   const bool is_litmus = grammar_ == Grammar::Litmus;
@@ -207,7 +200,7 @@ Ordering Opcode::take_ordering() {
       scope_is_first = scope != nullptr;
     }
     if (const ScopeRow* row = find_row(kScopes, text_of(qualifier)); row != nullptr && scope == nullptr) {
-      if (row->scope && (is_litmus || fits(*row, instruction))) scope = row;
+      if (is_litmus || fits(*row, instruction)) scope = row;
     }
   }
   Ordering ordering = instruction.defaults;

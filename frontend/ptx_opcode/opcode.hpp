@@ -23,8 +23,9 @@ enum class Family : uint8_t { Load, Store, Atomic, Reduction, Fence, Other };
 // The path by which an instruction reaches memory. PTX orders accesses by different proxies only with a proxy fence.
 enum class Proxy : uint8_t { Generic, Texture, Surface, Constant };
 
-// In PTX's words: Local is a thread's own memory, and Shared a block's.
-enum class StateSpace : uint8_t { Generic, Global, Local, Constant, Shared };
+// In PTX's words: Local is a thread's own memory, Shared its block's, and SharedCluster that of any block
+// of its cluster.
+enum class StateSpace : uint8_t { Generic, Global, Local, Constant, Shared, SharedCluster };
 
 struct Type {
   enum class Kind : uint8_t { Predicate, Bits, Unsigned, Signed, Float, BrainFloat };
@@ -61,8 +62,6 @@ class Opcode {
   Family family() const;
   Proxy proxy() const;
   bool is_proxy_fence() const { return has("proxy"); }
-  // The name of a scope of PTX's that it has and the memory model lacks. take_ordering() leaves that qualifier.
-  std::optional<std::string_view> unmodelled_scope() const;
 
   // An order or a scope that the grammar does not give this instruction remains, and so does a second one.
   Ordering take_ordering();

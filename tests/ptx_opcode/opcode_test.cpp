@@ -67,7 +67,7 @@ TEST_CASE("orders and scopes, with PTX's defaults") {
       {"fence.gl", "acq_rel +gl"},
       {"fence.relaxed.gpu", "acq_rel device +relaxed"},
       {"membar.sc.sys", "seq_cst system +sc"},
-      {"atom.cluster", "relaxed device +cluster"},
+      {"atom.cluster", "relaxed cluster"},
       {"bar.cta.sync", "plain +cta +sync"},
   }));
   CAPTURE(text);
@@ -86,8 +86,6 @@ TEST_CASE("proxies and clusters are recognised") {
   CHECK(name(Opcode("tex.2d").proxy()) == "texture");
   CHECK(Opcode("sust.weak").proxy() == Proxy::Surface);
   CHECK(Opcode("fence.proxy.alias").is_proxy_fence());
-  CHECK(Opcode("ld.acquire.cluster").unmodelled_scope() == "cluster");
-  CHECK_FALSE(Opcode("ld.acquire.gpu").unmodelled_scope());
 }
 
 TEST_CASE("types") {

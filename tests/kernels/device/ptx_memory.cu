@@ -18,7 +18,7 @@
 // gpubmc: --kernel shared --block 5 => invalid-access at 98 "`even[4]`"
 // gpubmc: --kernel shared --block 4 -DBARRIER= => data-race
 // gpubmc: --kernel pass --grid 2 --arg flag=0 '-DSEND="trap;"' => assertion at 46 "a trap is reached"
-// gpubmc: --kernel pass --grid 2 --arg flag=0 '-DSEND="st.release.cluster.u32 [%0], 1;"' => error at 46 "`st.release.cluster.u32` in inline assembly"
+// gpubmc: --kernel pass --grid 2 --arg flag=0 '-DSEND="st.release.cluster.u32 [%0], 1;"' => scope-race
 // gpubmc: --kernel pass --grid 2 --arg flag=0 '-DSEND="mbarrier.init.b64 [%0], 1;"' => error at 46 "`mbarrier.init.b64` in inline assembly"
 // gpubmc: --kernel pass --grid 2 --arg flag=0 '-DSEND="st.async.u32 [%0], 1;"' => error at 46 "`st.async.u32` in inline assembly"
 // gpubmc: --kernel pass --grid 2 --arg flag=0 '-DSEND="st.relaxed.u32 [%0], 1;"' => error at 46 "`st.relaxed.u32` in inline assembly"
