@@ -17,8 +17,9 @@ Use* pointer_of(Instruction& instruction) {
   if (isa<StoreInst>(instruction)) return &instruction.getOperandUse(StoreInst::getPointerOperandIndex());
   const std::optional<Marker> marker = marker_of(instruction);
   const bool is_marked =
-      marker &&
-      is_contained({Marker::Load, Marker::Store, Marker::Update, Marker::Reduce, Marker::CompareExchange}, *marker);
+      marker && is_contained({Marker::Load, Marker::Store, Marker::Update, Marker::Reduce, Marker::CompareExchange,
+                              Marker::SetBarrier, Marker::PhaseStep, Marker::PhaseTest},
+                             *marker);
   return is_marked || isa<LoadInst, AtomicRMWInst, AtomicCmpXchgInst>(instruction) ? &instruction.getOperandUse(0)
                                                                                    : nullptr;
 }

@@ -96,6 +96,8 @@ llvm::Value* qualified(Instruction& instruction, llvm::Value* pointer, unsigned 
 
 // Each returns whether the instruction is one of its family.
 bool translate_memory(Instruction& instruction);
+bool translate_mbarriers(Instruction& instruction);
+bool translate_copies(Instruction& instruction);
 bool translate_collectives(Instruction& instruction);
 bool translate_arithmetic(Instruction& instruction);
 bool translate_bits(Instruction& instruction);

@@ -5,6 +5,7 @@
 #include <llvm/IR/InlineAsm.h>
 #include <llvm/TargetParser/Triple.h>
 
+#include "frontend/ptx/cluster_exits.hpp"
 #include "frontend/ptx/instruction.hpp"
 
 namespace gpubmc::frontend {
@@ -142,6 +143,8 @@ class Assembly {
       call_marker(builder_, Marker::Fail, "a trap is reached");
     } else if (instruction.name == "exit") {
       call_marker(builder_, Marker::Exit, builder_.getVoidTy());
+    } else if (translate_mbarriers(instruction) || translate_copies(instruction)) {
+      // Before the families below, which have other instructions of the same names.
     } else if (instruction.name == "nanosleep") {
       instruction.take("u32");
     } else if (!is_contained({".pragma", "pmevent", "pause", "yield", "nop"}, instruction.name) &&
@@ -168,6 +171,27 @@ class Assembly {
   std::vector<AllocaInst*> outputs_;
 };
 
+std::string text_of_mbarrier(StringRef name) {
+  const std::string type = name.consume_back(".shared") ? ".shared.b64 " : ".b64 ";
+  if (name == "init") return "mbarrier.init" + type + "[$0], $1";
+  if (name == "inval") return "mbarrier.inval" + type + "[$0]";
+  if (name == "test.wait") return "mbarrier.test_wait" + type + "$0, [$1], $2";
+  if (name == "pending.count") return "mbarrier.pending_count.b64 $0, $1";
+  if (!name.consume_front("arrive")) return {};
+  const std::string arrival = name.consume_front(".drop") ? "mbarrier.arrive_drop" : "mbarrier.arrive";
+  return arrival + name.str() + type + (name.empty() ? "$0, [$1]" : "$0, [$1], $2");
+}
+
+std::string text_of_copy(StringRef name) {
+  if (name == "commit.group") return "cp.async.commit_group";
+  if (name == "wait.group") return "cp.async.wait_group $0";
+  if (name == "wait.all") return "cp.async.wait_all";
+  if (name.starts_with("mbarrier.")) return "cp.async." + name.str() + ".b64 [$0]";
+  const char* bytes_read = name.consume_back(".s") ? ", $2" : "";
+  const auto [qualifiers, size] = name.rsplit('.');
+  return "cp.async." + qualifiers.str() + " [$0], [$1], " + size.str() + bytes_read;
+}
+
 // The PTX of an intrinsic that IR from another compiler, or a builtin of clang's, may hold. Empty for the others.
 std::string text_of_intrinsic(StringRef name) {
   if (!name.consume_front("llvm.nvvm.")) return {};
@@ -175,6 +199,9 @@ std::string text_of_intrinsic(StringRef name) {
   if (name == "bar.sync" || name == "barrier.n") return "bar.sync $0";
   if (name == "barrier.sync") return "barrier.sync $0";
   if (name == "barrier" || name == "barrier.sync.cnt") return "barrier.sync $0, $1";
+  if (name == "exit" || name.starts_with("barrier.cluster.")) return name.str();
+  if (name.consume_front("mbarrier.")) return text_of_mbarrier(name);
+  if (!name.contains("bulk") && name.consume_front("cp.async.")) return text_of_copy(name);
   if (name == "activemask") return "activemask.b32 $0";
   if (name.consume_front("read.ptx.sreg.")) {
     if (name.consume_front("lanemask.")) return "mov.u32 $0, %lanemask_" + name.str();
@@ -218,6 +245,7 @@ void expand_ptx(Module& module) {
       }
     }
   }
+  leave_cluster_at_exits(module);
 }
 
 }  // namespace gpubmc::frontend

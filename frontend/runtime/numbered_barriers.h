@@ -2,7 +2,7 @@
 // threads in whole warps. Barrier 0 is that of __syncthreads.
 #pragma once
 
-#include "warps.h"
+#include "mbarriers.h"
 
 void __gpubmc_block_barrier(int spaces);
 unsigned __gpubmc_block_count(unsigned predicate, int spaces);
@@ -14,8 +14,13 @@ bool __gpubmc_excuses_exited(void);
 
 enum { kNumberedBarriers = 16, kMostWarps = 32, kCountBits = 6 };
 
-// A counter for each number of warps, so that one that only grows also tells the phase.
+// A split barrier for each number of warps, since the count may change from one generation to the next.
 static SHARED unsigned long __gpubmc_arrivals[kNumberedBarriers][kMostWarps];
+// The last arrival of each warp at each barrier, if it did not wait. `warps` is 0 otherwise.
+typedef struct {
+  unsigned short warps, phase;
+} OpenArrival;
+static SHARED OpenArrival __gpubmc_open_arrivals[kMostWarps][kNumberedBarriers];
 static SHARED unsigned long __gpubmc_counts_in_use[kNumberedBarriers][kCountBits];
 
 static unsigned warps_in_block(void) {
@@ -89,17 +94,29 @@ static bool arrive_as_warp(unsigned number, int meeting, unsigned warps) {
 
 static void warp_barrier(void) { __gpubmc_warp_barrier(ALL_LANES, __GPUBMC_ALL_SPACES); }
 
-// Code has no barrier that lets a thread go on, so arrivals are counted in memory.
-static void count_arrival(unsigned number, bool leads, unsigned warps, bool waits) {
+static void* split_barrier(unsigned number, unsigned warps) { return (void*)&__gpubmc_arrivals[number][warps - 1]; }
+
+// Gives the phase.
+static unsigned arrive_for_warp(unsigned number, unsigned warps, bool waits) {
+  SHARED OpenArrival* open = &__gpubmc_open_arrivals[__gpubmc_rank_in_block() / __gpubmc_warp_width()][number];
+  const unsigned phase = builtin_step(split_barrier(number, warps), warps, 1, __ATOMIC_RELEASE, __GPUBMC_BLOCK);
+  if (open->warps == warps && open->phase == phase)
+    __gpubmc_misuse_collective(
+        "a warp comes to a barrier again before the generation that it arrived in has completed");
+  open->warps = waits ? 0 : warps;
+  open->phase = phase;
+  return phase;
+}
+
+// The barriers of a program in which some warp arrives without waiting.
+static void arrive_in_phase(unsigned number, bool leads, unsigned warps, bool waits) {
   warp_barrier();
   if (leads) {
-    unsigned long* arrivals = (unsigned long*)&__gpubmc_arrivals[number][warps - 1];
-    const unsigned before = __gpubmc_reduce(arrivals, 1, __GPUBMC_ADD, __ATOMIC_RELEASE, __GPUBMC_BLOCK);
-    const unsigned complete = before - before % warps + warps;
-    while (waits && __gpubmc_load(arrivals, __ATOMIC_ACQUIRE, __GPUBMC_BLOCK) < complete) {
-    }
+    const unsigned phase = arrive_for_warp(number, warps, waits);
+    if (waits) builtin_wait(split_barrier(number, warps), phase, __GPUBMC_BLOCK);
   }
-  if (waits) warp_barrier();
+  // If lanes may exit, another one may lead next time.
+  if (waits || __gpubmc_excuses_exited()) warp_barrier();
 }
 
 static void* name_of(unsigned number) { return (void*)__gpubmc_arrivals[number]; }
@@ -111,13 +128,13 @@ static bool has_full_warps(void) {
 
 void __gpubmc_barrier_arrive(unsigned number, int meeting, unsigned count) {
   const unsigned warps = warps_meant(count);
-  count_arrival(number, arrive_as_warp(number, meeting, warps), warps, false);
+  arrive_in_phase(number, arrive_as_warp(number, meeting, warps), warps, false);
 }
 
 void __gpubmc_barrier_sync(unsigned number, int meeting, unsigned count) {
   const unsigned warps = warps_meant(count);
   const bool leads = arrive_as_warp(number, meeting, warps);
-  if (has_arrivals()) return count_arrival(number, leads, warps, true);
+  if (has_arrivals()) return arrive_in_phase(number, leads, warps, true);
   if (warps == 1) return warp_barrier();
   if (is_whole_block(warps)) return __gpubmc_numbered_barrier(number);
   if (has_full_warps()) return (void)__gpubmc_counted_barrier(name_of(number), count);
@@ -149,7 +166,7 @@ static bool arrive_as_block(unsigned number, int meeting) {
 
 void __gpubmc_barrier_sync_all(unsigned number, int meeting) {
   if (has_arrivals() && number != 0)
-    return count_arrival(number, arrive_as_warp(number, meeting, warps_meant(0)), warps_meant(0), true);
+    return arrive_in_phase(number, arrive_as_warp(number, meeting, warps_meant(0)), warps_meant(0), true);
   arrive_as_block(number, meeting) ? __gpubmc_block_barrier(__GPUBMC_ALL_SPACES) : __gpubmc_numbered_barrier(number);
 }
 

@@ -1,6 +1,8 @@
 // The library functions that are modelled by plain C. They are compiled when gpubmc is built, and linked into a program
 // that calls them without defining them. Having no debug info, they take the location of that call.
+#include "cluster_barrier.h"
 #include "containers.h"
+#include "copies.h"
 #include "cuda_devices.h"
 #include "cuda_events.h"
 #include "cuda_transfers.h"
