@@ -29,7 +29,9 @@ void for_each_predecessor(const Graph& graph, Index at, std::vector<bool>& met, 
     for (uint32_t rank = 0; rank < joined.size; ++rank) {
       visit(graph.threads().last_of(make_id<ThreadId>(index(joined.grid.first) + rank)));
     }
+    for (const ThreadId agent : graph.agents().of_launch(joined.grid.first)) visit(graph.threads().last_of(agent));
   }
+  if (node.kind == Kind::Await) std::ranges::for_each(graph.agents().ends_before(node), visit);
 }
 
 // Sequential consistency. Any new cycle passes through the newest access, so the search starts there. That holds for an

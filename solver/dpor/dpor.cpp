@@ -140,9 +140,9 @@ Result check(const Code& code, Context& context, const Tuning& tuning) {
   passes.run();
   const PassStats& stats = passes.stats();
   const bool stops_all = stats.stopped_by != FindingKinds{} && !stats.any_gets_through;
-  return verdict_from(
-      {passes.findings().list(), passes.error(), passes.gap(), stats.any_uncut, stats.stopped_by, stops_all},
-      context.options, "dpor");
+  return verdict_from({passes.findings().list(), passes.error(), passes.gap(), stats.any_uncut, stats.stopped_by,
+                       stops_all, stats.concessions},
+                      context.options, "dpor");
 }
 
 Outcomes outcomes(const Code& code, Context& context, const std::vector<Observed>& observed, const Tuning& tuning) {

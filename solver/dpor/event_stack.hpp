@@ -70,6 +70,10 @@ class EventStack {
   node.scope = step.scope;
   node.location = step.location;
   node.is_reduction = mode.is_reduction;
+  if (step.instruction->op == Op::Test && !step.passes_on(move.value)) {
+    node.order = Order::Relaxed;
+    node.is_reduction = true;
+  }
   if (move.kind == Kind::Fence) node.spaces = mode.spaces;
   if (move.kind != Kind::Read && releases(node.order)) node.last_release = at;
   if (node.order == Order::SeqCst) ++seq_cst_events_;

@@ -146,6 +146,7 @@ bool Explorer::end(Move move, Ending ending) {
 bool Explorer::read(Move move, bool is_forced) {
   const Step& step = graph_.steps()[move.step];
   const bool is_safe = checker_.is_safe(graph_, step);
+  if (step.role.is_plain_of_agent) return add_read(move, is_safe);
   if (style_) return read_stale(move, is_safe) || add_read(move, is_safe);
   if (step.may_fail_spuriously() || !(is_forced || graph_.has_observed(step.thread, move.source))) {
     choices_.push_back({.is_safe = is_safe, .is_forced = is_forced, .size = graph_.size(), .move = move});
@@ -159,7 +160,8 @@ bool Explorer::write(Move move) {
   const ThreadId thread = graph_.steps()[move.step].thread;
   const Clock clock = graph_.past_of(thread).hb[graph_.space_of(location)];
   // A write that follows all accesses to its location in `hb` has one place in `co`, and no read to revisit.
-  if (style_ || graph_.for_each_unordered(location, thread, clock, true, false, [](Index) { return false; })) {
+  if (style_ || graph_.steps()[move.step].role.is_plain_of_agent ||
+      graph_.for_each_unordered(location, thread, clock, true, false, [](Index) { return false; })) {
     move.source = graph_.events().history(location).co_last;
     graph_.push(move);
     return checker_.access(graph_);

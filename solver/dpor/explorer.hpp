@@ -13,6 +13,9 @@ struct SampleStyle {
   enum class Schedule : uint8_t { Forward, Backward, InTurn, Random };
   Schedule schedule = Schedule::Forward;
   unsigned stale_percent = 0;  // of the loads, which take an older write than the last: at 100, the oldest
+  // When an agent runs: as soon as it is issued, only when no thread can go on, or at any time.
+  enum class Agents : uint8_t { AtOnce, LastInOrder, LastReversed, Random };
+  Agents agents = Agents::AtOnce;
   uint64_t random = 0;
 
   uint32_t below(uint64_t count) { return static_cast<uint32_t>((random = mix(random, 0)) % count); }
@@ -88,6 +91,9 @@ class Explorer {
   void restore();
   void place(const Move& write, const Move* reader);
   ReadyThread schedule();
+  ReadyThread schedule_thread(ThreadId current);
+  ReadyThread schedule_with_agents();
+  ReadyThread ready_agent(SampleStyle::Agents timing);
   ReadyThread first_ready(uint32_t first);
   ReadyThread if_ready(ThreadId thread);
   bool is_atomic_access(const ReadyThread& ready) const;

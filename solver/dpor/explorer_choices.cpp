@@ -57,6 +57,7 @@ bool Explorer::add_read(const Move& chosen, bool is_safe) {
   const Step& step = graph_.steps()[move.step];
   const Op op = step.instruction->op;
   graph_.read_value(step.location, move);
+  if (op == Op::Test) move.value = step.as_tested(move.value);
   move.is_update = op == Op::Update || (op == Op::CompareExchange && move.value == step.expected() && !move.deviates);
   const bool is_last = move.source == graph_.events().history(step.location).co_last;
   const bool is_final = !move.is_update && (!is_last || move.deviates);

@@ -9,6 +9,7 @@ namespace {
 // After one thread has had to spin, only so many others are tried before the next one spins. In a hang all threads do,
 // and trying all of them each time would be quadratic.
 constexpr unsigned kMostPassedAfterSpin = 64;
+constexpr unsigned kEventsPerRandomAgent = 64;
 
 }  // namespace
 
@@ -22,9 +23,7 @@ Explorer::ReadyThread Explorer::if_ready(ThreadId thread) {
     return awaits_election ? ReadyThread{} : ReadyThread{thread};
   }
   const StepId id = graph_.next_step(thread);
-  const Step& step = graph_.steps()[id];
-  const StartedGrid* joined = step.kind == Kind::Join ? graph_.threads().started_by(step.handle()) : nullptr;
-  return joined == nullptr || joined->exited == joined->size ? ReadyThread{thread, id} : ReadyThread{};
+  return graph_.can_take(graph_.steps()[id]) ? ReadyThread{thread, id} : ReadyThread{};
 }
 
 bool Explorer::is_atomic_access(const ReadyThread& ready) const {
@@ -41,6 +40,7 @@ bool Explorer::would_spin(const ReadyThread& ready) {
   Move read{.source = graph_.events().history(step.location).co_last};
   graph_.read_value(step.location, read);
   const Instruction& access = *step.instruction;
+  if (access.op == Op::Test) read.value = step.as_tested(read.value);
   if (access.op == Op::CompareExchange && read.value == step.expected()) return false;
   if (access.op == Op::Update && updated_value(access, read.value, step.written()) != read.value) return false;
   const StepId next = graph_.steps().after(ready.step, {read.value, read.is_guessed, access.op == Op::Update});
@@ -68,10 +68,8 @@ Explorer::ReadyThread Explorer::first_ready(uint32_t first) {
 }
 
 // A thread runs until it must wait, and then the lowest of its block goes on, so a grid runs block by block.
-Explorer::ReadyThread Explorer::schedule() {
+inline Explorer::ReadyThread Explorer::schedule_thread(ThreadId current) {
   using Schedule = SampleStyle::Schedule;
-  if (graph_.size() == 0) return first_ready(0);
-  const ThreadId current = graph_[graph_.size() - 1].thread;
   const Schedule style = style_ ? style_->schedule : Schedule::Forward;
   if (const ReadyThread ready = graph_.threads().is_awake(current) ? if_ready(current) : ReadyThread{};
       ready && !would_spin(ready)) {
@@ -87,10 +85,47 @@ Explorer::ReadyThread Explorer::schedule() {
   return first_ready(first);
 }
 
+// The oldest that can begin, or the newest, or one of the two.
+Explorer::ReadyThread Explorer::ready_agent(SampleStyle::Agents timing) {
+  using Agents = SampleStyle::Agents;
+  const auto first_of = [&](auto from, auto to) {
+    for (; from != to; ++from) {
+      if (const ReadyThread ready = if_ready(make_id<ThreadId>(graph_.step_of(*from).handle()))) return ready;
+    }
+    return ReadyThread{};
+  };
+  const std::set<Index>& issues = graph_.agents().unfinished();
+  const bool is_reversed =
+      timing == Agents::LastReversed || (timing == Agents::Random && style_ && style_->below(2) == 0);
+  return is_reversed ? first_of(issues.rbegin(), issues.rend()) : first_of(issues.begin(), issues.end());
+}
+
+// An agent that has begun runs to its end, and its issuer is then the current thread.
+Explorer::ReadyThread Explorer::schedule_with_agents() {
+  using Agents = SampleStyle::Agents;
+  const Node& last = graph_[graph_.size() - 1];
+  if (last.role.is_agent() && last.kind != Kind::End) return if_ready(last.thread);
+  const ThreadId current = graph_.threads().issuer_or_self(last.thread);
+  if (graph_.agents().unfinished().empty()) return schedule_thread(current);
+  const Agents timing = style_ ? style_->agents : Agents::AtOnce;
+  if (timing == Agents::AtOnce || (timing == Agents::Random && style_ && style_->below(kEventsPerRandomAgent) == 0)) {
+    if (const ReadyThread agent = ready_agent(timing)) return agent;
+  }
+  const ReadyThread thread = schedule_thread(current);
+  if (thread && !would_spin(thread)) return thread;
+  const ReadyThread agent = ready_agent(timing);
+  return agent ? agent : thread;
+}
+
+Explorer::ReadyThread Explorer::schedule() {
+  if (graph_.size() == 0) return first_ready(0);
+  return graph_.is_asynchronous() ? schedule_with_agents() : schedule_thread(graph_[graph_.size() - 1].thread);
+}
+
 // In a sample, reads an older write than the last, if the style asks for one and the model allows it. False if not.
 bool Explorer::read_stale(Move move, bool is_safe) {
   const Step& step = graph_.steps()[move.step];
-  if (step.instruction->op != Op::Load || style_->below(100) >= style_->stale_percent) return false;
+  if (!only_reads(step.instruction->op) || style_->below(100) >= style_->stale_percent) return false;
   const Index last = move.source;
   for (; !graph_.has_observed(step.thread, move.source); ++work_) {
     move.source = graph_[move.source].co_previous;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/model/final_states.hpp"
+#include "solver/dpor/agent_races.hpp"
 #include "solver/dpor/consistency.hpp"
 #include "solver/dpor/polling_lanes.hpp"
 
@@ -56,9 +57,9 @@ void for_each_thread(const Graph& graph, Visit visit) {
   }
 }
 
-// In a finished execution, a thread that has not ended waits at a barrier or in a join.
+// In a finished execution, a thread that has not ended waits at a barrier, in a join or in an Await.
 Ending ending_of(const Graph& graph, ThreadId thread) {
-  if (graph.threads().is_awake(thread)) return Ending::Joining;
+  if (graph.threads().is_awake(thread) || graph.threads().last_of(thread) == kNoEvent) return Ending::Joining;
   const Node& last = graph[graph.threads().last_of(thread)];
   return last.kind == Kind::End ? last.ending : Ending::AtBarrier;
 }
@@ -66,13 +67,14 @@ Ending ending_of(const Graph& graph, ThreadId thread) {
 // An Execution with the threads' final states and no events, for core's final_state_findings. A spinning thread that is
 // not stuck is marked `idle_by_chance`, which keeps it from being reported as a hang.
 Execution final_states(Graph& graph) {
-  Execution execution;
+  Execution execution{.is_asynchronous = graph.is_asynchronous(), .is_strict = graph.setup().code.is_strict};
   for (const StartedGrid& started : graph.threads().started()) execution.grids.push_back(started.grid);
   for_each_thread(graph, [&](ThreadId thread, uint32_t grid) {
     const Ending ending = ending_of(graph, thread);
     const Index last = graph.threads().last_of(thread);
     const Step& step = graph.steps()[ending == Ending::Joining ? graph.next_step(thread) : graph[last].step];
     ThreadState& state = execution.threads[thread] = {ending, grid, step.place, step.site};
+    state.waits_for_members = step.waits_for_members;
     if (ending == Ending::AtBarrier) state.arrival = step.arrival();
     if (ending == Ending::Spinning) state.idle_by_chance = !is_stuck(graph, last);
   });
@@ -114,6 +116,10 @@ void FindingChecker::mark_incomplete(const Graph& graph, SiteId site, const std:
 }
 
 bool FindingChecker::is_safe(const Graph& graph, const Step& read) {
+  if (graph.is_asynchronous()) {
+    stats_.pruning_may_hide_race = stats_.pruning_may_hide_race || depends_on_source(graph, read);
+    return false;
+  }
   const Location& location = graph.location(read.location);
   const AccessMode& mode = read.instruction->access;
   if (mode.is_non_coherent) return false;
@@ -133,6 +139,12 @@ bool FindingChecker::is_safe(const Graph& graph, const Step& read) {
   return safe && (!read.in_allocation || graph.allocation(index(location.object))->freed == kNoEvent);
 }
 
+// Whether an access that does not happen before the newest one is left alone; see is_excused.
+bool FindingChecker::excuses(const Graph& graph, Index earlier) {
+  const Index at = graph.size() - 1;
+  return graph.is_asynchronous() && is_excused(graph, earlier, graph[at], at, stats_.concessions);
+}
+
 // Whether `hb` orders the newest access after all conflicting accesses to overlapping locations. If not, the graph is
 // not extended, since each location has its own `co` and the value read would be undefined.
 bool FindingChecker::other_extents(const Graph& graph) {
@@ -142,6 +154,7 @@ bool FindingChecker::other_extents(const Graph& graph) {
   bool ordered = true;
   for (const LocationId other : graph.location(node.location).overlaps) {
     graph.for_each_unordered(other, node.thread, clock, node.kind == Kind::Write, false, [&](Index earlier) {
+      if (excuses(graph, earlier)) return true;
       ordered = false;
       // The graph does not say which of the two comes first, so replay may choose an order that the model forbids.
       confirm_pair(graph, FindingKind::DataRace, earlier, at, false);
@@ -158,30 +171,31 @@ bool FindingChecker::other_extents(const Graph& graph) {
 // The newest event is a non-coherent load, which happens before none of the writes so far; see must_precede.
 void FindingChecker::stale_load(const Graph& graph) {
   const Index at = graph.size() - 1;
-  const Grid& launch = graph.threads().started_of(graph[at].thread).grid;
+  const auto launch_of = [&](Index event) { return graph.threads().started_of(graph[event].thread).grid.launch(); };
   const auto check = [&](LocationId id) {
     for (Index write = graph.events().history(id).co_first; write != kNoEvent; write = graph[write].co_next) {
-      if (launch.contains(graph[write].thread)) confirm_pair(graph, FindingKind::DataRace, write, at);
+      if (launch_of(write) == launch_of(at)) confirm_pair(graph, FindingKind::DataRace, write, at);
     }
   };
-  check(graph[at].location);
-  std::ranges::for_each(graph.location(graph[at].location).overlaps, check);
+  graph.steps().locations().for_each_overlapping(graph[at].location, check);
 }
 
 bool FindingChecker::access(const Graph& graph) {
   const Index at = graph.size() - 1;
   const Node& node = graph[at];
   const Location& location = graph.location(node.location);
+  if (graph.is_asynchronous() && !agents(graph)) return false;
   if (!location.overlaps.empty() && !other_extents(graph)) return false;
   if (!node.dominates_accesses && checks_races(graph.setup().options)) {
     const bool plain_only = is_atomic(node.order) && location.atomics.all_inclusive();
     const Clock clock = node.past.hb[graph.space_of(node.location)];
     graph.for_each_unordered(node.location, node.thread, clock, node.kind == Kind::Write, plain_only, [&](Index other) {
-      if (const auto kind = race(graph[other], node.order, node.scope, node.place))
+      if (const auto kind = race(graph[other], node.order, node.scope, node.place); kind && !excuses(graph, other))
         confirm_pair(graph, *kind, other, at);
       return !done_;
     });
   }
+  if (graph.is_asynchronous()) lapses(graph);
   if (graph.step_of(at).instruction->access.is_non_coherent) stale_load(graph);
   const Allocation* allocation = graph.allocation(index(location.object));
   if (allocation != nullptr && allocation->freed != kNoEvent) {
@@ -215,6 +229,9 @@ void FindingChecker::end(const Graph& graph) {
   const Index at = graph.size() - 1;
   const Step& step = graph.step_of(at);
   switch (graph[at].ending) {
+    case Ending::Exited:
+      if (graph.is_asynchronous()) exit_of_block(graph);
+      return;
     case Ending::Assertion: return confirm_ending(graph, {FindingKind::Assertion, step.site}, {&at, 1});
     case Ending::Fault: return confirm_ending(graph, {FindingKind::InvalidAccess, step.site}, {&at, 1});
     case Ending::Mismatch: return confirm_ending(graph, {FindingKind::BarrierDivergence, step.site}, {&at, 1});
@@ -272,8 +289,9 @@ void FindingChecker::execution(Graph& graph) {
   if (!stats_.incomplete && graph.setup().polling.any()) stats_.incomplete = lane_waits_for_lane(graph);
   const std::vector<StartedGrid>& grids = graph.threads().started();
   stats_.any_gets_through |=
-      std::ranges::any_of(grids, &StartedGrid::exited) &&
-      std::ranges::all_of(grids, [](const StartedGrid& one) { return one.exited > 0 || !one.grid.on_device; });
+      std::ranges::any_of(grids, [](const StartedGrid& one) { return one.exited > 0 && !one.grid.is_agent(); }) &&
+      std::ranges::all_of(
+          grids, [](const StartedGrid& one) { return one.exited > 0 || !one.grid.on_device || one.grid.is_agent(); });
   if (graph.threads().all_exited()) {
     ++stats_.executions;
     stats_.any_uncut = true;

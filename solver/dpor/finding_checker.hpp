@@ -41,6 +41,13 @@ class FindingChecker {
   void confirm_pair(const Graph& graph, FindingKind kind, Index a, Index b, bool certain = true);
   void confirm_ending(const Graph& graph, const CandidateFinding& candidate, std::span<const Index> events);
   void stale_load(const Graph& graph);
+  // For asynchronous programs. The first says whether the source of the read can decide if it is part of a finding. The
+  // others check the newest event.
+  static bool depends_on_source(const Graph& graph, const Step& step);
+  bool agents(const Graph& graph);
+  void lapses(const Graph& graph);
+  void exit_of_block(const Graph& graph);
+  bool excuses(const Graph& graph, Index earlier);
   void record_state(Graph& graph);
   void waiting_threads(Graph& graph);
 

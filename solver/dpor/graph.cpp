@@ -7,13 +7,19 @@
 
 namespace gpubmc::dpor {
 
-Graph::Graph(const Setup& setup) : setup_(&setup), steps_(setup), hb_(setup.splits_spaces), barriers_(setup) {
+Graph::Graph(const Setup& setup)
+    : setup_(&setup),
+      is_asynchronous_(setup.code.is_asynchronous),
+      steps_(setup),
+      hb_(setup.splits_spaces),
+      barriers_(setup),
+      agents_(setup) {
   start(kNone<StepId>, kNoEvent);
 }
 
 size_t Graph::bytes() const {
   return steps_.bytes() + events_.bytes() + hb_.store().bytes() + threads_.bytes() + barriers_.bytes() +
-         allocations_.size() * sizeof(Allocation);
+         agents_.bytes() + allocations_.size() * sizeof(Allocation);
 }
 
 void Graph::push(const Move& move) {
@@ -26,6 +32,7 @@ void Graph::push(const Move& move) {
     node.space = location(node.location).space;
     node.spaces = step.instruction->access.spaces_at(node.space);
   }
+  if (is_asynchronous_) note_asynchronous(node, at);
   switch (move.kind) {
     case Kind::Read:
       events_.link_read(node, at, steps_.locations());
@@ -37,6 +44,8 @@ void Graph::push(const Move& move) {
     case Kind::Depart: return barriers_.depart(parts(), at);
     case Kind::Spawn: return start(move.step, at);
     case Kind::Join: return join(node);
+    case Kind::Issue: start(move.step, at); return agents_.issue(parts(), at);
+    case Kind::Await: return agents_.await(parts(), at);
     case Kind::End:
       threads_.end(node.thread, node.ending);
       if (node.ending == Ending::Exited) barriers_.exit(parts(), at);
@@ -45,6 +54,7 @@ void Graph::push(const Move& move) {
     case Kind::Free:
       if (Index& freed = allocations_[step.freed_object()].freed; freed == kNoEvent) freed = at;
       return;
+    case Kind::ProxyFence:
     case Kind::Choose: return;
   }
 }
@@ -52,15 +62,21 @@ void Graph::push(const Move& move) {
 void Graph::pop() {
   const Index at = size() - 1;
   const Node& node = events_.top();
+  if (is_asynchronous_) forget_asynchronous(node, at);
   switch (node.kind) {
     case Kind::Read:
     case Kind::Write: events_.unlink(node); break;
     case Kind::Arrive: barriers_.undo_arrive(parts(), at); break;
     case Kind::Depart: barriers_.undo_depart(node, at); break;
     case Kind::Spawn: threads_.undo_start(); break;
+    case Kind::Issue:
+      agents_.undo_issue(parts(), at);
+      threads_.undo_start();
+      break;
+    case Kind::Await: agents_.undo_await(parts(), at); break;
     case Kind::End:
       if (node.ending == Ending::Exited) barriers_.undo_exit(parts(), at);
-      threads_.undo_end(node.thread, node.ending);
+      threads_.undo_end(node.thread, node.ending, node.role.is_agent());
       break;
     case Kind::Allocate: allocations_[step_of(at).allocated_object()].allocated = kNoEvent; break;
     case Kind::Free:
@@ -73,14 +89,37 @@ void Graph::pop() {
   events_.pop();
 }
 
+void Graph::note_asynchronous(const Node& node, Index at) {
+  if (node.kind == Kind::ProxyFence || node.kind == Kind::Spawn || node.kind == Kind::Join) proxy_fences_.push_back(at);
+  if (node.role.needs_running_block) lives_[step_of(at).owner()].visits.push_back(at);
+  if (node.kind != Kind::End) return;
+  const StartedGrid& started = threads_.started_of(node.thread);
+  if (node.role.is_agent()) return agents_.end(started, node.ending);
+  if (node.ending == Ending::Exited) ++lives_[started.grid.first_in_block(node.thread)].exited;
+}
+
+void Graph::forget_asynchronous(const Node& node, Index at) {
+  if (!proxy_fences_.empty() && proxy_fences_.back() == at) proxy_fences_.pop_back();
+  if (node.role.needs_running_block) lives_[step_of(at).owner()].visits.pop_back();
+  if (node.kind != Kind::End) return;
+  const StartedGrid& started = threads_.started_of(node.thread);
+  if (node.role.is_agent()) return agents_.undo_end(started, node.ending);
+  if (node.ending == Ending::Exited) --lives_[started.grid.first_in_block(node.thread)].exited;
+}
+
 void Graph::add_write(Node& write, Index at) {
   const Clock clock = write.past.hb[space_of(write.location)];
-  // Writes are visited first, so if the first unordered access is a read, all writes are ordered.
-  write.dominates_writes = true;
-  write.dominates_accesses = for_each_unordered(write.location, write.thread, clock, true, false, [&](Index other) {
-    write.dominates_writes = events_[other].kind == Kind::Read;
-    return false;
-  });
+  if (write.role.is_agent()) {
+    // To know an agent's write is not to know what precedes it, but a plain one excuses that.
+    write.dominates_writes = write.dominates_accesses = write.role.is_plain_of_agent;
+  } else {
+    // Writes are visited first, so if the first unordered access is a read, all writes are ordered.
+    write.dominates_writes = true;
+    write.dominates_accesses = for_each_unordered(write.location, write.thread, clock, true, false, [&](Index other) {
+      write.dominates_writes = events_[other].kind == Kind::Read;
+      return false;
+    });
+  }
   if (write.is_update) hb_.add_update(events_, write);
   events_.link_write(write, at, steps_.locations());
 }
@@ -91,7 +130,10 @@ void Graph::start(StepId step, Index spawn) {
     past = events_[spawn].past;
     hb_.gather(events_, past, {&spawn, 1}, Spaces::All);
   }
-  threads_.start(steps_.grid(step), spawn, step, past);
+  const Grid& grid = steps_.grid(step);
+  if (traits(grid.origin.kind).is_of_warp)
+    hb_.gather(events_, past, lanes_of(spawn, events_, steps_, barriers_), Spaces::All);
+  threads_.start(grid, spawn, step, past);
   barriers_.make_room(threads_);
 }
 
@@ -103,6 +145,9 @@ void Graph::join(Node& node) {
     joined_.push_back(threads_.last_of(make_id<ThreadId>(index(grid->grid.first) + rank)));
   }
   hb_.gather(events_, node.past, joined_, Spaces::All);
+  joined_.clear();
+  for (const ThreadId agent : agents_.of_launch(grid->grid.first)) joined_.push_back(threads_.last_of(agent));
+  hb_.outlast(events_, node, joined_, Awaited::Everything);
 }
 
 void Graph::allocate(const Step& step, Index at) {
@@ -118,7 +163,18 @@ bool Graph::has_observed(ThreadId thread, Index write) const {
   for (Index at = write; at != kNoEvent; at = events_[at].reader) {
     if (hb_.precedes(events_[at], thread, clock)) return true;
   }
-  return false;
+  return is_asynchronous_ && written_by_agents(events_[write].location, write, size()) != 0;
+}
+
+unsigned Graph::written_by_agents(LocationId id, Index from, Index to) const {
+  unsigned bytes = 0;
+  steps_.locations().for_each_overlapping(id, [&](LocationId other) {
+    if (!location(other).has_agents) return;
+    Index at = events_.history(other).last_plain[static_cast<size_t>(Kind::Write)];
+    while (at != kNoEvent && at >= from && (at >= to || !events_[at].role.is_agent())) at = events_[at].earlier_plain;
+    if (at != kNoEvent && at >= from) bytes |= common_bytes(location(id), location(other));
+  });
+  return bytes;
 }
 
 bool Graph::has_unknown_contents(ObjectId object) const {

@@ -1,9 +1,10 @@
-// The execution graph under construction. It keeps four parts in step as events are pushed and cut: the events with
-// `rf` and `co` (EventStack), their clocks (HbClocks), the threads (ThreadTable) and the barriers (BarrierState). It
-// also answers the questions that need several of them, such as which accesses `hb` leaves unordered.
+// The execution graph under construction. It keeps its parts in step as events are pushed and cut: the events with
+// `rf` and `co` (EventStack), their clocks (HbClocks), the threads (ThreadTable), the barriers (BarrierState) and the
+// agents (AgentState). It also answers the questions that need several of them, such as which accesses `hb` leaves
+// unordered.
 #pragma once
 
-#include "solver/dpor/barrier_state.hpp"
+#include "solver/dpor/agent_state.hpp"
 
 namespace gpubmc::dpor {
 
@@ -11,6 +12,12 @@ struct Allocation {
   ObjectInfo info;
   Index allocated = kNoEvent;
   Index freed = kNoEvent;  // the first Free
+};
+
+// The accesses that need a block to be running, and how many of its threads have exited.
+struct BlockLife {
+  std::vector<Index> visits;
+  uint32_t exited = 0;
 };
 
 class Graph {
@@ -24,6 +31,11 @@ class Graph {
   const HbClocks& hb() const { return hb_; }
   const ThreadTable& threads() const { return threads_; }
   const BarrierState& barriers() const { return barriers_; }
+  const AgentState& agents() const { return agents_; }
+  bool is_asynchronous() const { return is_asynchronous_; }
+  // These two are kept only for asynchronous programs. Spawns and Joins count as proxy fences.
+  const std::vector<Index>& proxy_fences() const { return proxy_fences_; }
+  const BlockLife& life_of(ThreadId block) const { return lives_.at(block); }
   // For temporary clocks, which must be cut again before the graph changes.
   Clocks& clocks() { return hb_.store(); }
 
@@ -40,6 +52,8 @@ class Graph {
   }
   // The next step of a thread whose last event ends a step: not an Arrive, nor the read of an update.
   StepId next_step(ThreadId thread);
+  // Whether a Join or an Await is over. True of any other step.
+  bool can_take(const Step& step) const;
 
   // Order.
   unsigned space_of(LocationId id) const { return hb_.space_of(steps_.locations(), id); }
@@ -49,13 +63,17 @@ class Graph {
     return last != kNoEvent ? events_[last].past : threads_.started_of(thread).past;
   }
   bool happens_before(Index a, Index b, unsigned space) const {
-    return a < b && hb_.precedes(events_[a], events_[b].thread, events_[b].past.hb[space]);
+    return a < b && hb_.happens_before(events_[a], events_[b].thread, events_[b].past.hb[space]);
   }
   // Whether the write, or a read of it, happens before the thread's next event. Coherence then keeps that event from
   // reading an older write, or from being placed before this one in `co`.
+  // So it does if an agent's plain write is, or follows, this one, unless that event races with the agent.
   bool has_observed(ThreadId thread, Index write) const;
+  // The bytes of the location that agents' plain writes have replaced, from `from` up to but excluding `to`.
+  unsigned written_by_agents(LocationId id, Index from, Index to) const;
   // Calls `visit` on each write to the location, and then with `reads_too` each read, that does not precede the
   // thread's clock, for as long as it returns true. Says whether it always did. `plain_only` skips the atomic ones.
+  // The plain accesses of agents count as preceding: AgentRaces judges those, and no graph goes on after such a race.
   template <class Visit>
   bool for_each_unordered(LocationId id, ThreadId thread, Clock clock, bool reads_too, bool plain_only,
                           Visit visit) const;
@@ -75,17 +93,23 @@ class Graph {
   void add_write(Node& write, Index at);
   void start(StepId step, Index spawn);
   void join(Node& node);
+  void note_asynchronous(const Node& node, Index at);
+  void forget_asynchronous(const Node& node, Index at);
   void allocate(const Step& step, Index at);
   uint64_t initial_value(const Location& location) const;
 
   const Setup* setup_;
+  bool is_asynchronous_;
   Steps steps_;
   EventStack events_;
   HbClocks hb_;
   ThreadTable threads_;
   BarrierState barriers_;
-  std::vector<Allocation> allocations_;  // by object
-  std::vector<Index> joined_;            // scratch
+  AgentState agents_;
+  std::vector<Index> proxy_fences_;
+  std::unordered_map<ThreadId, BlockLife> lives_;  // by the block's first thread
+  std::vector<Allocation> allocations_;            // by object
+  std::vector<Index> joined_;                      // scratch
 };
 
 inline StepId Graph::next_step(ThreadId thread) {
@@ -97,6 +121,12 @@ inline StepId Graph::next_step(ThreadId thread) {
   return steps_.after(node.step, {events_[node.po].value, events_[node.po].is_guessed, true});
 }
 
+inline bool Graph::can_take(const Step& step) const {
+  if (step.kind == Kind::Await) return agents_.can_return(step, past_of(step.thread).causal, events_, hb_, threads_);
+  const StartedGrid* joined = step.kind == Kind::Join ? threads_.started_by(step.handle()) : nullptr;
+  return joined == nullptr || (joined->exited == joined->size && agents_.have_exited(joined->grid.first));
+}
+
 // The walk stops early: if a write precedes the clock, so do all the accesses that it dominates.
 template <class Visit>
 bool Graph::for_each_unordered(LocationId id, ThreadId thread, Clock clock, bool reads_too, bool plain_only,
@@ -105,7 +135,7 @@ bool Graph::for_each_unordered(LocationId id, ThreadId thread, Clock clock, bool
   const auto earlier = plain_only ? &Node::earlier_plain : &Node::earlier;
   Index floor = 0;  // all accesses below it precede the clock
   for (Index at = last[static_cast<size_t>(Kind::Write)]; at != kNoEvent; at = events_[at].*earlier) {
-    if (!hb_.precedes(events_[at], thread, clock)) {
+    if (!hb_.precedes(events_[at], thread, clock) && !events_[at].role.is_plain_of_agent) {
       if (!visit(at)) return false;
     } else if (events_[at].dominates_writes) {
       floor = events_[at].last_dominating;
@@ -114,7 +144,7 @@ bool Graph::for_each_unordered(LocationId id, ThreadId thread, Clock clock, bool
   }
   if (!reads_too) return true;
   for (Index at = last[static_cast<size_t>(Kind::Read)]; at != kNoEvent && at >= floor; at = events_[at].*earlier) {
-    if (!hb_.precedes(events_[at], thread, clock) && !visit(at)) return false;
+    if (!hb_.precedes(events_[at], thread, clock) && !events_[at].role.is_plain_of_agent && !visit(at)) return false;
   }
   return true;
 }

@@ -15,7 +15,7 @@ namespace {
 
 // The read's source if the edge is in rf ∩ incl, else null.
 const Node* inclusive_source(const EventStack& events, const Node& read) {
-  if (read.source == kNoEvent || read.is_composite || !inclusive(events[read.source], read)) return nullptr;
+  if (read.source == kNoEvent || read.is_composite || !are_linked(events[read.source], read)) return nullptr;
   return &events[read.source];
 }
 
@@ -29,6 +29,14 @@ Index latest_head(const EventStack& events, const Node& member, Index from, unsi
     if (is_head && names(synchronised(head.spaces, member.space), kSpaces[space])) break;
   }
   return from;
+}
+
+// The agents whose accesses count as those of this event's agent.
+Clock followed_by(const EventStack& events, const Node& event) {
+  if (traits(event.role.agent).follows == Queue::None) return {};
+  const Node* first = &event;
+  while (first->po != kNoEvent) first = &events[first->po];
+  return first->heads.hb[0];
 }
 
 }  // namespace
@@ -51,10 +59,23 @@ void HbClocks::gather(const EventStack& events, Past& past, std::span<const Inde
   }
 }
 
-// The clock joined with the head and all that happens before it.
-Clock HbClocks::with(Clock clock, const Node& head, unsigned space) {
+void HbClocks::outlast(const EventStack& events, Node& wait, std::span<const Index> ends, Awaited awaited) {
+  if (ends.empty()) return;
+  gather(events, wait.past, ends, Spaces::None);
+  const auto with_agents = [&](Clock start) {
+    Clocks::Sum sum(clocks_, start);
+    for (const Index end : ends)
+      sum.add(events[end].thread, awaited == Awaited::GroupReads ? kOnlyReads : events[end].serial);
+    return sum.clock();
+  };
+  for (unsigned space = 0; space < space_count(); ++space) wait.past.hb[space] = with_agents(wait.past.hb[space]);
+  if (wait.role.is_agent()) wait.heads.hb[0] = with_agents({});
+}
+
+// The clock joined with the head and all that it releases.
+Clock HbClocks::with(const EventStack& events, Clock clock, const Node& head, unsigned space) {
   Clocks::Sum sum(clocks_, clock);
-  sum.add(head.past.hb[space]);
+  sum.add(head.role.is_agent() ? followed_by(events, head) : head.past.hb[space]);
   sum.add(head.thread, head.serial);
   return sum.clock();
 }
@@ -65,7 +86,7 @@ void HbClocks::add_read(const EventStack& events, Node& read, Index at) {
   if (acquires(read.order)) acquire(events, read, at);
   if (precedes(write, read.thread, read.past.causal)) return;
   // As long as every `rf` edge has synchronised, causality equals `hb`, and the two share one clock.
-  if (agreed && write.last_release == read.source && holds(read.past.hb[0], write)) {
+  if (agreed && write.last_release == read.source && !write.role.is_agent() && holds(read.past.hb[0], write)) {
     read.past.causal = read.past.hb[0];
     return;
   }
@@ -86,7 +107,7 @@ void HbClocks::add_update(const EventStack& events, Node& write) {
   for (unsigned space = 0; space < space_count(); ++space) {
     const Index head = latest_head(events, *source, source->last_release, space);
     if (head == kNoEvent) continue;
-    heads.hb[space] = with(heads.hb[space], events[head], space);
+    heads.hb[space] = with(events, heads.hb[space], events[head], space);
     heads.narrowest = std::min(heads.narrowest, events[head].scope);
     widen(events[head].place);
   }
@@ -99,7 +120,7 @@ void HbClocks::acquire_from_heads(const EventStack& events, Node& tail, const No
   Index head = latest_head(events, member, member.last_release, space);
   for (; head != kNoEvent && !precedes(events[head], tail.thread, clock);
        head = latest_head(events, member, events[head].po, space)) {
-    if (inclusive(events[head], tail)) clock = with(clock, events[head], space);
+    if (inclusive(events[head], tail)) clock = with(events, clock, events[head], space);
   }
 }
 

@@ -27,15 +27,23 @@ class HbClocks {
     return node.thread == thread || holds(clock, node);
   }
 
+  // The same for `hb`, where a clock may know only the reads of an agent.
+  bool happens_before(const Node& node, ThreadId thread, Clock clock) const {
+    return precedes(node, thread, clock) ||
+           (node.role.is_plain_of_agent && node.kind == Kind::Read && clocks_.at(clock, node.thread) == kOnlyReads);
+  }
+
   // These complete the clocks of the newest event, which is at `at`. A read must have a write as its source.
   void add_read(const EventStack& events, Node& read, Index at);
   void add_update(const EventStack& events, Node& write);
   void add_fence(const EventStack& events, Node& fence);
   // Joins some events, and their pasts, into `past`: always into its causal clock, and into `hb` for `spaces`.
   void gather(const EventStack& events, Past& past, std::span<const Index> sources, Spaces spaces);
+  // Joins the Ends of agents into the causal clock of an Await or a Join, and only their own accesses into its `hb`.
+  void outlast(const EventStack& events, Node& wait, std::span<const Index> ends, Awaited awaited);
 
  private:
-  Clock with(Clock clock, const Node& head, unsigned space);
+  Clock with(const EventStack& events, Clock clock, const Node& head, unsigned space);
   void acquire(const EventStack& events, Node& tail, Index read);
   void acquire_from_heads(const EventStack& events, Node& tail, const Node& member, unsigned space);
 

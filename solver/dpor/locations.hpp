@@ -17,6 +17,7 @@ struct Location {
   ObjectId object{};
   uint8_t size = 0;
   Space space = Space::Global;
+  bool has_agents = false;  // an agent has accessed it in some execution
   // Of its atomic accesses in every execution so far. If all are inclusive, an atomic access can race only with a plain
   // one, and the race check skips the atomics.
   ScopeSummary atomics;
@@ -24,12 +25,26 @@ struct Location {
   std::vector<LocationId> overlaps;
 };
 
+// The bytes of `here` that `there` has too, a bit for each. The two must overlap.
+inline unsigned common_bytes(const Location& here, const Location& there) {
+  const auto gap = static_cast<int64_t>(static_cast<uint64_t>(there.offset) - static_cast<uint64_t>(here.offset));
+  const unsigned bytes = (1U << there.size) - 1;
+  return (gap >= 0 ? bytes << gap : bytes >> -gap) & ((1U << here.size) - 1);
+}
+
 class Locations {
  public:
   LocationId intern(ObjectId object, int64_t offset, unsigned size, Space space);
   void note_atomic(LocationId id, Scope scope, const Place& place) { locations_[index(id)].atomics.add(scope, place); }
+  void note_agent(LocationId id) { locations_[index(id)].has_agents = true; }
 
   const Location& operator[](LocationId id) const { return locations_[index(id)]; }
+  // Calls `visit` on the location, and on each that overlaps it.
+  template <class Visit>
+  void for_each_overlapping(LocationId id, Visit visit) const {
+    visit(id);
+    for (const LocationId other : (*this)[id].overlaps) visit(other);
+  }
   size_t size() const { return locations_.size(); }
   size_t bytes() const { return size() * (sizeof(Location) + 4 * sizeof(uint64_t)); }
 

@@ -27,10 +27,13 @@ struct Move {
   bool is_access() const { return kind <= Kind::Write; }
 };
 
-// The vector clocks of an event: what precedes it in other threads.
+// An agent's events are numbered from 2. So a clock can hold this instead, to say that it knows the plain reads alone.
+inline constexpr uint32_t kOnlyReads = 1;
+
+// The vector clocks of an event: what precedes it in other threads. An agent does not pass on its `hb`.
 struct Past {
   std::array<Clock, 2> hb;  // by address space
-  Clock causal;             // by no-thin-air's relation, and the exits that let a barrier complete
+  Clock causal;             // by `xb`: no-thin-air's relation, and the exits that let a barrier complete
 };
 
 // The heads of the release sequences that an update continues, joined. A tail that is inclusive with all of them can
@@ -46,10 +49,17 @@ struct ReleaseHeads {
 
 struct Node : Move {
   Node(const Move& move, const Step& of, Index previous, const Past& clocks)
-      : Move(move), thread(of.thread), po(previous), past(clocks), place(of.place) {}
+      : Move(move),
+        role(of.role),
+        thread(of.thread),
+        serial(of.role.is_agent() ? kOnlyReads + 1 : 1),
+        po(previous),
+        past(clocks),
+        place(of.place) {}
 
+  Role role;
   ThreadId thread{};
-  uint32_t serial = 1;            // its position in its thread, from 1
+  uint32_t serial;                // its position in its thread
   Index po = kNoEvent;            // the event before it in its thread
   Index last_release = kNoEvent;  // in its thread, itself included
   Past past;
@@ -63,20 +73,26 @@ struct Node : Move {
   bool is_reduction = false;        // see AccessMode::is_reduction
   bool dominates_writes = false;    // Write: every earlier write to its location happens before it
   bool dominates_accesses = false;  // Write: so does every earlier read
-  ReleaseHeads heads;               // the Write of an update
+  ReleaseHeads heads;  // the Write of an update. The Await of an agent has in `hb[0]` those that it follows
   // The access of the same kind to its location that is next below it on the stack, and the next plain one.
   Index earlier = kNoEvent;
   Index earlier_plain = kNoEvent;
   Index last_dominating = 0;  // Write: the newest to its location with `dominates_accesses`, itself included
   Index co_previous = kNoEvent;
   Index co_next = kNoEvent;
-  Index reader = kNoEvent;      // Write: its newest reader. Read: the next older reader of its source
-  uint32_t barrier = kNoEvent;  // Arrive and Depart: the number of its BarrierInstance, once that is complete
+  Index reader = kNoEvent;  // Write: its newest reader. Read: the next older reader of its source
+  // Arrive and Depart: the number of its BarrierInstance, once that is complete. Await: that of its wait in AgentState.
+  uint32_t barrier = kNoEvent;
 };
 
 // Whether both are atomic, and the scope of each contains the thread of the other.
 inline bool inclusive(const Node& a, const Node& b) {
   return is_atomic(a.order) && is_atomic(b.order) && gpubmc::inclusive(a.scope, a.place, b.scope, b.place);
+}
+
+// Whether the one continues the release sequences of the other, if it reads from it.
+inline bool are_linked(const Node& a, const Node& b) {
+  return inclusive(a, b) || (a.role.is_shared_step && b.role.is_shared_step);
 }
 
 }  // namespace gpubmc::dpor

@@ -18,6 +18,7 @@ void PassStats::add(const PassStats& other) {
   for (const FindingKind kind : kFindingKinds) {
     if (other.stopped_by.has(kind)) stopped_by.add(kind);
   }
+  concessions.add(other.concessions);
   keep_least(guess, other.guess);
   keep_least(iterations_cut, other.iterations_cut);
   keep_least(length_cut, other.length_cut);

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "core/execution/concessions.hpp"
 #include "core/execution/finding.hpp"
 
 namespace gpubmc::dpor {
@@ -25,6 +26,7 @@ struct PassStats {
   bool pruning_may_hide_race = false;
   bool guessed_narrow = false;                       // an unknown was guessed that Pass::enumerates would cover
   FindingKinds stopped_by;                           // the unchecked kinds that stopped a thread
+  Concessions concessions;                           // that some execution needed
   std::optional<SiteId> guess;                       // where a guessed value decided something
   std::optional<SiteId> iterations_cut;              // a loop that reached Pass::bound
   std::optional<SiteId> length_cut;                  // where a thread reached Pass::length

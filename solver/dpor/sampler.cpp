@@ -21,6 +21,10 @@ constexpr std::array kStyles{
 };
 static_assert(kStyles.size() % 2 != 0 && kStyles.size() % 3 != 0, "each style must meet each of the six guesses");
 
+// The search itself runs agents at once. The length has no factor in common with the counts of styles and guesses.
+using Agents = SampleStyle::Agents;
+constexpr std::array kAgents{Agents::LastInOrder, Agents::AtOnce, Agents::LastReversed, Agents::Random, Agents::AtOnce};
+
 }  // namespace
 
 void Sampler::begin() {
@@ -31,6 +35,7 @@ void Sampler::begin() {
                  .length_is_final = true,
                  .guess = round % 2 == 0 ? 0 : static_cast<unsigned>(count_ % kGuesses)};
   SampleStyle style = kStyles[count_ % kStyles.size()];
+  style.agents = kAgents[count_ % kAgents.size()];
   style.random = ++count_;
   sample_.emplace(setup_, findings_, style);
 }

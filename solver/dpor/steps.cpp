@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/model/proxies.hpp"
 #include "core/support/invariant.hpp"
 
 namespace gpubmc::dpor {
@@ -28,12 +29,26 @@ Kind kind_of(Op op) {
     case Op::Spawn:
     case Op::Launch: return Kind::Spawn;
     case Op::Join: return Kind::Join;
+    case Op::Issue: return Kind::Issue;
+    case Op::Await: return Kind::Await;
+    case Op::ProxyFence: return Kind::ProxyFence;
     case Op::Allocate: return Kind::Allocate;
     case Op::Free: return Kind::Free;
     case Op::Unknown:
     case Op::Unspecified: return Kind::Choose;
     default: return Kind::Read;
   }
+}
+
+// The wait with which an agent that follows others begins.
+const Instruction& first_wait(AgentKind kind) {
+  static const auto waits = [] {
+    std::array<Instruction, kAgentTraits.size()> all;
+    for (size_t at = 0; at < all.size(); ++at)
+      all[at] = {.op = Op::Await, .queue = kAgentTraits[at].follows, .awaited = kAgentTraits[at].followed};
+    return all;
+  }();
+  return waits[static_cast<size_t>(kind)];
 }
 
 }  // namespace
@@ -44,7 +59,8 @@ Steps::Steps(const Setup& setup) : setup_(&setup), capacity_(setup.tuning.cached
 
 Steps::Runner Steps::begin(StepId spawn, ThreadId thread) const {
   const SpawnedThreads& spawned = spawns_.at(spawn);
-  return {Interpreter(setup_->code, spawned.grid, thread, spawned.arguments), kNone<StepId>, spawn};
+  return {Interpreter(setup_->code, spawned.grid, thread, spawned.arguments), kNone<StepId>, spawn,
+          traits(spawned.grid.origin.kind).follows != Queue::None};
 }
 
 StepId Steps::first(StepId spawn, ThreadId thread) {
@@ -91,11 +107,40 @@ Steps::Runner& Steps::runner_at(StepId step) {
 }
 
 void Steps::resume(Runner& runner, const StepResult& result) const {
+  if (std::exchange(runner.is_following, false)) return;
   const Step& step = (*this)[runner.at];
   Value value{result.bits, result.guessed};
   if (step.kind == Kind::Spawn) value = {step.handle()};
   if (step.kind == Kind::Allocate) value = {step.allocated_object()};
   runner.interpreter.resume(value, result.succeeded);
+}
+
+ObjectId Steps::shared_object(ThreadId block, uint32_t slot) {
+  const ObjectId object = setup_->registry->shared_object(block, slot);
+  shared_.try_emplace(object, block, slot);
+  return object;
+}
+
+// None if it is no shared variable. Of one of another launch only the owner is right, which makes any access fault.
+std::optional<ObjectInfo> Steps::shared_info(ObjectId object, const Runner& runner) const {
+  const auto shared = shared_.find(object);
+  if (shared == shared_.end()) return std::nullopt;
+  const auto [block, slot] = shared->second;
+  const SpawnedThreads& spawned = spawns_.at(runner.spawn);
+  const Grid& launch = spawned.grid.is_agent() ? grid(spawned.launch) : spawned.grid;
+  if (launch.contains(block)) return shared_object_info(setup_->code, slot, launch, block);
+  return ObjectInfo{.storage = Storage::Shared, .owner = block};
+}
+
+// Op::InBlock and Op::RankOf.
+void Steps::query_cluster(Runner& runner, ThreadId thread, Op op) {
+  const Grid& own = grid(runner.spawn);
+  const std::optional<ObjectInfo> info = shared_info(make_id<ObjectId>(runner.interpreter.operand(0).bits), runner);
+  const uint32_t found = rank_of(info ? &*info : nullptr, own, thread);
+  if (op == Op::RankOf) return runner.interpreter.resume({found});
+  const auto rank = static_cast<uint32_t>(runner.interpreter.operand(1).bits);
+  if (!info || found == 0 || rank >= own.cluster.volume()) return runner.interpreter.resume({0});
+  runner.interpreter.resume({index(shared_object(own.block_in_cluster(thread, rank), info->slot))});
 }
 
 // Performs an action that needs no event: naming shared memory, freeing null, or an unknown that takes its lowest
@@ -104,10 +149,11 @@ bool Steps::perform_locally(Runner& runner, ThreadId thread, const Action& actio
   Interpreter& interpreter = runner.interpreter;
   const Instruction& instruction = *action.instruction;
   if (instruction.op == Op::Shared) {
-    const ThreadId block = grid(runner.spawn).first_in_block(thread);
-    const ObjectId object = setup_->registry->shared_object(block, instruction.slot);
-    shared_.try_emplace(object, block, instruction.slot);
-    interpreter.resume({index(object)});
+    interpreter.resume({index(shared_object(grid(runner.spawn).first_in_block(thread), instruction.slot))});
+    return true;
+  }
+  if (instruction.op == Op::InBlock || instruction.op == Op::RankOf) {
+    query_cluster(runner, thread, instruction.op);
     return true;
   }
   if (instruction.op == Op::Free && interpreter.read(instruction.object()).bits == 0 &&
@@ -126,6 +172,10 @@ bool Steps::perform_locally(Runner& runner, ThreadId thread, const Action& actio
 }
 
 Action Steps::run(Runner& runner, ThreadId thread) {
+  if (runner.is_following) {
+    const SpawnedThreads& agent = spawns_.at(runner.spawn);
+    return {.kind = Action::Kind::Instruction, .instruction = &first_wait(agent.grid.origin.kind), .site = agent.site};
+  }
   for (int64_t left = setup_->pass.length * kFuelPerUnitOfLength; left > 0; left -= kFuelPerPoll) {
     for (int64_t fuel = kFuelPerPoll; fuel > 0;) {
       const Action action = runner.interpreter.run(fuel);
@@ -145,12 +195,14 @@ StepId Steps::add(Runner& runner, Step step) {
   step.instance = action.instance;
   step.site = action.site;
   step.place = runner.interpreter.place();
+  if (setup_->code.is_asynchronous) step.role.agent = grid(runner.spawn).origin.kind;
   switch (action.kind) {
     case Action::Kind::Instruction: describe(step, runner, id); break;
     case Action::Kind::Idle:
       end(step, Ending::Spinning);
       step.operands[0] = action.idle_accesses;
       step.idle_by_chance = action.idle_by_chance;
+      step.waits_for_members = action.waits_for_members;
       break;
     case Action::Kind::Stop: end(step, ending_of(action.stop->kind)); break;
     case Action::Kind::BadCall: end(step, Ending::Fault); break;
@@ -192,7 +244,7 @@ void Steps::describe(Step& step, const Runner& runner, StepId id) {
   const Interpreter& interpreter = runner.interpreter;
   const Instruction& instruction = *step.instruction;
   step.kind = kind_of(instruction.op);
-  if (step.kind == Kind::Spawn) return describe_spawn(step, interpreter, id);
+  if (step.kind == Kind::Spawn || step.kind == Kind::Issue) return describe_spawn(step, runner, id);
   step.scope = setup_->options.effective(interpreter.scope_of(instruction));
   const size_t skipped = is_access(instruction.op) ? instruction.steering().size() : 0;
   for (size_t at = skipped; at < instruction.operands.size(); ++at) {
@@ -201,6 +253,10 @@ void Steps::describe(Step& step, const Runner& runner, StepId id) {
     step.is_guessed = step.is_guessed || operand.guessed;
   }
   if (step.kind == Kind::Allocate) step.operands[1] = index(setup_->registry->allocation(step.moment()));
+  if (step.kind == Kind::Await) {
+    step.operands[1] = runner.is_following ? spawns_.at(runner.spawn).commits : interpreter.commits(instruction.queue);
+    step.waits_for_members = instruction.queue == Queue::Products;
+  }
   if (is_access(instruction.op)) describe_access(step, runner);
 }
 
@@ -210,23 +266,32 @@ void Steps::describe_access(Step& step, const Runner& runner) {
   const auto offset = static_cast<int64_t>(runner.interpreter.read(access.offset()).bits);
   const unsigned size = access.access_size();
   const Grid& own_grid = grid(runner.spawn);
-  std::optional<ObjectInfo> info;
-  if (index(object) < setup_->code.objects.size()) {
-    info = static_object_info(setup_->code.objects[index(object)]);
-  } else if (const auto shared = shared_.find(object); shared != shared_.end()) {
-    info = shared_object_info(setup_->code, shared->second.second, own_grid, step.thread);
-    info->owner = shared->second.first;
-  }
+  const std::optional<ObjectInfo> info = index(object) < setup_->code.objects.size()
+                                             ? static_object_info(setup_->code.objects[index(object)])
+                                             : shared_info(object, runner);
   step.in_allocation = !info;
   if (info && (object_fault(object, &*info, access, own_grid, step.thread) != Fault::None ||
                offset_fault(*info, offset, size, access.access.alignment) != Fault::None)) {
     return end(step, Ending::Fault);
   }
   step.location = locations_.intern(object, offset, size, info ? space_of(info->storage) : Space::Global);
+  step.role.barrier_use = access.access.barrier_use;
+  if (step.role.is_agent()) {
+    step.role.by_any_lane = access.access.by_any_lane;
+    step.role.is_plain_of_agent = !is_atomic(access.access.order);
+    locations_.note_agent(step.location);
+  }
+  if (info && info->storage == Storage::Shared) {
+    step.role.is_shared_step = is_shared_step(access.access.barrier_use, Space::Shared);
+    step.role.needs_running_block = needs_running_block(*info, own_grid, step.place);
+    step.operands[4] = index(info->owner);
+    step.place = place_of_access(*info, access.access, own_grid, step.place);
+  }
   if (is_atomic(access.access.order)) locations_.note_atomic(step.location, step.scope, step.place);
 }
 
-void Steps::describe_spawn(Step& step, const Interpreter& interpreter, StepId id) {
+void Steps::describe_spawn(Step& step, const Runner& runner, StepId id) {
+  const Interpreter& interpreter = runner.interpreter;
   SpawnedThreads spawned{.arguments = interpreter.arguments()};
   try {
     spawned.grid = interpreter.requested_grid();
@@ -238,6 +303,13 @@ void Steps::describe_spawn(Step& step, const Interpreter& interpreter, StepId id
   spawned.grid.first = setup_->registry->first_thread(step.moment(), spawned.grid.size());
   spawned.firsts.assign(spawned.grid.size(), kNone<StepId>);
   step.operands[0] = index(spawned.grid.first);
+  if (step.kind == Kind::Issue) {
+    const AgentTraits& agent = traits(step.instruction->agent);
+    step.operands[1] = interpreter.commits(agent.queue);
+    spawned.launch = runner.spawn;
+    spawned.site = step.site;
+    spawned.commits = interpreter.commits(agent.follows);
+  }
   spawns_[id] = std::move(spawned);
 }
 
@@ -268,7 +340,7 @@ void Steps::keep_only(const std::vector<StepId>& used) {
 }
 
 size_t Steps::bytes() const {
-  return steps_.size() * sizeof(Step) + locations_.bytes() +
+  return steps_.size() * sizeof(Step) + spawns_.size() * sizeof(SpawnedThreads) + locations_.bytes() +
          (runners_.size() + snapshots_.size()) * setup_->interpreter_bytes;
 }
 

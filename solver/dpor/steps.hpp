@@ -15,7 +15,22 @@ enum class StepId : uint32_t {};
 
 // The kinds of step and of event. Two steps make two events each: an update a Read and then a Write, and a barrier an
 // Arrive and then a Depart. Allocate and Choose are not events of the memory model.
-enum class Kind : uint8_t { Read, Write, Fence, Arrive, Depart, Spawn, Join, Allocate, Free, Choose, End };
+enum class Kind : uint8_t {
+  Read,
+  Write,
+  Fence,
+  Arrive,
+  Depart,
+  Spawn,
+  Join,
+  Issue,
+  Await,
+  ProxyFence,
+  Allocate,
+  Free,
+  Choose,
+  End
+};
 
 // Which limit ended a thread with Ending::Bound: Pass::bound, Pass::length or the depth of calls.
 enum class Cut : uint8_t { Iterations, Length, Depth };
@@ -28,14 +43,28 @@ struct StepResult {
   bool operator==(const StepResult&) const = default;
 };
 
+// What a step, and its event, are to the model of asynchronous operations. All but `agent` are of accesses only.
+struct Role {
+  AgentKind agent = AgentKind::None;  // of its thread
+  BarrierUse barrier_use : 3 = BarrierUse::None;
+  bool by_any_lane : 1 = false;
+  bool is_shared_step : 1 = false;       // see core/model/proxies.hpp
+  bool needs_running_block : 1 = false;  // see core/execution/objects.hpp
+  bool is_plain_of_agent : 1 = false;
+
+  bool is_agent() const { return agent != AgentKind::None; }
+};
+
 struct Step {
   Kind kind = Kind::End;
   Ending ending = Ending::Running;
   Cut cut = Cut::Iterations;
   Scope scope = Scope::System;
-  bool is_guessed = false;      // the value that it writes or passes on
-  bool in_allocation = false;   // the object is allocated at run time, so a fault depends on the execution
-  bool idle_by_chance = false;  // Spinning: see ThreadState::idle_by_chance
+  bool is_guessed = false;         // the value that it writes or passes on
+  bool in_allocation = false;      // the object is allocated at run time, so a fault depends on the execution
+  bool idle_by_chance = false;     // Spinning: see ThreadState::idle_by_chance
+  bool waits_for_members = false;  // Spinning, Await: see ThreadState::waits_for_members
+  Role role;
   ThreadId thread{};
   LocationId location = kNone<LocationId>;
   SiteId site = kNone<SiteId>;
@@ -60,14 +89,27 @@ struct Step {
   // Of a Choose: its values are low, low + 1, ..., low + span.
   uint64_t low() const { return operands[0]; }
   uint64_t span() const { return operands[1]; }
-  // Of a Spawn or a Join.
+  // Of a Spawn, an Issue or a Join.
   uint64_t handle() const { return operands[0]; }
+  // Of an Await: how many groups it leaves. Of an Issue too: how often the queue has been committed.
+  uint64_t pending() const { return operands[0]; }
+  uint64_t commits() const { return operands[1]; }
+  // Of an access to shared memory: the first thread of the block that it belongs to.
+  ThreadId owner() const { return make_id<ThreadId>(operands[4]); }
   uint64_t allocated_bytes() const { return operands[0]; }
   uint64_t allocated_object() const { return operands[1]; }
   uint64_t freed_object() const { return operands[0]; }
   uint64_t freed_offset() const { return operands[1]; }
   // Of a Spinning end: how many reads its idle iteration makes.
   uint64_t idle_accesses() const { return operands[0]; }
+
+  // Of a Test.
+  bool passes_on(uint64_t word) const { return passes(role.barrier_use, word, operands[0]); }
+  // One word for all that the test cannot tell apart, so that the tree does not branch at each arrival.
+  uint64_t as_tested(uint64_t word) const {
+    return phase_word::kTag.holding(is_live(word) ? 1 : 0) |
+           phase_word::kPhase.holding(operands[0] + (passes_on(word) ? 1 : 0));
+  }
 
   Moment moment() const { return {thread, instance}; }
   bool may_fail_spuriously() const { return instruction->op == Op::CompareExchange && instruction->access.weak; }
@@ -122,12 +164,17 @@ class Steps {
     Grid grid;
     std::vector<Value> arguments;
     std::vector<StepId> firsts;
+    // Of an agent: its issuer's grid, and the Issue with the commits of the queue that the agent follows.
+    StepId launch = kNone<StepId>;
+    SiteId site = kNone<SiteId>;
+    uint32_t commits = 0;
   };
   // An interpreter that is paused at a step.
   struct Runner {
     Interpreter interpreter;
     StepId at;
     StepId spawn;
+    bool is_following = false;  // an agent that has yet to wait for those that it follows, which is its first step
   };
 
   StepId discover(StepId step, const StepResult& result);
@@ -136,10 +183,13 @@ class Steps {
   void resume(Runner& runner, const StepResult& result) const;
   Action run(Runner& runner, ThreadId thread);
   bool perform_locally(Runner& runner, ThreadId thread, const Action& action);
+  ObjectId shared_object(ThreadId block, uint32_t slot);
+  std::optional<ObjectInfo> shared_info(ObjectId object, const Runner& runner) const;
+  void query_cluster(Runner& runner, ThreadId thread, Op op);
   StepId add(Runner& runner, Step step);
   void describe(Step& step, const Runner& runner, StepId id);
   void describe_access(Step& step, const Runner& runner);
-  void describe_spawn(Step& step, const Interpreter& interpreter, StepId id);
+  void describe_spawn(Step& step, const Runner& runner, StepId id);
   void bound(Step& step, const Interpreter& interpreter) const;
 
   const Setup* setup_;

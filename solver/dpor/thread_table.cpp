@@ -36,7 +36,7 @@ void ThreadTable::start(const Grid& grid, Index spawn, StepId step, const Past& 
   for (uint32_t thread = first; thread < first + size; ++thread) {
     invariant(threads_[thread].grid == kNoEvent, "a thread is started at most once in an execution");
     threads_[thread].grid = static_cast<uint32_t>(started_.size());
-    set_awake(make_id<ThreadId>(thread), true);
+    set_awake(make_id<ThreadId>(thread), !grid.is_agent());
   }
   running_ += size;
   started_.push_back({grid, spawn, step, past, size});

@@ -1,5 +1,5 @@
 // The threads of an execution graph: which have been started, the last event of each, and which are *awake*, that is,
-// have not ended and do not wait at a barrier. Each change has an inverse, for backtracking.
+// have not ended, do not wait at a barrier and are no agents. Each change has an inverse, for backtracking.
 #pragma once
 
 #include <utility>
@@ -8,7 +8,7 @@
 
 namespace gpubmc::dpor {
 
-// The threads that one Spawn has started: the grid of a kernel, or a single host thread.
+// The threads that one Spawn or Issue has started: the grid of a kernel, a single host thread or an agent.
 struct StartedGrid {
   Grid grid;
   Index spawn = kNoEvent;  // kNoEvent for the main thread
@@ -22,12 +22,16 @@ class ThreadTable {
  public:
   // One more than the highest id that has been started in any execution so far.
   size_t id_limit() const { return threads_.size(); }
-  size_t bytes() const { return threads_.size() * sizeof(Entry); }
+  size_t bytes() const { return threads_.size() * sizeof(Entry) + started_.size() * sizeof(StartedGrid); }
 
   const std::vector<StartedGrid>& started() const { return started_; }
   const StartedGrid& started_of(ThreadId thread) const { return started_[threads_[index(thread)].grid]; }
   // Null if the handle names nothing that has been started.
   const StartedGrid* started_by(uint64_t handle) const;
+  ThreadId issuer_or_self(ThreadId thread) const {
+    const Grid& grid = started_of(thread).grid;
+    return grid.is_agent() ? grid.origin.issuer : thread;
+  }
   Index last_of(ThreadId thread) const { return threads_[index(thread)].last; }
   bool all_exited() const { return running_ == 0; }
 
@@ -52,8 +56,8 @@ class ThreadTable {
     --running_;
     ++started_[threads_[index(thread)].grid].exited;
   }
-  void undo_end(ThreadId thread, Ending ending) {
-    set_awake(thread, true);
+  void undo_end(ThreadId thread, Ending ending, bool is_agent) {
+    set_awake(thread, !is_agent);
     if (ending != Ending::Exited) return;
     ++running_;
     --started_[threads_[index(thread)].grid].exited;

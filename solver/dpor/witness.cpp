@@ -57,7 +57,7 @@ Witness witness_of(const Graph& graph, std::span<const Index> events) {
   Witness witness{.registry = graph.setup().registry, .steps_first = true};
   witness.max_events = uint64_t{graph.size()} + kSpareEvents;
   for (const StartedGrid& started : graph.threads().started()) witness.max_events += 2 * uint64_t{started.size};
-  for (const Index event : events) witness.focus.push_back(graph[event].thread);
+  for (const Index event : events) witness.focus.push_back(graph.threads().issuer_or_self(graph[event].thread));
   const std::vector<uint32_t> ranks = ranks_of(graph);
   bool is_wanted = false;
   for (Index at = 0; at < graph.size(); ++at) {
