@@ -1,8 +1,12 @@
 // Cooperative groups. Every group is a thread_group, which says which threads it has; the classes derived from it add
-// what their kind allows. Where the documents leave a result open, it is that of the vendor's headers. Clusters and
-// groups of several grids are not declared.
+// what their kind allows. Where the documents leave a result open, it is that of the vendor's headers. Groups of
+// several grids are not declared.
 #pragma once
 #pragma clang system_header
+
+#ifndef __HIP__
+#include "gpubmc/cuda_clusters.h"
+#endif
 
 extern "C" {
 __device__ unsigned __gpubmc_rank_in_block();
@@ -10,6 +14,11 @@ __device__ unsigned __gpubmc_block_threads();
 __device__ unsigned __gpubmc_block_number();
 __device__ bool __gpubmc_is_cooperative();
 __device__ void __gpubmc_grid_barrier();
+__device__ unsigned __gpubmc_grid_arrive();
+__device__ void __gpubmc_grid_wait(unsigned phase);
+__device__ void __gpubmc_this_cluster();
+__device__ void __gpubmc_cluster_group_barrier();
+__device__ unsigned __gpubmc_barrier_vote_all(unsigned number, int meeting, unsigned predicate);
 __device__ void __gpubmc_tile_barrier(unsigned size);
 __device__ __attribute__((noreturn)) void __gpubmc_fail(const char* message);
 }
@@ -39,7 +48,7 @@ constexpr bool __tiling_sets_up_memory = false;
 
 class thread_group {
  public:
-  enum class __kind { lanes, warps, block, grid };
+  enum class __kind { lanes, warps, block, cluster, grid };
 
   // A group of lanes is named by `mask`; one of warps is a tile of `size` consecutive threads.
   __device__ thread_group(__kind kind, unsigned long mask, unsigned long long size, unsigned long long rank,
@@ -57,6 +66,8 @@ class thread_group {
       __sync_warps();
     else if (__is == __kind::block)
       __sync_block();
+    else if (__is == __kind::cluster)
+      __gpubmc_cluster_group_barrier();
     else
       __gpubmc_grid_barrier();
   }
@@ -112,13 +123,16 @@ class thread_block : public thread_group {
   static __device__ dim3 thread_index() { return threadIdx; }
   static __device__ dim3 group_dim() { return blockDim; }
   static __device__ dim3 dim_threads() { return blockDim; }
-  __device__ arrival_token barrier_arrive() const;
-  __device__ void barrier_wait(arrival_token&&) const;
+  // As in the toolkit, all is left to the wait.
+  __device__ arrival_token barrier_arrive() const { return {}; }
+  __device__ void barrier_wait(arrival_token&&) const { sync(); }
+  // Synchronises, and gives how many threads passed true.
+  static __device__ unsigned __count(bool holds) { return __gpubmc_barrier_vote_all(0, __GPUBMC_AS_A_RULE, holds); }
 };
 
 class grid_group : public thread_group {
  public:
-  struct arrival_token {};
+  using arrival_token = unsigned;
 
   __device__ grid_group()
       : thread_group(__kind::grid, 0, num_blocks() * __gpubmc_block_threads(),
@@ -136,9 +150,58 @@ class grid_group : public thread_group {
     return {blockIdx.x * blockDim.x + threadIdx.x, blockIdx.y * blockDim.y + threadIdx.y,
             blockIdx.z * blockDim.z + threadIdx.z};
   }
-  __device__ arrival_token barrier_arrive() const;
-  __device__ void barrier_wait(arrival_token&&) const;
+  __device__ arrival_token barrier_arrive() const { return __gpubmc_grid_arrive(); }
+  __device__ void barrier_wait(arrival_token&& token) const { __gpubmc_grid_wait(token); }
+#ifndef __HIP__
+  static __device__ dim3 dim_clusters() { return __clusterGridDimInClusters(); }
+  static __device__ dim3 cluster_index() { return __clusterIdx(); }
+  static __device__ unsigned long long num_clusters() { return num_blocks() / __clusterSizeInBlocks(); }
+  static __device__ unsigned long long cluster_rank() {
+    const dim3 size = dim_clusters(), own = cluster_index();
+    return (1ull * own.z * size.y + own.y) * size.x + own.x;
+  }
+#endif
 };
+
+#ifndef __HIP__
+#if __CUDA_ARCH__ >= 900 || !defined(__CUDA_ARCH__)
+#define _CG_HAS_CLUSTER_GROUP
+#endif
+
+class cluster_group : public thread_group {
+ public:
+  struct arrival_token {};
+
+  __device__ cluster_group() : thread_group(__kind::cluster, 0, size(), thread_rank()) { __gpubmc_this_cluster(); }
+  static __device__ void sync() { barrier_wait(barrier_arrive()); }
+  static __device__ arrival_token barrier_arrive() { return __cluster_barrier_arrive(), arrival_token(); }
+  static __device__ void barrier_wait(arrival_token&& = {}) { __cluster_barrier_wait(); }
+  template <class T>
+  static __device__ T* map_shared_rank(T* pointer, int rank) {
+    return static_cast<T*>(__cluster_map_shared_rank(pointer, rank));
+  }
+  static __device__ unsigned query_shared_rank(const void* pointer) { return __cluster_query_shared_rank(pointer); }
+  static __device__ unsigned num_blocks() { return __clusterSizeInBlocks(); }
+  static __device__ unsigned block_rank() { return __clusterRelativeBlockRank(); }
+  static __device__ dim3 dim_blocks() { return __clusterDim(); }
+  static __device__ dim3 block_index() { return __clusterRelativeBlockIdx(); }
+  static __device__ unsigned size() { return num_blocks() * __gpubmc_block_threads(); }
+  static __device__ unsigned num_threads() { return size(); }
+  static __device__ unsigned thread_rank() {
+    return block_rank() * __gpubmc_block_threads() + __gpubmc_rank_in_block();
+  }
+  static __device__ dim3 dim_threads() {
+    const dim3 blocks = dim_blocks();
+    return {blocks.x * blockDim.x, blocks.y * blockDim.y, blocks.z * blockDim.z};
+  }
+  static __device__ dim3 thread_index() {
+    const dim3 own = block_index();
+    return {own.x * blockDim.x + threadIdx.x, own.y * blockDim.y + threadIdx.y, own.z * blockDim.z + threadIdx.z};
+  }
+};
+
+__device__ inline cluster_group this_cluster() { return {}; }
+#endif
 
 // What tiles and coalesced groups share. Self has the shuffles and `__by_rank(lanes)`.
 template <class Self>

@@ -109,12 +109,21 @@ Value* spaces_round_barrier(CallInst& query) {
       query.getType(), fenced_spaces(before, __ATOMIC_RELEASE, scope) & fenced_spaces(after, __ATOMIC_ACQUIRE, scope));
 }
 
+bool asks_if_private(const CallInst& call) {
+  const Function* callee = callee_of(call);
+  return callee != nullptr && callee->getName() == "__gpubmc_is_private";
+}
+
 }  // namespace
 
 void answer_gpu_queries(Function& function) {
   std::optional<SharedWindows> windows;
   for (CallInst* call : instructions_of<CallInst>(function)) {
     const std::optional<Marker> marker = marker_of(*call);
+    if (asks_if_private(*call)) {
+      const bool is_private = isa<AllocaInst>(getUnderlyingObject(call->getArgOperand(0), 0));
+      replace(*call, ConstantInt::getBool(call->getContext(), is_private));
+    }
     if (marker == Marker::FencedSpaces) replace(*call, spaces_round_barrier(*call));
     if (marker != Marker::SharedAddress && marker != Marker::SharedPointer) continue;
     if (!windows) windows.emplace(function);

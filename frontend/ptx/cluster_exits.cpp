@@ -10,10 +10,12 @@ namespace gpubmc::frontend {
 using namespace llvm;
 namespace {
 
-// The function, and those that call it, however indirectly.
-SetVector<const llvm::Function*> callers_of(const llvm::Function& function) {
+// The functions that may wait at the cluster's barrier, or call one that does, however indirectly.
+SetVector<const llvm::Function*> waiters_in(const Module& module) {
   SetVector<const llvm::Function*> callers;
-  callers.insert(&function);
+  for (const StringRef name : {"__gpubmc_cluster_wait", "__gpubmc_this_cluster"}) {
+    if (const llvm::Function* function = module.getFunction(name)) callers.insert(function);
+  }
   for (size_t next = 0; next < callers.size(); ++next) {
     for (const User* user : callers[next]->users()) {
       if (const auto* call = dyn_cast<CallBase>(user)) callers.insert(call->getFunction());
@@ -25,9 +27,8 @@ SetVector<const llvm::Function*> callers_of(const llvm::Function& function) {
 }  // namespace
 
 void leave_cluster_at_exits(Module& module) {
-  const llvm::Function* wait = module.getFunction("__gpubmc_cluster_wait");
-  if (wait == nullptr) return;
-  const SetVector<const llvm::Function*> waiters = callers_of(*wait);
+  const SetVector<const llvm::Function*> waiters = waiters_in(module);
+  if (waiters.empty()) return;
   const std::vector<Kernel> kernels = kernels_of(module);
   const auto is_kernel = [&](const llvm::Function* function) {
     return any_of(kernels, [&](const Kernel& kernel) { return kernel.function == function; });

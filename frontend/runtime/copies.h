@@ -3,6 +3,12 @@
 
 #include "mbarriers.h"
 
+static SHARED char __gpubmc_own_block;  // never accessed
+
+static bool is_in_own_block(const void* pointer) {
+  return __gpubmc_rank_of(pointer) == __gpubmc_rank_of((void*)&__gpubmc_own_block);
+}
+
 // The first `bytes` bytes of a word, padded with zeros.
 static unsigned long read_start(const char* from, int bytes) {
   if (bytes <= 0) return 0;

@@ -2,6 +2,10 @@
 #pragma once
 #pragma clang system_header
 
+#ifndef __HIP__
+#include "cuda_clusters.h"
+#endif
+
 // clang-format off
 __GPUBMC_UNARY(logb) __GPUBMC_BINARY(nextafter) __GPUBMC_BINARY(remainder) __GPUBMC_TEST(isnormal)
 __GPUBMC_OVERLOADS(frexp, float, (float, int *), double, (double, int *))
