@@ -1,6 +1,7 @@
 #include "frontend/lower/tidy.hpp"
 
 #include <algorithm>
+#include <span>
 #include <unordered_map>
 #include <unordered_set>
 #include <utility>
@@ -158,9 +159,18 @@ class InductionSearch {
   std::unordered_multimap<uint64_t, Source> sources_;
 };
 
+bool tests_barrier(const Function& function, const Loop& loop) {
+  const auto blocks = std::span(function.blocks).subspan(index(loop.header), index(loop.end) - index(loop.header));
+  return std::ranges::any_of(
+      blocks, [](const CodeBlock& block) { return std::ranges::count(block.body, Op::Test, &Instruction::op) != 0; });
+}
+
 bool should_rotate(const Function& function, const Loop& loop) {
   const CodeBlock& header = function[loop.header];
   if (header.end.kind != Terminator::Kind::Branch || !std::ranges::all_of(header.body, is_removable)) return false;
+  // A wait that begins by checking its barrier's address is only recognised while that address has one definition.
+  const auto stops = [&](const Edge& edge) { return function[edge.target].only_stops(); };
+  if (std::ranges::any_of(header.end.edges, stops) && tests_barrier(function, loop)) return false;
   const auto enters_body = [&](const Edge& edge) { return edge.target != loop.header && loop.contains(edge.target); };
   const auto leaves = [&](const Edge& edge) { return !loop.contains(edge.target); };
   return std::ranges::any_of(header.end.edges, enters_body) && std::ranges::any_of(header.end.edges, leaves) &&

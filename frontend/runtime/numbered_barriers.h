@@ -16,6 +16,7 @@ enum { kNumberedBarriers = 16, kMostWarps = 32, kCountBits = 6 };
 
 // A split barrier for each number of warps, since the count may change from one generation to the next.
 static SHARED unsigned long __gpubmc_arrivals[kNumberedBarriers][kMostWarps];
+static SHARED unsigned long __gpubmc_total_arrivals[kNumberedBarriers][kMostWarps];
 // The last arrival of each warp at each barrier, if it did not wait. `warps` is 0 otherwise.
 typedef struct {
   unsigned short warps, phase;
@@ -96,8 +97,19 @@ static void warp_barrier(void) { __gpubmc_warp_barrier(ALL_LANES, __GPUBMC_ALL_S
 
 static void* split_barrier(unsigned number, unsigned warps) { return (void*)&__gpubmc_arrivals[number][warps - 1]; }
 
+// Even in order, a use must not fall within a generation that has another count.
+static void require_others_complete(unsigned number, unsigned warps) {
+  unsigned long* totals = (unsigned long*)__gpubmc_total_arrivals[number];
+  update_hidden(&totals[warps - 1], __GPUBMC_ADD, 1);
+  for (unsigned other = 2; other <= warps_in_block(); ++other) {
+    if (other != warps && __gpubmc_load(&totals[other - 1], __ATOMIC_RELAXED, __GPUBMC_BLOCK) % other != 0)
+      __gpubmc_misuse_collective("other warps have arrived at the same barrier with another thread count");
+  }
+}
+
 // Gives the phase.
 static unsigned arrive_for_warp(unsigned number, unsigned warps, bool waits) {
+  require_others_complete(number, warps);
   SHARED OpenArrival* open = &__gpubmc_open_arrivals[__gpubmc_rank_in_block() / __gpubmc_warp_width()][number];
   const unsigned phase = builtin_step(split_barrier(number, warps), warps, 1, __ATOMIC_RELEASE, __GPUBMC_BLOCK);
   if (open->warps == warps && open->phase == phase)

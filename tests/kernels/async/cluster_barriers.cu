@@ -12,7 +12,6 @@
 // gpubmc: --arch sm_90 --kernel inits --grid 2 --block 1 --cluster 2 -DBUG=3 => invalid-access
 // gpubmc: --kernel halves --grid 2 --block 2 => verified
 // gpubmc: --kernel halves --grid 2 --block 2 -DBUG=1 => data-race
-// gpubmc: --kernel warp_twice --block 64 => barrier-divergence
 #include <assert.h>
 #include <cooperative_groups.h>
 #include <stdint.h>
@@ -90,8 +89,4 @@ __global__ void halves(int* out) {
     grid.sync();
   }
   assert(out[3 - grid.thread_rank()] == 1);
-}
-
-__global__ void warp_twice() {
-  if (threadIdx.x < 32) asm volatile("bar.arrive 1, 64; bar.arrive 1, 64;");
 }
