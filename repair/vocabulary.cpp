@@ -31,7 +31,7 @@ constexpr std::array<std::string_view, 12> kSuffixed{"atomicAdd", "atomicSub", "
 Spellings scope_spellings(std::string_view prefix, const Names& names) {
   Spellings spellings;
   for (size_t scope = 0; scope < names.size(); ++scope) {
-    if (!names[scope].empty() || (!prefix.empty() && scope > 0))
+    if (!names[scope].empty() || (!prefix.empty() && static_cast<Scope>(scope) == Scope::Device))
       spellings.push_back({{.scope = static_cast<Scope>(scope)}, std::string(prefix).append(names[scope])});
   }
   return spellings;
@@ -69,7 +69,8 @@ std::optional<ModeToken> token_named(std::string_view word) {
       return token_among(kScope, scope_spellings("", names), word);
   }
   for (const std::string_view stem : kSuffixed) {
-    if (word.starts_with(stem)) return token_among(kScope, scope_spellings(stem, {"", "_block", "", "_system"}), word);
+    if (word.starts_with(stem))
+      return token_among(kScope, scope_spellings(stem, {"", "_block", "", "", "_system"}), word);
   }
   if (word != "CLK_LOCAL_MEM_FENCE" && word != "CLK_GLOBAL_MEM_FENCE") return std::nullopt;
   return token_among(kSpaces,

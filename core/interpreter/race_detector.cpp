@@ -1,64 +1,19 @@
 #include "core/interpreter/race_detector.hpp"
 
 #include <algorithm>
-#include <unordered_set>
 
 #include "core/model/axioms.hpp"
 
 namespace gpubmc {
 
-bool RaceDetector::knows(const Clock& clock, EventId event) const {
-  if (!clock) return false;
-  const auto found = std::ranges::lower_bound(*clock, std::pair(execution_[event].thread, event));
-  return found != clock->end() && found->first == execution_[event].thread;
-}
-
-bool RaceDetector::ordered(EventId earlier, const Event& now, Space space) {
-  return execution_[earlier].thread == now.thread ||
-         knows(threads_[now.thread].clocks[static_cast<size_t>(space)], earlier);
-}
-
-RaceDetector::Clock RaceDetector::joined(const Clock& own, const std::vector<EventId>& events, Space space) const {
-  std::vector<std::pair<ThreadId, EventId>> entries;
-  std::unordered_set<const void*> merged;
-  const auto merge = [&](const Clock& clock) {
-    if (clock && merged.insert(clock.get()).second) entries.insert(entries.end(), clock->begin(), clock->end());
-  };
-  merge(own);
-  for (const EventId event : events) {
-    merge(published_.at(event)[static_cast<size_t>(space)]);
-    entries.emplace_back(execution_[event].thread, event);
+bool RaceDetector::is_overwritten(EventId earlier, const Event& now) {
+  const Event& before = execution_[earlier];
+  for (unsigned at = 0; execution_.is_asynchronous && at < now.size; ++at) {
+    const auto byte = static_cast<int64_t>(static_cast<uint64_t>(now.offset) + at);
+    const bool is_common = static_cast<uint64_t>(byte) - static_cast<uint64_t>(before.offset) < before.size;
+    if (is_common && agents_writes_[now.object][byte >> 3][byte & 7] <= earlier) return false;
   }
-  std::ranges::stable_sort(entries);
-  // Backwards, so that each thread's latest event is the one kept.
-  const auto kept = std::unique(entries.rbegin(), entries.rend(), [](auto a, auto b) { return a.first == b.first; });
-  return std::make_shared<Clock::element_type>(kept.base(), entries.end());
-}
-
-void RaceDetector::acquire(Thread& thread, EventId read, const Event& tail) {
-  for (const EventId head : sequences_.heads(read)) {
-    if (!inclusive(execution_[head], tail)) continue;
-    for (const Space space : kSpaces) {
-      if (!names(synchronised(execution_[head].spaces & tail.spaces, execution_[read].space), space) ||
-          ordered(head, tail, space))
-        continue;
-      Clock& clock = thread.clocks[static_cast<size_t>(space)];
-      clock = joined(clock, {head}, space);
-    }
-  }
-}
-
-// All threads that leave a barrier get one shared clock. Each of them also arrived, so it covers what each knew before.
-void RaceDetector::pass(Thread& thread, SyncPointId sync_point) {
-  const SyncPoint& point = execution_.sync_points[index(sync_point)];
-  const bool is_join = execution_[point.before[0]].kind == EventKind::End;
-  const auto [shared, is_first] = passed_.try_emplace(sync_point);
-  for (const Space space : kSpaces) {
-    if (!names(point.spaces, space)) continue;
-    const auto at = static_cast<size_t>(space);
-    if (is_first) shared->second[at] = joined(is_join ? thread.clocks[at] : nullptr, point.before, space);
-    thread.clocks[at] = shared->second[at];
-  }
+  return execution_.is_asynchronous;
 }
 
 void RaceDetector::suspect(FindingKind kind, EventId first, EventId second) {
@@ -76,16 +31,20 @@ void RaceDetector::compare(std::vector<EventId>& earlier, EventId id) {
     const Event& before = execution_[other];
     if (!overlap(before, now)) return false;
     if (must_precede(execution_, now, before)) suspect(FindingKind::DataRace, other, id);
-    if (ordered(other, now, now.space)) {
+    if (clocks_.is_ordered(other, now)) {
       // To a non-coherent load it matters which launch wrote.
-      if (has_non_coherent_load_ && &execution_.grid_of(before.thread) != &execution_.grid_of(now.thread) &&
+      if (has_non_coherent_load_ &&
+          execution_.grid_of(before.thread).launch() != execution_.grid_of(now.thread).launch() &&
           before.kind == EventKind::Write && execution_.grid_of(before.thread).on_device) {
         return false;
       }
       const bool is_repeat = !is_atomic(now.order) && before.site == now.site && before.kind == now.kind;
       return same_extent(before, now) && (covers_all || is_repeat);
     }
-    if (const auto kind = conflict(before, now)) suspect(*kind, other, id);
+    const bool is_conceded = !execution_.is_strict && is_shared_step(before.barrier_use, now.space) &&
+                             is_shared_step(now.barrier_use, now.space);
+    if (const auto kind = conflict(before, now); kind && !is_conceded && !is_overwritten(other, now))
+      suspect(*kind, other, id);
     return false;
   });
 }
@@ -105,9 +64,12 @@ void RaceDetector::touch(Word& word, EventId id) {
     return;
   }
   // Inclusive atomics of one extent never race, which spares a counter the comparison of every pair.
+  const bool has_any_scope = !execution_.is_strict && is_shared_step(now.barrier_use, now.space);
   word.atomic_scopes.add(now.scope, now.place);
+  word.has_only_steps = word.has_only_steps && has_any_scope;
   if (!word.atomics.empty() && !same_extent(execution_[word.atomics[0]], now)) word.atomics_have_one_extent = false;
-  if (!word.atomics_have_one_extent || !word.atomic_scopes.all_inclusive()) compare(word.atomics, id);
+  if (!word.atomics_have_one_extent || (!word.atomic_scopes.all_inclusive() && !word.has_only_steps))
+    compare(word.atomics, id);
   word.atomics.push_back(id);
 }
 
@@ -121,35 +83,30 @@ void RaceDetector::watch_lifetime(EventId id) {
   } else {
     freed_[now.object] = id;
     for (const EventId use : heap_uses_[now.object]) {
-      if (!ordered(use, now, Space::Global)) suspect(FindingKind::InvalidAccess, use, id);
+      if (!clocks_.happens_before(use, now, Space::Global)) suspect(FindingKind::InvalidAccess, use, id);
     }
   }
 }
 
 void RaceDetector::add(EventId id) {
   const Event& event = execution_[id];
-  Thread& thread = threads_[event.thread];
-  sequences_.add(id);
-  if (event.sync_point != kNone<SyncPointId>) pass(thread, event.sync_point);
-  if (event.kind == EventKind::Read && is_atomic(event.order) && !event.is_reduction) {
-    if (acquires(event.order)) acquire(thread, id, event);
-    if (event.sources[0] != kInitialValue) thread.unacquired.push_back(id);
-  }
-  if (event.kind == EventKind::Fence && acquires(event.order)) {
-    for (const EventId read : thread.unacquired) acquire(thread, read, event);
-    // No later fence can add to the widest one.
-    if (event.spaces == Spaces::All && event.scope == Scope::System) thread.unacquired.clear();
-  }
+  clocks_.enter(id);
   if (event.is_access()) {
     const int64_t first = event.offset >> 3;
     const int64_t extra = ((event.offset & 7) + event.size - 1) >> 3;
     for (int64_t word = first; word <= first + extra; ++word) touch(words_[event.object][word], id);
   }
   if (event.is_access() || event.kind == EventKind::Free) watch_lifetime(id);
-  const bool precedes_sync_point =
-      event.kind == EventKind::Arrive || event.kind == EventKind::Spawn || event.kind == EventKind::End;
-  if (precedes_sync_point || (event.kind != EventKind::Read && releases(event.order))) published_[id] = thread.clocks;
-  if (event.kind == EventKind::End) threads_.erase(event.thread);
+  if (event.agent != AgentKind::None && event.kind == EventKind::Write && !is_atomic(event.order)) {
+    for (unsigned at = 0; at < event.size; ++at) {
+      const auto byte = static_cast<int64_t>(static_cast<uint64_t>(event.offset) + at);
+      agents_writes_[event.object][byte >> 3][byte & 7] = id;
+    }
+  }
+  if (execution_.is_asynchronous) {
+    for (const EventId access : lapses_.add(id)) suspect(FindingKind::InvalidAccess, access, access);
+  }
+  clocks_.leave(id);
 }
 
 }  // namespace gpubmc

@@ -1,12 +1,12 @@
-// Finds races and uses after free while an execution grows, with vector clocks. What it finds are only suspects:
-// replay confirms each with the plain axioms.
+// Finds races, lapses and uses after free while an execution grows, with vector clocks. What it finds are only
+// suspects: replay confirms each with the plain axioms.
 #pragma once
 
 #include <set>
 
 #include "core/execution/context.hpp"
+#include "core/interpreter/lapse_detector.hpp"
 #include "core/ir/scope_summary.hpp"
-#include "core/model/release_sequences.hpp"
 
 namespace gpubmc {
 
@@ -15,13 +15,14 @@ class RaceDetector {
   struct Suspect {
     FindingKind kind{};
     EventId first{};
-    EventId second{};
+    EventId second{};  // of a lapse, the same
   };
 
   RaceDetector(const Code& code, const Execution& execution, const Options& options)
       : execution_(execution),
         options_(options),
-        sequences_(execution),
+        clocks_(execution),
+        lapses_(execution, clocks_),
         has_non_coherent_load_(code.has_non_coherent_load()) {}
 
   // Takes each event of the execution, in order.
@@ -31,14 +32,6 @@ class RaceDetector {
   bool saw_race() const { return saw_race_; }
 
  private:
-  // For each thread, its last event that happens before; sorted, and shared by all who know the same.
-  using Clock = std::shared_ptr<const std::vector<std::pair<ThreadId, EventId>>>;
-  using Clocks = std::array<Clock, 2>;  // by Space
-
-  struct Thread {
-    Clocks clocks;
-    std::vector<EventId> unacquired;  // atomic reads that a later fence may make synchronise
-  };
   // The accesses to eight aligned bytes that a later one could race with.
   struct Word {
     std::vector<EventId> plain_reads;
@@ -46,13 +39,10 @@ class RaceDetector {
     std::vector<EventId> atomics;
     ScopeSummary atomic_scopes;
     bool atomics_have_one_extent = true;
+    bool has_only_steps = true;  // among its atomics, and those have no scope race
   };
 
-  bool knows(const Clock& clock, EventId event) const;
-  bool ordered(EventId earlier, const Event& now, Space space);
-  Clock joined(const Clock& own, const std::vector<EventId>& events, Space space) const;
-  void acquire(Thread& thread, EventId read, const Event& tail);
-  void pass(Thread& thread, SyncPointId sync_point);
+  bool is_overwritten(EventId earlier, const Event& now);
   void touch(Word& word, EventId id);
   void compare(std::vector<EventId>& earlier, EventId id);
   void watch_lifetime(EventId id);
@@ -60,11 +50,11 @@ class RaceDetector {
 
   const Execution& execution_;
   const Options& options_;
-  ReleaseSequences sequences_;
+  EventClocks clocks_;
+  LapseDetector lapses_;
   bool has_non_coherent_load_;
-  std::unordered_map<ThreadId, Thread> threads_;
-  std::unordered_map<EventId, Clocks> published_;  // at releases, and at events before a SyncPoint
-  std::unordered_map<SyncPointId, Clocks> passed_;
+  // By word, the last plain write of an agent to each byte; 0 where there is none.
+  std::unordered_map<ObjectId, std::unordered_map<int64_t, std::array<EventId, 8>>> agents_writes_;
   std::unordered_map<ObjectId, std::unordered_map<int64_t, Word>> words_;
   std::unordered_map<ObjectId, std::vector<EventId>> heap_uses_;
   std::unordered_map<ObjectId, EventId> freed_;

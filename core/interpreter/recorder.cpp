@@ -18,7 +18,10 @@ int64_t byte_at(const Event& access, unsigned at) {
 }  // namespace
 
 Recorder::Recorder(const Code& code, const Options& options, const Witness& witness)
-    : code_(code), witness_(witness), detector_(code, *execution_, options) {}
+    : code_(code), witness_(witness), detector_(code, *execution_, options) {
+  execution_->is_asynchronous = code.is_asynchronous;
+  execution_->is_strict = code.is_strict;
+}
 
 const ObjectInfo* Recorder::object(ObjectId id) {
   auto& objects = execution_->objects;
@@ -37,8 +40,15 @@ StackId Recorder::stack(const std::vector<SiteId>& calls) {
   return stack;
 }
 
-SyncPointId Recorder::add_sync_point(std::vector<EventId> before, Spaces spaces) {
-  execution_->sync_points.push_back({std::move(before), spaces});
+IterationId Recorder::iteration(LoopId loop, uint32_t number, IterationId outer) {
+  const auto [entry, added] =
+      iterations_.try_emplace({outer, loop, number}, make_id<IterationId>(execution_->iterations.size()));
+  if (added) execution_->iterations.push_back({loop, number, outer});
+  return entry->second;
+}
+
+SyncPointId Recorder::add_sync_point(std::vector<EventId> before, Spaces spaces, std::vector<EventId> outlasted) {
+  execution_->sync_points.push_back({std::move(before), spaces, std::move(outlasted)});
   return make_id<SyncPointId>(execution_->sync_points.size() - 1);
 }
 
@@ -49,7 +59,9 @@ EventId Recorder::add(const Event& event) {
             "the write of a read-modify-write directly follows its read");
   invariant(event.scope != Scope::Ambient, "the ambient scope occurs only in Code");
   execution_->events.push_back(event);
-  execution_->threads[event.thread].last_event = id;
+  ThreadState& state = execution_->threads[event.thread];
+  state.last_event = id;
+  if (event.kind == EventKind::Start) state.first_event = id;
   detector_.add(id);
   return id;
 }

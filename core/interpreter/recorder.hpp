@@ -17,7 +17,8 @@ class Recorder {
   // Null if there is none.
   const ObjectInfo* object(ObjectId id);
   StackId stack(const std::vector<SiteId>& calls);
-  SyncPointId add_sync_point(std::vector<EventId> before, Spaces spaces);
+  IterationId iteration(LoopId loop, uint32_t number, IterationId outer);
+  SyncPointId add_sync_point(std::vector<EventId> before, Spaces spaces, std::vector<EventId> outlasted = {});
 
   EventId add(const Event& event);
   // Fills in a read's sources and value. Without a rank it sees the last writes.
@@ -36,6 +37,7 @@ class Recorder {
   RaceDetector detector_;
   std::unordered_map<ObjectId, std::unordered_map<int64_t, std::vector<EventId>>> writes_;  // by word, in `co`
   std::map<std::pair<SiteId, StackId>, StackId> stacks_;
+  std::map<std::tuple<IterationId, LoopId, uint32_t>, IterationId> iterations_;
   std::set<std::pair<ObjectId, int64_t>> inputs_seen_;
 };
 

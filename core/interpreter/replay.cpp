@@ -30,13 +30,18 @@ std::vector<Finding> confirmed_suspects(const Recorder& recorder, const Axioms& 
   auto suspects = recorder.detector().suspects();
   std::ranges::stable_partition(suspects, [](const auto& suspect) { return is_race(suspect.kind); });
   std::vector<Finding> findings;
-  if (recorder.detector().saw_race())
+  const bool is_asynchronous = recorder.share()->is_asynchronous;
+  // The detector's `xb` follows no `rf` of plain accesses, which matters only once those race.
+  const bool is_exact = !is_asynchronous || (options.kinds.has(FindingKind::DataRace) && !options.all_findings);
+  if (recorder.detector().saw_race() && !is_asynchronous)
     findings.push_back(minimal_race(*recorder.share(), axioms, options, suspects[0].second));
   for (const auto& [kind, first, second] : suspects) {
     if (!findings.empty() && !options.all_findings) break;
-    const bool holds = is_race(kind) ? axioms.race(first, second) == kind : axioms.use_after_free(first, second);
-    if (!holds) throw std::logic_error("the race detector and the axioms disagree");
-    findings.push_back({kind, {first, second}});
+    const Lapse lapse = first == second ? axioms.lapse(first) : Lapse::None;
+    const bool holds = is_race(kind) ? axioms.race(first, second) == kind
+                                     : lapse != Lapse::None || axioms.use_after_free(first, second);
+    if (!holds && is_exact) throw std::logic_error("the race detector and the axioms disagree");
+    if (holds) findings.push_back({.kind = kind, .events = {first, second}, .lapse = lapse});
   }
   return findings;
 }

@@ -61,6 +61,12 @@ bool Scheduler::refill() {
   // A step that no thread can reach any more: the witness was wrong about a value. The caller sees what comes of it.
   while (ready_.empty() && cursor_ < witness_.steps.size()) next_step();
   if (steps_.empty()) wake_spinners();
+  if (!ready_.empty()) return true;
+  // Nothing is left to end their waits, so they show in the execution.
+  for (const auto& [word, sleepers] : std::exchange(sleeping_, {})) {
+    for (const ThreadId id : sleepers) threads_.at(id).may_spin = true;
+    ready_.insert(ready_.end(), sleepers.begin(), sleepers.end());
+  }
   return !ready_.empty();
 }
 
@@ -100,7 +106,9 @@ void Scheduler::wake_spinners() {
 void Scheduler::add_grid(const Grid& grid, RunningGrid launch) {
   grid_at_[grid.first] = static_cast<uint32_t>(execution_.grids.size());
   execution_.grids.push_back(grid);
+  launch.unfinished = grid.size();
   running_.push_back(std::move(launch));
+  if (grid.is_agent()) return ready_.push_back(grid.first);
   std::vector<ThreadId> focused;
   for (const ThreadId thread : witness_.focus) {
     if (grid.contains(thread)) focused.push_back(grid.first_in_block(thread));
@@ -137,6 +145,7 @@ Scheduler::Thread& Scheduler::thread_for(ThreadId id) {
 }
 
 void Scheduler::advance(Thread& thread) {
+  if (!follow(thread)) return;
   int64_t fuel = kQuantum;
   for (bool goes_on = true; goes_on;) {
     const int64_t before = fuel;
@@ -156,6 +165,7 @@ void Scheduler::advance(Thread& thread) {
 
 void Scheduler::stop(Thread& thread, Ending ending) {
   thread.state.ending = ending;
+  thread.state.waits_for_members = false;
   thread.state.place = thread.interpreter.place();
   thread.state.site = thread.action.site;
   thread.state.stack = recorder_.stack(thread.interpreter.call_sites());
@@ -164,6 +174,7 @@ void Scheduler::stop(Thread& thread, Ending ending) {
 void Scheduler::spin(Thread& thread) {
   stop(thread, Ending::Spinning);
   thread.state.idle_by_chance = thread.action.idle_by_chance;
+  thread.state.waits_for_members = thread.action.waits_for_members;
   thread.state.idle_events.clear();
   for (const EventId access : std::span(thread.accesses).last(thread.action.idle_accesses)) {
     thread.state.idle_events.push_back(access);
@@ -171,6 +182,19 @@ void Scheduler::spin(Thread& thread) {
     if (index(next) < execution_.events.size() && execution_[next].is_update) thread.state.idle_events.push_back(next);
   }
   spinning_.push_back(thread.id);
+}
+
+void Scheduler::wake(const std::vector<ThreadId>& threads) {
+  for (const ThreadId id : threads) {
+    execution_.threads[id].ending = Ending::Running;
+    ready_.push_front(id);
+  }
+}
+
+void Scheduler::note_end(uint32_t grid, EventId end) {
+  RunningGrid& launch = running_[grid];
+  launch.ends.push_back(end);
+  if (--launch.unfinished == 0) wake(std::exchange(launch.joiners, {}));
 }
 
 void Scheduler::finish(Thread& thread) {
@@ -181,15 +205,10 @@ void Scheduler::finish(Thread& thread) {
   if (thread.state.ending != Ending::Exited) return;
   const ThreadId id = thread.id;
   const Grid& grid = execution_.grids[thread.state.grid];
-  RunningGrid& launch = running_[thread.state.grid];
-  launch.ends.push_back(recorder_.add(event_at(thread, EventKind::End)));
+  const EventId last = recorder_.add(event_at(thread, EventKind::End));
+  note_end(thread.state.grid, last);
   threads_.erase(id);
-  if (launch.ends.size() == grid.size()) {
-    for (const ThreadId joiner : launch.joiners) {
-      execution_.threads[joiner].ending = Ending::Running;
-      ready_.push_front(joiner);
-    }
-  }
+  if (grid.is_agent()) return note_end(grid_at_.at(grid.launch()), last);
   // Its block-mates may have been waiting for it alone.
   const auto waiting = waiters_.find(grid.first_in_block(id));
   if (waiting == waiters_.end()) return;

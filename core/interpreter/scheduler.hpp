@@ -24,12 +24,32 @@ class Scheduler {
     ThreadState& state;
     Action action;                  // the one it is at, or was stopped at
     std::vector<EventId> accesses;  // the first event of each
+    // How many agents of each queue it has covered, and how many of them for their reads.
+    std::array<uint32_t, kQueues> covered{};
+    std::array<uint32_t, kQueues> covered_reads{};
+    SyncPointId last_barrier = kNone<SyncPointId>;
+    bool has_followed = false;  // an agent: it has waited for those that it follows
+    bool may_spin = false;      // at a wait, which would otherwise put it to sleep
+  };
+  struct Issued {
+    ThreadId agent{};
+    uint32_t group = 0;
+    Instance instance{};
+  };
+  struct AgentQueue {
+    std::vector<Issued> agents;
+    // The last Await of an agent that follows them, and how many it covers.
+    EventId followed_at = kNone<EventId>;
+    uint32_t followed = 0;
   };
   struct RunningGrid {
     std::vector<Value> arguments;
     SyncPointId started = kNone<SyncPointId>;
     std::vector<EventId> ends;
-    std::vector<ThreadId> joiners;
+    std::vector<ThreadId> joiners;  // of an agent, those that await it
+    SyncPointId ended = kNone<SyncPointId>;
+    uint64_t unfinished = 0;  // threads and agents
+    uint32_t follows = 0;     // an agent: how many of its issuer's
   };
 
   bool is_done();
@@ -47,6 +67,10 @@ class Scheduler {
   bool access(Thread& thread);
   bool free(Thread& thread);
   bool join(Thread& thread);
+  bool await(Thread& thread);
+  bool follow(Thread& agent);
+  bool has_ended(Thread& waiter, ThreadId agent);
+  bool sleeps(Thread& thread, Event test);
   bool fail(Thread& thread, Fault fault, const Event& attempt);
 
   Event event_at(const Thread& thread, EventKind kind);
@@ -54,6 +78,10 @@ class Scheduler {
   void choose(Thread& thread);
   void start(Thread& thread);
   void add_grid(const Grid& grid, RunningGrid launch);
+  void issue(Thread& thread);
+  void locate(Thread& thread);
+  void wake(const std::vector<ThreadId>& threads);
+  void note_end(uint32_t grid, EventId end);
   void arrive(Thread& thread);
   void try_release(ThreadId waiter);
 
@@ -75,6 +103,11 @@ class Scheduler {
   std::deque<ThreadId> preempted_;
   std::vector<ThreadId> spinning_;
   std::unordered_map<ThreadId, std::set<ThreadId>> waiters_;  // by block, at barriers that excuse an exit
+  std::map<std::array<uint64_t, 3>, uint64_t> counted_waiters_;
+  std::map<std::pair<ThreadId, Queue>, AgentQueue> queues_;    // by thread, or by a warp's first lane
+  std::unordered_map<Moment, ThreadId, MomentHash> products_;  // by their issues
+  std::unordered_map<Moment, std::vector<ThreadId>, MomentHash> awaiting_issue_;
+  std::map<std::pair<ObjectId, int64_t>, std::vector<ThreadId>> sleeping_;  // by the word of their barrier
   bool has_retried_chances_ = false;
   int64_t fuel_;
   size_t next_look_;

@@ -1,4 +1,6 @@
 // What each instruction that the interpreter hands over does to the execution.
+#include <algorithm>
+
 #include "core/interpreter/scheduler.hpp"
 #include "core/ir/arithmetic.hpp"
 #include "core/model/barriers.hpp"
@@ -8,6 +10,12 @@ namespace gpubmc {
 Event Scheduler::event_at(const Thread& thread, EventKind kind) {
   Event event{.kind = kind, .thread = thread.id, .place = thread.interpreter.place(), .site = thread.action.site};
   if (thread.interpreter.in_call()) event.stack = recorder_.stack(thread.interpreter.call_sites());
+  if (!code_.is_asynchronous) return event;
+  event.agent = execution_.grids[thread.state.grid].origin.kind;
+  for (size_t depth = 0; event.agent == AgentKind::None && depth < thread.interpreter.loop_depth(); ++depth) {
+    const auto [loop, repeats] = thread.interpreter.loop_at(depth);
+    event.iteration = recorder_.iteration(loop, repeats, event.iteration);
+  }
   return event;
 }
 
@@ -40,8 +48,13 @@ bool Scheduler::perform(Thread& thread) {
       interpreter.resume({index(id)});
       return true;
     }
+    case Op::InBlock:
+    case Op::RankOf: locate(thread); return true;
+    case Op::Issue: issue(thread); return true;
+    case Op::Await: return await(thread);
+    case Op::ProxyFence:
     case Op::Fence: {
-      Event fence = event_at(thread, EventKind::Fence);
+      Event fence = event_at(thread, instruction.op == Op::Fence ? EventKind::Fence : EventKind::ProxyFence);
       fence.order = instruction.access.order;
       fence.scope = options_.effective(interpreter.scope_of(instruction));
       fence.spaces = instruction.access.spaces;
@@ -77,12 +90,14 @@ bool Scheduler::access(Thread& thread) {
   const Instruction& instruction = *thread.action.instruction;
   const AccessMode& mode = instruction.access;
   Interpreter& interpreter = thread.interpreter;
-  Event event = event_at(thread, instruction.op == Op::Load ? EventKind::Read : EventKind::Write);
+  Event event = event_at(thread, only_reads(instruction.op) ? EventKind::Read : EventKind::Write);
   event.order = mode.order;
   event.scope = options_.effective(interpreter.scope_of(instruction));
   event.is_volatile = mode.is_volatile;
   event.is_reduction = mode.is_reduction;
   event.is_non_coherent = mode.is_non_coherent;
+  event.by_any_lane = mode.by_any_lane && traits(event.agent).is_of_warp;
+  event.barrier_use = mode.barrier_use;
   event.object = make_id<ObjectId>(interpreter.read(instruction.object()).bits);
   event.offset = static_cast<int64_t>(interpreter.read(instruction.offset()).bits);
   event.size = instruction.access_size();
@@ -94,6 +109,7 @@ bool Scheduler::access(Thread& thread) {
   if (fault != Fault::None) return fail(thread, fault, event);
   event.space = space_of(object->storage);
   event.spaces = mode.spaces_at(event.space);
+  event.place = place_of_access(*object, mode, execution_.grids[thread.state.grid], event.place);
 
   std::optional<uint32_t> rank;
   if (const Moment moment{thread.id, thread.action.instance}; steps_.contains(moment)) {
@@ -106,11 +122,13 @@ bool Scheduler::access(Thread& thread) {
   } else if (witness_.steps_first && !steps_.empty()) {
     gated_.insert(thread.id);
     return false;
+  } else if (instruction.is_wait && sleeps(thread, event)) {
+    return false;
   }
 
   thread.accesses.push_back(make_id<EventId>(execution_.events.size()));
   Event read = event;
-  bool writes = instruction.op != Op::Load;
+  bool writes = !only_reads(instruction.op);
   if (instruction.op != Op::Store) {
     read.kind = EventKind::Read;
     recorder_.resolve(read, rank);
@@ -119,6 +137,11 @@ bool Scheduler::access(Thread& thread) {
                !(mode.weak && chosen(thread).value_or(0) != 0);
       if (!writes) read.order = mode.failure_order;
     }
+    if (instruction.op == Op::Test &&
+        !passes(mode.barrier_use, read.value, interpreter.read(instruction.tested_phase()).bits)) {
+      read.order = Order::Relaxed;
+      read.is_reduction = true;
+    }
     recorder_.add_read(read);
   }
   if (writes) {
@@ -126,6 +149,11 @@ bool Scheduler::access(Thread& thread) {
     event.value = interpreter.read(instruction.written()).bits;
     if (instruction.op == Op::Update) event.value = updated_value(instruction, read.value, event.value);
     recorder_.add_write(event, rank);
+    const bool keeps_phase =
+        is_step(mode.barrier_use) && !passes(BarrierUse::Step, event.value, phase_word::kPhase.of(read.value));
+    if (auto sleepers =
+            keeps_phase ? decltype(sleeping_)::node_type{} : sleeping_.extract({event.object, event.offset >> 3}))
+      ready_.insert(ready_.end(), sleepers.mapped().begin(), sleepers.mapped().end());
   }
   interpreter.resume({read.value}, writes);
   return true;
@@ -164,13 +192,14 @@ bool Scheduler::join(Thread& thread) {
     return false;
   }
   RunningGrid& launch = running_[found->second];
-  if (launch.ends.size() < execution_.grids[found->second].size()) {
+  if (launch.unfinished > 0) {
     stop(thread, Ending::Joining);
     launch.joiners.push_back(thread.id);
     return false;
   }
   Event event = event_at(thread, EventKind::Join);
-  event.sync_point = recorder_.add_sync_point(launch.ends, Spaces::All);
+  if (launch.ended == kNone<SyncPointId>) launch.ended = recorder_.add_sync_point(launch.ends, Spaces::All);
+  event.sync_point = launch.ended;
   recorder_.add(event);
   thread.interpreter.resume();
   return true;
@@ -189,6 +218,11 @@ void Scheduler::arrive(Thread& thread) {
                           barrier.is_aligned};
   if (excuses_exited(barrier.participants, options_))
     waiters_[execution_.grid_of(thread.id).first_in_block(thread.id)].insert(thread.id);
+  const std::array<uint64_t, 3>& name = thread.state.arrival.name;
+  if (barrier.participants == Participants::Counted) {
+    if (++counted_waiters_[name] < name[2]) return;
+    counted_waiters_.erase(name);
+  }
   try_release(thread.id);
 }
 
@@ -202,7 +236,15 @@ void Scheduler::try_release(ThreadId waiter) {
     arrivals.push_back(threads_.at(id).state.last_event);
     spaces = spaces & execution_[arrivals.back()].spaces;
   }
-  const SyncPointId sync_point = recorder_.add_sync_point(std::move(arrivals), spaces);
+  std::vector<EventId> exits;
+  if (const Arrival& arrival = threads_.at(waiter).state.arrival;
+      code_.is_asynchronous && excuses_exited(arrival.participants, options_)) {
+    for (const ThreadId id :
+         participants_of(execution_.grid_of(waiter), waiter, arrival.participants, arrival.name[0], code_.warp_size)) {
+      if (!std::ranges::binary_search(released, id)) exits.push_back(execution_.threads.at(id).last_event);
+    }
+  }
+  const SyncPointId sync_point = recorder_.add_sync_point(std::move(arrivals), spaces, std::move(exits));
   for (size_t at = 0; at < released.size(); ++at) {
     Thread& thread = threads_.at(released[at]);
     Event event = event_at(thread, EventKind::Depart);
@@ -211,6 +253,7 @@ void Scheduler::try_release(ThreadId waiter) {
     recorder_.add(event);
     thread.interpreter.resume({values[at] ? *values[at] : chosen(thread).value_or(0)});
     thread.state.ending = Ending::Running;
+    thread.last_barrier = sync_point;
     const auto waiting = waiters_.find(execution_.grid_of(thread.id).first_in_block(thread.id));
     if (waiting != waiters_.end()) waiting->second.erase(thread.id);
   }

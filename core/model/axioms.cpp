@@ -47,15 +47,19 @@ std::optional<FindingKind> conflict(const Event& a, const Event& b) {
 
 bool must_precede(const Execution& execution, const Event& load, const Event& write) {
   return load.is_non_coherent && write.kind == EventKind::Write && overlap(load, write) &&
-         execution.threads.at(load.thread).grid == execution.threads.at(write.thread).grid;
+         execution.grid_of(load.thread).launch() == execution.grid_of(write.thread).launch();
 }
 
 Axioms::Axioms(const Execution& execution)
-    : execution_(execution), nodes_(execution.events.size() + execution.sync_points.size()), po_(nodes_) {
+    : execution_(execution),
+      nodes_(execution.events.size() + execution.sync_points.size()),
+      po_(nodes_),
+      agents_order_(nodes_) {
   communication_.fill({po_, po_, po_});
   add_program_order();
   add_communication();
   add_synchronises_with();
+  if (execution.is_asynchronous) add_agent_order();
 }
 
 // hb = (po ∪ (sw ∩ incl) ∪ barrier ∪ launch ∪ join)⁺
@@ -67,9 +71,18 @@ void Axioms::add_program_order() {
     if (!is_first) po_.add(std::exchange(previous->second, at), at);
   }
   causality_ = po_;
-  hb_.fill(po_);
+  const auto is_of_agent = [&](size_t node) {
+    return node < events && execution_.events[node].agent != AgentKind::None;
+  };
+  hb_[0] = Relation(nodes_);
+  for (const auto& [from, to] : po_.edges()) {
+    if (!is_of_agent(from)) hb_[0].add(from, to);
+  }
+  hb_[1] = hb_[0];
   const auto connect = [&](size_t from, size_t to, size_t sync_point) {
     causality_.add(from, to);
+    const bool enters_agent = is_of_agent(to) && execution_.events[to].kind == EventKind::Start;
+    if (enters_agent || (to < events && execution_.events[to].awaited == Awaited::GroupReads)) return;
     for (const Space space : kSpaces) {
       if (names(execution_.sync_points[sync_point].spaces, space)) hb_[static_cast<size_t>(space)].add(from, to);
     }
@@ -95,7 +108,14 @@ void Axioms::add_communication() {
     }
     previous = &touch;
     Communication& edges = communication_[static_cast<size_t>(execution_[touch.event].space)];
+    const auto note_agent = [&](EventId from) {
+      const Event& a = execution_[from];
+      const Event& b = execution_[touch.event];
+      if ((a.agent != AgentKind::None || b.agent != AgentKind::None) && (!is_atomic(a.order) || !is_atomic(b.order)))
+        agents_order_.add(from, touch.event);
+    };
     if (last_write != kInitialValue) {
+      note_agent(last_write);
       edges.eco.add(last_write, touch.event);
       (touch.is_read ? causality_ : edges.co).add(last_write, touch.event);
     }
@@ -104,6 +124,7 @@ void Axioms::add_communication() {
       continue;
     }
     for (const EventId reader : readers) {
+      note_agent(reader);
       edges.rb.add(reader, touch.event);
       edges.eco.add(reader, touch.event);
     }
@@ -126,6 +147,15 @@ void Axioms::add_synchronises_with() {
     if (event.kind == EventKind::Fence && acquires(event.order))
       acquire_fences[event.thread].push_back(make_id<EventId>(at));
   }
+  // A thread that tests a barrier again and again has acquired, each time, all that the tests before it could.
+  std::map<std::tuple<ThreadId, ObjectId, int64_t, Scope>, EventId> acquired;
+  const auto new_heads = [&](EventId read, const std::vector<EventId>& tails) {
+    const Event& test = execution_[read];
+    if (!is_step(test.barrier_use) || !acquires(test.order) || tails.size() > 1) return sequences.heads(read);
+    EventId& known =
+        acquired.try_emplace({test.thread, test.object, test.offset, test.scope}, kNone<EventId>).first->second;
+    return sequences.heads(read, std::exchange(known, sequences.inclusive_source(read)));
+  };
   for (size_t at = 0; at < execution_.events.size(); ++at) {
     const auto read = make_id<EventId>(at);
     const Event& reader = execution_[read];
@@ -137,7 +167,7 @@ void Axioms::add_synchronises_with() {
       if (fence > read && classes.is_first_like(execution_[fence])) tails.push_back(fence);
     }
     if (tails.empty()) continue;
-    for (const EventId head : sequences.heads(read)) {
+    for (const EventId head : new_heads(read, tails)) {
       for (const EventId tail : tails) {
         if (!inclusive(execution_[head], execution_[tail])) continue;
         for (const Space space : kSpaces) {
@@ -168,7 +198,7 @@ bool Axioms::coherence(Space space) const {
     const EventSet later = hb.closure(event);
     const EventSet earlier_in_eco = eco.closure(event, Direction::Backward);
     for (size_t other = 0; other < execution_.events.size(); ++other) {
-      if (later[other] && earlier_in_eco[other]) return false;
+      if (earlier_in_eco[other] && later[entry(make_id<EventId>(other))]) return false;
     }
   }
   return true;
@@ -184,6 +214,11 @@ bool Axioms::is_interleaving() const {
 std::optional<Axiom> Axioms::first_violated(Model model) const {
   if (!causality_.acyclic()) return Axiom::NoThinAir;
   if (!updates_are_adjacent_) return Axiom::Atomicity;
+  if (!agents_order_.edges().empty()) {
+    Relation order = xb_;
+    order.add(agents_order_);
+    if (!order.acyclic()) return Axiom::Agents;
+  }
   if (is_interleaving()) return std::nullopt;  // the cycles that the other axioms forbid all lie in that union
   if (!coherence(Space::Global) || !coherence(Space::Shared)) return Axiom::Coherence;
   if (model == Model::Sc) return Axiom::Interleaving;
@@ -193,7 +228,7 @@ std::optional<Axiom> Axioms::first_violated(Model model) const {
 
 bool Axioms::happens_before(EventId a, EventId b, Space space) const {
   const Relation& hb = happens_before(space);
-  return hb.closure(hb.only(a))[index(b)];
+  return hb.closure(hb.only(a))[entry(b)];
 }
 
 std::optional<FindingKind> Axioms::race(EventId a, EventId b) const {
@@ -202,6 +237,14 @@ std::optional<FindingKind> Axioms::race(EventId a, EventId b) const {
   if (execution_[b].is_non_coherent) std::swap(a, b);
   if (must_precede(execution_, execution_[a], execution_[b]) && !happens_before(a, b, space))
     return FindingKind::DataRace;
+  if (kind && execution_.is_asynchronous) {
+    const auto is_step = [&](EventId id) { return is_shared_step(execution_[id].barrier_use, space); };
+    if (is_step(a) && is_step(b) && !execution_.is_strict) return std::nullopt;
+    if (b < a) std::swap(a, b);
+    const bool is_free =
+        is_ordered(a, b) || is_ordered(b, a) || is_overwritten_between(a, b) || is_overwritten_between(b, a);
+    return is_free ? std::nullopt : kind;
+  }
   if (!kind || happens_before(a, b, space) || happens_before(b, a, space)) return std::nullopt;
   return kind;
 }

@@ -6,14 +6,16 @@
 
 #include "core/execution/execution.hpp"
 #include "core/execution/finding.hpp"
+#include "core/model/proxies.hpp"
 #include "core/support/relation.hpp"
 
 namespace gpubmc {
 
-enum class Axiom : uint8_t { NoThinAir, Atomicity, Coherence, SeqCst, Interleaving };
+enum class Axiom : uint8_t { NoThinAir, Atomicity, Coherence, SeqCst, Interleaving, Agents };
 
 constexpr std::string_view name(Axiom axiom) {
-  return std::array{"no-thin-air", "atomicity", "coherence", "seq_cst", "interleaving"}[static_cast<size_t>(axiom)];
+  return std::array{
+      "no-thin-air", "atomicity", "coherence", "seq_cst", "interleaving", "agents"}[static_cast<size_t>(axiom)];
 }
 
 // The race that two events would be if `hb` ordered neither way.
@@ -22,6 +24,12 @@ std::optional<FindingKind> conflict(const Event& a, const Event& b);
 // A non-coherent load may see its location as it was at any time since the launch. So it races with a write of that
 // launch, even one of its own thread, unless the load happens before the write.
 bool must_precede(const Execution& execution, const Event& load, const Event& write);
+
+// Of an agent's event: the Issue, then for a warp's agent the Arrive of each lane.
+const SyncPoint& issue_of(const Execution& execution, const Event& event);
+Accessor accessor_of(const Event& access);
+// Whether the write of an Update::Phase from that word to this one counts any arrival.
+bool is_arrival(uint64_t before, uint64_t after);
 
 class Axioms {
  public:
@@ -33,7 +41,15 @@ class Axioms {
   // Whether `access` touches the object of the event `free` and does not happen before it.
   bool use_after_free(EventId access, EventId free) const;
 
-  // The steps whose closures are `hb` and no-thin-air's relation. Nodes past the last event are the SyncPoints.
+  // `xb`; and whether a proxy fence lies between two accesses in `hb`.
+  bool executes_before(EventId a, EventId b) const;
+  bool is_fenced(EventId a, EventId b) const;
+  // Whether two conflicting accesses have, from `a` to `b`, what proxies.hpp asks.
+  bool is_ordered(EventId a, EventId b) const;
+  Lapse lapse(EventId access) const;
+
+  // The steps whose closures are `hb` and no-thin-air's relation. Nodes past the last event are the SyncPoints. In
+  // `hb` none leads into an agent: what happens before the SyncPoint of its Start happens before its accesses.
   const Relation& happens_before(Space space) const { return hb_[static_cast<size_t>(space)]; }
   const Relation& causality() const { return causality_; }
 
@@ -44,9 +60,16 @@ class Axioms {
   };
 
   void add_program_order();
+  void add_agent_order();
   void add_communication();
   void add_synchronises_with();
   bool coherence(Space space) const;
+  // The node that what happens before the event reaches.
+  size_t entry(EventId event) const;
+  EventSet past_fences(const EventSet& from, Space space) const;
+  bool is_overwritten_between(EventId a, EventId b) const;
+  Lapse lapse_of_block(EventId access) const;
+  Lapse lapse_of_barrier(EventId access) const;
   bool seq_cst() const;
   bool is_interleaving() const;
   void add_psc(Relation& psc, const std::vector<EventId>& sc_events, Space space) const;
@@ -56,6 +79,8 @@ class Axioms {
   size_t nodes_;
   Relation po_;
   Relation causality_;
+  Relation xb_;            // only in an asynchronous execution
+  Relation agents_order_;  // the steps of `co` and `rb` that must agree with it
   std::array<Relation, 2> hb_;
   std::array<Communication, 2> communication_;
   bool updates_are_adjacent_ = true;

@@ -60,19 +60,25 @@ class Endings {
       if (state.ending == Ending::Assertion) add(FindingKind::Assertion, {thread});
       if (state.ending == Ending::Fault) add(FindingKind::InvalidAccess, {thread});
       if (state.ending == Ending::Mismatch) add(FindingKind::BarrierDivergence, {thread});
-      if (state.ending == Ending::Spinning) spinning.push_back(thread);
+      if (state.ending == Ending::Spinning) (state.waits_for_members ? waiting : spinning).push_back(thread);
       if (state.ending == Ending::AtBarrier || state.ending == Ending::Joining) waiting.push_back(thread);
       all_wait = all_wait && (is_settled(state) || state.ending == Ending::Spinning);
     }
+    all_wait = all_wait && unstuck_threads(execution_).empty();
     bool at_barrier = false;
+    std::set<SiteId> lacking_members;
     for (const ThreadId thread : waiting) {
+      if (state(thread).waits_for_members) {
+        at_barrier = true;
+        if (all_wait && spinning.empty() && lacking_members.insert(state(thread).site).second)
+          add(FindingKind::BarrierDivergence, {thread});
+      }
       if (state(thread).ending != Ending::AtBarrier) continue;
       at_barrier = true;
       judge_barrier(thread, all_wait && spinning.empty());
     }
     // Threads that only join each other wait for ever too.
-    const bool waits_for_ever =
-        spinning.empty() ? !waiting.empty() && !at_barrier : unstuck_threads(execution_).empty();
+    const bool waits_for_ever = !spinning.empty() || (!waiting.empty() && !at_barrier);
     if (all_wait && waits_for_ever) {
       const size_t culprits = spinning.empty() ? waiting.size() : spinning.size();
       spinning.insert(spinning.end(), waiting.begin(), waiting.end());
@@ -117,7 +123,9 @@ class Endings {
     bool diverges = deadlock;
     if (arrival.participants == Participants::Counted) {
       for (const auto& [other, mate] : execution_.threads) {
-        if (index(other) != 0 && distance(mate.place, waiter.place) <= Scope::Block) participants.push_back(other);
+        if (index(other) != 0 && !execution_.grids[mate.grid].is_agent() &&
+            distance(mate.place, waiter.place) <= Scope::Block)
+          participants.push_back(other);
       }
     } else {
       const Grid& grid = execution_.grid_of(thread);

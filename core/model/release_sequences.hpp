@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "core/execution/execution.hpp"
+#include "core/model/proxies.hpp"
 
 namespace gpubmc {
 
@@ -20,20 +21,31 @@ class FenceClasses {
   unsigned seen_ = 0;
 };
 
+// Whether the `rf` edge from a write to a read of the same extent is one that release sequences follow.
+inline bool continues_sequence(const Event& write, const Event& read) {
+  return inclusive(write, read) ||
+         (is_shared_step(write.barrier_use, write.space) && is_shared_step(read.barrier_use, read.space));
+}
+
 class ReleaseSequences {
  public:
   explicit ReleaseSequences(const Execution& execution) : execution_(execution) {}
 
   // Takes each event of the execution, in order.
   void add(EventId event);
-  // The release writes and fences that the atomic `read` can synchronise with, nearest first.
-  std::vector<EventId> heads(EventId read) const;
+  // The release writes and fences that the atomic `read` can synchronise with, nearest first. The walk ends at the
+  // member `known`.
+  std::vector<EventId> heads(EventId read, EventId known = kNone<EventId>) const;
 
- private:
+  // Those of one member of a sequence, in its own thread.
+  void add_heads(EventId write, std::vector<EventId>& found) const;
+  // The member that a read takes its value from, or kNone.
   EventId inclusive_source(EventId read) const;
 
+ private:
   const Execution& execution_;
   std::unordered_map<ThreadId, std::vector<EventId>> releases_;
+  std::unordered_map<ThreadId, std::vector<EventId>> fences_;  // among those
 };
 
 }  // namespace gpubmc
