@@ -54,9 +54,7 @@ void mark_as_partial(Result& result, const std::string& reason) {
   result.notes.push_back("there may be more findings: " + reason);
 }
 
-}  // namespace
-
-Result check(const Code& code, Context& context, Engine engine) {
+Result check_variant(const Code& code, Context& context, Engine engine) {
   if (code.incomplete_reason.empty()) return run_engine(code, context, engine);
   // No search can end in `verified`, so one for findings is kept short, unless a single engine is asked for.
   const bool is_short = engine == Engine::Auto || engine == Engine::Both;
@@ -76,6 +74,23 @@ Result check(const Code& code, Context& context, Engine engine) {
     result.reason = code.incomplete_reason;
   }
   if (was_cut) result.notes.emplace_back("the search for findings was cut short; --engine dpor goes on to --timeout");
+  return result;
+}
+
+}  // namespace
+
+Result check(const Code& code, Context& context, Engine engine) {
+  Result result = check_variant(code, context, engine);
+  if (code.variants == 1) return result;
+  Code variant = code;
+  for (uint8_t value = 1; value < code.variants && result.verdict == Verdict::Verified; ++value) {
+    variant.objects[index(code.variant)].contents = {value};
+    const Concessions earlier = result.concessions;
+    result = check_variant(variant, context, engine);
+    result.concessions.add(earlier);
+  }
+  if (result.verdict == Verdict::Violation && context.options.all_findings)
+    mark_as_partial(result, "the other lanes that `elect.sync` may choose were not tried");
   return result;
 }
 

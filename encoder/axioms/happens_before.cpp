@@ -8,7 +8,8 @@ namespace gpubmc::encoder {
 namespace {
 
 std::vector<bool> ends_of(const Program& program, const Options& options, const Synchronisation& synchronisation) {
-  std::vector<bool> pinned(program.nodes.size() + synchronisation.relays, !options.uses(Reduction::Segments));
+  std::vector<bool> pinned(program.nodes.size() + synchronisation.relays,
+                           !options.uses(Reduction::Segments) || program.has_asynchronous_nodes());
   for (const Synchronisation::Step& step : synchronisation.steps) pinned[step.from] = pinned[step.to] = true;
   return pinned;
 }
@@ -17,6 +18,8 @@ std::vector<bool> ends_of(const Program& program, const Options& options, const 
 
 HappensBefore::HappensBefore(EncodingContext& encoding, const Synchronisation& synchronisation, Space space)
     : formula_(encoding.formula),
+      program_(encoding.program),
+      space_(space),
       segments_(encoding.program, space, ends_of(encoding.program, encoding.options, synchronisation)) {
   const Program& program = encoding.program;
   Graph& graph = segments_.graph;
@@ -91,13 +94,29 @@ Term HappensBefore::separable(NodeId a, NodeId b, size_t which_set) {
   const Vertex from = segments_.exit(a);
   const Vertex to = segments_.entry(b);
   if (from == kNowhere || to == kNowhere || (from != to && segments_.graph[from].empty())) return kTrue;
-  std::vector<Term>& holds = cuts_[which_set];
+  const std::vector<Term>& holds = closed_set(cuts_[which_set]);
+  return formula_.terms().both(holds[from], !holds[to]);
+}
+
+const std::vector<Term>& HappensBefore::closed_set(std::vector<Term>& holds) {
   if (holds.empty()) {
     formula_.comment("a set of events that is closed under hb");
     for (size_t vertex = 0; vertex < segments_.graph.size(); ++vertex) holds.push_back(formula_.fresh());
     close(holds);
   }
-  return formula_.terms().both(holds[from], !holds[to]);
+  return holds;
+}
+
+Term HappensBefore::unfenced(NodeId a, NodeId b, size_t which_set) {
+  const std::vector<Term>& later = closed_set(cuts_[which_set]);
+  const bool is_new = fenced_[which_set].empty();
+  const std::vector<Term>& fenced = closed_set(fenced_[which_set]);
+  for (size_t at = 0; is_new && at < program_.nodes.size(); ++at) {
+    const Vertex fence = segments_.exit(make_id<NodeId>(at));
+    if (names(program_.nodes[at].fences, space_))
+      formula_.add({!later[fence], !program_.nodes[at].guard, fenced[fence]});
+  }
+  return formula_.terms().both(later[segments_.exit(a)], !fenced[segments_.entry(b)]);
 }
 
 }  // namespace gpubmc::encoder

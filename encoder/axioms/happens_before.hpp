@@ -38,13 +38,19 @@ class HappensBefore {
   // Can hold exactly when `a` does not happen before `b`, which is not later in its run: some closed set has the one
   // and not the other. All questions share two such sets, so that the races of a program cost two copies of its graph.
   Term separable(NodeId a, NodeId b, size_t which_set);
+  // The same for `hb` by way of a proxy fence. Only in a program with asynchronous nodes, where each node is a vertex.
+  Term unfenced(NodeId a, NodeId b, size_t which_set);
 
  private:
   void close(const std::vector<Term>& holds) const;
+  const std::vector<Term>& closed_set(std::vector<Term>& holds);
 
   Formula& formula_;
+  const Program& program_;
+  Space space_;
   Segments segments_;  // the relays are added to its graph
   std::array<std::vector<Term>, 2> cuts_;
+  std::array<std::vector<Term>, 2> fenced_;
 };
 
 }  // namespace gpubmc::encoder

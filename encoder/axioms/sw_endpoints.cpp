@@ -61,7 +61,8 @@ std::vector<Endpoint> SwEndpoints::tails(NodeId read) const {
     found.push_back(endpoint(read, guard, read));
   const std::span<const NodeId> later = in_thread_of(read, acquire_fences_);
   for (auto at = std::ranges::upper_bound(later, read); at != later.end(); ++at) {
-    const Endpoint end = endpoint(*at, program_[*at].guard, read);
+    const Endpoint end = endpoint(
+        *at, reader.passes.exists() ? terms_.both(program_[*at].guard, reader.passes) : program_[*at].guard, read);
     if (end.spaces != Spaces::None && !is_covered(found, end, end.guard) && !is_covered(found, end, reader.guard))
       found.push_back(end);
   }

@@ -42,7 +42,8 @@ class SwEncoder {
       budget_.check();
       if (node.reads() && (node.may_supply() || !tails_[access].empty())) {
         for (const Source& source : communication_.reads_from.release_sources(access)) {
-          if (inclusive(program_[source.write], node)) readers_[source.write].emplace_back(access, source.chosen);
+          if (continues_sequence(program_[source.write], node))
+            readers_[source.write].emplace_back(access, source.chosen);
         }
       }
       if (!node.may_supply()) continue;

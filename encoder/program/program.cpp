@@ -1,5 +1,9 @@
 #include "encoder/program/program.hpp"
 
+#include <algorithm>
+
+#include "core/model/proxies.hpp"
+
 namespace gpubmc::encoder {
 
 Term Node::written_to(Terms& terms, const Extent& piece) const {
@@ -7,8 +11,23 @@ Term Node::written_to(Terms& terms, const Extent& piece) const {
   return bytes_of(terms, stored, terms.apply(Op::Sub, piece.offset, extent.offset), piece.size);
 }
 
+bool continues_sequence(const Node& write, const Node& read) {
+  const auto is_step = [](const Node& node) {
+    return is_shared_step(node.instruction->access.barrier_use, node.space);
+  };
+  return inclusive(write, read) || (is_step(write) && is_step(read));
+}
+
+bool Program::has_asynchronous_nodes() const {
+  return std::ranges::any_of(nodes, [](const Node& node) {
+    return node.kind == Node::Kind::Access && (node.agent != kNoAgent || node.visited != kNone<ThreadId> ||
+                                               node.instruction->access.barrier_use != BarrierUse::None);
+  });
+}
+
 Term reads_with(Terms& terms, const Node& access, bool (*wanted)(Order)) {
   const AccessMode& mode = access.instruction->access;
+  if (access.passes.exists()) return wanted(mode.order) ? terms.both(access.guard, access.passes) : kFalse;
   if (access.instruction->op != Op::CompareExchange || wanted(mode.order) == wanted(mode.failure_order)) {
     return wanted(mode.order) ? access.guard : kFalse;
   }

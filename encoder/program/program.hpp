@@ -5,6 +5,7 @@
 
 #include <memory>
 
+#include "core/execution/concessions.hpp"
 #include "core/execution/execution.hpp"
 #include "encoder/program/derived_facts.hpp"
 #include "encoder/program/initial_contents.hpp"
@@ -15,6 +16,8 @@ namespace gpubmc::encoder {
 constexpr uint64_t pair_key(NodeId a, NodeId b) {
   return uint64_t{index(std::min(a, b))} << 32 | index(std::max(a, b));
 }
+
+inline constexpr uint32_t kNoAgent = UINT32_MAX;
 
 struct Node {
   enum class Kind : uint8_t {
@@ -37,11 +40,15 @@ struct Node {
   ObjectId object{};
   Space space = Space::Global;
   Extent extent;
-  Term writes = kFalse;    // implies the guard
-  Term loaded;             // a variable for the value read, if that is needed
-  Term stored;             // the value written, if that is needed
-  bool observed = false;   // which write it reads can change a value that matters, or synchronise
-  bool is_silent = false;  // an update that writes back what it read; see reduce/silent_updates.hpp
+  Term writes = kFalse;                // implies the guard
+  Term loaded;                         // a variable for the value read, if that is needed
+  Term stored;                         // the value written, if that is needed
+  bool observed = false;               // which write it reads can change a value that matters, or synchronise
+  bool is_silent = false;              // an update that writes back what it read; see reduce/silent_updates.hpp
+  Spaces fences = Spaces::None;        // for which it is a proxy fence
+  uint32_t agent = kNoAgent;           // in Program::agents
+  ThreadId visited = kNone<ThreadId>;  // the block that must be running; see needs_running_block
+  Term passes;                         // of a Test
 
   bool reads() const { return kind == Kind::Access && instruction->op != Op::Store; }
   bool may_write() const { return writes != kFalse; }
@@ -56,6 +63,9 @@ struct Node {
 inline bool inclusive(const Node& a, const Node& b) {
   return a.is_atomic() && b.is_atomic() && gpubmc::inclusive(a.scope, a.place, b.scope, b.place);
 }
+
+// Whether the `rf` edge from a write to a read of the same extent is one that release sequences follow.
+bool continues_sequence(const Node& write, const Node& read);
 
 // When the reading half of an access is executed with an order that `wanted` accepts.
 Term reads_with(Terms& terms, const Node& access, bool (*wanted)(Order));
@@ -90,7 +100,8 @@ struct Stop {
   // Spinning: the last iteration is this thread's nodes in [first_node, end_node).
   NodeId first_node{};
   NodeId end_node{};
-  Term by_chance = kFalse;  // it drew an unknown or failed spuriously, so it is not stuck
+  Term by_chance = kFalse;         // it drew an unknown or failed spuriously, so it is not stuck
+  bool waits_for_members = false;  // as in ThreadState
 };
 
 // An unknown, under the name that a witness gives it.
@@ -98,6 +109,22 @@ struct Choice {
   Moment moment;
   Term guard;
   Term value;
+};
+
+// No link leads from an agent's start to its accesses in `hb`, but what happens before the one happens before the
+// others.
+struct Agent {
+  AgentKind kind{};
+  NodeId start{};
+  std::vector<NodeId> lanes;  // where each lane arrives to issue an agent of its warp
+  Place place;
+  ThreadId launch{};
+};
+
+struct BlockEnds {
+  NodeId start{};
+  std::vector<NodeId> exits;
+  Term has_exited = kTrue;
 };
 
 struct Program {
@@ -115,12 +142,19 @@ struct Program {
   std::vector<ThreadId> launches;               // the first thread of each, in order; a host thread is one
   // A thread exits, and one of each launch on a device. Built only if some kind of finding is not checked for.
   Term gets_through = kTrue;
+  std::vector<Agent> agents;
+  std::map<ThreadId, BlockEnds> blocks;  // of asynchronous code, unless the reduction `pipelines` has seen to them
+  Concessions concessions;               // that the unroller used
+  bool is_strict = false;
+  bool has_clusters = false;
   uint64_t accesses = 0;         // before any reduction
   bool joins_can_cycle = false;  // some join was tried before its thread had ended on every path
 
   const Node& operator[](NodeId id) const { return nodes[index(id)]; }
   // "FILE:LINE" of a node that belongs to a thread.
   std::string where(NodeId id) const { return source->where((*this)[id].instruction->site); }
+  // Whether an agent's access or a step of a split barrier is a node.
+  bool has_asynchronous_nodes() const;
   // Each in program order.
   std::unordered_map<ThreadId, std::vector<NodeId>> nodes_by_thread() const;
 };

@@ -9,6 +9,7 @@ Segments::Segments(const Program& program, std::optional<Space> space, const std
   const size_t count = program.nodes.size();
   std::vector<bool> is_junction = pinned;
   is_junction.resize(count);
+  for (const Agent& agent : program.agents) is_junction[index(agent.start)] = true;
   std::vector<uint32_t> previous(count, kNowhere);
   std::vector<uint32_t> next(count, kNowhere);
   const auto counts = [&](const Link& link) {
@@ -39,6 +40,10 @@ Segments::Segments(const Program& program, std::optional<Space> space, const std
   for (const Link& link : program.links) {
     if (counts(link) && is_junction[index(link.from)] && exit(link.to) != kNowhere)
       graph[exit(link.from)].push_back({exit(link.to), link.guard});
+  }
+  for (size_t node = 0; space && node < count; ++node) {
+    if (const uint32_t agent = program.nodes[node].agent; agent != kNoAgent)
+      entry_[node] = exit(program.agents[agent].start);
   }
   for (std::vector<Arc>& arcs : graph) {
     std::ranges::sort(arcs);

@@ -12,8 +12,10 @@ class Segments {
   // Over the links of one space, or over all. `pinned` marks the nodes that must be junctions, and may be empty.
   Segments(const Program& program, std::optional<Space> space, const std::vector<bool>& pinned, bool with_exits = true);
 
-  Vertex entry(NodeId node) const { return entry_[index(node)]; }  // the last junction at or before it
-  Vertex exit(NodeId node) const { return exit_[index(node)]; }    // the first at or after it
+  Vertex entry(NodeId node) const {
+    return entry_[index(node)];
+  }  // the last junction at or before it; in `hb`, an agent's start
+  Vertex exit(NodeId node) const { return exit_[index(node)]; }  // the first at or after it
   // Equal for the nodes between the same two links of junctions, which are in the order of their ids.
   uint32_t run(NodeId node) const { return run_[index(node)]; }
 

@@ -65,7 +65,7 @@ class Validator {
     for (const Term value : {node.loaded, node.stored})
       require(!value.exists() || has_width(value, 8 * extent.size), "its values are as wide as it is");
     require(node.reads() || !node.loaded.exists(), "a store loads nothing");
-    require(node.instruction->op != Op::Load || !node.may_write(), "a load writes nothing");
+    require(!only_reads(node.instruction->op) || !node.may_write(), "a load writes nothing");
     require(!node.is_silent || (node.is_atomic() && node.reads()), "only an atomic update is silent");
     require(program_.initial.contains(node.object), "its object has initial contents");
   }

@@ -156,20 +156,30 @@ Term spinners_are_stuck(Relations& relations) {
   return stuck;
 }
 
-std::vector<Goal> hangs(Relations& relations) {
+// Hangs, or else the divergences of threads that wait for ever for the other members of a split barrier or a product.
+std::vector<Goal> endless_waits(Relations& relations, FindingKind kind) {
   Terms& terms = relations.terms;
   const std::vector<Stop>& stops = relations.program.stops;
-  const auto waits = [](const Stop& stop) { return stop.ending == Ending::Spinning || stop.ending == Ending::Joining; };
+  const auto waits = [&](const Stop& stop) {
+    return (stop.ending == Ending::Spinning || stop.ending == Ending::Joining) &&
+           stop.waits_for_members == (kind == FindingKind::BarrierDivergence);
+  };
   if (std::ranges::none_of(stops, waits)) return {};
   const Term all_wait = !any_stop(terms, stops, [](const Stop& stop) { return is_cut(stop.ending); });
-  const Term some_spin = any_stop(relations, Ending::Spinning);
-  const Term spin_for_ever = some_spin == kFalse ? kFalse : terms.both(all_wait, spinners_are_stuck(relations));
-  const Term join_for_ever = terms.both(all_wait, terms.both(!some_spin, !any_stop(relations, Ending::AtBarrier)));
+  const Term some_spin = any_stop(
+      terms, stops, [](const Stop& stop) { return stop.ending == Ending::Spinning && !stop.waits_for_members; });
+  const Term for_ever =
+      any_stop(relations, Ending::Spinning) == kFalse ? all_wait : terms.both(all_wait, spinners_are_stuck(relations));
+  const Term at_barrier = any_stop(
+      terms, stops, [](const Stop& stop) { return stop.ending == Ending::AtBarrier || stop.waits_for_members; });
+  const Term join_for_ever = terms.both(all_wait, terms.both(!some_spin, !at_barrier));
   std::vector<Goal> goals;
   for (const Stop& stop : stops) {
-    if (!waits(stop) || (stop.ending == Ending::Joining && !relations.program.joins_can_cycle)) continue;
-    const Term holds = terms.both(stop.guard, stop.ending == Ending::Spinning ? spin_for_ever : join_for_ever);
-    if (holds != kFalse) goals.push_back(goal_at(FindingKind::Hang, stop, holds));
+    const bool joins = stop.ending == Ending::Joining && !stop.waits_for_members;
+    if (!waits(stop) || (joins && !relations.program.joins_can_cycle)) continue;
+    const Term is_endless = joins ? join_for_ever : terms.both(for_ever, stop.waits_for_members ? !some_spin : kTrue);
+    if (const Term holds = terms.both(stop.guard, is_endless); holds != kFalse)
+      goals.push_back(goal_at(kind, stop, holds));
   }
   return goals;
 }
@@ -180,9 +190,10 @@ std::vector<Goal> goals_of(Relations& relations, FindingKind kind) {
   if (kind == FindingKind::BarrierDivergence) {
     std::vector<Goal> goals = stops_as_goals(relations.program, Ending::Mismatch, kind);
     std::ranges::copy(divergences(relations), std::back_inserter(goals));
+    std::ranges::copy(endless_waits(relations, kind), std::back_inserter(goals));
     return goals;
   }
-  if (kind == FindingKind::Hang) return hangs(relations);
+  if (kind == FindingKind::Hang) return endless_waits(relations, kind);
   if (kind == FindingKind::Assertion) return stops_as_goals(relations.program, Ending::Assertion, kind);
   std::vector<Goal> goals = stops_as_goals(relations.program, Ending::Fault, kind);
   add_uses_after_free(relations, goals);

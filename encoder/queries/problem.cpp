@@ -36,7 +36,7 @@ bool Problem::refine(Axiom axiom, Candidate& candidate) {
 
 bool Problem::require(Axiom axiom) {
   if (axiom == Axiom::Atomicity) return false;  // it lies in the order of each location
-  if (options_.model == Model::Sc && axiom != Axiom::NoThinAir) axiom = Axiom::Interleaving;
+  if (options_.model == Model::Sc && axiom != Axiom::NoThinAir && axiom != Axiom::Agents) axiom = Axiom::Interleaving;
   if (!required_.insert(axiom).second) return false;
   const PhaseTimer timer(stats_, "encode");
   formula_.comment("the axiom " + std::string(name(axiom)));
@@ -45,6 +45,7 @@ bool Problem::require(Axiom axiom) {
     require_coherence(relations_);
     lemmas_.after_coherence(relations_);
   }
+  if (axiom == Axiom::Agents) require_agents_order(relations_);
   if (axiom == Axiom::SeqCst) require_seq_cst(relations_);
   if (axiom == Axiom::Interleaving) require_interleaving(relations_);
   return true;
@@ -53,7 +54,7 @@ bool Problem::require(Axiom axiom) {
 std::optional<Candidate> Problem::solve(Term assumption, const std::string& question) {
   Communication& communication = relations_.communication();
   if (options_.encoding == Encoding::Eager) {
-    for (const Axiom axiom : {Axiom::NoThinAir, Axiom::Coherence, Axiom::SeqCst}) require(axiom);
+    for (const Axiom axiom : {Axiom::NoThinAir, Axiom::Coherence, Axiom::SeqCst, Axiom::Agents}) require(axiom);
   }
   for (;; ++stats_.counts["refinement rounds"]) {
     formula_.comment("looking for: " + question);

@@ -13,7 +13,11 @@ std::vector<Goal> stale_loads(Relations& relations) {
   const Program& program = relations.program;
   const AddressClasses& classes = relations.classes;
   Terms& terms = relations.terms;
-  const auto launch_of = [&](NodeId id) { return std::ranges::upper_bound(program.launches, program[id].thread); };
+  const auto launch_of = [&](NodeId id) {
+    const Node& node = program[id];
+    return std::ranges::upper_bound(program.launches,
+                                    node.agent == kNoAgent ? node.thread : program.agents[node.agent].launch);
+  };
   std::vector<Goal> goals;
   std::set<std::tuple<Term, SiteId, SiteId>> seen;
   const auto pair_up = [&](NodeId load, NodeId write) {
@@ -41,9 +45,10 @@ std::vector<Goal> stale_loads(Relations& relations) {
   return goals;
 }
 
-Races::Races(Relations& relations, const OrderedAccesses& ordered)
+Races::Races(Relations& relations, const OrderedAccesses& ordered, AgentOrder& agents)
     : relations_(relations),
       ordered_(ordered),
+      agents_(agents),
       program_(relations.program),
       representatives_(relations.classes.size()),
       batch_size_(relations.options.thresholds.first_race_batch) {
@@ -97,7 +102,7 @@ void Races::pair_up(const Representative& one, const Representative& other, std:
   NodeId a = one.first;
   NodeId b = other.first;
   if (hb.segments().run(a) == hb.segments().run(b)) other.second != kNone<NodeId> ? b = other.second : a = one.second;
-  if (a == kNone<NodeId> || relations_.static_order.either_way(a, b, space)) return;
+  if (a == kNone<NodeId> || (!is_asynchronous_ && relations_.static_order.either_way(a, b, space))) return;
   if (hb.segments().exit(a) > hb.segments().exit(b)) std::swap(a, b);
 
   Terms& terms = relations_.terms;
@@ -107,13 +112,15 @@ void Races::pair_up(const Representative& one, const Representative& other, std:
   const Term alike = first.is_atomic() && second.is_atomic() ? relations_.locations().same_extent(a, b) : kFalse;
   for (const FindingKind kind : {FindingKind::DataRace, FindingKind::ScopeRace}) {
     Term holds = terms.both(overlaps, !alike);
-    if (kind == FindingKind::ScopeRace) holds = inclusive(first, second) ? kFalse : alike;
+    if (kind == FindingKind::ScopeRace)
+      holds = (program_.is_strict ? inclusive(first, second) : continues_sequence(first, second)) ? kFalse : alike;
     if (holds == kFalse || !relations_.options.kinds.has(kind)) continue;
     const bool one_stores = first.writes == first.guard || second.writes == second.guard;
     if (!one_stores) holds = terms.both(holds, terms.either(first.writes, second.writes));
     holds = terms.both(terms.both(first.guard, second.guard), holds);
     if (holds == kFalse) continue;
-    holds = terms.both(holds, terms.both(hb.separable(a, b, 0), hb.separable(b, a, 1)));
+    holds = terms.both(holds, is_asynchronous_ ? agents_.are_unordered(a, b)
+                                               : terms.both(hb.separable(a, b, 0), hb.separable(b, a, 1)));
     const std::array sites{first.instruction->site, second.instruction->site};
     const bool by_site = relations_.options.all_findings;
     if (holds != kFalse &&

@@ -6,7 +6,7 @@
 
 #include "core/ir/scope_summary.hpp"
 #include "encoder/lemmas/ordered_accesses.hpp"
-#include "encoder/queries/goal.hpp"
+#include "encoder/queries/agent_order.hpp"
 
 namespace gpubmc::encoder {
 
@@ -15,7 +15,7 @@ std::vector<Goal> stale_loads(Relations& relations);
 
 class Races {
  public:
-  Races(Relations& relations, const OrderedAccesses& ordered);
+  Races(Relations& relations, const OrderedAccesses& ordered, AgentOrder& agents);
 
   // Empty after the last.
   std::vector<Goal> next_batch();
@@ -39,7 +39,9 @@ class Races {
 
   Relations& relations_;
   const OrderedAccesses& ordered_;
+  AgentOrder& agents_;
   const Program& program_;
+  const bool is_asynchronous_ = program_.has_asynchronous_nodes();
   std::map<ObjectId, AtomicSummary> atomic_summary_;
   std::vector<std::vector<Representative>> representatives_;  // by class; empty until asked for
   std::set<std::tuple<FindingKind, Term, SiteId, SiteId>> asked_;

@@ -1,7 +1,14 @@
-// core/ir/phases.hpp's after_step, on terms.
+// core/ir/phases.hpp's after_step and passes, on terms.
+#include <bit>
+
 #include "encoder/terms/term.hpp"
 
 namespace gpubmc::encoder {
+
+Term Terms::passes(const Instruction& test, Term word, Term phase) {
+  const auto bits = static_cast<unsigned>(std::bit_width(tested_bits(test.access.barrier_use)));
+  return !equal(extract(word, phase_word::kPhase.from, bits), extract(phase, 0, bits));
+}
 
 Term Terms::stepped(Term word, Term step) {
   using namespace phase_word;

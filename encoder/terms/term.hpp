@@ -101,6 +101,7 @@ class Terms {
   Term apply(Op op, Term a, Term b) { return apply(op, result_width(op, a.width), a, b); }
   Term floating(FloatOperation operation, unsigned width, std::span<const Term> operands);
   Term updated(const Instruction& update, Term old, Term operand);
+  Term passes(const Instruction& test, Term word, Term phase);
   Term select(Term condition, Term then, Term otherwise);
   Term equal(Term a, Term b);
   Term extract(Term term, unsigned from, unsigned width);

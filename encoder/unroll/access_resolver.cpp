@@ -54,14 +54,41 @@ void AccessResolver::allocate(SymbolicState& state, const Instruction& instructi
   state.set(instruction.results[0], Term::constant(index(id), kObjectWidth));
 }
 
+// Another block of the cluster may be the first to name it.
+ObjectId AccessResolver::shared_object(const Grid& grid, ThreadId block, uint32_t slot) {
+  const ObjectId id = unrolling_.registry.shared_object(block, slot);
+  const ObjectInfo info = shared_object_info(unrolling_.code, slot, grid, block);
+  memory_.allocate(id, info, Term::constant(*info.size, 64), kTrue);
+  if (info.cluster != 0) threads_.clusters[info.cluster].shared.insert(id);
+  return id;
+}
+
+void AccessResolver::locate(SymbolicState& state, const Instruction& instruction) {
+  const Thread& thread = thread_of(state);
+  const Grid& grid = thread.launch().grid;
+  const Operand& result = instruction.results[0];
+  Term found = Term::constant(0, result.width);
+  for (const auto& [condition, object] : targets(state, state.value(instruction.operands[0]))) {
+    uint32_t answer = rank_of(object != nullptr ? &object->info : nullptr, grid, thread.id);
+    if (instruction.op == Op::InBlock && answer != 0) {
+      const Term wanted = state.value(instruction.operands[1]);
+      for (uint32_t rank = 0; rank < grid.cluster.volume(); ++rank) {
+        const Term is_it = terms_.both(condition, terms_.equal(wanted, Term::constant(rank, 32)));
+        if (is_it == kFalse) continue;
+        answer = index(shared_object(grid, grid.block_in_cluster(thread.id, rank), object->info.slot));
+        found = terms_.select(is_it, Term::constant(answer, result.width), found);
+      }
+    } else {
+      found = terms_.select(condition, Term::constant(answer, result.width), found);
+    }
+  }
+  state.set(result, found);
+}
+
 void AccessResolver::shared(SymbolicState& state, const Instruction& instruction) {
   const Thread& thread = thread_of(state);
   ObjectId& id = thread.home->shared[instruction.slot];
-  if (index(id) == 0) {
-    id = unrolling_.registry.shared_object(thread.block, instruction.slot);
-    const ObjectInfo info = shared_object_info(unrolling_.code, instruction.slot, thread.launch().grid, thread.id);
-    memory_.allocate(id, info, Term::constant(*info.size, 64), kTrue);
-  }
+  if (index(id) == 0) id = shared_object(thread.launch().grid, thread.block, instruction.slot);
   state.set(instruction.results[0], Term::constant(index(id), kObjectWidth));
 }
 
@@ -108,7 +135,7 @@ Term AccessResolver::is_valid(const SymbolicState& state, const Object* object, 
   const Instruction& instruction = state.current();
   const Thread& thread = thread_of(state);
   if (object == nullptr ||
-      object_fault(object->id, &object->info, instruction, thread.launch().grid, thread.id) != Fault::None) {
+      object_fault(object->id, &object->info, instruction, thread.grid(), thread.id) != Fault::None) {
     return kFalse;
   }
   const uint64_t misalignment = instruction.access.alignment - 1;
@@ -163,8 +190,17 @@ void AccessResolver::access(SymbolicState& state, const Instruction& instruction
       result = outcome(state, terms_.select(several[at].condition, old, result.old), spurious);
   }
   if (unrolling_.is_abandoned) return;
+  state.thread_data().last_tested_builtin =
+      instruction.op == Op::Test && instruction.access.barrier_use == BarrierUse::BuiltinStep;
+  if (instruction.op == Op::Test) {
+    if (result.is_answered) return;
+    state.set(instruction.results[0], terms_.passes(instruction, result.old, state.value(instruction.tested_phase())));
+    return state.set(instruction.results[1],
+                     terms_.equal(terms_.extract(result.old, phase_word::kTag.from, phase_word::kTag.width),
+                                  Term::constant(1, phase_word::kTag.width)));
+  }
   if (slice_.needs_result(instruction) && instruction.op != Op::Store) state.set(instruction.results[0], result.old);
-  if (instruction.op == Op::Load) return;
+  if (only_reads(instruction.op)) return;
   const bool is_compared = instruction.op != Op::Store && result.old.exists() && result.written.exists();
   const Term changes = is_compared ? terms_.both(result.succeeds, !terms_.equal(result.old, result.written)) : kTrue;
   state.note_effect(terms_.both(state.guard(), changes));
@@ -177,11 +213,11 @@ void AccessResolver::access(SymbolicState& state, const Instruction& instruction
 // What the current instruction does when it reads `old`, which exists if the slice needs it.
 AccessResolver::Outcome AccessResolver::outcome(SymbolicState& state, Term old, Term spurious) {
   const Instruction& instruction = state.current();
-  Outcome result{old, truth(instruction.op != Op::Load)};
+  Outcome result{old, truth(!only_reads(instruction.op))};
   if (instruction.op == Op::CompareExchange) {
     result.succeeds = terms_.both(terms_.equal(old, state.value(instruction.expected())), !spurious);
   }
-  if (instruction.op == Op::Load || !slice_.keeps_value(instruction)) return result;
+  if (only_reads(instruction.op) || !slice_.keeps_value(instruction)) return result;
   result.written = state.value(instruction.written());
   if (instruction.op == Op::Update) result.written = terms_.updated(instruction, old, result.written);
   return result;
@@ -209,8 +245,8 @@ AccessResolver::Outcome AccessResolver::touch(SymbolicState& state, const Target
   Object& object = *target.object;
   const Term guard = target.condition == kTrue ? state.guard() : terms_.both(state.guard(), target.condition);
   const Extent extent = extent_of(terms_, object, offset, guard, size, instruction.access.alignment);
-  if (instruction.op != Op::Load && !slice_.keeps_value(instruction)) object.dropped_writes.insert(instruction.id);
-  if (instruction.op != Op::Load && is_atomic(instruction.access.order))
+  if (!only_reads(instruction.op) && !slice_.keeps_value(instruction)) object.dropped_writes.insert(instruction.id);
+  if (!only_reads(instruction.op) && is_atomic(instruction.access.order))
     object.has_release |= thread.has_release_fence || releases(instruction.access.order);
   if (object.is_freed) memory_.refine_contended(object, ByteRange::everything());
   const bool is_private = object.info.storage == Storage::Constant ||
@@ -219,9 +255,25 @@ AccessResolver::Outcome AccessResolver::touch(SymbolicState& state, const Target
       !is_private && touched != kTrue) {
     touched = terms_.either(touched, guard);
   }
+  // The write needs no guard if this is the only path left of its thread: whatever the static order puts after it then
+  // runs only if the thread got here.
+  const bool is_certain = !only_reads(instruction.op) && thread.issuer().exited == kFalse && is_only_path(state);
+  if (unrolling_.code.is_asynchronous) {
+    if (needs_solver(state, object, guard)) return touch_contended(state, object, extent, guard, spurious);
+    if (unrolling_.resolves_pipelines && is_step(instruction.access.barrier_use)) {
+      if (target.condition == kTrue) return touch_barrier(state, object, extent);
+      unrolling_.decline(instruction.site, "the address of this barrier is not known", thread.block);
+      return {};
+    }
+    if (unrolling_.resolves_pipelines && !only_reads(instruction.op) &&
+        (instruction.access.barrier_use == BarrierUse::Init || object.barriers.meets(extent.range)))
+      phases_.overwrite(state, object, extent.range);
+  }
   if (object.is_contended(extent.range)) return touch_contended(state, object, extent, guard, spurious);
-  if (!is_private) check_shadow(state, object, extent);
-  if (slice_.has_seq_cst_access()) mark_settled(state, guard);
+  if (!is_private)
+    check_shadow(state, object, extent,
+                 is_certain && target.condition == kTrue && instruction.op != Op::CompareExchange);
+  if (slice_.has_seq_cst_access() && !thread.is_agent()) mark_settled(state, guard);
 
   Term old;
   if (needs_old_value(instruction)) {
@@ -233,14 +285,11 @@ AccessResolver::Outcome AccessResolver::touch(SymbolicState& state, const Target
     }
     old = terms_.under(guard, old);
     if (terms_[old].kind == TermNode::Kind::Initial) program_.inputs.emplace_back(old.node, thread.id);
-  } else if (instruction.op == Op::Load) {
+  } else if (only_reads(instruction.op)) {
     return {};
   }
   const Outcome result = outcome(state, old, spurious);
   if (result.succeeds == kFalse) return result;
-  // The write needs no guard if this is the only path left of its thread: whatever the static order puts after it then
-  // runs only if the thread got here.
-  const bool is_certain = thread.live_states == 1 && thread.exited == kFalse && state.is_whole();
   object.contents.write(terms_, extent, terms_.both(is_certain ? target.condition : guard, result.succeeds),
                         result.written);
   return result;
@@ -249,18 +298,25 @@ AccessResolver::Outcome AccessResolver::touch(SymbolicState& state, const Target
 AccessResolver::Outcome AccessResolver::touch_contended(SymbolicState& state, Object& object, const Extent& extent,
                                                         Term guard, Term spurious) {
   const Instruction& instruction = state.current();
-  if (!object.contended->covers(extent.range)) memory_.refine_contended(object, extent.range);
+  if (object.contended == nullptr || !object.contended->covers(extent.range))
+    memory_.refine_contended(object, extent.range);
   object.shadow.note(unrolling_.intervals, thread_of(state).clock);
   const Outcome result =
       outcome(state, needs_old_value(instruction) ? builder_.variable(state, 8 * extent.size) : Term{}, spurious);
   const bool is_needed = instruction.op != Op::Store && slice_.needs_result(instruction);
   object.has_needed_node |= is_needed;
-  object.has_dropped_node |= instruction.op != Op::Load && !result.written.exists();
+  object.has_dropped_node |= !only_reads(instruction.op) && !result.written.exists();
 
   Node& node = builder_.append(state, Node::Kind::Access, guard);
   node.object = object.id;
   node.space = space_of(object.info.storage);
   node.extent = extent;
+  const Grid& grid = thread_of(state).grid();
+  node.place = place_of_access(object.info, instruction.access, grid, state.place);
+  if (!unrolling_.resolves_pipelines && needs_running_block(object.info, grid, state.place))
+    node.visited = object.info.owner;
+  if (instruction.op == Op::Test)
+    node.passes = terms_.passes(instruction, result.old, state.value(instruction.tested_phase()));
   node.writes = terms_.both(guard, result.succeeds);
   node.loaded = result.old;
   node.stored = result.written;
@@ -286,22 +342,28 @@ CommutingKey AccessResolver::commuting_key(const SymbolicState& state, const Ext
       .first->second;
 }
 
-void AccessResolver::check_shadow(SymbolicState& state, Object& object, const Extent& extent) {
+void AccessResolver::check_shadow(SymbolicState& state, Object& object, const Extent& extent, bool is_certain) {
   const Instruction& instruction = state.current();
   const Thread& thread = thread_of(state);
-  const bool writes = instruction.op != Op::Load;
+  const bool writes = !only_reads(instruction.op);
   // An access that acquires would order the other space too, so it is settled only if that is ordered already.
   const Spaces own = only(space_of(object.info.storage));
   const bool synchronises = may_synchronise(instruction, object);
   const ShadowAccess touch{extent, writes, writes ? commuting_key(state, extent, synchronises) : kNoKey,
                            synchronises ? Spaces::All : own, instruction.access.is_non_coherent};
   if (touch.commuting_key != kNoKey) ++unrolling_.commuting_atomics;
-  const ThreadId rival = object.shadow.touch(unrolling_.intervals, thread.clock, touch);
-  if (rival == kNone<ThreadId>) return;
+  ThreadId rival = thread.block;
+  if (object.clocked) {
+    if (check_clocked(state, object, touch, is_certain)) return;
+  } else {
+    rival = object.shadow.touch(unrolling_.intervals, thread.clock, touch);
+    if (rival == kNone<ThreadId>) return;
+    if (unrolling_.resolves_pipelines) return memory_.refine_clocked(object);
+  }
   memory_.refine_contended(object, extent.range);
   const bool is_plain = !is_atomic(instruction.access.order);
   if (unrolling_.refinements.suspects.empty() || (is_plain && !suspects_are_plain_)) {
-    unrolling_.refinements.suspects = {rival, thread.id};
+    unrolling_.refinements.suspects = {rival, thread.issuer().id};
     suspects_are_plain_ = is_plain;
     unrolling_.is_abandoned = is_plain && unrolling_.refinements.stops_at_first_conflict;
   }

@@ -5,19 +5,20 @@
 // reads. A settled access that turns out to conflict with an earlier one makes its bytes contended for the next round.
 #pragma once
 
-#include "encoder/unroll/memory.hpp"
-#include "encoder/unroll/program_builder.hpp"
+#include "encoder/unroll/phase_resolver.hpp"
 
 namespace gpubmc::encoder {
 
 class AccessResolver {
  public:
-  AccessResolver(UnrollContext& unrolling, ProgramBuilder& builder, Memory& memory)
-      : unrolling_(unrolling), builder_(builder), memory_(memory) {}
+  AccessResolver(UnrollContext& unrolling, ProgramBuilder& builder, Memory& memory, Threads& threads,
+                 PhaseResolver& phases)
+      : unrolling_(unrolling), builder_(builder), memory_(memory), threads_(threads), phases_(phases) {}
 
   // Each executes the state's current instruction.
   void allocate(SymbolicState& state, const Instruction& instruction);
   void shared(SymbolicState& state, const Instruction& instruction);
+  void locate(SymbolicState& state, const Instruction& instruction);
   void access(SymbolicState& state, const Instruction& instruction);
   void free(SymbolicState& state);
 
@@ -30,9 +31,10 @@ class AccessResolver {
     Object* object = nullptr;
   };
   struct Outcome {
-    Term old;               // the value read, if it is needed
-    Term succeeds = kTrue;  // whether it writes
-    Term written;           // if it is needed
+    Term old;                  // the value read, if it is needed
+    Term succeeds = kTrue;     // whether it writes
+    Term written;              // if it is needed
+    bool is_answered = false;  // a Test that has its results
   };
 
   std::vector<Target> targets(SymbolicState& state, Term object);
@@ -42,13 +44,19 @@ class AccessResolver {
   Outcome outcome(SymbolicState& state, Term old, Term spurious);
   Outcome touch(SymbolicState& state, const Target& target, Term offset, unsigned size, Term spurious);
   Outcome touch_contended(SymbolicState& state, Object& object, const Extent& extent, Term guard, Term spurious);
-  void check_shadow(SymbolicState& state, Object& object, const Extent& extent);
+  void check_shadow(SymbolicState& state, Object& object, const Extent& extent, bool is_certain);
+  bool check_clocked(SymbolicState& state, Object& object, const ShadowAccess& touch, bool is_certain);
+  Outcome touch_barrier(SymbolicState& state, Object& object, const Extent& extent);
+  bool needs_solver(SymbolicState& state, Object& object, Term guard);
+  ObjectId shared_object(const Grid& grid, ThreadId block, uint32_t slot);
   CommutingKey commuting_key(const SymbolicState& state, const Extent& extent, bool synchronises);
   void mark_settled(SymbolicState& state, Term guard);
 
   UnrollContext& unrolling_;
   ProgramBuilder& builder_;
   Memory& memory_;
+  Threads& threads_;
+  PhaseResolver& phases_;
   Program& program_ = unrolling_.program;
   Terms& terms_ = unrolling_.terms;
   const Slice& slice_ = unrolling_.slice;

@@ -12,7 +12,7 @@ bool waits_for(const SymbolicState& state, Participants participants) {
   return state.current().op == Op::Barrier && state.current().participants == participants;
 }
 
-// None at a Join.
+// None at a Join or asleep.
 std::optional<BarrierKey> key_of(const SymbolicState& state) {
   const Instruction& barrier = state.current();
   if (barrier.op != Op::Barrier) return std::nullopt;

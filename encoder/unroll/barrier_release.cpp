@@ -50,6 +50,8 @@ std::optional<Time> BarrierRelease::complete(BarrierMatch& match) {
   const bool can_diverge = match.key.participants != Participants::Block || match.instances.size() > 1 ||
                            std::ranges::any_of(match.participants, may_be_absent);
 
+  for (BarrierInstance& instance : match.instances) note_arrivals(match, instance);
+  if (is_static && unrolling_.resolves_pipelines) share_knowledge(match, spaces);
   Term any_completes = kFalse;
   for (BarrierInstance& instance : match.instances) {
     const std::vector<Term> arrived = arrivals(match, instance);
@@ -82,6 +84,7 @@ void BarrierRelease::pass_together(BarrierMatch& match) {
   BarrierInstance& instance = match.instances[0];
   const Term guard = instance[0]->guard();
   unrolling_.conditional_barrier = instance[0]->current().site;
+  note_arrivals(match, instance);
   link_conditionally(match, arrivals(match, instance), guard, spaces_of(instance));
   exchange_values(unrolling_, builder_, instance);
   for (StatePtr& state : instance) {
@@ -155,6 +158,35 @@ void BarrierRelease::link_conditionally(const BarrierMatch& match, const std::ve
     builder_.link(frontier, departure);
     program_.links.push_back({hub, departure, takes_part, spaces});
     frontier.fill(departure);
+  }
+}
+
+void BarrierRelease::note_arrivals(const BarrierMatch& match, BarrierInstance& instance) {
+  if (!instance[0]->current().precedes_agent) return;
+  const std::shared_ptr<const Arrivals> arrivals =
+      AgentQueues(unrolling_, builder_, threads_).arrivals(match.participants);
+  for (const StatePtr& state : instance) state->wait.arrivals = arrivals;
+}
+
+// A member that may have exited instead, while another goes on, passes its events on in `xb` alone.
+void BarrierRelease::share_knowledge(const BarrierMatch& match, Spaces spaces) {
+  std::set<Term> guards;
+  for (const BarrierInstance& instance : match.instances) {
+    for (const StatePtr& state : instance) guards.insert(state->guard());
+  }
+  Knowledge shared;
+  bool is_everything = spaces == Spaces::All;
+  for (Thread* thread : match.participants) {
+    const auto may_go_on_alone = [&](Term guard) { return terms_.both(guard, thread->exited) != kFalse; };
+    const bool stays = !excuses(match) || thread->exited == kFalse || std::ranges::none_of(guards, may_go_on_alone);
+    is_everything = is_everything && stays;
+    // On the paths of an earlier exit it knew less.
+    if (stays || (thread->exit_paths == 1 && thread->live_states == 0))
+      publish(*thread->standing, shared, stays ? spaces : Spaces::None);
+  }
+  for (Thread* thread : match.participants) {
+    if (thread->live_states == 0) continue;
+    is_everything ? void(thread->standing->knows = shared) : thread->standing->knows.join(shared, spaces, true);
   }
 }
 

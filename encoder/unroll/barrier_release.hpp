@@ -1,6 +1,7 @@
 // What completing a barrier does: to the guards of the states that leave it, to the graph, and to the static order.
 #pragma once
 
+#include "encoder/unroll/agent_queues.hpp"
 #include "encoder/unroll/exchange.hpp"
 
 namespace gpubmc::encoder {
@@ -33,6 +34,8 @@ class BarrierRelease {
   void link_unconditionally(const BarrierMatch& match, Term completes, Spaces spaces);
   void link_conditionally(const BarrierMatch& match, const std::vector<Term>& arrived, Term completes, Spaces spaces);
   void begin_interval(const BarrierMatch& match, Spaces spaces, Time now);
+  void note_arrivals(const BarrierMatch& match, BarrierInstance& instance);
+  void share_knowledge(const BarrierMatch& match, Spaces spaces);
   void share_clocks(const BarrierMatch& match, Spaces spaces, Time now);
 
   UnrollContext& unrolling_;

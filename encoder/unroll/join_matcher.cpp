@@ -6,16 +6,20 @@
 namespace gpubmc::encoder {
 
 bool JoinMatcher::match(Matching matching) {
+  bool has_matched = false;
   for (ThreadBlock& block : threads_.blocks) {
     for (Thread& thread : block.threads) {
       for (StatePtr& state : thread.parked) {
         if (state->current().op != Op::Join || !join(state, matching)) continue;
         std::erase(thread.parked, nullptr);
-        return true;
+        // The threads of a grid tend to join together, and are not searched for again one by one.
+        if (!block.launch->grid.on_device || matching == Matching::Conditional) return true;
+        has_matched = true;
+        break;
       }
     }
   }
-  return false;
+  return has_matched;
 }
 
 bool JoinMatcher::join(StatePtr& state, Matching matching) {
@@ -28,7 +32,7 @@ bool JoinMatcher::join(StatePtr& state, Matching matching) {
     threads_.runnable.push_back(std::move(state));
     return true;
   }
-  const LaunchState& child = *found->second;
+  LaunchState& child = *found->second;
   const bool is_finished = child.is_finished();
   if (!is_finished && matching == Matching::Unconditional) return false;
   unrolling_.program.joins_can_cycle |= !is_finished;
@@ -38,10 +42,16 @@ bool JoinMatcher::join(StatePtr& state, Matching matching) {
     threads_.runnable.push_back(std::move(others));
     return true;
   }
-  Term exited = kTrue;
+  if (is_finished && thread.launch().grid.on_device && child.ended == kNone<NodeId>) {
+    child.ended = builder_.add_node({});
+    for (const Frontier& end : child.ends) builder_.link(end, child.ended);
+    child.ends = {{child.ended, child.ended, child.ended}};
+  }
+  Term exited = child.agents_end;
   std::vector<Frontier> ends = child.ends;
   for (const Term exit : child.exits) exited = terms_.both(exited, exit);
   for (const ThreadBlock& block : threads_.blocks) {
+    if (is_finished) break;
     for (size_t rank = 0; block.launch == &child && rank < block.threads.size(); ++rank) {
       exited = terms_.both(exited, block.threads[rank].exited);
       ends.push_back(block.threads[rank].frontier);
@@ -60,7 +70,7 @@ bool JoinMatcher::join(StatePtr& state, Matching matching) {
     if (state->guard() == kFalse) threads_.runnable.push_back(std::move(state));
   }
   if (joins != kFalse) {
-    builder_.append(*joiner, Node::Kind::SyncPoint, joins);
+    builder_.append(*joiner, Node::Kind::SyncPoint, joins).fences = Spaces::All;
     for (const Frontier& end : ends) builder_.link(end, thread.frontier[0], is_unconditional ? kTrue : joins);
     if (is_unconditional) extend_static_order(thread, child);
     joiner->note_effect(joins);
@@ -70,8 +80,13 @@ bool JoinMatcher::join(StatePtr& state, Matching matching) {
   return true;
 }
 
-// Only a host thread does: the threads of a grid share one ThreadClock::known.
+// Outside the clocked order, only a host thread does: the threads of a grid share one ThreadClock::known.
 void JoinMatcher::extend_static_order(Thread& joiner, const LaunchState& child) {
+  if (std::optional<Standing>& standing = joiner.standing) {
+    standing->knows.join(child.knows, Spaces::All, true);
+    standing->knows.raise(child.joined, 1, Spaces::All, true);
+    standing->knows.fence(standing->now.component, standing->now.time++, Spaces::All);
+  }
   LaunchState& launch = joiner.launch();
   if (launch.grid.on_device || !unrolling_.options.uses(Reduction::Phases)) return;
   ++unrolling_.static_joins;

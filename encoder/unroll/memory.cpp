@@ -12,6 +12,8 @@ Object& Memory::create(ObjectId id, const ObjectInfo& info, Term size) {
   objects_[index(id)] = std::make_unique<Object>(
       Object{id, info, size, SymbolicStore(initial), marks == refinements_.contended.end() ? nullptr : &marks->second,
              ShadowMemory(thresholds_.marked_cells)});
+  if (resolves_pipelines_ && (info.storage == Storage::Shared || refinements_.clocked.contains(id)))
+    objects_[index(id)]->clocked = std::make_unique<ClockedShadow>(thresholds_.marked_cells);
   return *objects_[index(id)];
 }
 

@@ -1,7 +1,7 @@
 // The objects of one round of unrolling, and the refinements that the round finds for them.
 #pragma once
 
-#include "encoder/unroll/shadow_memory.hpp"
+#include "encoder/unroll/clocked_shadow.hpp"
 #include "encoder/unroll/symbolic_store.hpp"
 #include "encoder/unroll/unroll_context.hpp"
 
@@ -20,6 +20,8 @@ struct Object {
   bool has_dropped_node = false;           // such a write is a node
   bool has_needed_node = false;            // a node reads a value that is needed
   bool has_release = false;
+  std::unique_ptr<ClockedShadow> clocked;  // if it has one, that decides in place of `shadow`
+  ByteRange barriers;                      // holds those that the PhaseResolver knows
   bool has_read_assumed_no_sync = false;
 
   bool is_contended(const ByteRange& range) const { return contended != nullptr && contended->meets(range); }
@@ -31,7 +33,8 @@ class Memory {
       : code_(unrolling.code),
         thresholds_(unrolling.options.thresholds),
         terms_(unrolling.terms),
-        refinements_(unrolling.refinements) {}
+        refinements_(unrolling.refinements),
+        resolves_pipelines_(unrolling.resolves_pipelines) {}
 
   // Null if there is no such object.
   Object* find(ObjectId id) {
@@ -47,6 +50,7 @@ class Memory {
   const std::map<ObjectId, Escaped>& escaped();
 
   void refine_contended(const Object& object, const ByteRange& range) { contended_[object.id].add(range); }
+  void refine_clocked(const Object& object) { must_repeat_ |= refinements_.clocked.insert(object.id).second; }
   void refine_values(const Object& object);
   // Adds what the round found to the refinements, and says whether it has to be done again.
   bool conclude();
@@ -60,6 +64,7 @@ class Memory {
   const Thresholds& thresholds_;
   Terms& terms_;
   Refinements& refinements_;
+  bool resolves_pipelines_;
   std::vector<std::unique_ptr<Object>> objects_;
   std::map<ObjectId, ByteSet> contended_;
   bool escapes_were_used_ = false;

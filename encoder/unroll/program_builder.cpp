@@ -33,10 +33,24 @@ Node& ProgramBuilder::append(SymbolicState& state, Node::Kind kind, Term guard) 
   if (kind != Node::Kind::SyncPoint) {
     node = {kind, guard, thread.id, state.place, scope_of(state), &state.current(), state.instance()};
   }
+  node.agent = thread.as_agent.number;
   const NodeId id = add_node(node);
+  if (NodeId& last_read = thread.as_agent.last_read;
+      thread.is_agent() && thread.grid().origin.kind == AgentKind::BulkStore && state.current().op == Op::Load) {
+    link({last_read, last_read, thread.frontier.back()}, id);
+    last_read = thread.frontier.back() = id;
+  } else {
+    link(thread.frontier, id);
+    thread.frontier.fill(id);
+  }
+  return program_.nodes.back();
+}
+
+NodeId ProgramBuilder::bridge(Thread& thread) {
+  const NodeId id = add_node({});
   link(thread.frontier, id);
   thread.frontier.fill(id);
-  return program_.nodes.back();
+  return id;
 }
 
 Term ProgramBuilder::variable(const SymbolicState& state, unsigned width, uint64_t at_most) {

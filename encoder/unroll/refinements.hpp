@@ -45,6 +45,10 @@ struct Refinements {
   bool stops_at_first_conflict = false;  // a round ends at the first conflict of a plain access
   // Paths that ran ahead of a barrier made too many states; see BarrierMatcher::pass_together.
   bool holds_paths_back = false;
+  // For the reduction `pipelines`: the objects, besides shared memory, that barrier intervals do not keep in order; and
+  // why it does not apply.
+  std::set<ObjectId> clocked;
+  std::optional<std::string> declined_pipelines;
 
   void add_contended(const std::map<ObjectId, ByteSet>& found, const Thresholds& thresholds);
 };

@@ -14,11 +14,11 @@ bool is_acquire_fence(const Instruction& instruction) {
   return instruction.op == Op::Fence && acquires(instruction.access.order);
 }
 
-bool writes_memory(const Instruction& instruction) { return is_access(instruction.op) && instruction.op != Op::Load; }
+bool writes_memory(const Instruction& instruction) { return is_access(instruction.op) && !only_reads(instruction.op); }
 
 // Besides the steering operands, a callee may need any argument, and `expected` decides whether there is a write.
 std::span<const Operand> always_needed(const Instruction& instruction) {
-  if (is_invocation(instruction.op)) return instruction.operands;
+  if (is_invocation(instruction.op) || instruction.op == Op::Test) return instruction.operands;
   return instruction.op == Op::CompareExchange ? std::span(instruction.operands).first(3) : instruction.steering();
 }
 
@@ -135,11 +135,12 @@ Slice::FunctionSlice Slice::slice(const Code& code, const Function& function, bo
     }
     for (const Operand& operand : block.end.operands) tracer.need(operand);
     for (const Instruction& instruction : block.body) {
+      if (only_yields_value(instruction.op) && !keep_all) continue;
       for (const Operand& operand : always_needed(instruction)) tracer.need(operand);
-      const bool watched = instruction.op == Op::CompareExchange ||
+      const bool watched = instruction.op == Op::CompareExchange || is_step(instruction.access.barrier_use) ||
                            (may_idle && instruction.op == Op::Update && !surely_changes(instruction));
       if (watched || keep_all) tracer.need_result(instruction);
-      if (keeps_value(instruction) || keep_all ||
+      if (keeps_value(instruction) || keep_all || instruction.access.barrier_use != BarrierUse::None ||
           (writes_memory(instruction) && tracer.is_worth_keeping(instruction))) {
         tracer.keep_value(instruction);
       }
@@ -149,7 +150,8 @@ Slice::FunctionSlice Slice::slice(const Code& code, const Function& function, bo
   for (const CodeBlock& block : function.blocks) {
     auto& body = sliced.bodies.emplace_back();
     for (const Instruction& instruction : block.body) {
-      if (needs_result(instruction) || !only_yields_value(instruction.op)) body.push_back(&instruction);
+      if (needs_result(instruction) || (!only_yields_value(instruction.op) && !instruction.only_exchanges))
+        body.push_back(&instruction);
       const bool is_needed = writes_memory(instruction) ? keeps_value(instruction) : needs_result(instruction);
       if (!is_needed && (is_access(instruction.op) || only_yields_value(instruction.op))) ++values_left_out_;
     }

@@ -22,6 +22,7 @@ Term choose(Terms& terms, Term condition, Term then, Term otherwise) {
 SymbolicState::SymbolicState(UnrollContext& unrolling, ThreadData& thread_data, FunctionId function,
                              std::span<const Term> arguments, Term guard)
     : unrolling_(&unrolling), thread_(&thread_data), guard_(guard) {
+  commits.fill(Term::constant(0, 64));
   push_frame(function, arguments, Instance{});
 }
 
@@ -92,6 +93,8 @@ void SymbolicState::merge(const SymbolicState& other) {
     }
   }
   ambient_scope = terms.select(other.guard_, other.ambient_scope, ambient_scope);
+  for (size_t at = 0; at < commits.size(); ++at)
+    commits[at] = choose(terms, other.guard_, other.commits[at], commits[at]);
   strengthen(terms.either(guard_, other.guard_));
   wait.is_left_over = false;
   --thread_->live_states;
@@ -168,11 +171,11 @@ void SymbolicState::leave() {
   guard_ = returned.paths > 1 ? callee.whole : returned.guard;
   frames_.pop_back();
   if (frames_.empty() || guard_ == kFalse) return;
-  ambient_scope = returned.values.back();
+  take_thread_values(returned.values);
   const std::vector<Operand>& results = current().results;
   for (size_t at = 0; at < results.size(); ++at) {
     set(results[at],
-        at + 1 < returned.values.size() ? unrolling_->terms.resize(returned.values[at], results[at].width) : Term{});
+        at < returned.values.size() ? unrolling_->terms.resize(returned.values[at], results[at].width) : Term{});
   }
   advance();
 }
@@ -262,6 +265,7 @@ void SymbolicState::take(const Edge& edge) {
 // Takes the values from scratch_.
 void SymbolicState::gather(Waiting& waiting, Term guard) {
   Terms& terms = unrolling_->terms;
+  if (unrolling_->code.is_asynchronous) scratch_.insert(scratch_.end(), commits.begin(), commits.end());
   scratch_.push_back(ambient_scope);
   if (waiting.paths++ == 0) waiting.values = scratch_;
   for (size_t at = 0; at < scratch_.size(); ++at)
@@ -293,13 +297,22 @@ void SymbolicState::set_aside(const Edge& edge) {
   gather(*waiting, std::exchange(guard_, kFalse));
 }
 
+// Takes what gather() has put at their end.
+void SymbolicState::take_thread_values(std::vector<Term>& values) {
+  ambient_scope = values.back();
+  values.pop_back();
+  if (!unrolling_->code.is_asynchronous) return;
+  std::copy(values.end() - kQueues, values.end(), commits.begin());
+  values.resize(values.size() - kQueues);
+}
+
 void SymbolicState::restore(Waiting waiting) {
   Frame& frame = frames_.back();
   size_t at = 0;
   for (const Reg reg : (*frame.function)[waiting.block].carried) {
     if (frame.slice->live[index(reg)]) frame.registers[index(reg)] = waiting.values[at++];
   }
-  ambient_scope = waiting.values.back();
+  take_thread_values(waiting.values);
   // When all paths have met again the guard is the one that they parted under, less those that stopped.
   const bool is_alone = frame.is_whole();
   guard_ = waiting.guard;

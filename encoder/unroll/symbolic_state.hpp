@@ -18,6 +18,7 @@ struct ThreadData {
   int64_t steps_left = 0;
   uint32_t live_states = 1;
   uint32_t iterations = 0;
+  bool last_tested_builtin = false;  // its last access was such a test
 };
 
 // Equal for the states of a barrier's participants that wait for the same thing. For a block's barrier they must also
@@ -30,6 +31,13 @@ struct BarrierKey {
   auto operator<=>(const BarrierKey&) const = default;
 };
 
+// How the lanes of a warp came to the barrier before its agent.
+struct Arrivals {
+  std::vector<NodeId> nodes;
+  std::vector<Lane> lanes;
+  Knowledge knows;  // all that any of them does
+};
+
 // What the matching of barriers and joins remembers about a state, so that retrying ends.
 struct WaitRecord {
   // By barrier, how many instances it has passed since all states of its thread last passed one together.
@@ -38,6 +46,8 @@ struct WaitRecord {
   uint64_t exits_seen = 0;    // ThreadBlock::exit_paths() at that match
   uint8_t retries = 0;        // how often it was matched again because a block-mate had exited on a further path
   Term join_tried_with;       // the condition under which the thread that it waits for had exited, at the last try
+  bool is_asleep = false;     // parked at a Test or an Await, until Threads::wake
+  std::shared_ptr<const Arrivals> arrivals;
 };
 
 class SymbolicState {
@@ -67,6 +77,9 @@ class SymbolicState {
   // Whether the current path is all that is left of the state: no other waits to be merged with it.
   bool is_whole() const;
 
+  // Those of its paths that have not stopped.
+  Term all_paths() const { return frames_.front().whole; }
+
   // The current path goes on only under the condition; what it does otherwise is for the caller to record.
   void restrict(Term condition);
   // Replaces the guard of a whole state by one that implies it.
@@ -87,6 +100,7 @@ class SymbolicState {
   void note_chance(Term guard);
 
   Term ambient_scope = Term::constant(static_cast<uint64_t>(Scope::System), 8);
+  std::array<Term, kQueues> commits;  // if Code::is_asynchronous
   Place place;
   WaitRecord wait;
 
@@ -96,7 +110,7 @@ class SymbolicState {
     CodeBlockId block{};
     Term guard = kFalse;
     unsigned paths = 0;
-    std::vector<Term> values;  // of the carried registers, or the results; then the ambient scope
+    std::vector<Term> values;  // of the carried registers, or the results; then the commits and the ambient scope
   };
   struct Iteration {
     LoopId loop{};
@@ -145,6 +159,7 @@ class SymbolicState {
   bool is_next(CodeBlockId target) const;
   void set_aside(const Edge& edge);
   void gather(Waiting& waiting, Term guard);
+  void take_thread_values(std::vector<Term>& values);
   void restore(Waiting waiting);
   bool pick_up();
   void leave();

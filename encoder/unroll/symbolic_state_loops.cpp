@@ -96,6 +96,7 @@ void SymbolicState::stop_if_idle(Iteration& iteration) {
     spin->first_node = iteration.first_node;
     spin->end_node = make_id<NodeId>(unrolling_->program.nodes.size());
     spin->by_chance = iteration.chance;
+    spin->waits_for_members = thread_->last_tested_builtin && spin->first_node != spin->end_node;
   }
 }
 

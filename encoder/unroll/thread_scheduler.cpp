@@ -14,6 +14,7 @@ bool ThreadScheduler::run() {
   unrolling_.budget.progress().begin(Progress::Phase::Unrolling);
   add_launch({.grid = host_thread(code_, code_.entry), .start = builder_.add_node({})});
   while (!unrolling_.is_abandoned && make_runnable()) run_until_blocked();
+  if (!unrolling_.is_abandoned) phases_.conclude();
   if (!unrolling_.is_abandoned) abandon_waiting_states();
   if (unrolling_.options.kinds != FindingKinds::all()) unrolling_.program.gets_through = gets_through();
   const bool was_refined = memory_.conclude();
@@ -54,6 +55,8 @@ void ThreadScheduler::abandon_waiting_states() {
 
 void ThreadScheduler::add_launch(LaunchState launch) {
   launch.id = make_id<LaunchId>(threads_.launches.size());
+  if (unrolling_.resolves_pipelines) launch.joined = unrolling_.order.add_fact();
+  unrolling_.program.has_clusters |= launch.grid.cluster.volume() > 1;
   LaunchState& added = threads_.launches.emplace_back(std::move(launch));
   threads_.by_handle[added.grid.first] = &added;
   std::vector<ThreadId>& firsts = unrolling_.program.launches;
@@ -98,6 +101,7 @@ bool ThreadScheduler::begin_block() {
         std::make_unique<SymbolicState>(unrolling_, thread, grid.function, launch.arguments, launch.guard));
     threads_.runnable.back()->place = grid.place(thread.id, warp_size);
   }
+  if (code_.is_asynchronous) enter_order(block);
   return true;
 }
 
@@ -149,17 +153,20 @@ void ThreadScheduler::finish_block(ThreadBlock& block) {
     }
     for (const ObjectId object : thread.stack) memory_.discard(object);
   }
-  for (const ObjectId object : block.shared) {
-    if (index(object) != 0) memory_.discard(object);
-  }
+  if (code_.is_asynchronous) leave_order(block);
+  discard_shared(block);
   ++launch.blocks_finished;
   if (launch.grid.on_device) ++unrolling_.budget.progress().done;
   threads_.blocks.erase(block.position);
 }
 
 void ThreadScheduler::run_state(StatePtr state) {
+  Thread& thread = thread_of(*state);
   while (const Instruction* instruction = state->next()) {
-    if (instruction->op == Op::Barrier || instruction->op == Op::Join) {
+    if (thread.standing) note_exits(thread);
+    if (thread.standing && must_go_alone(*state)) {
+      go_alone(*state);
+    } else if (instruction->op == Op::Barrier || instruction->op == Op::Join) {
       if (!split_on_steering(*state)) continue;
       // A join is usually complete by the time that it is looked at, so the other paths can wait with it.
       if (state->is_whole() || instruction->op == Op::Join) return BarrierMatcher::park(std::move(state));
@@ -167,11 +174,14 @@ void ThreadScheduler::run_state(StatePtr state) {
         return thread_of(*state).held.push_back(std::move(state));
       BarrierMatcher::park(state->fork(kTrue));
       state->restrict(kFalse);
-    } else if (perform(*state, *instruction) && state->guard() != kFalse) {
+    } else if (const bool is_done = perform(*state, *instruction); state->wait.is_asleep) {
+      return thread.parked.push_back(std::move(state));
+    } else if (is_done && state->guard() != kFalse) {
       state->advance();
     }
     if (unrolling_.is_abandoned) return;
   }
+  if (thread.standing) note_exits(thread);
   --state->thread_data().live_states;
 }
 
@@ -191,6 +201,21 @@ bool ThreadScheduler::perform(SymbolicState& state, const Instruction& instructi
       state.set(instruction.results[0], terms_.apply(Op::Address, 64, operand(0), operand(1)));
       break;
     case Op::Shared: accesses_.shared(state, instruction); break;
+    case Op::InBlock:
+    case Op::RankOf: accesses_.locate(state, instruction); break;
+    case Op::ProxyFence: proxy_fence(state, instruction); break;
+    case Op::Issue: issue(state, instruction); break;
+    case Op::Commit: {
+      Term& commits = state.commits[static_cast<size_t>(instruction.queue)];
+      commits = commits.plus(1);
+      state.note_effect(state.guard());
+      break;
+    }
+    case Op::Await:
+      if (!split_on_steering(state)) return false;
+      if (agents_.await(state)) break;
+      state.is_whole() ? void(state.wait.is_asleep = true) : go_alone(state);
+      return false;
     case Op::Unknown: choose(state, instruction); break;
     case Op::Unspecified: leave_unspecified(state, instruction); break;
     case Op::SetScope: state.ambient_scope = Term::constant(static_cast<uint64_t>(instruction.access.scope), 8); break;
@@ -326,7 +351,12 @@ void ThreadScheduler::start(SymbolicState& state, const Instruction& instruction
     launch.known.resize(std::max<size_t>(launch.known.size(), index(parent.id) + 1));
     launch.known[index(parent.id)] = unrolling_.intervals.tick();
   }
-  builder_.append(state, Node::Kind::SyncPoint, state.guard());
+  if (std::optional<Standing>& standing = thread.standing) {
+    launch.knows = standing->knows;
+    launch.knows.raise(standing->now.component, standing->now.time, Spaces::All, true);
+    launch.knows.fence(standing->now.component, standing->now.time++, Spaces::All);
+  }
+  builder_.append(state, Node::Kind::SyncPoint, state.guard()).fences = Spaces::All;
   launch.start = thread.frontier[0];
   state.note_effect(state.guard());
   state.set(instruction.results[0], Term::constant(index(launch.grid.first), 64));

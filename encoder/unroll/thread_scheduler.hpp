@@ -2,7 +2,8 @@
 // thread never waits for another's value here, since a spin loop is a Stop: it waits only at barriers and joins.
 //
 // This class decides who runs next and executes the instructions that concern one thread. Accesses go to the
-// AccessResolver, barriers to the BarrierMatcher and joins to the JoinMatcher.
+// AccessResolver, barriers to the BarrierMatcher, joins to the JoinMatcher and agents to the AgentQueues. Only under
+// the reduction `pipelines` does a thread also wait at a split barrier; see phase_resolver.hpp.
 #pragma once
 
 #include "encoder/unroll/access_resolver.hpp"
@@ -37,6 +38,15 @@ class ThreadScheduler {
   void call(SymbolicState& state, const Instruction& instruction);
   bool move_thread(SymbolicState& state, const Instruction& instruction);
   void start(SymbolicState& state, const Instruction& instruction);
+  // thread_scheduler_agents.cpp
+  void enter_order(ThreadBlock& block);
+  void leave_order(ThreadBlock& block);
+  void note_exits(Thread& thread);
+  bool must_go_alone(const SymbolicState& state) const;
+  void go_alone(SymbolicState& state);
+  void issue(SymbolicState& state, const Instruction& instruction);
+  void proxy_fence(SymbolicState& state, const Instruction& instruction);
+  void discard_shared(ThreadBlock& block);
 
   UnrollContext& unrolling_;
   const Code& code_ = unrolling_.code;
@@ -44,7 +54,9 @@ class ThreadScheduler {
   Threads threads_;
   ProgramBuilder builder_{unrolling_};
   Memory memory_{unrolling_};
-  AccessResolver accesses_{unrolling_, builder_, memory_};
+  PhaseResolver phases_{unrolling_, builder_, threads_};
+  AgentQueues agents_{unrolling_, builder_, threads_};
+  AccessResolver accesses_{unrolling_, builder_, memory_, threads_, phases_};
   BarrierMatcher barriers_{unrolling_, builder_, threads_};
   JoinMatcher joins_{unrolling_, builder_, threads_};
   size_t next_launch_ = 0;  // the first with blocks that have not begun

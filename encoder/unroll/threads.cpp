@@ -1,5 +1,7 @@
 #include "encoder/unroll/threads.hpp"
 
+#include <algorithm>
+
 namespace gpubmc::encoder {
 
 uint64_t ThreadBlock::exit_paths() const {
@@ -8,14 +10,23 @@ uint64_t ThreadBlock::exit_paths() const {
   return total;
 }
 
+void Threads::wake(SymbolicState& state) {
+  std::vector<StatePtr>& parked = thread_of(state).parked;
+  const auto own = std::ranges::find(parked, &state, &StatePtr::get);
+  state.wait.is_asleep = false;
+  runnable.push_back(std::move(*own));
+  parked.erase(own);
+}
+
 void wait_for_ever(SymbolicState& state, Term condition) {
   const Instruction& instruction = state.current();
   const Instance instance = state.meeting_point();
   Stop* stop =
-      state.stop(condition, instruction.op == Op::Join ? Ending::Joining : Ending::AtBarrier, instruction.site);
+      state.stop(condition, instruction.op == Op::Barrier ? Ending::AtBarrier : Ending::Joining, instruction.site);
   if (stop == nullptr) return;
   stop->participants = instruction.participants;
   stop->instance = instance;
+  stop->waits_for_members = instruction.op == Op::Await;
   thread_of(state).may_wait_for_ever = true;
 }
 

@@ -8,6 +8,13 @@ namespace {
 void record_reductions(const UnrollContext& unrolling, Context& context) {
   context.applied(Reduction::Slice, "instructions whose values are not built", unrolling.slice.values_left_out());
   context.applied(Reduction::Footprints, "commuting atomics that are no events", unrolling.commuting_atomics);
+  if (unrolling.resolves_pipelines) {
+    context.applied(Reduction::Pipelines, "waits at split barriers that order accesses statically",
+                    unrolling.resolved_waits);
+    context.applied(Reduction::Pipelines, "agents", unrolling.agents);
+  } else if (unrolling.refinements.declined_pipelines) {
+    context.declined(Reduction::Pipelines, *unrolling.refinements.declined_pipelines);
+  }
   if (!context.options.uses(Reduction::Phases)) return;
   context.applied(Reduction::Phases, "barrier instances that order accesses statically", unrolling.static_barriers);
   context.applied(Reduction::Phases, "joins that order accesses statically", unrolling.static_joins);

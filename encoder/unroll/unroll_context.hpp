@@ -5,6 +5,7 @@
 #include "core/execution/registry.hpp"
 #include "encoder/unroll/barrier_intervals.hpp"
 #include "encoder/unroll/bounds.hpp"
+#include "encoder/unroll/clocked_order.hpp"
 #include "encoder/unroll/slice.hpp"
 
 namespace gpubmc::encoder {
@@ -16,7 +17,7 @@ struct UnrollContext {
   Registry& registry;
   Refinements& refinements;
 
-  Program program{.source = &code.source};
+  Program program{.source = &code.source, .is_strict = code.is_strict};
   Terms& terms = *program.terms;
   const Slice slice{code, options, refinements};
   const Bounds bounds{code, options, refinements};
@@ -24,9 +25,25 @@ struct UnrollContext {
   // An assumption was refuted, and the round cannot usefully go on. Every part returns as soon as it sees this.
   bool is_abandoned = false;
 
+  // The reduction `pipelines` is at work in this round.
+  const bool resolves_pipelines =
+      code.is_asynchronous && options.uses(Reduction::Pipelines) && !refinements.declined_pipelines;
+  // Whether the Program gets the edges of agents and phases, which only nodes of accesses can need.
+  const bool builds_graph = code.is_asynchronous && (!resolves_pipelines || !refinements.contended.empty());
+  ClockedOrder order{code.is_strict, program.concessions};
+
+  // Gives up that reduction, and this round. One concrete run may well show a bug in that block.
+  void decline(SiteId site, std::string_view why, ThreadId block) {
+    if (std::exchange(is_abandoned, true)) return;
+    refinements.declined_pipelines = code.source.where(site) + ": " + std::string(why);
+    refinements.suspects.push_back(block);
+  }
+
   // For --stats.
   uint64_t static_barriers = 0;
   uint64_t static_joins = 0;
+  uint64_t resolved_waits = 0;
+  uint64_t agents = 0;
   uint64_t commuting_atomics = 0;
   SiteId conditional_barrier = kNone<SiteId>;  // one that only some paths reach
 };

@@ -54,6 +54,11 @@ void Deepening::run(const Finish& finish) {
       try {
         if (!round(finish)) return;
       } catch (const TooCoarse& failure) {
+        // One schedule gives a wait only the edges that every schedule has, and a peek either result.
+        if (code_.is_asynchronous && context_.options.uses(Reduction::Pipelines) && !refinements_.declined_pipelines) {
+          refinements_.declined_pipelines = "it was too coarse: " + std::string(failure.what());
+          continue;
+        }
         if (!context_.options.uses(Reduction::Footprints)) throw;
         if (!had_silent_updates_ || std::exchange(keeps_silent_updates_, true))
           context_.options.disable(Reduction::Footprints);
@@ -88,9 +93,10 @@ bool Deepening::round(const Finish& finish) {
   context_.budget.progress().begin(Progress::Phase::Solving);
   Queries queries(code_, *program, context_, registry_);
   const encoder::OrderedAccesses ordered(queries.relations());
+  encoder::AgentOrder agents(queries.relations());
   const FindingKinds& kinds = context_.options.kinds;
   if (kinds.has(FindingKind::DataRace) || kinds.has(FindingKind::ScopeRace)) {
-    encoder::Races races(queries.relations(), ordered);
+    encoder::Races races(queries.relations(), ordered, agents);
     while (!is_decided()) {
       std::vector<Goal> batch = races.next_batch();
       if (batch.empty()) break;
@@ -101,7 +107,9 @@ bool Deepening::round(const Finish& finish) {
   for (const FindingKind kind : kFindingKinds) {
     if (!is_race(kind) && kinds.has(kind) && !is_decided()) look_for(queries, goals_of(queries.relations(), kind));
   }
+  if (kinds.has(FindingKind::InvalidAccess) && !is_decided()) look_for(queries, agents.lapses());
   if (!is_decided()) {
+    evidence.concessions = possible_concessions(*program);
     look_for_unsupported(queries);
     if (deepen(queries)) return true;
     deepened_.reset();
@@ -119,6 +127,7 @@ std::optional<Program> Deepening::unroll() {
     {
       const PhaseTimer timer(context_.stats, "unroll");
       program = encoder::unroll(code_, context_, *registry_, refinements_);
+      if (program) leave_out_reductions(*program);
       if (program) encoder::reduce(*program, context_, keeps_silent_updates_);
     }
     ++context_.stats.counts["unrollings"];
@@ -131,6 +140,19 @@ std::optional<Program> Deepening::unroll() {
     return program;
   }
   return std::nullopt;
+}
+
+// These reason about threads that are alike but for their blocks, or about ordinary accesses in program order.
+void Deepening::leave_out_reductions(const Program& program) {
+  const auto leave_out = [&](Reduction reduction, const char* why) {
+    if (context_.options.uses(reduction)) context_.declined(reduction, why);
+    context_.options.disable(reduction);
+  };
+  if (code_.is_asynchronous || program.has_clusters)
+    leave_out(Reduction::Symmetry, "the program has agents, split barriers or clusters");
+  if (!program.has_asynchronous_nodes()) return;
+  for (const Reduction reduction : {Reduction::Counters, Reduction::Values, Reduction::Locks, Reduction::Subsumption})
+    leave_out(reduction, "agents or split barriers are left to the solver");
 }
 
 void Deepening::record(const Program& program) {
@@ -206,6 +228,18 @@ void Deepening::look_for_unsupported(Queries& queries) {
 }
 
 void Deepening::look_for_undecided(Queries& queries) {
+  const auto is_mbarrier = [](const encoder::Node& node) {
+    return node.kind == encoder::Node::Kind::Access && node.space == Space::Shared &&
+           node.instruction->access.barrier_use == BarrierUse::Init;
+  };
+  const Program& program = queries.relations().program;
+  if (const auto barrier = std::ranges::find_if(program.nodes, is_mbarrier);
+      code_.is_strict && context_.options.kinds.has(FindingKind::InvalidAccess) && barrier != program.nodes.end()) {
+    evidence.gap =
+        code_.source.where(barrier->instruction->site) +
+        ": the SMT engine checks the strict rules on an mbarrier's life only in a pipeline; use --engine dpor";
+    return;
+  }
   if (const auto reached = reached_stops(queries, "a point beyond which nothing is known",
                                          [](const Stop& stop) { return stop.ending == Ending::Undecided; })) {
     evidence.gap = code_.source.where(reached->front()->site) + ": " + std::string(reached->front()->message);

@@ -28,6 +28,7 @@ class Deepening {
   bool is_known(const encoder::Goal& goal) const;
   std::optional<encoder::Program> unroll();
   void probe();
+  void leave_out_reductions(const encoder::Program& program);
   void record(const encoder::Program& program);
   bool round(const Finish& finish);
   void keep(const std::vector<Finding>& found);
