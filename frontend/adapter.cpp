@@ -1,6 +1,7 @@
 #include "frontend/adapter.hpp"
 
 #include "frontend/markers.hpp"
+#include "frontend/passes/shared_layout.hpp"
 
 namespace gpubmc::frontend {
 namespace {
@@ -42,6 +43,7 @@ llvm::Function& adapt_kernel(const Kernel& kernel, const std::vector<Parameter>&
   }
   auto* type = llvm::FunctionType::get(llvm::Type::getVoidTy(context), passed, false);
   auto* adapter = llvm::Function::Create(type, llvm::Function::InternalLinkage, kernel.name + ".adapter", module);
+  adapter->setMetadata(kSharedLayoutTag, kernel.function->getMetadata(kSharedLayoutTag));
   llvm::IRBuilder<> builder(llvm::BasicBlock::Create(context, "", adapter));
   llvm::SmallVector<llvm::Value*> arguments;
   llvm::Argument* next = adapter->arg_begin();

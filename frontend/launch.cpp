@@ -49,6 +49,10 @@ class LaunchGenerator {
     if (const std::optional<std::string> refusal = refusal_of(unit, kernel_, grid, block, request.shared_bytes))
       throw InputError(program_.code.source.where(emit_.site) + ": " + *refusal);
 
+    if (llvm::GlobalVariable* bytes = program_.module.getNamedGlobal("__gpubmc_launched_shared_bytes")) {
+      bytes->setInitializer(llvm::ConstantInt::get(bytes->getValueType(), request.shared_bytes));
+    }
+
     std::vector<Parameter> parameters = parameters_of(*kernel_.function);
     std::vector<std::function<Parts()>> makers;
     makers.reserve(parameters.size());

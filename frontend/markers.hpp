@@ -47,7 +47,7 @@ enum class Marker : uint8_t {
   SiteState,        // size -> pointer to zeroed shared memory that no other call gives
   Incomplete,       // threads reason: the model lacks executions of blocks that have more threads
   SharedAddress,    // pointer -> its address in PTX's shared space, in 64 bits
-  SharedPointer,    // that address -> pointer
+  SharedPointer,    // that address, and optionally what it is for -> pointer
   Qualified,        // pointer demands alignment -> the pointer; its accesses fault unless it meets those
   AddressOf,        // pointer -> 64 bits: a cast of the user's, until it is known what the bits are used for
   Placement,        // address -> how far its object may lie from where addresses put it; see lower/addresses.cpp

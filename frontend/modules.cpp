@@ -18,6 +18,7 @@
 #include "frontend/host/sides.hpp"
 #include "frontend/kernels.hpp"
 #include "frontend/passes/numbers.hpp"
+#include "frontend/passes/shared_layout.hpp"
 #include "frontend/provenance.hpp"
 #include "frontend/ptx/ptx.hpp"
 
@@ -342,6 +343,7 @@ class Reader {
       add_part(part.side == Side::Host ? host : program_.module, std::move(part.module));
     }
     expand_ptx(*program_.module);
+    plan_shared_layouts(*program_.module);
     if (host != nullptr) {
       if (llvm::Triple(host->getTargetTriple()).getArch() != llvm::Triple::x86_64) {
         throw InputError("running `main` needs an x86-64 machine; pass --grid and --block to launch a kernel directly");

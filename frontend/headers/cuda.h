@@ -1,6 +1,34 @@
-// The driver's interface is not modelled. Programs include this header for its version.
+// Of the driver's interface only tensor maps are modelled. Programs also include this header for its version.
 #pragma once
+#pragma clang system_header
 
 #if !defined(CUDA_VERSION) && defined(__GPUBMC_CUDA_VERSION)
 #define CUDA_VERSION __GPUBMC_CUDA_VERSION
+#endif
+
+#if defined(__cplusplus) && defined(CUDARTAPI) && !defined(__HIP__)
+#include "gpubmc/cuda_driver_types.h"
+
+#define CUDAAPI
+
+extern "C" {
+CUresult cuInit(unsigned flags);
+CUresult cuGetErrorString(CUresult, const char** text), cuGetErrorName(CUresult, const char** name);
+CUresult cuTensorMapEncodeTiled(CUtensorMap*, CUtensorMapDataType, cuuint32_t rank, void* address,
+                                const cuuint64_t* extents, const cuuint64_t* pitches, const cuuint32_t* box,
+                                const cuuint32_t* steps, CUtensorMapInterleave, CUtensorMapSwizzle,
+                                CUtensorMapL2promotion, CUtensorMapFloatOOBfill);
+CUresult cuTensorMapEncodeIm2col(CUtensorMap*, CUtensorMapDataType, cuuint32_t rank, void* address,
+                                 const cuuint64_t* extents, const cuuint64_t* pitches, const int* lower,
+                                 const int* upper, cuuint32_t channels, cuuint32_t pixels, const cuuint32_t* steps,
+                                 CUtensorMapInterleave, CUtensorMapSwizzle, CUtensorMapL2promotion,
+                                 CUtensorMapFloatOOBfill);
+CUresult cuTensorMapReplaceAddress(CUtensorMap*, void* address);
+
+// The runtime's, but of no use without the types above.
+cudaError_t cudaGetDriverEntryPoint(const char* name, void** function, unsigned long long flags,
+                                    cudaDriverEntryPointQueryResult* = nullptr);
+cudaError_t cudaGetDriverEntryPointByVersion(const char* name, void** function, unsigned version,
+                                             unsigned long long flags, cudaDriverEntryPointQueryResult* = nullptr);
+}
 #endif

@@ -18,7 +18,11 @@ Parts FunctionLowering::asynchronous(Marker marker, llvm::CallInst& call) {
       auto* body = llvm::cast<llvm::Function>(argument(1)->stripPointerCasts());
       Parts operands{Operand::of(program_.copy_at(*body, emit_.site))};
       for (const Operand& part : thread_record_) operands.push_back(like(part, 0));
-      for (llvm::Value* passed : llvm::drop_begin(call.args(), 2)) llvm::append_range(operands, parts(passed));
+      for (llvm::Value* passed : llvm::drop_begin(call.args(), 2)) {
+        // For what the report must say of the alignment that a Qualified marker asks of a variable.
+        if (passed->getType()->isPointerTy()) through(passed, {});
+        llvm::append_range(operands, parts(passed));
+      }
       emit_.emit(Op::Issue, std::move(operands)).agent = static_cast<AgentKind>(selected(call, 0));
       return {};
     }

@@ -43,6 +43,8 @@ bool fold(llvm::Function& function);
 bool fold_elections(llvm::Function& function);
 // Replaces the markers for shared addresses and for the fences round a barrier.
 void answer_gpu_queries(llvm::Function& function);
+// The part of that which concerns shared addresses.
+void convert_shared_addresses(llvm::Function& function);
 // Removes the pure code, branches and counting loops that nothing observable depends on.
 void remove_dead_code(llvm::Function& function);
 

@@ -127,6 +127,10 @@ Value* Instruction::number(Update update) {
   return number(kNumbers.at(static_cast<size_t>(update)));
 }
 
+void Instruction::tag_function(const char* tag) {
+  builder.GetInsertBlock()->getParent()->setMetadata(tag, MDNode::get(builder.getContext(), {}));
+}
+
 Value* Instruction::call_runtime(StringRef function, Type* result, ArrayRef<Value*> arguments) {
   SmallVector<Type*> types;
   for (const Value* argument : arguments) types.push_back(argument->getType());

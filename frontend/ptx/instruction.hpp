@@ -78,6 +78,7 @@ class Instruction {
   llvm::Value* number(Update update);
   llvm::Value* call_runtime(llvm::StringRef function, llvm::Type* result, llvm::ArrayRef<llvm::Value*> arguments = {});
   llvm::Value* lane() { return call_runtime("lane", builder.getInt32Ty()); }
+  void tag_function(const char* tag);
 
  private:
   llvm::AllocaInst* find_register(const std::string& register_name) const;
@@ -88,6 +89,8 @@ class Instruction {
 
 llvm::AllocaInst* new_register(llvm::IRBuilder<>& builder, llvm::Type* type);
 
+// `use` is __GPUBMC_CONVERTED or __GPUBMC_ACCESSED.
+llvm::Value* shared_pointer(Instruction& instruction, llvm::Value* address, unsigned use);
 // The pointer for the operand `[base + offset]`. `is_shared`: its state space is .shared, .shared::cta or
 // .shared::cluster, which have the same addresses.
 llvm::Value* address_operand(Instruction& instruction, size_t position, bool is_shared);
@@ -98,6 +101,9 @@ llvm::Value* qualified(Instruction& instruction, llvm::Value* pointer, unsigned 
 bool translate_memory(Instruction& instruction);
 bool translate_mbarriers(Instruction& instruction);
 bool translate_copies(Instruction& instruction);
+bool translate_clusters(Instruction& instruction);
+bool translate_bulk_copies(Instruction& instruction);
+bool translate_warpgroups(Instruction& instruction);
 bool translate_collectives(Instruction& instruction);
 bool translate_arithmetic(Instruction& instruction);
 bool translate_bits(Instruction& instruction);

@@ -19,22 +19,6 @@ ptx_opcode::Ordering take_ordering(Instruction& instruction) {
   return ordering;
 }
 
-// An instruction on shared memory takes a 32-bit offset into it. Programs also pass it a generic 64-bit address, which
-// works on a GPU because its low bits are that offset; so an address with high bits set is taken as generic.
-Value* as_pointer(Instruction& instruction, Value* address, bool is_shared) {
-  IRBuilder<>& builder = instruction.builder;
-  if (address->getType()->isPointerTy() || !is_shared) return reinterpret(builder, address, builder.getPtrTy());
-  Value* bits = reinterpret(builder, address, builder.getInt64Ty());
-  Value* low = builder.CreateAnd(bits, UINT32_MAX);
-  const auto in_window = [&](Value* at) {
-    return call_marker(builder, Marker::SharedPointer, builder.getPtrTy(), {at});
-  };
-  if (address->getType()->getPrimitiveSizeInBits() <= 32) return in_window(low);
-  Value* is_generic = builder.CreateICmpNE(bits, low);
-  return builder.CreateSelect(is_generic, builder.CreateIntToPtr(bits, builder.getPtrTy()),
-                              in_window(builder.CreateSelect(is_generic, builder.getInt64(0), low)));
-}
-
 // The elements of one access, which is a vector's or a single value's.
 class Access {
  public:
@@ -148,24 +132,61 @@ void fence(Instruction& instruction) {
               {instruction.number(order), instruction.number(*scope), instruction.number(__GPUBMC_ALL_SPACES)});
 }
 
+// A fence for one block's shared memory is taken to cover the cluster's.
+void proxy_fence(Instruction& instruction) {
+  IRBuilder<>& builder = instruction.builder;
+  if (instruction.take("tensormap::generic")) {
+    take_ordering(instruction);
+    call_marker(builder, Marker::Assumes, "the fences of a tensor map in global memory are not checked");
+    return;
+  }
+  const StateSpace space = instruction.opcode.take_space();
+  if (!instruction.take("async") || space == StateSpace::Local || space == StateSpace::Constant) instruction.refuse();
+  const unsigned spaces = space == StateSpace::Generic ? __GPUBMC_ALL_SPACES
+                          : is_shared(space)           ? __GPUBMC_LOCAL_SPACE
+                                                       : __GPUBMC_GLOBAL_SPACE;
+  call_marker(builder, Marker::ProxyFence, builder.getVoidTy(), {instruction.number(spaces)});
+}
+
 void convert_address(Instruction& instruction) {
   IRBuilder<>& builder = instruction.builder;
   const bool from_generic = instruction.take("to");
   const bool in_window = is_shared(instruction.opcode.take_space());
   instruction.take_type();
-  Value* value = as_pointer(instruction, instruction.read_as_it_is(instruction[1]), in_window && !from_generic);
+  Value* value = instruction.read_as_it_is(instruction[1]);
+  value = in_window && !from_generic ? shared_pointer(instruction, value, __GPUBMC_CONVERTED)
+                                     : reinterpret(builder, value, builder.getPtrTy());
   if (in_window && from_generic) value = call_marker(builder, Marker::SharedAddress, builder.getInt64Ty(), {value});
   instruction.write(instruction[0], value);
 }
 
 }  // namespace
 
+// An instruction on shared memory takes a 32-bit offset into it. Programs also pass it a generic 64-bit address, which
+// works on a GPU because its low bits are that offset; so an address with high bits set is taken as generic.
+Value* shared_pointer(Instruction& instruction, Value* address, unsigned use) {
+  IRBuilder<>& builder = instruction.builder;
+  if (address->getType()->isPointerTy()) return reinterpret(builder, address, builder.getPtrTy());
+  Value* bits = reinterpret(builder, address, builder.getInt64Ty());
+  Value* low = builder.CreateAnd(bits, UINT32_MAX);
+  const auto in_window = [&](Value* at) {
+    return call_marker(builder, Marker::SharedPointer, builder.getPtrTy(), {at, instruction.number(use)});
+  };
+  if (address->getType()->getPrimitiveSizeInBits() <= 32) return in_window(low);
+  Value* is_generic = builder.CreateICmpNE(bits, low);
+  return builder.CreateSelect(is_generic, builder.CreateIntToPtr(bits, builder.getPtrTy()),
+                              in_window(builder.CreateSelect(is_generic, builder.getInt64(0), low)));
+}
+
 Value* address_operand(Instruction& instruction, size_t position, bool is_shared) {
   const Term& address = instruction[position];
   if (address.kind != Term::Kind::Address) instruction.refuse();
   const Term offset{.kind = Term::Kind::Sum, .parts = {address.parts.begin() + 1, address.parts.end()}};
-  Value* base = as_pointer(instruction, instruction.read_as_it_is(address.parts[0]), is_shared);
-  return instruction.builder.CreatePtrAdd(base, instruction.read(offset, instruction.builder.getInt64Ty()));
+  IRBuilder<>& builder = instruction.builder;
+  Value* base = instruction.read_as_it_is(address.parts[0]);
+  base =
+      is_shared ? shared_pointer(instruction, base, __GPUBMC_ACCESSED) : reinterpret(builder, base, builder.getPtrTy());
+  return builder.CreatePtrAdd(base, instruction.read(offset, builder.getInt64Ty()));
 }
 
 Value* qualified(Instruction& instruction, Value* pointer, unsigned demands, unsigned alignment) {
@@ -181,13 +202,13 @@ bool translate_memory(Instruction& instruction) {
   } else if (family == Family::Atomic || family == Family::Reduction) {
     read_modify_write(instruction, family == Family::Atomic);
   } else if (family == Family::Fence) {
-    fence(instruction);
+    instruction.take("proxy") ? proxy_fence(instruction) : fence(instruction);
   } else if (name == "cvta") {
     convert_address(instruction);
   } else if (name == "prefetch" || name == "prefetchu") {
     instruction.opcode.take_space();
     instruction.opcode.drop_cache_hints();
-    instruction.ignore({"L1", "L2"});
+    instruction.ignore({"L1", "L2", "tensormap", "param"});
   } else if (name == "createpolicy") {
     // A policy is only a hint to the cache, so its value does not matter.
     instruction.opcode.drop_starting("");

@@ -143,7 +143,8 @@ class Assembly {
       call_marker(builder_, Marker::Fail, "a trap is reached");
     } else if (instruction.name == "exit") {
       call_marker(builder_, Marker::Exit, builder_.getVoidTy());
-    } else if (translate_mbarriers(instruction) || translate_copies(instruction)) {
+    } else if (translate_clusters(instruction) || translate_bulk_copies(instruction) ||
+               translate_warpgroups(instruction) || translate_mbarriers(instruction) || translate_copies(instruction)) {
       // Before the families below, which have other instructions of the same names.
     } else if (instruction.name == "nanosleep") {
       instruction.take("u32");

@@ -4,6 +4,41 @@
 
 namespace gpubmc::frontend::ptx {
 using namespace llvm;
+namespace {
+
+Value* position(Instruction& instruction, unsigned which, unsigned axis) {
+  return call_marker(instruction.builder, Marker::Position, instruction.builder.getInt32Ty(),
+                     {instruction.number(which), instruction.number(axis)});
+}
+
+Value* cluster_axis(Instruction& instruction, StringRef name, unsigned axis) {
+  IRBuilder<>& builder = instruction.builder;
+  Value* size = position(instruction, __GPUBMC_CLUSTER_SIZE, axis);
+  if (name == "cluster_nctaid") return size;
+  if (name == "nclusterid") return builder.CreateUDiv(position(instruction, __GPUBMC_GRID_SIZE, axis), size);
+  Value* block = position(instruction, __GPUBMC_BLOCK_INDEX, axis);
+  if (name == "clusterid") return builder.CreateUDiv(block, size);
+  return name == "cluster_ctaid" ? builder.CreateURem(block, size) : nullptr;
+}
+
+Value* cluster_register(Instruction& instruction, StringRef name) {
+  IRBuilder<>& builder = instruction.builder;
+  const auto [group, axis] = name.split('.');
+  if (is_contained({"x", "y", "z"}, axis)) return cluster_axis(instruction, group, axis[0] - 'x');
+  Value* rank = instruction.number(0);
+  Value* blocks = instruction.number(1);
+  for (unsigned at = 0; at < 3; ++at) {
+    rank = builder.CreateAdd(rank, builder.CreateMul(cluster_axis(instruction, "cluster_ctaid", at), blocks));
+    blocks = builder.CreateMul(blocks, cluster_axis(instruction, "cluster_nctaid", at));
+  }
+  if (name == "cluster_ctarank") return rank;
+  if (name == "cluster_nctarank") return blocks;
+  if (name != "is_explicit_cluster") return nullptr;
+  call_marker(builder, Marker::Assumes, "a cluster of one block is taken not to have been asked for");
+  return builder.CreateICmpNE(blocks, instruction.number(1));
+}
+
+}  // namespace
 
 Value* special_register(Instruction& instruction, StringRef name) {
   IRBuilder<>& builder = instruction.builder;
@@ -16,6 +51,8 @@ Value* special_register(Instruction& instruction, StringRef name) {
     return call_marker(builder, Marker::Position, word,
                        {instruction.number(found - kPositions.begin()), instruction.number(axis[0] - 'x')});
   }
+  if (name.contains("cluster")) return cluster_register(instruction, name);
+  if (name == "dynamic_smem_size") return instruction.call_runtime("dynamic_shared_bytes", word);
   if (name == "laneid") return instruction.lane();
   if (name == "warpid") {
     call_marker(builder, Marker::Assumes, "%warpid is the warp's number in its block, which a GPU does not promise");

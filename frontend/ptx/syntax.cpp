@@ -123,18 +123,22 @@ class Parser {
     if (accept("[")) {
       Term address = sum(depth);
       address.kind = Term::Kind::Address;
+      if (accept(",")) address = {.kind = Term::Kind::Box, .parts = {address, list(depth)}};
       expect("]");
       return address;
     }
-    if (accept("{")) {
-      Term list{.kind = Term::Kind::List};
-      do list.parts.push_back(atom(depth));
-      while (accept(","));
-      expect("}");
-      return list;
-    }
+    if (rest_.starts_with("{")) return list(depth);
     Term total = sum(depth);
     return total.parts.size() == 1 ? total.parts[0] : total;
+  }
+
+  Term list(unsigned depth) {
+    Term all{.kind = Term::Kind::List};
+    expect("{");
+    do all.parts.push_back(atom(depth));
+    while (accept(","));
+    expect("}");
+    return all;
   }
 
   Term sum(unsigned depth) {

@@ -23,6 +23,7 @@ struct Term {
     Real,     // `real`
     Sum,      // of `parts`
     Address,  // [the sum of `parts`]
+    Box,      // [map, {coordinates}]: an Address and a List
     List,     // {parts}, or two results joined by `|`
   };
   Kind kind = Kind::Name;

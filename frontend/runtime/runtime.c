@@ -1,5 +1,6 @@
 // The library functions that are modelled by plain C. They are compiled when gpubmc is built, and linked into a program
 // that calls them without defining them. Having no debug info, they take the location of that call.
+#include "bulk_copies.h"
 #include "cluster_barrier.h"
 #include "containers.h"
 #include "copies.h"
@@ -18,6 +19,8 @@
 #include "printing.h"
 #include "process.h"
 #include "scanning.h"
+#include "tensor_copies.h"
 #include "threads.h"
 #include "utilities.h"
+#include "warpgroups.h"
 #include "warps.h"

@@ -59,6 +59,13 @@ enum {
   __GPUBMC_BY_ANY_LANE = 64
 };
 
+// What a shared address becomes a pointer for. One in a matrix descriptor has no rank, and is of the thread's own
+// block.
+enum { __GPUBMC_CONVERTED, __GPUBMC_ACCESSED, __GPUBMC_IN_DESCRIPTOR };
+
+// The type of the elements that a bulk reduction updates. Whether an integer has a sign is part of the update.
+enum { __GPUBMC_INT32, __GPUBMC_INT64, __GPUBMC_HALF, __GPUBMC_BRAIN_FLOAT, __GPUBMC_FLOAT, __GPUBMC_DOUBLE };
+
 // On a floating-point operand, ADD, SUB, MIN and MAX are the floating-point operations.
 enum {
   __GPUBMC_EXCHANGE,

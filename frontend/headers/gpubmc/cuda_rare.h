@@ -153,7 +153,7 @@ __GPUBMC_VECTOR_ATOMICS(atomicAdd_block)
 __GPUBMC_VECTOR_ATOMICS(atomicAdd_system)
 #endif
 
-// The compiler's own scoped atomics, since CUDA 12.8. Clusters are not modelled, so their scope is not declared.
+// The compiler's own scoped atomics, since CUDA 12.8.
 enum {
   __NV_ATOMIC_RELAXED,
   __NV_ATOMIC_CONSUME,
@@ -165,6 +165,7 @@ enum {
 enum {
   __NV_THREAD_SCOPE_THREAD = __GPUBMC_THREAD,
   __NV_THREAD_SCOPE_BLOCK = __GPUBMC_BLOCK,
+  __NV_THREAD_SCOPE_CLUSTER = __GPUBMC_CLUSTER,
   __NV_THREAD_SCOPE_DEVICE = __GPUBMC_DEVICE,
   __NV_THREAD_SCOPE_SYSTEM = __GPUBMC_SYSTEM
 };
