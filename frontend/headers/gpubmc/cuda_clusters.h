@@ -59,3 +59,8 @@ __GPUBMC_LAZY unsigned __isCtaShared(const void* pointer) {
   return __gpubmc_rank_of(pointer) == __clusterRelativeBlockRank() + 1;
 }
 __GPUBMC_LAZY unsigned __isShared(const void* pointer) { return __isCtaShared(pointer); }
+__GPUBMC_LAZY unsigned __isGlobal(const void* pointer) {
+  unsigned is_global;
+  asm("{ .reg .pred p; isspacep.global p, %1; selp.u32 %0, 1, 0, p; }" : "=r"(is_global) : "l"(pointer));
+  return is_global;
+}
