@@ -132,6 +132,7 @@ Clang::Flags Clang::language_flags(const Unit& unit, const Dialect& dialect) con
   append(flags, compiler_macros(unit));
   if (!dialect.keeps_own_macros && compiler_of(unit).is_gcc) append(flags, gcc_macros(unit));
   if (dialect.has_toolkit) append(flags, toolkit_macros(unit, dialect.side));
+  if (dialect.has_loose_alignas) flags.emplace_back("-D__GPUBMC_LOOSE_ALIGNAS");
   if (dialect.has_host_library) flags.emplace_back("-D__GPUBMC_HOST_LIBRARY");
   if (!dialect.announced_standard.empty())
     flags.emplace_back(dialect.announced_standard.ends_with("11") ? "-D__cplusplus=201103L" : "-D__cplusplus=201402L");

@@ -24,6 +24,7 @@ struct Dialect {
   bool has_host_library = false;   // the parts of the C library that nvcc includes unasked
   bool keeps_own_macros = false;   // clang's, in place of those of the user's compiler
   std::string announced_standard;  // the older one that __cplusplus names, if any
+  bool has_loose_alignas = false;  // it may stand among the specifiers of a declaration, as nvcc allows
 };
 
 // Safe to use from several threads.

@@ -65,6 +65,12 @@ size_t count_errors(const std::string& errors) {
   return count;
 }
 
+// As in `__shared__ alignas(16) int tile[4]`.
+bool rejects_alignas(const std::string& errors) {
+  return errors.find("an attribute list cannot appear here") != std::string::npos ||
+         errors.find("'alignas' attribute cannot be applied to types") != std::string::npos;
+}
+
 // Missing libraries count as empty. Errors of other kinds leave the rest of the output as it should be.
 Attempt preprocess(Clang& clang, const Unit& unit, const Dialect& dialect, Salvage& salvage) {
   Attempt attempt = clang.preprocess(unit, dialect, salvage);
@@ -80,10 +86,16 @@ class Compilation {
       : clang_(clang), unit_(std::move(unit)), side_(side), salvage_{unit_.texts}, conditionals_(unit_) {}
 
   Compiled run() {
-    for (const Dialect& dialect : dialects(unit_, side_)) {
+    bool has_loose_alignas = false;
+    for (Dialect& dialect : dialects(unit_, side_)) {
+      dialect.has_loose_alignas = has_loose_alignas;
       // No dialect supplies a missing header.
       const bool lacks_header = errors_.find("' file not found") != std::string::npos && unit_.has_two_sides();
       Attempt attempt = lacks_header ? Attempt{.errors = errors_} : compile(dialect);
+      if (!has_loose_alignas && dialect.has_toolkit && rejects_alignas(attempt.errors)) {
+        dialect.has_loose_alignas = has_loose_alignas = true;
+        attempt = compile(dialect);
+      }
       if (attempt.succeeded && suffices(dialect, attempt)) return finish(dialect, std::move(attempt));
       if (!attempt.succeeded) note_failure(dialect, std::move(attempt.errors));
     }

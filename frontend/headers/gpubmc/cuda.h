@@ -30,6 +30,18 @@
 
 #include <stddef.h>
 
+#ifdef __GPUBMC_LOOSE_ALIGNAS
+template <class T>
+constexpr size_t __gpubmc_alignas() {
+  return alignof(T);
+}
+template <size_t Bytes>
+constexpr size_t __gpubmc_alignas() {
+  return Bytes;
+}
+#define alignas(...) __attribute__((aligned(__gpubmc_alignas<__VA_ARGS__>())))
+#endif
+
 #include "common.h"
 #include "constants.h"
 #include "cuda_types.h"
