@@ -23,9 +23,15 @@ uint32_t nvidia_opt_in_bytes(unsigned capability) {
   return capability < 90 || capability >= 120 ? 99 * kKibibyte : kMostNvidiaSharedBytes;
 }
 
+// A program with clusters is not meant for the default architecture, which has none.
+uint32_t nvidia_cluster_blocks(const std::optional<Architecture>& named) {
+  if (named && named->capability < 90) return 0;
+  return named && named->capability >= 120 ? 8 : 16;
+}
+
 DeviceLimits nvidia_limits(const std::optional<Architecture>& named) {
   const uint32_t opt_in = nvidia_opt_in_bytes(named.value_or(Architecture{}).capability);
-  return {64, kNvidiaSharedBytes, opt_in, named ? opt_in : kMostNvidiaSharedBytes};
+  return {64, kNvidiaSharedBytes, opt_in, named ? opt_in : kMostNvidiaSharedBytes, nvidia_cluster_blocks(named)};
 }
 
 DeviceLimits amd_limits(const std::optional<Architecture>& named) {
@@ -35,6 +41,22 @@ DeviceLimits amd_limits(const std::optional<Architecture>& named) {
 
 std::string spelled(const Dim3& size) {
   return std::to_string(size.extent[0]) + "," + std::to_string(size.extent[1]) + "," + std::to_string(size.extent[2]);
+}
+
+llvm::StringMap<uint32_t> annotations_of(const llvm::Function& kernel) {
+  llvm::StringMap<uint32_t> values;
+  const llvm::NamedMDNode* annotations = kernel.getParent()->getNamedMetadata("nvvm.annotations");
+  if (annotations == nullptr) return values;
+  for (const llvm::MDNode* annotation : annotations->operands()) {
+    for (unsigned at = 1; at + 1 < annotation->getNumOperands(); at += 2) {
+      const auto* key = llvm::dyn_cast_or_null<llvm::MDString>(annotation->getOperand(at));
+      const auto* value = llvm::mdconst::dyn_extract_or_null<llvm::ConstantInt>(annotation->getOperand(at + 1));
+      if (llvm::mdconst::dyn_extract_or_null<llvm::Function>(annotation->getOperand(0)) == &kernel && key != nullptr &&
+          value != nullptr)
+        values[key->getString()] = value->getLimitedValue(UINT16_MAX);
+    }
+  }
+  return values;
 }
 
 // OpenCL's reqd_work_group_size.
@@ -72,21 +94,26 @@ DeviceLimits limits_of(const Unit& unit) {
 }
 
 std::optional<uint64_t> launch_bound_of(const llvm::Function& kernel) {
-  const llvm::NamedMDNode* annotations = kernel.getParent()->getNamedMetadata("nvvm.annotations");
-  if (annotations == nullptr) return std::nullopt;
-  llvm::StringMap<uint64_t> axes;
-  for (const llvm::MDNode* annotation : annotations->operands()) {
-    for (unsigned at = 1; at + 1 < annotation->getNumOperands(); at += 2) {
-      const auto* key = llvm::dyn_cast_or_null<llvm::MDString>(annotation->getOperand(at));
-      const auto* value = llvm::mdconst::dyn_extract_or_null<llvm::ConstantInt>(annotation->getOperand(at + 1));
-      if (llvm::mdconst::dyn_extract_or_null<llvm::Function>(annotation->getOperand(0)) == &kernel && key != nullptr &&
-          value != nullptr && key->getString().starts_with("maxntid"))
-        axes[key->getString()] = value->getLimitedValue(UINT16_MAX);
-    }
+  std::optional<uint64_t> threads;
+  for (const auto& [key, value] : annotations_of(kernel)) {
+    if (key.starts_with("maxntid")) threads = threads.value_or(1) * value;
   }
-  uint64_t threads = 1;
-  for (const auto& axis : axes) threads *= axis.second;
-  return axes.empty() ? std::nullopt : std::optional(threads);
+  return threads;
+}
+
+ClusterDemands cluster_demands_of(const llvm::Function& kernel) {
+  const llvm::StringMap<uint32_t> annotations = annotations_of(kernel);
+  ClusterDemands demands;
+  Dim3 size;
+  for (unsigned axis = 0; axis < 3; ++axis) {
+    const auto found = annotations.find(std::string("cluster_dim_") + "xyz"[axis]);
+    if (found == annotations.end()) continue;
+    demands.needs_cluster = true;
+    size.extent[axis] = found->second;
+  }
+  if (demands.needs_cluster && size.volume() != 0) demands.size = size;
+  if (const uint32_t most = annotations.lookup("maxclusterrank"); most != 0) demands.most_blocks = most;
+  return demands;
 }
 
 uint64_t static_shared_bytes(const llvm::Function& kernel) {
@@ -133,6 +160,33 @@ std::optional<std::string> refusal_of(const Unit& unit, const Kernel& kernel, co
   if (bytes > limits.any_device_shared_bytes) {
     return name + " needs " + std::to_string(bytes) + " bytes of shared memory, but a block has at most " +
            std::to_string(limits.any_device_shared_bytes) + (unit.architecture ? " on this architecture" : "");
+  }
+  return std::nullopt;
+}
+
+std::optional<std::string> refusal_of_clusters(const Unit& unit, const Kernel& kernel, const Dim3& grid,
+                                               const std::optional<Dim3>& cluster) {
+  const std::string name = "`" + kernel.name + "`";
+  const ClusterDemands demands = cluster_demands_of(*kernel.function);
+  if (!cluster) {
+    if (!demands.needs_cluster) return std::nullopt;
+    return name + " has __cluster_dims__ without a size; give one with --cluster";
+  }
+  if (demands.size && demands.size != cluster)
+    return name + " has __cluster_dims__, and so runs only with --cluster " + spelled(*demands.size);
+  if (unit.language == Language::Hip || !llvm::Triple(kernel.function->getParent()->getTargetTriple()).isNVPTX())
+    return "only CUDA has clusters";
+  const uint32_t most = nvidia_cluster_blocks(unit.architecture);
+  if (most == 0) return "clusters need --arch sm_90 or later";
+  if (std::ranges::max(cluster->extent) > most || cluster->volume() > most)
+    return "a cluster has at most " + std::to_string(most) + " blocks" +
+           (unit.architecture ? " on this architecture" : "");
+  if (cluster->volume() > demands.most_blocks)
+    return "the __launch_bounds__ of " + name + " allow at most " + std::to_string(demands.most_blocks) +
+           " blocks in a cluster";
+  for (unsigned axis = 0; axis < 3; ++axis) {
+    if (cluster->extent[axis] == 0 || grid.extent[axis] % cluster->extent[axis] != 0)
+      return "a grid of " + spelled(grid) + " blocks is not a whole number of clusters of " + spelled(*cluster);
   }
   return std::nullopt;
 }

@@ -94,6 +94,8 @@ bool may_break_restrict(const Program& program, const Request& request) {
 FunctionId start_main(ProgramLowering& lowering, const Program& program) {
   const Request& request = lowering.request;
   const std::string& file = request.files.front();
+  if (request.cluster)
+    throw InputError(file + " runs from its `main`, whose launches choose their clusters; --cluster goes with --grid");
   if (request.kernel || request.grid || request.block || !request.arguments.empty()) {
     throw InputError(
         file + (program.has_host_side

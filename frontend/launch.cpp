@@ -39,15 +39,20 @@ class LaunchGenerator {
   FunctionId generate(const Unit& unit) {
     const Request& request = program_.request;
     const bool is_default = !request.grid && !request.block;
-    const Dim3 grid = request.grid.value_or(is_default ? kDefaultSize : Dim3{});
+    const std::optional<Dim3> cluster = request.cluster ? request.cluster : cluster_demands_of(*kernel_.function).size;
+    const bool has_clusters = cluster && cluster->volume() > 1;
+    const Dim3 least_grid = is_default ? kDefaultSize : Dim3{};
+    const Dim3 grid = request.grid.value_or(has_clusters ? *cluster : least_grid);
     const Dim3 block = request.block.value_or(is_default ? kDefaultSize : Dim3{});
     program_.code.assumptions.push_back("kernel `" + kernel_.name + "` runs as " + describe(grid, "block") + " of " +
                                         describe(block, "thread") +
+                                        (has_clusters ? ", in clusters of " + describe(*cluster, "block") : "") +
                                         (is_default ? ", the default without --grid and --block" : ""));
     emit_.function.name = "launch of " + kernel_.name;
     emit_.site = program_.debug.site(kernel_.function->getSubprogram());
-    if (const std::optional<std::string> refusal = refusal_of(unit, kernel_, grid, block, request.shared_bytes))
-      throw InputError(program_.code.source.where(emit_.site) + ": " + *refusal);
+    std::optional<std::string> refusal = refusal_of(unit, kernel_, grid, block, request.shared_bytes);
+    if (!refusal) refusal = refusal_of_clusters(unit, kernel_, grid, cluster);
+    if (refusal) throw InputError(program_.code.source.where(emit_.site) + ": " + *refusal);
 
     if (llvm::GlobalVariable* bytes = program_.module.getNamedGlobal("__gpubmc_launched_shared_bytes")) {
       bytes->setInitializer(llvm::ConstantInt::get(bytes->getValueType(), request.shared_bytes));
@@ -68,8 +73,7 @@ class LaunchGenerator {
     operands.push_back(Operand::constant(request.shared_bytes, 32));
     operands.push_back(Operand::constant(0, 32));
     operands.push_back(Operand::constant(1, 32));  // cooperative, in case the kernel synchronises its grid
-    for (const uint32_t extent : request.cluster.value_or(Dim3{}).extent)
-      operands.push_back(Operand::constant(extent, 32));
+    for (const uint32_t extent : cluster.value_or(Dim3{}).extent) operands.push_back(Operand::constant(extent, 32));
     operands.push_back(Operand::constant(0, 32));
     llvm::append_range(operands, values_);
     emit_.emit(Op::Launch, std::move(operands), {64});

@@ -45,7 +45,7 @@ constexpr std::array<Library, 23> kLibraries{{
 constexpr llvm::StringRef kToolkitNames = "cuda_version cu_ cuda_cuda_h cuda_fp cuda_bf";
 
 // The macros of the real headers that gpubmc's may lack.
-constexpr std::array<Library, 8> kStandIns{{
+constexpr std::array<Library, 9> kStandIns{{
     {"gpubmc/cuda.h",
      "cudaStream cudaEvent cudaHost cudaMemAttach cudaDevice cudaCpuDevice cudaInvalidDevice cudaArray cudaOccupancy "
      "cudaIpc cudaGraph cudaTextureType cudaSurfaceType CUDA_IPC_"},
@@ -54,6 +54,7 @@ constexpr std::array<Library, 8> kStandIns{{
     {"cooperative_groups", "_CG_ _COOPERATIVE_GROUPS_"},
     {"cuda_fp16.h", "__CUDA_FP16_"},
     {"cuda_bf16.h", "__CUDA_BF16_"},
+    {"cuda_fp8.h", "__CUDA_FP8_"},
     {"math_constants.h", "__MATH_CONSTANTS_H__"},
     {"hip/", "hipStream hipEvent hipHost hipMem hipDevice HIP_INCLUDE_ HIP_LAUNCH_"},
 }};

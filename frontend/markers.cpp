@@ -49,6 +49,7 @@ constexpr std::array kNames{"load",
                             "placement",
                             "forget",
                             "fenced_spaces",
+                            "wait_for_counters",
                             "position",
                             "unknown",
                             "unspecified",
@@ -80,7 +81,7 @@ bool is_removable(Marker marker) {
   if (marker == Marker::Qualified || marker == Marker::AddressOf || marker == Marker::Placement) return true;
   return marker == Marker::Position || marker == Marker::Unknown || marker == Marker::Float ||
          marker == Marker::ThreadRecord || marker == Marker::WarpWidth || marker == Marker::Unspecified ||
-         marker == Marker::IsConstant;
+         marker == Marker::IsConstant || marker == Marker::WarpMove;
 }
 
 }  // namespace

@@ -52,7 +52,8 @@ enum class Marker : uint8_t {
   AddressOf,        // pointer -> 64 bits: a cast of the user's, until it is known what the bits are used for
   Placement,        // address -> how far its object may lie from where addresses put it; see lower/addresses.cpp
   Forget,           // local: its contents become indeterminate
-  FencedSpaces,     // scope -> the spaces of the fences that enclose the barrier that takes this result
+  FencedSpaces,     // scope -> the spaces that fences and waits let the barrier order which takes this result
+  WaitForCounters,  // kinds of accesses: AMD's s_waitcnt, which only FencedSpaces heeds
   Position,         // position axis -> 32 bits
   Unknown,          // optionally, whether it is indeterminate -> any value
   Unspecified,      // condition value keys... -> that value, or where the condition holds any that the keys decide

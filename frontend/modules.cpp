@@ -13,12 +13,15 @@
 
 #include <future>
 
+#include "frontend/amd_assembly.hpp"
+#include "frontend/annotations.hpp"
 #include "frontend/compile.hpp"
 #include "frontend/embedded.hpp"
 #include "frontend/host/sides.hpp"
 #include "frontend/kernels.hpp"
 #include "frontend/passes/numbers.hpp"
 #include "frontend/passes/shared_layout.hpp"
+#include "frontend/predefined.hpp"
 #include "frontend/provenance.hpp"
 #include "frontend/ptx/ptx.hpp"
 
@@ -288,6 +291,9 @@ class Reader {
                        "; only 64-bit little-endian targets are modelled");
     }
     module->setIsNewDbgInfoFormat(true);
+    restate_annotations(*module);
+    if (unit.language == Language::Hip && part.side == Side::Device)
+      expand_amd_assembly(*module, architecture_of(unit).amd_name);
     const bool is_nvidia = llvm::Triple(module->getTargetTriple()).isNVPTX() && unit.language != Language::Hip;
     define_arithmetic(*module, is_nvidia ? Processor::Nvidia : Processor::Other, /*is_from_source=*/!is_ir(unit));
     return module;

@@ -58,7 +58,7 @@ void follow_results(ArrayRef<CallInst*> calls) {
   for (CallInst* call : calls) {
     const StringRef name = name_called(*call);
     if (!call->getType()->isIntegerTy(32)) continue;
-    if (asks(call) || (!call->use_empty() && name.starts_with("cudaLaunch") && name.ends_with("Kernel"))) {
+    if (asks(call) || (!call->use_empty() && name.starts_with("cudaLaunch") && name.contains("Kernel"))) {
       pass_result(*call, "__gpubmc_notice_error");
     } else if (call->use_empty() && !ever_asks && name.starts_with("cudaFree")) {
       pass_result(*call, "__gpubmc_require_freed");

@@ -71,12 +71,18 @@ Constant* description_of(const Kernel& kernel) {
     return new GlobalVariable(program, value->getType(), is_constant, GlobalValue::InternalLinkage, value, name);
   };
   const uint64_t most_threads = launch_bound_of(*kernel.function).value_or(kMostBlockThreads);
-  Constant* settings = Constant::getNullValue(ArrayType::get(builder.getInt64Ty(), __GPUBMC_MAX_DEVICES));
-  return add(
-      ConstantStruct::getAnon({launcher_of(kernel), add(settings, false, "the attributes of a kernel"),
-                               builder.getInt32(std::min<uint64_t>(most_threads, kMostBlockThreads)),
-                               builder.getInt32(std::min<uint64_t>(static_shared_bytes(*kernel.function), INT32_MAX))}),
-      true, "a kernel");
+  Constant* settings = Constant::getNullValue(
+      ArrayType::get(builder.getInt64Ty(), uint64_t{__GPUBMC_MAX_DEVICES} * __GPUBMC_KERNEL_ATTRIBUTES));
+  const ClusterDemands cluster = cluster_demands_of(*kernel.function);
+  SmallVector<Constant*> fields{launcher_of(kernel),
+                                add(settings, false, "the attributes of a kernel"),
+                                builder.getInt32(std::min<uint64_t>(most_threads, kMostBlockThreads)),
+                                builder.getInt32(std::min<uint64_t>(static_shared_bytes(*kernel.function), INT32_MAX)),
+                                builder.getInt32(cluster.most_blocks),
+                                builder.getInt32(cluster.needs_cluster ? 1 : 0)};
+  for (const uint32_t extent : cluster.size.value_or(Dim3{{0, 0, 0}}).extent)
+    fields.push_back(builder.getInt32(extent));
+  return add(ConstantStruct::getAnon(fields), true, "a kernel");
 }
 
 // Without debug info of its own, the stub takes the line of the launch.

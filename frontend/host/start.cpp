@@ -119,6 +119,7 @@ class Surroundings {
     define("__gpubmc_shared_bytes", builder_.getInt32(limits.shared_bytes));
     define("__gpubmc_opt_in_shared_bytes", builder_.getInt32(limits.opt_in_shared_bytes));
     define("__gpubmc_any_device_shared_bytes", builder_.getInt32(limits.any_device_shared_bytes));
+    define("__gpubmc_cluster_blocks", builder_.getInt32(limits.cluster_blocks));
     define("__gpubmc_default_stream_per_thread", builder_.getInt8(unit.default_stream_per_thread ? 1 : 0));
   }
 

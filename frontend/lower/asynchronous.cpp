@@ -39,7 +39,6 @@ Parts FunctionLowering::asynchronous(Marker marker, llvm::CallInst& call) {
       return {emit_.emit(Op::InBlock, {pointer[0], scalar(argument(1), 32)}, {kObjectWidth}).results[0], pointer[1]};
     }
     case Marker::RankOf: return emit_.emit(Op::RankOf, {parts(argument(0))[0]}, {32}).results;
-    case Marker::IsStrict: return {Operand::constant(program_.code.is_strict ? 1 : 0, 1)};
     case Marker::Variant: {
       Code& code = program_.code;
       if (index(code.variant) == 0) code.variant = program_.add(StaticObject{.storage = Storage::Constant, .size = 1});

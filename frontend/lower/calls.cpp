@@ -101,7 +101,6 @@ Parts FunctionLowering::marker(Marker marker, llvm::CallInst& call) {
     case Marker::PhaseTest:
     case Marker::InBlock:
     case Marker::RankOf:
-    case Marker::IsStrict:
     case Marker::Variant: return asynchronous(marker, call);
     case Marker::WarpWidth:
       if (program_.is_opencl)
@@ -127,6 +126,8 @@ Parts FunctionLowering::marker(Marker marker, llvm::CallInst& call) {
     case Marker::Forget:
     case Marker::SharedAddress:
     case Marker::SharedPointer:
+    case Marker::IsStrict:
+    case Marker::WaitForCounters:
     case Marker::FencedSpaces: throw std::logic_error("a marker that the passes answer reached the lowering");
     case Marker::Position: {
       Instruction& position = emit_.emit(Op::Position, {}, {32});

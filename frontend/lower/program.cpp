@@ -7,6 +7,7 @@
 #include "frontend/lower/approximations.hpp"
 #include "frontend/lower/function.hpp"
 #include "frontend/lower/tidy.hpp"
+#include "frontend/passes/support.hpp"
 
 namespace gpubmc::frontend {
 namespace {
@@ -44,6 +45,12 @@ ProgramLowering::ProgramLowering(llvm::Module& module, const Request& request, c
       preparer_(budget, code.lanes_run_together) {
   if (is_harness) code.host_device = 0;
   code.is_strict = request.strict_async;
+  // Answered now, so that the variants and assumptions of the other mode are folded away.
+  for (llvm::Function& function : module) {
+    if (marker_of(function) != Marker::IsStrict) continue;
+    for (llvm::User* call : llvm::make_early_inc_range(function.users()))
+      replace(*llvm::cast<llvm::Instruction>(call), llvm::ConstantInt::getBool(module.getContext(), code.is_strict));
+  }
 }
 
 ObjectId ProgramLowering::add(StaticObject object) {

@@ -41,10 +41,12 @@ bool place_addresses(llvm::Function& function);
 bool fold(llvm::Function& function);
 // Folds the tests that hold whether or not a barrier elected the thread.
 bool fold_elections(llvm::Function& function);
-// Replaces the markers for shared addresses and for the fences round a barrier.
+// Replaces the markers for shared addresses, and the questions whether memory is private.
 void answer_gpu_queries(llvm::Function& function);
 // The part of that which concerns shared addresses.
 void convert_shared_addresses(llvm::Function& function);
+// Decides what each of AMD's barriers orders, from the fences and waits round it.
+void settle_bare_barriers(llvm::Function& function);
 // Removes the pure code, branches and counting loops that nothing observable depends on.
 void remove_dead_code(llvm::Function& function);
 

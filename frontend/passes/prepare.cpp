@@ -47,6 +47,7 @@ void Preparer::prepare(Function& function) {
   if (std::exchange(summaries_[&function].is_prepared, true)) return;
   simplify(function, MemoryIntrinsics::All);
   if (place_addresses(function)) simplify(function, MemoryIntrinsics::All);
+  settle_bare_barriers(function);
   forget_locals(function);
   answer_gpu_queries(function);
   while (fold_elections(function)) fold(function);

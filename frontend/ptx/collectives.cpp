@@ -116,6 +116,20 @@ void reduce(Instruction& instruction) {
                                                               instruction.number(*update)}));
 }
 
+void elect(Instruction& instruction) {
+  IRBuilder<>& builder = instruction.builder;
+  if (!instruction.take("sync") || instruction[0].parts.size() != 2) instruction.refuse();
+  Value* leader = instruction.call_runtime("elect", builder.getInt32Ty(), {read_mask(instruction, 1)});
+  instruction.write_pair(leader, builder.CreateICmpEQ(leader, instruction.lane()));
+}
+
+void control_dependent_grids(Instruction& instruction) {
+  const int action = instruction.take_one_of({"wait", "launch_dependents"});
+  if (action < 0) instruction.refuse();
+  instruction.require_count(0, 0);
+  instruction.call_runtime(action == 0 ? "await_predecessor" : "launch_dependents", instruction.builder.getVoidTy());
+}
+
 }  // namespace
 
 bool translate_collectives(Instruction& instruction) {
@@ -130,6 +144,10 @@ bool translate_collectives(Instruction& instruction) {
     match(instruction);
   } else if (name == "redux") {
     reduce(instruction);
+  } else if (name == "elect") {
+    elect(instruction);
+  } else if (name == "griddepcontrol") {
+    control_dependent_grids(instruction);
   } else if (name == "activemask" && instruction.take("b32")) {
     instruction.write(instruction[0], instruction.call_runtime("active_lanes", instruction.builder.getInt64Ty()));
   } else {

@@ -107,6 +107,8 @@ bool translate_warpgroups(Instruction& instruction);
 bool translate_collectives(Instruction& instruction);
 bool translate_arithmetic(Instruction& instruction);
 bool translate_bits(Instruction& instruction);
+bool translate_matrices(Instruction& instruction);
+bool translate_small_floats(Instruction& instruction);
 
 // Null if there is no such register, or it is not modelled.
 llvm::Value* special_register(Instruction& instruction, llvm::StringRef name);

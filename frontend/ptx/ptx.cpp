@@ -150,6 +150,7 @@ class Assembly {
       instruction.take("u32");
     } else if (!is_contained({".pragma", "pmevent", "pause", "yield", "nop"}, instruction.name) &&
                !translate_memory(instruction) && !translate_collectives(instruction) && !translate_bits(instruction) &&
+               !translate_matrices(instruction) && !translate_small_floats(instruction) &&
                !translate_arithmetic(instruction)) {
       instruction.refuse();
     }

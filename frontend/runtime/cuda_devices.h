@@ -3,7 +3,7 @@
 
 #include "cuda_launches.h"
 
-extern const int __gpubmc_warp_size, __gpubmc_capability;
+extern const int __gpubmc_warp_size;
 
 static const size_t kMemoryBytes = 16UL << 30;
 

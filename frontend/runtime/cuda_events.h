@@ -39,7 +39,7 @@ cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
   event->after = begin_work(queue);
   event->progress = queue->progress;
   event->is_recorded = true;
-  return end_work(queue, event->after);
+  return end_point(queue, event->after);
 }
 
 cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned flags) {
@@ -47,7 +47,9 @@ cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned
   if (!is_event(event)) return refuse(cudaErrorInvalidResourceHandle);
   const Handle after = begin_work(queue);
   advance(queue, event->progress);
-  return end_work(queue, both(after, event->after));
+  if (has_launch_attributes() && queue->last_grid != 0)
+    queue->before_last_grid = both(queue->before_last_grid, event->after);
+  return end_point(queue, both(after, event->after));
 }
 
 cudaError_t cudaEventSynchronize(cudaEvent_t event) {

@@ -19,6 +19,8 @@ typedef struct CUstream_st {
   bool is_destroyed;
   unsigned resets;  // of its device, when it was made
   Handle last;
+  // If the last work is a grid, which a dependent launch may overlap: that grid, and what it has waited for.
+  Handle last_grid, before_last_grid;
   Progress* progress;
   struct CUstream_st* next;  // of the device's streams, which begin with the default one
 } Queue;
@@ -33,6 +35,8 @@ static bool keeps_progress(void) {
   return __gpubmc_refers_to("cudaStreamQuery") || __gpubmc_refers_to("cudaEventQuery") ||
          __gpubmc_refers_to("cudaEventElapsedTime");
 }
+
+static bool has_launch_attributes(void) { return __gpubmc_refers_to("__gpubmc_launch_with_attributes"); }
 
 // These three need the queues locked.
 static bool is_pending(const Progress* point) { return point != NULL && !point->is_done; }
@@ -106,22 +110,33 @@ static bool follows(const Queue* queue, const Queue* other) {
   return queue == other || (queue == first && other->is_blocking) || (other == first && queue->is_blocking);
 }
 
-// Gives what new work must wait for. The queues are locked until end_work.
-static Handle begin_work(Queue* queue) {
-  lock_library(&queues_lock);
+// The queues must be locked.
+static Handle awaited_by_new_work(Queue* queue, bool overlaps) {
   Handle after = 0;
   for (const Queue* other = &default_streams[queue->device]; other; other = other->next) {
     if (!follows(queue, other)) continue;
-    after = both(after, other->last);
+    after = both(after, overlaps && other == queue ? other->before_last_grid : other->last);
     advance(queue, other == queue ? NULL : other->progress);
   }
   return after;
 }
 
-static cudaError_t end_work(Queue* queue, Handle work) {
+// Gives what new work must wait for. The queues are locked until end_work.
+static Handle begin_work(Queue* queue) {
+  lock_library(&queues_lock);
+  return awaited_by_new_work(queue, false);
+}
+
+// For what leaves the last grid open to overlap.
+static cudaError_t end_point(Queue* queue, Handle work) {
   queue->last = work;
   unlock_library(&queues_lock);
   return cudaSuccess;
+}
+
+static cudaError_t end_work(Queue* queue, Handle work) {
+  if (has_launch_attributes()) queue->last_grid = 0;
+  return end_point(queue, work);
 }
 
 // Waits for what `queue` follows, or with null for all streams of the device.

@@ -40,6 +40,8 @@ enum {
   __GPUBMC_FORM_MATCH_ALL,
   __GPUBMC_FORM_WITHOUT_MASK,
   __GPUBMC_FORM_REDUCTION,
+  __GPUBMC_FORM_ELECT = 32,
+  __GPUBMC_FORM_MATRIX,
   __GPUBMC_FORM_BARRIER = 64
 };
 
@@ -116,10 +118,19 @@ enum {
 };
 enum { __GPUBMC_TEST_PASSED = 1, __GPUBMC_TEST_LIVE = 2 };
 
+// The formats of 8-bit floats. AMD's, which have one zero and one NaN, are FNUZ more.
+enum { __GPUBMC_E4M3, __GPUBMC_E5M2, __GPUBMC_FNUZ };
+
+// What an AMD thread waits for. IN_PLACE: the compiler moves no access across that wait.
+enum { __GPUBMC_SHARED_ACCESSES = 1, __GPUBMC_GLOBAL_LOADS = 2, __GPUBMC_GLOBAL_STORES = 4, __GPUBMC_IN_PLACE = 8 };
+
 // An address is an object's number and this many bits of offset.
 enum { __GPUBMC_OFFSET_BITS = 38, __GPUBMC_MAX_OBJECTS = 1 << (64 - __GPUBMC_OFFSET_BITS) };
 
 enum { __GPUBMC_MAX_DEVICES = 8, __GPUBMC_DEVICES_TOLD = 2 };
+
+// How many of them cudaFuncSetAttribute can set.
+enum { __GPUBMC_KERNEL_ATTRIBUTES = 8 };
 
 enum { __GPUBMC_BY_MALLOC, __GPUBMC_BY_NEW, __GPUBMC_BY_NEW_ARRAY, __GPUBMC_BY_RUNTIME, __GPUBMC_ALLOCATORS };
 

@@ -16,6 +16,8 @@
 #define __grid_constant__
 #define __forceinline__ inline __attribute__((always_inline))
 #define __launch_bounds__(...) __attribute__((launch_bounds(__VA_ARGS__)))
+#define __cluster_dims__(...) __attribute__((annotate("gpubmc.cluster", ##__VA_ARGS__)))
+#define __maxnreg__(registers)
 #define __align__(bytes) __attribute__((aligned(bytes)))
 #define __builtin_align__(bytes) __align__(bytes)
 #define CUDARTAPI
@@ -55,6 +57,7 @@ constexpr size_t __gpubmc_alignas() {
 
 #ifdef __HIP__
 #include "hip_device.h"
+#include "hip_matrices.h"
 // By these guards portable code tells that it has NVIDIA's headers.
 #undef __DRIVER_TYPES_H__
 #undef __CUDA_RUNTIME_H__

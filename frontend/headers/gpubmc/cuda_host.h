@@ -3,6 +3,7 @@
 #pragma clang system_header
 
 #include "cuda_host_types.h"
+#include "cuda_launch_types.h"
 
 // The guards of NVIDIA's headers, by which the samples' helpers decide what to define.
 #define __DRIVER_TYPES_H__
@@ -16,6 +17,8 @@ cudaError_t cudaLaunchKernel(const void* kernel, dim3 grid, dim3 block, void** a
                              cudaStream_t = 0);
 cudaError_t cudaLaunchCooperativeKernel(const void* kernel, dim3 grid, dim3 block, void** arguments, size_t shared = 0,
                                         cudaStream_t = 0);
+cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t*, const void* kernel, void** arguments);
+cudaError_t __gpubmc_launch_with_attributes(const cudaLaunchConfig_t*, const void* kernel, void** arguments);
 cudaError_t cudaLaunchHostFunc(cudaStream_t, cudaHostFn_t, void* argument);
 cudaError_t cudaStreamAddCallback(cudaStream_t, cudaStreamCallback_t, void* argument, unsigned flags);
 
@@ -72,6 +75,8 @@ cudaError_t cudaMemcpyFromSymbolAsync(void* to, const void* symbol, size_t, size
 cudaError_t cudaFuncSetAttribute(const void* kernel, cudaFuncAttribute, int);
 cudaError_t cudaFuncGetAttributes(cudaFuncAttributes*, const void* kernel);
 cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int*, const void* kernel, int threads, size_t shared);
+cudaError_t cudaOccupancyMaxActiveClusters(int*, const void* kernel, const cudaLaunchConfig_t*);
+cudaError_t cudaOccupancyMaxPotentialClusterSize(int*, const void* kernel, const cudaLaunchConfig_t*);
 cudaError_t __gpubmc_best_block_size(int* blocks, int* threads, const void* kernel, size_t shared, int limit);
 
 cudaError_t cudaStreamCreate(cudaStream_t*), cudaStreamCreateWithFlags(cudaStream_t*, unsigned flags);
@@ -160,6 +165,19 @@ cudaError_t cudaLaunchCooperativeKernel(T* kernel, dim3 grid, dim3 block, void**
                                         cudaStream_t stream = 0) {
   return cudaLaunchCooperativeKernel((const void*)kernel, grid, block, arguments, shared, stream);
 }
+template <class... Parameters>
+struct __gpubmc_kernel_of {
+  static cudaError_t launch(const cudaLaunchConfig_t* configuration, const void* kernel, Parameters... values) {
+    void* arguments[] = {(void*)__builtin_addressof(values)..., nullptr};
+    return __gpubmc_launch_with_attributes(configuration, kernel, arguments);
+  }
+};
+template <class... Parameters, class... Arguments>
+cudaError_t cudaLaunchKernelEx(const cudaLaunchConfig_t* configuration, void (*kernel)(Parameters...),
+                               Arguments&&... arguments) {
+  return __gpubmc_kernel_of<Parameters...>::launch(configuration, (const void*)kernel,
+                                                   static_cast<Arguments&&>(arguments)...);
+}
 
 template <class T>
 cudaError_t cudaFuncSetAttribute(T* kernel, cudaFuncAttribute attribute, int value) {
@@ -180,6 +198,14 @@ cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, T* kernel) {
 template <class T>
 cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, T kernel, int threads, size_t shared) {
   return cudaOccupancyMaxActiveBlocksPerMultiprocessor(blocks, (const void*)kernel, threads, shared);
+}
+template <class T>
+cudaError_t cudaOccupancyMaxActiveClusters(int* clusters, T* kernel, const cudaLaunchConfig_t* configuration) {
+  return cudaOccupancyMaxActiveClusters(clusters, (const void*)kernel, configuration);
+}
+template <class T>
+cudaError_t cudaOccupancyMaxPotentialClusterSize(int* blocks, T* kernel, const cudaLaunchConfig_t* configuration) {
+  return cudaOccupancyMaxPotentialClusterSize(blocks, (const void*)kernel, configuration);
 }
 template <class T>
 cudaError_t cudaOccupancyMaxPotentialBlockSize(int* blocks, int* threads, T kernel, size_t shared = 0, int limit = 0) {

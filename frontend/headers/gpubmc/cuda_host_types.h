@@ -33,6 +33,7 @@ typedef enum cudaError {
   cudaErrorCooperativeLaunchTooLarge = 720,
   cudaErrorNotPermitted = 800,
   cudaErrorNotSupported = 801,
+  cudaErrorInvalidClusterSize = 912,
   cudaErrorUnknown = 999
 } cudaError_t;
 enum cudaMemcpyKind {
@@ -56,7 +57,13 @@ enum cudaSharedMemConfig {
 };
 enum cudaFuncAttribute {
   cudaFuncAttributeMaxDynamicSharedMemorySize = 8,
-  cudaFuncAttributePreferredSharedMemoryCarveout
+  cudaFuncAttributePreferredSharedMemoryCarveout,
+  cudaFuncAttributeClusterDimMustBeSet,
+  cudaFuncAttributeRequiredClusterWidth,
+  cudaFuncAttributeRequiredClusterHeight,
+  cudaFuncAttributeRequiredClusterDepth,
+  cudaFuncAttributeNonPortableClusterSizeAllowed,
+  cudaFuncAttributeClusterSchedulingPolicyPreference
 };
 enum cudaLimit { cudaLimitStackSize, cudaLimitPrintfFifoSize, cudaLimitMallocHeapSize };
 enum cudaComputeMode {
@@ -119,7 +126,8 @@ enum cudaMemoryAdvise {
   X(CooperativeLaunch, 95, cooperativeLaunch, 1)                                                    \
   X(MaxSharedMemoryPerBlockOptin, 97, sharedMemPerBlockOptin, __gpubmc_opt_in_shared_bytes)         \
   X(MaxBlocksPerMultiprocessor, 106, maxBlocksPerMultiProcessor, 16)                                \
-  X(MemoryPoolsSupported, 115, memoryPoolsSupported, 1)
+  X(MemoryPoolsSupported, 115, memoryPoolsSupported, 1)                                             \
+  X(ClusterLaunch, 120, clusterLaunch, __gpubmc_capability >= 90 && !__gpubmc_is_hip)
 
 #define __GPUBMC_ENUMERATOR(name, number, field, value) cudaDevAttr##name = number,
 enum cudaDeviceAttr { __GPUBMC_DEVICE_ATTRIBUTES(__GPUBMC_ENUMERATOR) };
@@ -133,12 +141,14 @@ struct cudaDeviceProp {
   int clockRate, memoryClockRate, memoryBusWidth, computeMode, integrated, asyncEngineCount, deviceOverlap;
   int canMapHostMemory, unifiedAddressing, managedMemory, concurrentManagedAccess, concurrentKernels, cooperativeLaunch;
   int pciBusID, pciDeviceID, pciDomainID, ECCEnabled, kernelExecTimeoutEnabled, streamPrioritiesSupported;
-  int hostNativeAtomicSupported, pageableMemoryAccess, memoryPoolsSupported;
+  int hostNativeAtomicSupported, pageableMemoryAccess, memoryPoolsSupported, clusterLaunch;
 };
 
 struct cudaFuncAttributes {
   size_t sharedSizeBytes, constSizeBytes, localSizeBytes;
   int maxThreadsPerBlock, numRegs, maxDynamicSharedSizeBytes;
+  int clusterDimMustBeSet, requiredClusterWidth, requiredClusterHeight, requiredClusterDepth;
+  int nonPortableClusterSizeAllowed, ptxVersion, binaryVersion;
 };
 
 struct cudaPointerAttributes {

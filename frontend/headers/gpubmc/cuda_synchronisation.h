@@ -80,3 +80,8 @@ __GPUBMC_DEVICE_INLINE int __syncthreads_count(int predicate) { return __nvvm_ba
 __GPUBMC_DEVICE_INLINE int __syncthreads_and(int predicate) { return __nvvm_bar0_and(predicate); }
 __GPUBMC_DEVICE_INLINE int __syncthreads_or(int predicate) { return __nvvm_bar0_or(predicate); }
 extern "C" __device__ void __nanosleep(unsigned nanoseconds);
+
+extern "C" __device__ void __gpubmc_await_predecessor();
+extern "C" __device__ void __gpubmc_launch_dependents();
+__GPUBMC_LAZY void cudaGridDependencySynchronize() { __gpubmc_await_predecessor(); }
+__GPUBMC_LAZY void cudaTriggerProgrammaticLaunchCompletion() { __gpubmc_launch_dependents(); }

@@ -26,6 +26,9 @@ template <class T>
 __device__ T __gpubmc_warp_shuffle(unsigned long mask, T value, unsigned lane, unsigned form = __GPUBMC_SHUFFLE_INDEX,
                                    int meeting = __GPUBMC_AS_A_RULE);
 
+template <class T>
+__device__ T __gpubmc_unknown();
+
 // The bytes of a value from `At` on, at most 8.
 template <size_t At = 0, class T>
 __device__ unsigned long __gpubmc_word_of(const T& value) {

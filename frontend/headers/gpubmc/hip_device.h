@@ -155,7 +155,8 @@ __GPUBMC_INLINE bool __gpubmc_hip_compare_exchange(T* address, __gpubmc_hip::val
 #define __builtin_amdgcn_atomic_dec64(address, limit, order, scope) \
   __gpubmc_update(address, (unsigned long)(limit), __GPUBMC_DEC, order, __GPUBMC_HIP_SCOPE(scope))
 
-// These two barriers order memory only between a release fence and an acquire fence.
+// What these two barriers order depends on the fences and waits round them; see passes/bare_barriers.cpp.
+extern "C" __device__ void __builtin_amdgcn_s_waitcnt(int counters);
 __GPUBMC_LAZY void __builtin_amdgcn_s_barrier() { __gpubmc_block_barrier(__gpubmc_fenced_spaces(__GPUBMC_BLOCK)); }
 __GPUBMC_LAZY void __builtin_amdgcn_wave_barrier() {
   __gpubmc_warp_barrier(~0ul, __gpubmc_fenced_spaces(__GPUBMC_WARP));
@@ -163,6 +164,9 @@ __GPUBMC_LAZY void __builtin_amdgcn_wave_barrier() {
 
 __GPUBMC_LAZY void __builtin_amdgcn_s_sleep(int) {}
 __GPUBMC_LAZY void __builtin_amdgcn_sched_barrier(int) {}
+__GPUBMC_LAZY void __builtin_amdgcn_sched_group_barrier(int, int, int) {}
+__GPUBMC_LAZY void __builtin_amdgcn_iglp_opt(int) {}
+__GPUBMC_LAZY void __builtin_amdgcn_s_nop(short) {}
 __GPUBMC_LAZY void __builtin_amdgcn_s_setprio(short) {}
 __GPUBMC_LAZY unsigned __builtin_amdgcn_wavefrontsize() { return warpSize; }
 __GPUBMC_LAZY unsigned __lane_id() { return __gpubmc_lane(); }
