@@ -10,12 +10,13 @@ constexpr int64_t kWordBytes = sizeof(uint64_t);
 constexpr std::array kReleaseScopes{Scope::Block, Scope::Cluster, Scope::Device, Scope::System};
 
 // What a peek and the wait that it can skip must have in common.
-Peek peek_of(const SymbolicState& state, Term passes) {
+Peek peek_of(const SymbolicState& state, Term passes = {}, Stamp awaited = {}) {
   const Instruction& test = state.current();
   return {{state.value(test.object()), state.value(test.offset()), state.value(test.tested_phase())},
           test.access.order,
           test.access.scope,
-          passes};
+          passes,
+          awaited};
 }
 
 }  // namespace
@@ -25,7 +26,7 @@ void PhaseResolver::decline(const SymbolicState& state, std::string_view why) {
 }
 
 bool PhaseResolver::is_skipped_by_peek(const SymbolicState& state) const {
-  const Peek wait = peek_of(state, {});
+  const Peek wait = peek_of(state);
   Term unskipped = state.all_paths();
   for (const Peek& peek : thread_of(state).peeks) {
     if (peek.operands == wait.operands && peek.order == wait.order && peek.scope == wait.scope)
@@ -211,19 +212,24 @@ void PhaseResolver::test(SymbolicState& state, Object& object, int64_t offset, u
   const bool passes_at_once = passes(test.access.barrier_use, phase_word::kPhase.holding(seen), operand.addend);
   state.set(test.results[0], kTrue);
   state.set(test.results[1], truth(is_live(word)));
+  const uint32_t needed = passes_at_once ? seen : seen + 1;
+  const Stamp awaited{barrier->seen, needed};
+  std::erase_if(thread.peeks, [&](const Peek& peek) {
+    return peek.awaited.component == awaited.component && peek.awaited != awaited;
+  });
   const bool is_unconditional = thread.live_states == 1 && (state.is_whole() || is_skipped_by_peek(state));
   if (!test.is_wait && !(passes_at_once && is_unconditional && seen == barrier->completed)) {
     // Either result is allowed here. A path on which it passes learns nothing, unless a wait joins it with the others.
     const Term passes = builder_.variable(state, 1);
     state.set(test.results[0], passes);
-    if (thread.live_states == 1) thread.peeks.push_back(peek_of(state, terms_.both(state.guard(), passes)));
+    if (thread.live_states == 1) thread.peeks.push_back(peek_of(state, terms_.both(state.guard(), passes), awaited));
     return;
   }
-  if (!is_unconditional) return decline(state, "an unknown value decides whether this wait is made");
-  std::erase_if(thread.peeks, [&](const Peek& peek) {
-    return peek.operands[0] == state.value(test.object()) && peek.operands[1] == state.value(test.offset());
-  });
-  const uint32_t needed = passes_at_once ? seen : seen + 1;
+  const auto is_of_barrier = [&](const Peek& peek) { return peek.operands == peek_of(state).operands; };
+  const auto is_of_earlier_life = [&](const Peek& peek) { return is_of_barrier(peek) && peek.awaited != awaited; };
+  if (!is_unconditional || std::ranges::any_of(thread.peeks, is_of_earlier_life))
+    return decline(state, "an unknown value decides whether this wait is made");
+  std::erase_if(thread.peeks, is_of_barrier);
   if (needed < barrier->completed) return decline(state, "this wait may miss its phase, or pass in an older one");
   if (needed == barrier->completed) return pass(*barrier, state);
   barrier->sleepers.push_back(&state);

@@ -83,6 +83,7 @@ struct Peek {
   Order order{};
   Scope scope{};
   Term passes;
+  Stamp awaited;  // the completion that it is taken to test for
 };
 
 struct Thread : ThreadData {
