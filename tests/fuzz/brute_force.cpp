@@ -11,6 +11,7 @@
 #include "core/model/axioms.hpp"
 #include "core/model/barriers.hpp"
 #include "core/model/final_states.hpp"
+#include "tests/fuzz/issued_agents.hpp"
 
 namespace gpubmc::fuzz {
 namespace {
@@ -23,24 +24,49 @@ struct Thread {
   bool has_action = false;
   uint32_t passed = 0;  // its read has declined every write among so many events
   std::vector<EventId> accesses;
+  SyncPointId last_barrier = kNone<SyncPointId>;
+  std::optional<std::vector<ThreadId>> follows;  // the agents that this one has yet to wait for
 };
 
 struct State {
   Execution execution;
   std::map<ThreadId, Thread> threads;
   std::vector<bool> guessed;  // by event
+  IssuedAgents agents;
 
   EventId add(ThreadId thread, Event event, bool is_guessed = false) {
     event.thread = thread;
-    event.place = threads.at(thread).interpreter.place();
+    if (!event.is_access()) event.place = threads.at(thread).interpreter.place();
+    event.agent = execution.grid_of(thread).origin.kind;
     execution.events.push_back(event);
     guessed.push_back(is_guessed);
     return execution.threads[thread].last_event = make_id<EventId>(execution.events.size() - 1);
   }
 
-  SyncPointId meet(std::vector<EventId> before, Spaces spaces = Spaces::All) {
-    execution.sync_points.push_back({std::move(before), spaces});
+  SyncPointId meet(std::vector<EventId> before, Spaces spaces = Spaces::All, std::vector<EventId> outlasted = {}) {
+    execution.sync_points.push_back({std::move(before), spaces, std::move(outlasted)});
     return make_id<SyncPointId>(execution.sync_points.size() - 1);
+  }
+
+  // The Ends of those threads that have exited.
+  std::vector<EventId> ends_of(const std::vector<ThreadId>& ids) const {
+    std::vector<EventId> ends;
+    for (const ThreadId id : ids) {
+      if (execution.threads.at(id).ending == Ending::Exited) ends.push_back(execution.threads.at(id).last_event);
+    }
+    return ends;
+  }
+
+  // Adds the event, unless the thread must still wait for one of the agents.
+  bool await(ThreadId id, Event event, const std::vector<ThreadId>& covered,
+             const std::vector<ThreadId>& outlasted = {}) {
+    if (ends_of(covered).size() + ends_of(outlasted).size() < covered.size() + outlasted.size()) {
+      execution.threads[id].ending = Ending::Joining;
+      return false;
+    }
+    if (!covered.empty()) event.sync_point = meet(ends_of(covered), Spaces::All, ends_of(outlasted));
+    add(id, event);
+    return true;
   }
 
   void resume(ThreadId id, Value result = {}, bool succeeded = false) {
@@ -105,6 +131,8 @@ class Enumeration {
 
   Truth run() {
     State state;
+    state.execution.is_asynchronous = code_.is_asynchronous;
+    state.execution.is_strict = code_.is_strict;
     for (size_t id = 0; id < code_.objects.size(); ++id) {
       state.execution.objects[make_id<ObjectId>(id)] = static_object_info(code_.objects[id]);
     }
@@ -116,13 +144,13 @@ class Enumeration {
 
  private:
   void start(State& state, const Grid& grid, const std::vector<Value>& arguments, SyncPointId after) {
+    state.execution.grids.push_back(grid);
     for (uint32_t rank = 0; rank < grid.size(); ++rank) {
       const auto id = make_id<ThreadId>(index(grid.first) + rank);
       state.threads.emplace(id, Thread{Interpreter(code_, grid, id, arguments)});
-      state.execution.threads[id].grid = static_cast<uint32_t>(state.execution.grids.size());
-      state.add(id, {.kind = EventKind::Start, .sync_point = after});
+      state.execution.threads[id].grid = static_cast<uint32_t>(state.execution.grids.size() - 1);
+      state.execution.threads[id].first_event = state.add(id, {.kind = EventKind::Start, .sync_point = after});
     }
-    state.execution.grids.push_back(grid);
   }
 
   void explore(State& state) {
@@ -140,11 +168,14 @@ class Enumeration {
   // Takes one option in place, after exploring the others on copies. False if the thread waits.
   bool step(State& state, ThreadId id, Thread& thread) {
     ThreadState& own = state.execution.threads[id];
+    if (thread.follows && !state.await(id, {.kind = EventKind::Await}, *thread.follows)) return false;
+    thread.follows.reset();
     int64_t fuel = 100'000;
     if (!std::exchange(thread.has_action, true)) thread.action = thread.interpreter.run(fuel);
     truth_.is_guessed = truth_.is_guessed || thread.interpreter.first_guess();
     own.place = thread.interpreter.place();
     own.site = thread.action.site;
+    own.waits_for_members = thread.action.waits_for_members;
     if (thread.action.kind == Action::Kind::Instruction) return perform(state, id, *thread.action.instruction);
     if (thread.action.kind == Action::Kind::Idle) {
       own.ending = Ending::Spinning;
@@ -158,10 +189,8 @@ class Enumeration {
       return true;
     }
     if (thread.action.kind != Action::Kind::Stop) throw TooHard();
-    const Terminator::Kind stop = thread.action.stop->kind;
-    own.ending = stop == Terminator::Kind::Assertion ? Ending::Assertion : Ending::Assume;
-    if (stop != Terminator::Kind::Return && stop != Terminator::Kind::Exit) return true;
-    own.ending = Ending::Exited;
+    own.ending = ending_of(thread.action.stop->kind);
+    if (own.ending != Ending::Exited) return true;
     state.add(id, {.kind = EventKind::End});
     wake(state);
     return true;
@@ -178,8 +207,19 @@ class Enumeration {
     switch (instruction.op) {
       case Op::Shared:
         result.bits = index(registry_.shared_object(grid.first_in_block(id), instruction.slot));
-        execution.objects[make_id<ObjectId>(result.bits)] =
-            shared_object_info(code_.shared[instruction.slot], grid, id);
+        execution.objects[make_id<ObjectId>(result.bits)] = shared_object_info(code_, instruction.slot, grid, id);
+        break;
+      case Op::InBlock: {
+        const uint32_t slot = execution.objects.at(make_id<ObjectId>(operand(0))).slot;
+        const ThreadId block = grid.block_in_cluster(id, static_cast<uint32_t>(operand(1)));
+        result.bits = index(registry_.shared_object(block, slot));
+        execution.objects[make_id<ObjectId>(result.bits)] = shared_object_info(code_, slot, grid, block);
+        break;
+      }
+      case Op::ProxyFence: state.add(id, {.kind = EventKind::ProxyFence, .spaces = mode.spaces}); break;
+      case Op::Issue: issue(state, id, traits(instruction.agent)); break;
+      case Op::Await:
+        if (!await(state, id, instruction)) return false;
         break;
       case Op::Allocate:
         result.bits = index(registry_.allocation(moment));
@@ -234,11 +274,40 @@ class Enumeration {
     return index(grid.first);
   }
 
+  void issue(State& state, ThreadId id, const AgentTraits& kind) {
+    const Thread& thread = state.threads.at(id);
+    const Interpreter& issuer = thread.interpreter;
+    Grid grid = issuer.requested_grid();
+    grid.first = registry_.first_thread({id, thread.action.instance}, 1);
+    std::vector<EventId> before;
+    if (kind.is_of_warp) before = state.execution.sync_points[index(thread.last_barrier)].before;
+    before.insert(before.begin(), state.add(id, {.kind = EventKind::Issue}));
+    start(state, grid, issuer.arguments(), state.meet(before));
+    if (kind.follows != Queue::None) {
+      state.threads.at(grid.first).follows =
+          state.agents.covered(id, kind.follows, kind.followed, 0, issuer.commits(kind.follows));
+    }
+    state.agents.add({id, grid.first, kind.queue, issuer.commits(kind.queue), thread.action.instance});
+  }
+
+  bool await(State& state, ThreadId id, const Instruction& wait) const {
+    const Interpreter& waiter = state.threads.at(id).interpreter;
+    const bool is_of_warp = wait.queue == Queue::Products || wait.queue == Queue::Matrices;
+    const auto covered = state.agents.covered(is_of_warp ? make_id<ThreadId>(waiter.place().warp) : id, wait.queue,
+                                              wait.awaited, waiter.operand(0).bits, waiter.commits(wait.queue));
+    const auto partners = state.agents.partners(wait.queue == Queue::Products ? covered : std::vector<ThreadId>{},
+                                                state.execution, code_.warp_size);
+    if (partners) return state.await(id, {.kind = EventKind::Await, .awaited = wait.awaited}, covered, *partners);
+    state.execution.threads[id].ending = Ending::Joining;
+    state.execution.threads[id].waits_for_members = true;
+    return false;
+  }
+
   static bool join(State& state, ThreadId id, ThreadId first) {
     std::vector<EventId> ends;
     state.execution.threads[id].ending = Ending::Joining;
     for (const auto& [other, joined] : state.execution.threads) {
-      if (!state.execution.grid_of(first).contains(other)) continue;
+      if (state.execution.grid_of(other).launch() != first) continue;
       if (joined.ending != Ending::Exited) return false;
       ends.push_back(joined.last_event);
     }
@@ -263,9 +332,15 @@ class Enumeration {
         spaces = spaces & execution[arrivals.back()].spaces;
         is_guessed = is_guessed || state.guessed[index(arrivals.back())];
       }
-      const SyncPointId point = state.meet(arrivals, spaces);
+      std::vector<EventId> exits;
+      if (const Arrival& arrival = waiter.arrival; arrival.participants != Participants::Counted) {
+        exits = state.ends_of(
+            participants_of(execution.grid_of(id), id, arrival.participants, arrival.name[0], code_.warp_size));
+      }
+      const SyncPointId point = state.meet(arrivals, spaces, exits);
       for (size_t at = 0; at < released.size(); ++at) {
         state.add(released[at], {.kind = EventKind::Depart, .spaces = spaces, .sync_point = point});
+        state.threads.at(released[at]).last_barrier = point;
         state.resume(released[at], {values[at].value_or(0), is_guessed || !values[at]});
       }
     }
@@ -289,6 +364,9 @@ class Enumeration {
       const EventId source = read.sources[byte];
       if (source == kInitialValue) {
         value.guessed = value.guessed || execution.objects.at(read.object).unknown_contents;
+        if (index(read.object) >= code_.objects.size()) continue;
+        const std::vector<uint8_t>& contents = code_.objects[index(read.object)].contents;
+        if (offset < std::ssize(contents)) value.bits |= uint64_t{contents[offset]} << 8 * byte;
       } else {
         value.bits |= (execution[source].value >> 8 * (offset - execution[source].offset) & 0xff) << 8 * byte;
         value.guessed = value.guessed || state.guessed[index(source)];
@@ -311,13 +389,17 @@ class Enumeration {
     event.space = space_of(object.storage);
     event.spaces = instruction.access.spaces_at(event.space);
     event.is_non_coherent = instruction.access.is_non_coherent;
+    event.by_any_lane = instruction.access.by_any_lane;
+    event.barrier_use = instruction.access.barrier_use;
+    event.place = place_of_access(object, instruction.access, execution.grid_of(id), thread.interpreter.place());
     if (offset_fault(object, event.offset, event.size, instruction.access.alignment) != Fault::None) {
       state.execution.threads[id].ending = Ending::Fault;
       return true;
     }
     if (thread.passed == execution.events.size()) return false;
     const auto writes = std::ranges::count_if(execution.events, [&](const Event& e) { return shares_word(e, event); });
-    if (instruction.op == Op::Store && writes == 0) return apply(state, id, event, 0, false), true;
+    const bool has_one_option = instruction.op == Op::Store ? writes == 0 : object.storage == Storage::Constant;
+    if (has_one_option) return apply(state, id, event, 0, false), true;
     for (uint32_t cut = 0; cut <= writes; ++cut) {
       resolve(state, event, cut);
       const auto is_new = [&](EventId source) { return source != kInitialValue && index(source) >= thread.passed; };
@@ -345,9 +427,13 @@ class Enumeration {
     const Instruction& instruction = *thread.action.instruction;
     thread.accesses.push_back(make_id<EventId>(state.execution.events.size()));
     const Value old = resolve(state, event, cut);
-    bool writes = instruction.op != Op::Load;
+    bool writes = !only_reads(instruction.op);
     if (instruction.op == Op::CompareExchange) writes = !fails && old.bits == thread.interpreter.operand(2).bits;
     if (instruction.op == Op::CompareExchange && !writes) event.order = instruction.access.failure_order;
+    if (instruction.op == Op::Test && !passes(event.barrier_use, old.bits, thread.interpreter.operand(2).bits)) {
+      event.order = Order::Relaxed;
+      event.is_reduction = true;
+    }
     if (instruction.op != Op::Store) state.add(id, event);
     if (writes) {
       Value value = thread.interpreter.operand(instruction.operands.size() - 1);
@@ -373,6 +459,7 @@ class Enumeration {
     const Axioms axioms(execution);
     if (axioms.first_violated(options_.model) || !is_single_copy_atomic(execution)) return;
     for (uint32_t a = 0; a < execution.events.size(); ++a) {
+      if (axioms.lapse(EventId{a}) != Lapse::None) kinds.add(FindingKind::InvalidAccess);
       for (uint32_t b = 0; b < execution.events.size(); ++b) {
         const auto kind = a < b ? conflict(execution.events[a], execution.events[b]) : std::nullopt;
         if (kind && !kinds.has(*kind) && axioms.race(EventId{a}, EventId{b})) kinds.add(*kind);
@@ -389,7 +476,7 @@ class Enumeration {
     truth_.any_uncut = truth_.any_uncut || (count(Ending::Assume) == 0 && unstuck_threads(execution).empty());
     truth_.any_fault = truth_.any_fault || count(Ending::Fault) > 0;
     const auto gets_through = [&](const Grid& grid) {
-      return !grid.on_device || std::ranges::any_of(execution.threads, [&](const auto& entry) {
+      return !grid.on_device || grid.is_agent() || std::ranges::any_of(execution.threads, [&](const auto& entry) {
         return grid.contains(entry.first) && entry.second.ending == Ending::Exited;
       });
     };

@@ -4,6 +4,7 @@
 #include <map>
 
 #include "tests/fuzz/program.hpp"
+#include "tests/fuzz/script.hpp"
 
 namespace gpubmc::fuzz {
 
@@ -23,5 +24,6 @@ using Counts = std::map<std::string, uint64_t>;
 
 // The seed picks the configurations: all of them on every program would be too slow.
 std::optional<Mismatch> compare(const Program& program, uint64_t seed, const Settings& settings, Counts& counts);
+std::optional<Mismatch> compare(const Script& script, uint64_t seed, const Settings& settings, Counts& counts);
 
 }  // namespace gpubmc::fuzz

@@ -6,11 +6,14 @@
 #include <mutex>
 #include <thread>
 
+#include "core/ir/print.hpp"
 #include "tests/fuzz/compare.hpp"
 #include "tests/fuzz/shrink.hpp"
 
 namespace gpubmc::fuzz {
 namespace {
+
+constexpr uint64_t kScriptEvery = 4;  // of the seeds
 
 struct Campaign {
   uint64_t seed = 1;
@@ -18,6 +21,7 @@ struct Campaign {
   unsigned jobs = 1;
   unsigned max_failures = 1;
   bool prints = false;
+  bool only_scripts = false;
   Settings settings;
 
   std::atomic<uint64_t> begun = 0;
@@ -26,8 +30,9 @@ struct Campaign {
   Counts counts;
 };
 
-std::string report(const Program& program, uint64_t seed, Mismatch mismatch, const Settings& settings) {
-  const Program small = mismatch.is_slow ? program : shrink(program, [&](const Program& candidate) {
+template <class Generated>
+std::string report(const Generated& program, uint64_t seed, Mismatch mismatch, const Settings& settings) {
+  const Generated small = mismatch.is_slow ? program : shrink(program, [&](const Generated& candidate) {
     Counts ignored;
     const std::optional<Mismatch> again = compare(candidate, seed, settings, ignored);
     if (!again || again->check != mismatch.check) return false;
@@ -37,19 +42,30 @@ std::string report(const Program& program, uint64_t seed, Mismatch mismatch, con
   return fmt::format("FAILED seed {}: {}\n{}\n{}\n", seed, mismatch.check, mismatch.detail, print(small));
 }
 
+template <class Generated>
+void check(const Generated& program, uint64_t seed, Campaign& campaign, Counts& counts) {
+  if (const std::optional<Mismatch> mismatch = compare(program, seed, campaign.settings, counts)) {
+    ++campaign.failures;
+    fmt::print("{}", report(program, seed, *mismatch, campaign.settings));
+    std::fflush(stdout);
+  }
+}
+
 void work(Campaign& campaign) {
   Counts counts;
   while (campaign.failures < campaign.max_failures) {
     const uint64_t number = campaign.begun++;
     if (number >= campaign.count) break;
     const uint64_t seed = campaign.seed + number;
-    const Program program = generate(seed);
-    if (campaign.prints) fmt::print(stderr, "// seed {}\n{}\n", seed, print(program));
     ++counts["programs"];
-    if (const std::optional<Mismatch> mismatch = compare(program, seed, campaign.settings, counts)) {
-      ++campaign.failures;
-      fmt::print("{}", report(program, seed, *mismatch, campaign.settings));
-      std::fflush(stdout);
+    if (campaign.only_scripts || seed % kScriptEvery == 0) {
+      const Script script = generate_script(seed);
+      if (campaign.prints) fmt::print(stderr, "// seed {}\n{}\n{}\n", seed, print(script), to_text(lower(script).code));
+      check(script, seed, campaign, counts);
+    } else {
+      const Program program = generate(seed);
+      if (campaign.prints) fmt::print(stderr, "// seed {}\n{}\n", seed, print(program));
+      check(program, seed, campaign, counts);
     }
   }
   const std::scoped_lock lock(campaign.mutex);
@@ -67,6 +83,7 @@ int run(int argc, char** argv) {
   app.add_option("--source-every", campaign.settings.source_every, "Compile one in so many CUDA programs; 0 for none");
   app.add_option("--effort", campaign.settings.effort, "Graphs that brute force may try before DPOR stands in for it");
   app.add_flag("!--no-smt", campaign.settings.uses_smt, "Leave the SMT engine out");
+  app.add_flag("--asynchronous", campaign.only_scripts, "Make every program asynchronous, not one in four");
   app.add_flag("--print", campaign.prints, "Print each program before it runs");
   CLI11_PARSE(app, argc, argv);
   {

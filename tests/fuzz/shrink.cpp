@@ -1,5 +1,7 @@
 #include "tests/fuzz/shrink.hpp"
 
+#include <utility>
+
 namespace gpubmc::fuzz {
 namespace {
 
@@ -86,6 +88,28 @@ class Shrinker {
 
 Program shrink(Program program, const std::function<bool(const Program&)>& fails) {
   return Shrinker(std::move(program), fails).run();
+}
+
+Script shrink(Script script, const std::function<bool(const Script&)>& fails) {
+  for (bool has_shrunk = true; std::exchange(has_shrunk, false);) {
+    const auto attempt = [&](const std::function<void(Script&)>& change) {
+      Script smaller = script;
+      change(smaller);
+      if (print(smaller) == print(script) || !fails(smaller)) return false;
+      script = std::move(smaller);
+      return has_shrunk = true;
+    };
+    attempt([](Script& s) { s.leaves_cluster = false; });
+    attempt([](Script& s) { s.is_strict = false; });
+    for (size_t at = script.commands.size(); at-- > 0;) {
+      if (attempt([&](Script& s) { s.commands.erase(s.commands.begin() + static_cast<ptrdiff_t>(at)); })) continue;
+      attempt([&](Script& s) { s.commands[at].condition = Command::Condition::Always; });
+      attempt([&](Script& s) { s.commands[at].is_wide = false; });
+      for (unsigned thread = 0; thread < script.thread_count(); ++thread)
+        attempt([&](Script& s) { s.commands[at].threads &= ~(1U << thread); });
+    }
+  }
+  return script;
 }
 
 }  // namespace gpubmc::fuzz
