@@ -96,6 +96,10 @@ class AsynchronousBuilder : public Builder {
     const Operand old = update(Update::Phase, barrier, i64(operand), step_mode(BarrierUse::Step, order, scope));
     require(is(field(old, phase_word::kTag), 1));
     require(compute(Op::Ule, i32(phase_step::kArrivals.of(operand)), field(old, phase_word::kPending)));
+    if (phase_step::kMustNotComplete.of(operand) != 0) {
+      const Operand is_last = is(field(old, phase_word::kPending), phase_step::kArrivals.of(operand));
+      require(is(compute(Op::And, is_last, is(field(old, phase_word::kBytes), 0)), 0));
+    }
     return compute(Op::And, field(old, phase_word::kPhase), i32(1));
   }
   Operand test(Pointer barrier, Operand phase, Order order = Order::Acquire, Scope scope = Scope::Block,

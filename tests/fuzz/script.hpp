@@ -31,6 +31,7 @@ struct Command {
     Product, MatrixLoad, MatrixStore,
     Init, Inval, Overwrite, InitFence,
     Arrive, Drop,      // `number` times, expecting `bytes`
+    ArriveEarly,  // once, and must not complete the phase
     CopyArrive,        // increments unless `number` is 0
     Wait, Peek,        // for the parity of `number`
     PeekAndWait,
@@ -78,7 +79,7 @@ struct Script {
   }
 };
 
-// Most are a correct idiom with at most one mutation.
+// Most are a correct idiom with one mutation or none, rarely two.
 Script generate_script(uint64_t seed);
 
 struct ScriptCode {

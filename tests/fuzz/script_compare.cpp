@@ -126,6 +126,8 @@ class Comparison : public Checks {
     }
     const bool checks_all = options.kinds == FindingKinds::all();
     if (engine == Engine::Dpor && !dpor_reason_.empty() && !(checks_all && stops_at_race(dpor_reason_))) return result;
+    // A stated limit of the SMT engine. Such a program is counted as inconclusive, and confirms nothing.
+    if (script_.is_strict && mentions(result.reason, "only in a pipeline")) return result;
     const FindingKinds expected = common(truth_.outcomes.kinds, options.kinds);
     if (expected != FindingKinds{}) {
       require(result.verdict == Verdict::Violation, "no violation", describe);

@@ -49,7 +49,10 @@ class Generator {
     (this->*idiom.write)();
     if (chance(12)) use_input();
     if (chance(8)) insert({.kind = Kind::Add, .cell = global(kCellsInRegion - 1), .scope = Scope::Device});
-    if (chance(55)) mutate();
+    if (chance(35)) return script_;
+    script_.idiom += ", mutated";
+    mutate();
+    if (chance(15)) mutate();
     return script_;
   }
 
@@ -180,6 +183,11 @@ class Generator {
         at_barrier(Kind::Drop, kSecond, shared(0), 1);
         present &= ~kSecond;
       }
+      if (chance(15)) {
+        at_barrier(Kind::Arrive, writer, shared(0), 0, transferred());
+        transfer(Kind::BulkLoad, writer, shared(4), input(2 * round), shared(0));
+      }
+      if (chance(10)) at_barrier(Kind::CopyArrive, writer, shared(0), 1);
       at_barrier(Kind::Arrive, present, shared(0), 1);
       chance(50) ? wait(present, shared(0), round) : at_barrier(Kind::WaitForOwn, present, shared(0), 0);
       load(present & ~writer, shared(round % 2));
@@ -196,7 +204,8 @@ class Generator {
       add({Kind::BlockBarrier});
       if (fences_late) proxy_fence(kFirst);
       transfer(kind, kFirst, shared(0), global(kind == Kind::BulkReduce || chance(20) ? 0 : 2 * round));
-      if (kind == Kind::BulkReduce && chance(40)) add({.kind = Kind::Add, .threads = kSecond, .cell = global(0), .is_wide = is_wide_, .scope = Scope::Device});
+      if (kind == Kind::BulkReduce && chance(40))
+        add({.kind = Kind::Add, .threads = kSecond, .cell = global(0), .is_wide = is_wide_, .scope = Scope::Device});
       finish(kFirst, Queue::Bulk, chance(60) ? Awaited::GroupReads : Awaited::Groups);
       add({Kind::BlockBarrier});
     }
@@ -332,7 +341,8 @@ class Generator {
       const unsigned next = 1U << (turn + 1) % script_.threads;
       const bool is_last = turn + 1 == turns;
       if (turn == 0) store(thread, shared(0), true);
-      const Kind use = one_of({Kind::Load, Kind::Store, Kind::Add, Kind::Copy, Kind::BulkStore, is_last ? Kind::Load : Kind::BulkLoad});
+      const Kind use = one_of(
+          {Kind::Load, Kind::Store, Kind::Add, Kind::Copy, Kind::BulkStore, is_last ? Kind::Load : Kind::BulkLoad});
       if (use >= Kind::BulkLoad && (turn == 0 || is_careful_ || chance(70))) proxy_fence(thread);
       if (use == Kind::BulkLoad) {
         bulk_load(thread, shared(0), input(2 * turn), shared(turn));
@@ -356,9 +366,17 @@ class Generator {
     const bool has_flag = chance(50);
     const auto relax = [&](Order order) { script_.commands.back().order = has_fences ? Order::Relaxed : order; };
     if (has_fences) add({.kind = Kind::Fence, .threads = from, .order = Order::Release});
-    add({.kind = has_flag ? Kind::Store : Kind::Arrive, .threads = from, .cell = kFlag, .barrier = shared(turn), .number = has_flag ? turn + 1 : 1});
+    add({.kind = has_flag ? Kind::Store : Kind::Arrive,
+         .threads = from,
+         .cell = kFlag,
+         .barrier = shared(turn),
+         .number = has_flag ? turn + 1 : 1});
     relax(Order::Release);
-    add({.kind = has_flag ? Kind::Spin : Kind::Wait, .threads = to, .cell = kFlag, .barrier = shared(turn), .number = has_flag ? turn + 1 : 0});
+    add({.kind = has_flag ? Kind::Spin : Kind::Wait,
+         .threads = to,
+         .cell = kFlag,
+         .barrier = shared(turn),
+         .number = has_flag ? turn + 1 : 0});
     relax(Order::Acquire);
     if (has_fences) add({.kind = Kind::Fence, .threads = to, .order = Order::Acquire});
   }
@@ -378,26 +396,26 @@ class Generator {
 
   Command any_command() {
     const Region near = script_.blocks > 1 && chance(30) ? Region::Remote : Region::Shared;
-    Command command{
-        .kind = one_of({Kind::Load,       Kind::Load,      Kind::Store,      Kind::Add,         Kind::Fence,
-                        Kind::ProxyFence, Kind::Copy,      Kind::Copy,       Kind::BulkLoad,    Kind::BulkStore,
-                        Kind::BulkReduce, Kind::Commit,    Kind::Await,      Kind::Arrive,      Kind::Arrive,
-                        Kind::Arrive,     Kind::Drop,      Kind::CopyArrive, Kind::Wait,        Kind::Wait,
-                        Kind::Peek,       Kind::WaitForOwn, Kind::MatrixLoad, Kind::MatrixStore, Kind::BlockBarrier,
-                        Kind::NumberedArrive, Kind::NumberedSync}),
-        .threads = any_thread(),
-        .cell = {chance(15) ? Region::Global : near, below(2)},
-        .global = {chance(30) ? Region::Global : Region::Input, below(2)},
-        .barrier = {near, 0},
-        .number = below(2),
-        .bytes = chance(25) ? 4U : 0U,
-        .is_wide = chance(15),
-        .order = chance(25) ? one_of({Order::Relaxed, Order::AcqRel}) : Order::Plain,
-        .scope = one_of({Scope::Block, Scope::Block, Scope::Cluster}),
-        .queue = one_of({Queue::Copies, Queue::Bulk}),
-        .awaited = one_of({Awaited::Groups, Awaited::Everything}),
-        .condition = chance(10) ? one_of({Condition::Passed, Condition::Failed}) : Condition::Always};
-    if (chance(5)) command.kind = one_of({Kind::Init, Kind::Inval, Kind::Overwrite, Kind::Exit});
+    Command command{.kind = one_of({Kind::Load,         Kind::Load,           Kind::Store,       Kind::Add,
+                                    Kind::Fence,        Kind::ProxyFence,     Kind::Copy,        Kind::Copy,
+                                    Kind::BulkLoad,     Kind::BulkStore,      Kind::BulkReduce,  Kind::Commit,
+                                    Kind::Await,        Kind::Arrive,         Kind::Arrive,      Kind::Arrive,
+                                    Kind::Drop,         Kind::CopyArrive,     Kind::Wait,        Kind::Wait,
+                                    Kind::Peek,         Kind::WaitForOwn,     Kind::MatrixLoad,  Kind::MatrixStore,
+                                    Kind::BlockBarrier, Kind::NumberedArrive, Kind::NumberedSync}),
+                    .threads = any_thread(),
+                    .cell = {chance(15) ? Region::Global : near, below(2)},
+                    .global = {chance(30) ? Region::Global : Region::Input, below(2)},
+                    .barrier = {near, 0},
+                    .number = below(2),
+                    .bytes = chance(25) ? 4U : 0U,
+                    .is_wide = chance(15),
+                    .order = chance(25) ? one_of({Order::Relaxed, Order::AcqRel}) : Order::Plain,
+                    .scope = one_of({Scope::Block, Scope::Block, Scope::Cluster}),
+                    .queue = one_of({Queue::Copies, Queue::Bulk}),
+                    .awaited = one_of({Awaited::Groups, Awaited::Everything}),
+                    .condition = chance(10) ? one_of({Condition::Passed, Condition::Failed}) : Condition::Always};
+    if (chance(5)) command.kind = one_of({Kind::Init, Kind::Inval, Kind::Overwrite, Kind::Exit, Kind::ArriveEarly});
     if (command.kind == Kind::Arrive || command.kind == Kind::Drop) command.number = chance(85) ? 1 : 0;
     if (command.kind >= Kind::NumberedArrive) command.number = 2;
     const bool is_collective = command.kind == Kind::BlockBarrier || command.kind == Kind::MatrixLoad ||
@@ -418,21 +436,24 @@ class Generator {
   }
 
   void mutate() {
-    script_.idiom += ", mutated";
     std::vector<Command>& commands = script_.commands;
     const auto at = commands.begin() + below(commands.size());
-    switch (below(10)) {
+    switch (below(11)) {
       case 0:
       case 1:
       case 2: commands.erase(at); return;
       case 3: {
-        const auto next = std::find_if(at + 1, commands.end(), [&](const Command& c) { return (c.threads & at->threads) != 0; });
+        const auto next =
+            std::find_if(at + 1, commands.end(), [&](const Command& c) { return (c.threads & at->threads) != 0; });
         if (next != commands.end()) std::rotate(at, at + 1, next + 1);
         return;
       }
       case 4: return insert(chance(50) ? Command(*at) : any_command());
       case 5: at->threads ^= any_thread(); return;
       case 6: at->condition = one_of({Condition::Input, Condition::NoInput}); return;
+      case 7:
+        return insert(
+            {.kind = Kind::Exit, .threads = any_thread(), .condition = one_of({Condition::Always, Condition::Input})});
       default: return change(*at);
     }
   }
@@ -442,7 +463,7 @@ class Generator {
     if (c.kind == Kind::ProxyFence) {
       c.spaces = Spaces::Global;
     } else if (c.kind == Kind::Await) {
-      c.queue == Queue::Bulk && c.awaited == Awaited::Groups ? void(c.awaited = Awaited::GroupReads) : void(++c.number);
+      c.queue == Queue::Bulk&& c.awaited == Awaited::Groups ? void(c.awaited = Awaited::GroupReads) : void(++c.number);
     } else if (c.kind == Kind::ClusterArrive || (c.order > Order::Relaxed && chance(50))) {
       c.order = Order::Relaxed;
     } else if (c.kind < Kind::Init) {
@@ -459,14 +480,14 @@ class Generator {
       if (field == 4) c.order = Order::Relaxed;
       if (field == 5) c.scope = c.scope == Scope::Block ? Scope::Warp : Scope::Block;
       if (field == 6 && c.kind == Kind::Wait) c.kind = Kind::Peek;
-      if (field == 6 && c.kind == Kind::Arrive) c.kind = Kind::Drop;
+      if (field == 6 && c.kind == Kind::Arrive) c.kind = one_of({Kind::Drop, Kind::ArriveEarly});
     }
   }
 
   uint64_t random_;
   Script script_;
-  bool is_careful_ = false;  // it has what --strict-async asks for
-  bool is_wide_ = false;     // its agents move two cells at once
+  bool is_careful_ = false;     // it has what --strict-async asks for
+  bool is_wide_ = false;        // its agents move two cells at once
   Scope scope_ = Scope::Block;  // of the steps of mbarriers
   unsigned stored_ = 0;
 };

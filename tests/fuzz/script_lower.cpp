@@ -245,6 +245,8 @@ class Lowering : test::AsynchronousBuilder {
             c.number | phase_step::kBytes.holding(c.bytes) | phase_step::kDrops.holding(c.kind == Kind::Drop ? 1 : 0);
         return assign(own_parity_, step(barrier_of(c), operand, c.number == 0 ? Order::Relaxed : arrives, c.scope));
       }
+      case Kind::ArriveEarly:
+        return assign(own_parity_, step(own_barrier(c), 1 | phase_step::kMustNotComplete.holding(1)));
       case Kind::CopyArrive: return arrive_after_copies(own_barrier(c), c.number != 0);
       case Kind::Wait: return wait(own_barrier(c), parity, tests, c.scope);
       case Kind::Peek: return assign(has_passed_, test(own_barrier(c), parity, tests, c.scope));

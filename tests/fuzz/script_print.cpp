@@ -32,6 +32,7 @@ constexpr std::array kForms{
     "init fence",
     "arrive {number} times at {barrier} expecting {bytes} bytes{relaxed} {scope}",
     "drop {number} from {barrier} expecting {bytes} bytes{relaxed} {scope}",
+    "arrive early at {barrier}",
     "arrive after copies at {barrier}, incrementing {number}",
     "wait at {barrier} for {number}{relaxed} {scope}",
     "peek at {barrier} for {number}{relaxed} {scope}",
@@ -60,10 +61,10 @@ std::string text(const Command& c) {
   using fmt::arg;
   return word(c.condition, {"", "if input: ", "unless input: ", "if passed: ", "unless passed: "}) +
          fmt::format(fmt::runtime(kForms[static_cast<size_t>(c.kind)]), arg("cell", text(c.cell)),
-                     arg("global", text(c.global)), arg("barrier", text(c.barrier, " barrier")), arg("number", c.number),
-                     arg("bytes", c.bytes), arg("order", name(c.order)), arg("scope", name(c.scope)),
-                     arg("relaxed", c.order == Order::Relaxed ? " relaxed" : ""), arg("queue", name(c.queue)),
-                     arg("spaces", word(c.spaces, {"nothing", "global", "shared", "all"})),
+                     arg("global", text(c.global)), arg("barrier", text(c.barrier, " barrier")),
+                     arg("number", c.number), arg("bytes", c.bytes), arg("order", name(c.order)),
+                     arg("scope", name(c.scope)), arg("relaxed", c.order == Order::Relaxed ? " relaxed" : ""),
+                     arg("queue", name(c.queue)), arg("spaces", word(c.spaces, {"nothing", "global", "shared", "all"})),
                      arg("awaited", word(c.awaited, {"groups", "reads", "everything"}))) +
          (c.is_wide ? " (wide)" : "");
 }
@@ -71,9 +72,10 @@ std::string text(const Command& c) {
 }  // namespace
 
 std::string print(const Script& script) {
-  std::string lines = fmt::format("{}: {} blocks of {} threads, warps of {}{}{}{}\n", script.idiom, script.blocks,
-                                  script.threads, script.warp_size, script.has_dependent_launch ? ", launched twice" : "",
-                                  script.leaves_cluster ? ", exits drop" : "", script.is_strict ? ", strict" : "");
+  std::string lines =
+      fmt::format("{}: {} blocks of {} threads, warps of {}{}{}{}\n", script.idiom, script.blocks, script.threads,
+                  script.warp_size, script.has_dependent_launch ? ", launched twice" : "",
+                  script.leaves_cluster ? ", exits drop" : "", script.is_strict ? ", strict" : "");
   for (size_t at = 0; at < script.commands.size(); ++at) {
     std::string threads;
     for (unsigned thread = 0; thread < script.thread_count(); ++thread)
