@@ -478,7 +478,7 @@ class Generator {
       if (field == 2) c.bytes = c.bytes == 4 ? one_of({0U, 8U}) : 4;
       if (field == 3) c.barrier.index ^= 1 + below(2);
       if (field == 4) c.order = Order::Relaxed;
-      if (field == 5) c.scope = c.scope == Scope::Block ? Scope::Warp : Scope::Block;
+      if (field == 5) c.scope = c.scope == Scope::Block ? Scope::Cluster : Scope::Block;
       if (field == 6 && c.kind == Kind::Wait) c.kind = Kind::Peek;
       if (field == 6 && c.kind == Kind::Arrive) c.kind = one_of({Kind::Drop, Kind::ArriveEarly});
     }
