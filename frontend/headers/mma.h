@@ -20,10 +20,8 @@ extern "C" {
 __device__ void __gpubmc_multiply_matrices();
 __device__ void __gpubmc_load_factor(const void* matrix, size_t stride, unsigned lines, unsigned line_bytes,
                                      unsigned fragment_bytes);
-__device__ void __gpubmc_load_accumulator(void* fragment, const void* matrix, size_t stride, unsigned rows,
-                                          unsigned columns, unsigned size, bool by_columns);
-__device__ void __gpubmc_store_accumulator(const void* fragment, void* matrix, size_t stride, unsigned rows,
-                                           unsigned columns, unsigned size, bool by_columns);
+__device__ void __gpubmc_move_accumulator(const void* fragment, const void* matrix, size_t stride, unsigned rows,
+                                          unsigned columns, unsigned size, bool by_columns, bool stores);
 __device__ unsigned __gpubmc_to_tf32(float, bool ties_away);
 }
 
@@ -124,13 +122,13 @@ template <int M, int N, int K, class T>
 __device__ void load_matrix_sync(fragment<accumulator, M, N, K, T>& target,
                                  const typename helper_traits<T>::__in_memory* matrix, unsigned stride,
                                  layout_t layout) {
-  __gpubmc_load_accumulator(target.x, matrix, stride * sizeof(T), M, N, sizeof(T), layout != mem_row_major);
+  __gpubmc_move_accumulator(target.x, matrix, stride * sizeof(T), M, N, sizeof(T), layout != mem_row_major, false);
 }
 
 template <int M, int N, int K, class T>
 __device__ void store_matrix_sync(typename helper_traits<T>::__in_memory* matrix,
                                   const fragment<accumulator, M, N, K, T>& source, unsigned stride, layout_t layout) {
-  __gpubmc_store_accumulator(source.x, matrix, stride * sizeof(T), M, N, sizeof(T), layout != mem_row_major);
+  __gpubmc_move_accumulator(source.x, matrix, stride * sizeof(T), M, N, sizeof(T), layout != mem_row_major, true);
 }
 
 template <int M, int N, int K, class D, class T, class LayoutA, class LayoutB, class C>

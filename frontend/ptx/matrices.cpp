@@ -235,9 +235,9 @@ void load_or_store_fragment(Instruction& instruction, bool stores) {
   const auto slot = [&](size_t at) { return byte_offset(builder, fragment, at * register_bytes); };
   for (size_t at = 0; stores && at < registers.size(); ++at)
     builder.CreateStore(instruction.read(registers[at], type), slot(at));
-  instruction.call_runtime(stores ? "store_accumulator" : "load_accumulator", builder.getVoidTy(),
+  instruction.call_runtime("move_accumulator", builder.getVoidTy(),
                            {fragment, matrix, stride, instruction.number(rows), instruction.number(columns),
-                            instruction.number(bits / 8), builder.getInt1(layout != 0)});
+                            instruction.number(bits / 8), builder.getInt1(layout != 0), builder.getInt1(stores)});
   for (size_t at = 0; !stores && at < registers.size(); ++at)
     instruction.write(registers[at], builder.CreateLoad(type, slot(at)));
 }

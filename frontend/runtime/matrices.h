@@ -60,66 +60,49 @@ void __gpubmc_load_factor(const char* matrix, size_t stride, unsigned lines, uns
   end_matrix_access(matrix, stride, false);
 }
 
+// Where the elements of each lane pass between it and the agent.
+static SHARED unsigned long __gpubmc_staged_fragments[1024][kMostFragmentBytes / 8];
+
 // An accumulator is cut into tiles of 8 by 8, counted downwards first. A lane has two neighbours in a row of each.
-static size_t offset_of_element(unsigned lane, unsigned element, unsigned rows, size_t row_step, size_t column_step) {
-  const unsigned tile = element / 2, tiles_down = rows / 8;
-  return (tile % tiles_down * 8 + lane / 4) * row_step +
-         (tile / tiles_down * 8 + lane % 4 * 2 + element % 2) * column_step;
-}
-
-// Where a lane leaves its elements for the agent that stores them.
-static SHARED unsigned long __gpubmc_stored_fragments[1024][kMostFragmentBytes / 8];
-
-static void copy_element(void* to, const void* from, unsigned size) {
-  if (size == 2) *(unsigned short*)to = *(const unsigned short*)from;
-  if (size == 4) *(unsigned*)to = *(const unsigned*)from;
-  if (size == 8) *(unsigned long*)to = *(const unsigned long*)from;
-}
-
-// Each lane reads its own elements, which is safe wherever the agent's reading of them all is.
-void __gpubmc_load_accumulator(char* fragment, const char* matrix, size_t stride, unsigned rows, unsigned columns,
-                               unsigned size, bool by_columns) {
-  const unsigned elements = rows * columns / 32, line_bytes = (by_columns ? rows : columns) * size;
-  const size_t row_step = by_columns ? size : stride, column_step = by_columns ? stride : size;
-  require_aligned_matrix(matrix, stride, line_bytes, elements * size);
-  for (unsigned at = 0; at != elements; ++at)
-    copy_element(fragment + at * size, matrix + offset_of_element(__gpubmc_lane(), at, rows, row_step, column_step),
-                 size);
-  meet_for_matrix(true);
-  if (__gpubmc_lane() == 0)
-    __gpubmc_issue(__GPUBMC_MATRIX, read_lines, matrix, stride, by_columns ? columns : rows, line_bytes);
-  end_matrix_access(matrix, stride, by_columns);
-}
-
-#define ELEMENT_WRITER(name, Element)                                                                      \
-  static void name(char* matrix, const char* fragments, unsigned rows, unsigned elements, size_t row_step, \
-                   size_t column_step) {                                                                   \
-    for (unsigned at = 0; at != elements; ++at) {                                                          \
-      char* first = matrix + offset_of_element(0, at, rows, row_step, column_step);                        \
-      for (unsigned lane = 0; lane != 32; ++lane) {                                                        \
-        BY_ANY_LANE(Element, first + lane / 4 * row_step + lane % 4 * 2 * column_step) =                   \
-            ((const Element*)(fragments + lane * kMostFragmentBytes))[at];                                 \
-      }                                                                                                    \
-    }                                                                                                      \
+#define ELEMENT_MOVER(name, Element, MOVE)                                                                     \
+  static void name(char* matrix, char* staged, unsigned rows, unsigned elements, size_t down, size_t across) { \
+    for (unsigned at = 0; at != elements; ++at) {                                                              \
+      char* first = matrix + at / 2 % (rows / 8) * 8 * down + (at / 2 / (rows / 8) * 8 + at % 2) * across;     \
+      for (unsigned lane = 0; lane != 32; ++lane)                                                              \
+        MOVE(BY_ANY_LANE(Element, first + lane / 4 * down + lane % 4 * 2 * across),                            \
+             ((Element*)(staged + lane * kMostFragmentBytes))[at]);                                            \
+    }                                                                                                          \
   }
-ELEMENT_WRITER(write_halves, unsigned short)
-ELEMENT_WRITER(write_words, unsigned)
-ELEMENT_WRITER(write_doubles, unsigned long)
+#define FROM_MATRIX(in_matrix, staged) staged = in_matrix
+#define TO_MATRIX(in_matrix, staged) in_matrix = staged
+ELEMENT_MOVER(load_halves, unsigned short, FROM_MATRIX)
+ELEMENT_MOVER(load_words, unsigned, FROM_MATRIX)
+ELEMENT_MOVER(load_doubles, unsigned long, FROM_MATRIX)
+ELEMENT_MOVER(store_halves, unsigned short, TO_MATRIX)
+ELEMENT_MOVER(store_words, unsigned, TO_MATRIX)
+ELEMENT_MOVER(store_doubles, unsigned long, TO_MATRIX)
 
-void __gpubmc_store_accumulator(const char* fragment, char* matrix, size_t stride, unsigned rows, unsigned columns,
-                                unsigned size, bool by_columns) {
+// Without a loop, so that the fragment can stay in registers.
+static void copy_fragment(unsigned long* to, const unsigned long* from, unsigned bytes) {
+  to[0] = from[0];
+  if (bytes > 8) to[1] = from[1];
+  if (bytes > 16) to[2] = from[2], to[3] = from[3];
+}
+
+void __gpubmc_move_accumulator(void* fragment, char* matrix, size_t stride, unsigned rows, unsigned columns,
+                               unsigned size, bool by_columns, bool stores) {
   const unsigned elements = rows * columns / 32;
   const size_t down = by_columns ? size : stride, across = by_columns ? stride : size;
   require_aligned_matrix(matrix, stride, (by_columns ? rows : columns) * size, elements * size);
-  char* kept = (char*)__gpubmc_stored_fragments[__gpubmc_rank_in_block()];
-  copy_element(kept, fragment, 8);
-  if (elements * size > 8) copy_element(kept + 8, fragment + 8, 8);
-  if (elements * size > 16) copy_element(kept + 16, fragment + 16, 8), copy_element(kept + 24, fragment + 24, 8);
+  unsigned long* staged = (unsigned long*)__gpubmc_staged_fragments[__gpubmc_rank_in_block()];
+  if (stores) copy_fragment(staged, fragment, elements * size);
   meet_for_matrix(true);
+#define ISSUE_MOVER(mover) __gpubmc_issue(__GPUBMC_MATRIX, mover, matrix, staged, rows, elements, down, across)
   if (__gpubmc_lane() == 0) {
-    if (size == 2) __gpubmc_issue(__GPUBMC_MATRIX, write_halves, matrix, kept, rows, elements, down, across);
-    if (size == 4) __gpubmc_issue(__GPUBMC_MATRIX, write_words, matrix, kept, rows, elements, down, across);
-    if (size == 8) __gpubmc_issue(__GPUBMC_MATRIX, write_doubles, matrix, kept, rows, elements, down, across);
+    if (size == 2) stores ? ISSUE_MOVER(store_halves) : ISSUE_MOVER(load_halves);
+    if (size == 4) stores ? ISSUE_MOVER(store_words) : ISSUE_MOVER(load_words);
+    if (size == 8) stores ? ISSUE_MOVER(store_doubles) : ISSUE_MOVER(load_doubles);
   }
   end_matrix_access(matrix, stride, by_columns);
+  if (!stores) copy_fragment(fragment, staged, elements * size);
 }
