@@ -80,6 +80,21 @@ void keep_undefined_symbols(ArrayRef<CallInst*> calls) {
   }
 }
 
+// Most programs set only what concerns shared memory, and their launches are spared the attributes of clusters.
+void note_cluster_attributes(Module& program, ArrayRef<CallInst*> calls) {
+  constexpr unsigned kFirstOfClusters = 10;
+  const auto may_set = [](const CallInst* call) {
+    if (name_called(*call) != "cudaFuncSetAttribute" || call->arg_size() < 2) return false;
+    const auto* attribute = dyn_cast<ConstantInt>(call->getArgOperand(1));
+    return attribute == nullptr || attribute->uge(kFirstOfClusters);
+  };
+  const auto escapes = [](const llvm::Function& function) {
+    return base_name(function) == "cudaFuncSetAttribute" && function.hasAddressTaken();
+  };
+  if (any_of(calls, may_set) || any_of(program, escapes))
+    program.getOrInsertFunction("__gpubmc_sets_clusters", llvm::Type::getVoidTy(program.getContext()));
+}
+
 // Telling a callback's thread from the others costs every thread a record, so it is done only where it can matter.
 void guard_against_callbacks(Module& program, std::vector<CallInst*> calls) {
   if (program.getFunction("cudaLaunchHostFunc") == nullptr && program.getFunction("cudaStreamAddCallback") == nullptr)
@@ -175,6 +190,7 @@ void annotate_library_calls(Module& program) {
   const std::vector<CallInst*> calls = runtime_calls(program);
   follow_results(calls);
   keep_undefined_symbols(calls);
+  note_cluster_attributes(program, calls);
   guard_against_callbacks(program, calls);
   for (llvm::Function& function : program) {
     for (CallInst* call : instructions_of<CallInst>(function)) read_printed_text(*call);

@@ -52,6 +52,7 @@ static Setting* setting_of(const Kernel* kernel, enum cudaFuncAttribute attribut
 
 static long attribute_of(const Kernel* kernel, enum cudaFuncAttribute attribute, long value) {
   if (__gpubmc_is_hip || !__gpubmc_refers_to("cudaFuncSetAttribute")) return value;
+  if (attribute >= cudaFuncAttributeClusterDimMustBeSet && !__gpubmc_refers_to("__gpubmc_sets_clusters")) return value;
   const Setting* setting = setting_of(kernel, attribute);
   lock_library(&queues_lock);
   if (setting->resets == resets_of(current_device()) + 1) value = setting->value;
