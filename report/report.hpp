@@ -16,6 +16,13 @@ struct Location {
 
 using CallStack = std::vector<Location>;  // innermost first; empty where the source is unknown
 
+// An asynchronous operation. Its ThreadName has the indices of the thread that issued it.
+struct Agent {
+  std::string_view kind;  // "copy", "bulk copy", "matrix product" and so on
+  std::string issuer;     // a thread or a warp
+  uint32_t number = 0;    // differs between the agents of one execution
+};
+
 struct ThreadName {
   std::string text;
   bool on_device = false;
@@ -23,6 +30,16 @@ struct ThreadName {
   std::array<uint32_t, 3> block{};   // of a device thread
   uint32_t number = 0;               // of a host thread; 0 is the main one
   std::optional<uint32_t> group;     // of a host thread in a harness
+  std::optional<Agent> agent;
+};
+
+// A split barrier, as an access leaves it.
+struct BarrierState {
+  std::string name;
+  uint32_t phase = 0;  // the one under way
+  uint32_t pending = 0;
+  uint32_t expected = 0;
+  int64_t bytes = 0;  // that are owed
 };
 
 struct Access {
@@ -41,12 +58,15 @@ struct Step {
   std::string action;  // completes a sentence that begins with the thread
   CallStack stack;
   std::optional<Access> access;
+  std::optional<BarrierState> barrier;
+  std::optional<uint32_t> iteration;  // from 0; only in a program with asynchronous operations
 };
 
 struct Cause {
   std::string_view code;  // stable, for programs
   std::string text;
   CallStack stack;
+  EventId event = kNone<EventId>;  // one that the trace should show for it
 };
 
 struct Input {
@@ -56,7 +76,7 @@ struct Input {
 
 // An edge between two steps of a trace, in different threads.
 struct Link {
-  enum class Kind : uint8_t { ReadsFrom, Synchronises, SameBarrier, Misses, Race };
+  enum class Kind : uint8_t { ReadsFrom, Issues, Completes, Synchronises, SameBarrier, Misses, InFlight, Race };
   size_t from = 0;
   size_t to = 0;
   Kind kind = Kind::ReadsFrom;
@@ -93,6 +113,11 @@ struct Report {
   Stats stats;
   std::vector<Explanation> suppressed;
 };
+
+constexpr std::string_view name(Link::Kind kind) {
+  return std::array{"reads from",   "issues", "completes before", "synchronises",
+                    "same barrier", "misses", "still in flight",  "race"}[static_cast<size_t>(kind)];
+}
 
 // "FILE:LINE: message"
 std::string headline(const Explanation& finding);

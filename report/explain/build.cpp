@@ -26,6 +26,7 @@ bool relies_on_progress(const Code& code) {
       const bool can_idle = block.loop != kNone<LoopId> && code[block.loop].can_idle;
       const auto waits = [&](const Instruction& instruction) {
         if (instruction.op == Op::Barrier) return instruction.participants == Participants::Counted;
+        if (instruction.op == Op::Test) return true;
         return can_idle && is_access(instruction.op) && is_atomic(instruction.access.order);
       };
       if (std::ranges::any_of(block.body, waits)) return true;
@@ -34,9 +35,14 @@ bool relies_on_progress(const Code& code) {
   return false;
 }
 
-std::vector<std::string> assumptions(const Code& code, const Options& options) {
+std::vector<std::string> assumptions(const Code& code, const Options& options, Concessions concessions) {
   std::vector<std::string> lines = code.assumptions;
   lines.push_back(fmt::format("memory model: {}", describe(options.model)));
+  if (code.is_strict) lines.emplace_back("--strict-async: asynchronous operations are held to the letter of PTX");
+  for (size_t at = 0; at < kConcessions.size(); ++at) {
+    if (concessions.has(static_cast<Concession>(at)))
+      lines.push_back(fmt::format("conceded, unless --strict-async is given: {}", kConcessions[at]));
+  }
   if (relies_on_progress(code))
     lines.emplace_back("threads that wait for each other are all resident, and scheduled fairly");
   if (options.allow_early_exit) lines.emplace_back("a block's barrier completes without threads that have exited");
@@ -64,7 +70,7 @@ Report from_result(const Code& code, const Options& options, const Result& resul
   Report report{.verdict = result.verdict,
                 .reason = with_next_step(result.reason),
                 .findings = explain(code, options, result.findings),
-                .assumptions = assumptions(code, options),
+                .assumptions = assumptions(code, options, result.concessions),
                 .notes = result.notes,
                 .engine = result.engine};
   if (result.verdict == Verdict::Verified) report.reason = "no execution has a finding, and none reaches a bound";

@@ -9,8 +9,10 @@
 namespace gpubmc::report {
 namespace {
 
-// A value that passes through plain memory is seldom meant to synchronise, so any other path is preferred.
+// A value that passes through plain memory is seldom meant to synchronise, so any other path is preferred. Nor is
+// the way from the issue of an agent to its end.
 constexpr uint32_t kUnorderedHopCost = 1;
+constexpr uint32_t kThroughAgentCost = 1 << 12;
 constexpr uint32_t kPlainHopCost = 1 << 16;
 
 struct Arc {
@@ -34,10 +36,15 @@ std::vector<Arc> arcs_between(const Execution& execution, const Axioms& axioms, 
   for (const auto& [from, to] : axioms.causality().edges()) {
     if (!matters(from) || !matters(to) || (from == first_write && to == last_read)) continue;
     if (!is_event(from) || !is_event(to)) {
-      arcs.push_back({from, to, is_event(from) ? kUnorderedHopCost : 0});
+      const bool enters_agent = is_event(to) && execution.events[to].kind == EventKind::Start &&
+                                execution.events[to].agent != AgentKind::None &&
+                                execution.events[to].thread != execution[last].thread;
+      arcs.push_back({from, to, is_event(from) ? kUnorderedHopCost : enters_agent ? kThroughAgentCost : 0});
     } else if (execution.events[from].thread != execution.events[to].thread) {
       const bool atomic = is_atomic(execution.events[from].order) && is_atomic(execution.events[to].order);
       arcs.push_back({from, to, atomic ? kUnorderedHopCost : kPlainHopCost});
+    } else if (execution.events[from].agent != AgentKind::None) {
+      arcs.push_back({from, to, 0});
     }
   }
   std::ranges::sort(arcs, {}, &Arc::from);

@@ -6,17 +6,17 @@
 namespace gpubmc::report {
 namespace {
 
-Explanation explain_kind(const Narrator& narrator, const Options& options, const Finding& finding,
+Explanation explain_kind(const Narrator& narrator, const Options& options, const Axioms& axioms, const Finding& finding,
                          const CausalPath& path) {
   switch (finding.kind) {
     case FindingKind::DataRace:
-    case FindingKind::ScopeRace: return explain_race(narrator, options, finding, path);
+    case FindingKind::ScopeRace: return explain_race(narrator, options, axioms, finding, path);
     case FindingKind::BarrierDivergence: return explain_divergence(narrator, finding);
     case FindingKind::Assertion: return explain_assertion(narrator, finding);
     case FindingKind::Hang: return explain_hang(narrator, finding);
     case FindingKind::InvalidAccess: break;
   }
-  return explain_invalid_access(narrator, finding);
+  return finding.lapse == Lapse::None ? explain_invalid_access(narrator, finding) : explain_lapse(narrator, finding);
 }
 
 }  // namespace
@@ -32,8 +32,9 @@ std::vector<Explanation> explain(const Code& code, const Options& options, const
     CausalPath path;
     if (finding.kind == FindingKind::DataRace)
       path = causal_path(execution, *axioms, finding.events[0], finding.events[1]);
-    const Narrator narrator(code, execution);
-    Explanation& explanation = explanations.emplace_back(explain_kind(narrator, options, finding, path));
+    Narrator narrator(code, execution);
+    if (is_race(finding.kind)) narrator.tell_apart(finding.events[0], finding.events[1]);
+    Explanation& explanation = explanations.emplace_back(explain_kind(narrator, options, *axioms, finding, path));
     explanation.kind = finding.kind;
     add_inputs(explanation, narrator, finding);
     std::vector<EventId> stale;

@@ -1,6 +1,8 @@
 // Explains failed assertions and invalid accesses, which include bad frees and uses after free.
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "report/explain/explain.hpp"
 
 namespace gpubmc::report {
@@ -77,8 +79,19 @@ FaultDescription unreachable(const Narrator& narrator, const Event& attempt, con
                                             narrator.execution().grid_of(attempt.thread).device, object.home.device));
 }
 
-FaultDescription foreign(const Narrator& narrator, const ObjectInfo& object, const std::string& action) {
+FaultDescription foreign(const Narrator& narrator, const ThreadState& state, const ObjectInfo& object, const std::string& action) {
   const bool shared = object.storage == Storage::Shared;
+  if (shared && object.cluster != 0) {
+    const bool is_in_cluster = object.cluster == state.place.cluster;
+    return {is_in_cluster ? "access to another block's shared memory by an instruction for the block's own"
+                          : "access to the shared memory of a block outside the cluster",
+            action,
+            {"foreign",
+             fmt::format("this copy belongs to {}, {}", narrator.block(object.owner),
+                         is_in_cluster ? "and only that block can use it in this way"
+                                       : "and only the blocks of its cluster can reach it"),
+             declaration(narrator, object)}};
+  }
   const std::string owner =
       narrator.execution().threads.contains(object.owner) ? narrator.thread(object.owner).text : "another thread";
   return {
@@ -99,6 +112,17 @@ std::string_view describe(StateSpaces spaces) {
   }
 }
 
+// Op::InBlock gives the null object for a rank that the cluster lacks, and the offset stays that of the variable.
+bool maps_ranks(const Code& code) {
+  return std::ranges::any_of(code.functions, [](const Function& function) {
+    return std::ranges::any_of(function.blocks, [](const CodeBlock& block) {
+      return std::ranges::any_of(block.body, [](const Instruction& instruction) {
+        return instruction.op == Op::InBlock && instruction.operands[1] != Operand::constant(0, 32);
+      });
+    });
+  });
+}
+
 FaultDescription describe_fault(const Narrator& narrator, const ThreadState& state) {
   const Event& attempt = state.attempt;
   const std::string_view access = attempt.kind == EventKind::Read ? "read" : "write";
@@ -112,6 +136,11 @@ FaultDescription describe_fault(const Narrator& narrator, const ThreadState& sta
     return {state.message, "gets here", {"undefined", "the behaviour of this is undefined"}};
   if (state.fault == Fault::BadFree) return bad_free(narrator, attempt);
   if (state.fault == Fault::WrongFree) return wrong_free(narrator, attempt, *narrator.info(attempt.object));
+  if (state.fault == Fault::Null && state.place.device != kHostDevice && maps_ranks(narrator.code())) {
+    return {fmt::format("{} through a null pointer, or to a block outside the cluster", access),
+            through + " such a pointer",
+            {"null", "the pointer is null, or was mapped to a rank that the cluster does not have"}};
+  }
   if (state.fault == Fault::Null) {
     return {fmt::format("{} through a null pointer", access),
             through + " a null pointer",
@@ -127,7 +156,7 @@ FaultDescription describe_fault(const Narrator& narrator, const ThreadState& sta
   const std::string target = narrator.object(attempt.object);
   const std::string action = fmt::format("{}s {}", access, narrator.element(attempt));
   if (state.fault == Fault::Unreachable) return unreachable(narrator, attempt, *object, action);
-  if (state.fault == Fault::Foreign) return foreign(narrator, *object, action);
+  if (state.fault == Fault::Foreign) return foreign(narrator, state, *object, action);
   if (state.fault == Fault::ReadOnly) {
     return {
         "write to read-only memory", action, {"read-only", target + " is constant", declaration(narrator, *object)}};

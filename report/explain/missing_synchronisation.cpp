@@ -5,6 +5,8 @@
 
 #include <algorithm>
 
+#include "core/model/proxies.hpp"
+#include "report/explain/barrier_states.hpp"
 #include "report/explain/explain.hpp"
 
 namespace gpubmc::report {
@@ -40,6 +42,12 @@ Cause diagnose_barrier(const Narrator& narrator, const UnorderedHop& hop, Space 
     if (names(execution[blamed].spaces, space)) blamed = arrival;
   }
   if (execution[blamed].spaces != Spaces::None) return wrong_flags(narrator, blamed, space);
+  if (execution.is_asynchronous &&
+      narrator.code().warp_size >= execution.sync_points[index(execution[hop.events[1]].sync_point)].before.size()) {
+    return {"orders-no-memory",
+            "the lanes meet here between the accesses, but a matrix instruction, a shuffle or a vote orders no memory",
+            narrator.stack(execution[blamed])};
+  }
   return {"orders-no-memory",
           "the threads meet here between the accesses, but a shuffle, a vote or a barrier without fence flags orders "
           "no memory",
@@ -71,7 +79,8 @@ std::optional<Cause> why_none_synchronises(const Narrator& narrator, const std::
   return fault(candidates[0]);
 }
 
-std::optional<Cause> release_side(const Narrator& narrator, const UnorderedHop& hop, Space space) {
+std::optional<Cause> release_side(const Narrator& narrator, const UnorderedHop& hop, const Event& first) {
+  const Space space = first.space;
   const Event& write = narrator.execution()[hop.events.front()];
   std::vector<EventId> candidates =
       select(narrator.execution(), hop.entry, hop.events.front(), [&](const Event& event) {
@@ -80,6 +89,18 @@ std::optional<Cause> release_side(const Narrator& narrator, const UnorderedHop& 
       });
   std::ranges::reverse(candidates);
   if (!candidates.empty()) return why_none_synchronises(narrator, candidates, hop.events.back(), space);
+  if (first.barrier_use == BarrierUse::Init && write.barrier_use == BarrierUse::BuiltinStep) {
+    return Cause{"no-init-fence",
+                 fmt::format("this {} is relaxed, and no `fence.mbarrier_init` lies between the initialisation and it",
+                             narrator.noun(hop.events.front())),
+                 narrator.stack(write)};
+  }
+  if (is_step(write.barrier_use)) {
+    return Cause{"no-release",
+                 fmt::format("this {} is relaxed, so it publishes nothing to {}", narrator.noun(hop.events.front()),
+                             narrator.thread(narrator.execution()[hop.events.back()]).text),
+                 narrator.stack(write)};
+  }
   return Cause{
       "no-release",
       fmt::format("this {} signals {}, but it does not release, and no release fence lies between the first "
@@ -89,23 +110,37 @@ std::optional<Cause> release_side(const Narrator& narrator, const UnorderedHop& 
 }
 
 std::optional<Cause> acquire_side(const Narrator& narrator, const UnorderedHop& hop, Space space) {
-  const Event& read = narrator.execution()[hop.events.back()];
-  if (read.is_reduction) {
-    return Cause{"no-acquire",
-                 fmt::format("this {} is a reduction, which acquires nothing even when a fence follows",
-                             narrator.noun(hop.events.back())),
-                 narrator.stack(read)};
+  const Execution& execution = narrator.execution();
+  const Event& reached = execution[hop.events.back()];
+  // At a split barrier it is the thread's next wait that is meant to acquire.
+  const std::vector<EventId> waits = select(execution, hop.events.back(), hop.exit, [&](const Event& event) {
+    return same_extent(event, reached) && is_passed_test(execution, event);
+  });
+  const EventId read_id = waits.empty() ? hop.events.back() : waits[0];
+  const Event& read = execution[read_id];
+  if (read.is_reduction && is_step(read.barrier_use)) {
+    return Cause{
+        "no-acquire",
+        fmt::format(fmt::runtime(is_test(execution, read) ? "this {} fails, and only one that succeeds acquires"
+                                                          : "this {} acquires nothing; only a wait for its phase does"),
+                    narrator.noun(read_id)),
+        narrator.stack(read)};
   }
-  const std::vector<EventId> candidates = select(
-      narrator.execution(), hop.events.back(), hop.exit,
-      [&](const Event& event) { return acquires(event.order) && (event.kind == EventKind::Fence || &event == &read); });
+  if (read.is_reduction) {
+    return Cause{
+        "no-acquire",
+        fmt::format("this {} is a reduction, which acquires nothing even when a fence follows", narrator.noun(read_id)),
+        narrator.stack(read)};
+  }
+  const std::vector<EventId> candidates = select(execution, read_id, hop.exit, [&](const Event& event) {
+    return acquires(event.order) && (event.kind == EventKind::Fence || &event == &read);
+  });
   if (!candidates.empty()) return why_none_synchronises(narrator, candidates, hop.events.front(), space);
-  return Cause{
-      "no-acquire",
-      fmt::format("this {} sees the signal of {}, but it does not acquire, and no acquire fence lies between "
-                  "it and the second access",
-                  narrator.noun(hop.events.back()), narrator.thread(narrator.execution()[hop.events.front()]).text),
-      narrator.stack(read)};
+  return Cause{"no-acquire",
+               fmt::format("this {} sees the signal of {}, but it does not acquire, and no acquire fence lies between "
+                           "it and the second access",
+                           narrator.noun(read_id), narrator.thread(execution[hop.events.front()]).text),
+               narrator.stack(read)};
 }
 
 }  // namespace
@@ -122,9 +157,16 @@ std::optional<Cause> narrow_scope(const Narrator& narrator, EventId event, Event
       narrator.stack(narrow)};
 }
 
-std::vector<Cause> diagnose_hop(const Narrator& narrator, const UnorderedHop& hop, Space space) {
+std::vector<Cause> diagnose_hop(const Narrator& narrator, const UnorderedHop& hop, const Event& first) {
   const Execution& execution = narrator.execution();
-  if (execution[hop.events[0]].kind == EventKind::Arrive) return {diagnose_barrier(narrator, hop, space)};
+  const Space space = first.space;
+  if (execution[hop.events[0]].kind == EventKind::Arrive && execution[hop.events[1]].kind == EventKind::Depart)
+    return {diagnose_barrier(narrator, hop, space)};
+  // A barrier cannot order its own initialisation.
+  if (first.barrier_use != BarrierUse::None && overlap(first, execution[hop.events[0]])) return {};
+  // The other hops lead through an agent, an exit or the frontend's own state, and were never meant to order anything.
+  const auto is_signal = [&](EventId id) { return execution[id].is_access() && !narrator.is_hidden(execution[id]); };
+  if (!std::ranges::all_of(hop.events, is_signal)) return {};
   for (const EventId id : hop.events) {
     if (is_atomic(execution[id].order)) continue;
     return {
@@ -137,8 +179,11 @@ std::vector<Cause> diagnose_hop(const Narrator& narrator, const UnorderedHop& ho
   const auto add = [&](const std::optional<Cause>& cause) {
     if (cause) causes.push_back(*cause);
   };
-  add(release_side(narrator, hop, space));
-  for (size_t i = 0; i < hop.events.size(); ++i) add(narrow_scope(narrator, hop.events[i], hop.events[i ^ 1]));
+  add(release_side(narrator, hop, first));
+  // Only the two ends of a chain of steps of a barrier in shared memory need scopes that include each other.
+  const Event& signal = execution[hop.events[0]];
+  for (size_t i = 0; i < hop.events.size() && !is_shared_step(signal.barrier_use, signal.space); ++i)
+    add(narrow_scope(narrator, hop.events[i], hop.events[i ^ 1]));
   add(acquire_side(narrator, hop, space));
   return causes;
 }

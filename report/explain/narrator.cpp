@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "core/ir/arithmetic.hpp"
+#include "report/explain/barrier_states.hpp"
 
 namespace gpubmc::report {
 namespace {
@@ -39,9 +40,25 @@ CallStack Narrator::stack(SiteId site, StackId calls) const {
   return frames;
 }
 
+CallStack Narrator::stack(const Event& event) const {
+  const EventId issue = is_by_agent(event) ? issue_of(execution_, event.thread) : kNoEvent;
+  const Event& origin = issue == kNoEvent ? event : execution_[issue];
+  return stack(origin.site, origin.stack);
+}
+
+CallStack Narrator::stack(ThreadId stopped) const {
+  const ThreadState& state = execution_.threads.at(stopped);
+  const EventId issue = execution_.grid_of(stopped).is_agent() ? issue_of(execution_, stopped) : kNoEvent;
+  return issue == kNoEvent ? stack(state.site, state.stack) : stack(execution_[issue]);
+}
+
 ThreadName Narrator::thread(ThreadId id, const Place& place) const {
   const Grid& grid = execution_.grid_of(id);
-  const auto alike = [&](const Grid& other) { return other.on_device == grid.on_device; };
+  return grid.is_agent() ? agent(id) : thread_in(grid, id, place);
+}
+
+ThreadName Narrator::thread_in(const Grid& grid, ThreadId id, const Place& place) const {
+  const auto alike = [&](const Grid& other) { return other.on_device == grid.on_device && !other.is_agent(); };
   const auto earlier = [&](const Grid& other) { return alike(other) && other.first < grid.first; };
   const auto number = static_cast<uint32_t>(std::ranges::count_if(execution_.grids, earlier));
   ThreadName name{.on_device = grid.on_device};
@@ -74,6 +91,9 @@ ThreadName Narrator::thread(ThreadId id, const Place& place) const {
 std::string_view Narrator::elsewhere(Scope distance) const {
   if (distance == Scope::System) return "outside its device";
   if (is_harness()) return distance == Scope::Device ? "in another group" : "in another warp";
+  if (distance == Scope::Cluster) return "in another block of the cluster";
+  const auto has_clusters = [](const Grid& grid) { return grid.cluster.volume() > 1; };
+  if (distance == Scope::Device && std::ranges::any_of(execution_.grids, has_clusters)) return "in another cluster";
   return distance == Scope::Device ? "in another block" : "in another warp";
 }
 
@@ -89,6 +109,7 @@ const Variable* Narrator::variable(ObjectId id) const {
 }
 
 std::string Narrator::object(ObjectId id) const {
+  if (is_hidden(id)) return "the state of the runtime";
   if (const Variable* named = variable(id)) return fmt::format("`{}`", named->name);
   const ObjectInfo* known = info(id);
   if (known != nullptr && known->allocated_at != kNone<SiteId>) {
@@ -103,6 +124,7 @@ Element Narrator::locate(ObjectId id, int64_t offset, unsigned size) const {
 }
 
 std::string Narrator::element(ObjectId id, int64_t offset, unsigned size) const {
+  if (is_hidden(id)) return object(id);
   const Variable* named = variable(id);
   const Element found = locate(id, offset, size);
   std::string name = named != nullptr ? fmt::format("`{}{}`", named->name, found.path) : object(id);
@@ -110,6 +132,11 @@ std::string Narrator::element(ObjectId id, int64_t offset, unsigned size) const 
   if (!found.part || (is_whole_object && found.path.empty())) return name;
   if (size == 1) return fmt::format("byte {} of {}", *found.part, name);
   return fmt::format("bytes {}..{} of {}", *found.part, static_cast<int64_t>(*found.part + uint64_t{size} - 1), name);
+}
+
+std::string Narrator::element(const Event& access) const {
+  if (access.barrier_use != BarrierUse::None) return barrier(access);
+  return element(access.object, access.offset, access.size) + whose(access);
 }
 
 std::string Narrator::pointer(uint64_t address) const {
@@ -135,6 +162,13 @@ std::string Narrator::value(ObjectId id, int64_t offset, unsigned size, uint64_t
   return value(bits, 8 * size, locate(id, offset, size).type);
 }
 
+std::string Narrator::value(const Event& access) const {
+  const EventId source = access.kind == EventKind::Read ? access.sources[0] : kInitialValue;
+  if (access.barrier_use != BarrierUse::None) return fmt::format("phase {}", decoded(access.value).phase);
+  if (source != kInitialValue && execution_[source].barrier_use != BarrierUse::None) return "the state of a barrier";
+  return value(access.object, access.offset, access.size, access.value);
+}
+
 EventId Narrator::whole(EventId id) const {
   const size_t next = size_t{index(id)} + 1;
   const bool is_half = execution_[id].kind == EventKind::Read && next < execution_.events.size() &&
@@ -144,6 +178,9 @@ EventId Narrator::whole(EventId id) const {
 
 std::string Narrator::noun(EventId id) const {
   const Event& event = execution_[whole(id)];
+  if (event.barrier_use != BarrierUse::None) return barrier_noun(event);
+  if (event.kind == EventKind::Await) return "wait";
+  if (event.kind == EventKind::ProxyFence) return "proxy fence";
   if (event.kind == EventKind::Read) return "load of " + element(event);
   if (event.kind == EventKind::Write) return (event.is_update ? "update of " : "store to ") + element(event);
   return event.kind == EventKind::Fence ? "fence" : "barrier";
@@ -156,16 +193,34 @@ Order Narrator::order(EventId id) const {
   return releases(event.order) ? Order::AcqRel : Order::Acquire;
 }
 
+std::string Narrator::access_action(EventId id) const {
+  const Event& event = execution_[id];
+  const std::string how = mode(event, order(id));
+  if (event.barrier_use != BarrierUse::None) return fmt::format("{} ({})", barrier_action(event), how);
+  // An agent moves words of any size, whose values would mean nothing to the reader.
+  if (is_by_agent(event)) {
+    const std::string_view writing = event.is_update ? "updates" : "writes";
+    return fmt::format("{} {}{}", event.kind == EventKind::Read ? "reads" : writing, element(event),
+                       traits(event.agent).path == Path::AsyncProxy ? " (async proxy)" : "");
+  }
+  if (event.kind == EventKind::Read) return fmt::format("reads {} from {} ({})", value(event), element(event), how);
+  if (!event.is_update) return fmt::format("writes {} to {} ({})", value(event), element(event), how);
+  return fmt::format("updates {} from {} to {} ({})", element(event), value(execution_.events[index(id) - 1]),
+                     value(event), how);
+}
+
 std::string Narrator::action(EventId id) const {
   const Event& event = execution_[id];
   const std::string how = mode(event, order(id));
   const std::string limit = event.spaces == Spaces::All ? "" : fmt::format(" that orders {}", describe(event.spaces));
   switch (event.kind) {
-    case EventKind::Read: return fmt::format("reads {} from {} ({})", value(event), element(event), how);
-    case EventKind::Write:
-      if (!event.is_update) return fmt::format("writes {} to {} ({})", value(event), element(event), how);
-      return fmt::format("updates {} from {} to {} ({})", element(event), value(execution_.events[index(id) - 1]),
-                         value(event), how);
+    case EventKind::Read:
+    case EventKind::Write: return access_action(id);
+    case EventKind::Issue: return issue_action(id);
+    case EventKind::Await: return wait_action(event);
+    case EventKind::ProxyFence:
+      if (event.spaces == Spaces::All) return "passes a proxy fence";
+      return fmt::format("passes a proxy fence for {} memory", event.spaces == Spaces::Shared ? "shared" : "global");
     case EventKind::Fence: return fmt::format("passes a fence{} ({})", limit, how);
     case EventKind::Arrive: return "arrives at a barrier" + limit;
     case EventKind::Depart: return "leaves a barrier" + limit;
@@ -182,6 +237,12 @@ Step Narrator::step(EventId id) const {
   id = whole(id);
   const Event& event = execution_[id];
   Step step{thread(event), action(id), stack(event)};
+  if (const std::optional<Iteration> within = iteration(id)) {
+    step.iteration = within->number;
+    // The order and scope stay at the end. An agent's name has its iteration.
+    const size_t end = step.action.ends_with(')') ? step.action.rfind(" (") : step.action.size();
+    if (!step.thread.agent) step.action.insert(end, (step.action.find(", which") < end ? "," : "") + when(id));
+  }
   if (event.is_access()) {
     std::string name = element(event);
     std::erase(name, '`');
@@ -193,13 +254,16 @@ Step Narrator::step(EventId id) const {
                    event.size,
                    order(id),
                    event.scope};
+    if (event.barrier_use != BarrierUse::None && is_live(event.value)) {
+      step.barrier = decoded(event.value);
+      step.barrier->name = name;
+    }
   }
   return step;
 }
 
 Step Narrator::stopped(ThreadId id, std::string action) const {
-  const ThreadState& state = execution_.threads.at(id);
-  return {thread(id), std::move(action), stack(state.site, state.stack)};
+  return {thread(id), std::move(action), stack(id)};
 }
 
 }  // namespace gpubmc::report

@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "report/explain/explain.hpp"
+#include "report/explain/history.hpp"
 
 namespace gpubmc::report {
 namespace {
@@ -76,21 +77,54 @@ Cause cause_without_path(const Narrator& narrator, const Options& options, const
     return {"host-and-device",
             "a launch does not wait for its kernel, and no synchronising call lies between the accesses"};
   }
-  if (one.first != two.first) {
+  if (one.launch() != two.launch()) {
     return {"different-launches", "the two launches may run at the same time: no stream, event or wait orders them"};
+  }
+  if (distance(first.place, second.place) == Scope::Cluster) {
+    return {"different-blocks",
+            "the threads are in different blocks of a cluster, and no barrier of the cluster or signal lies between "
+            "the two accesses"};
   }
   if (first.place.block != second.place.block) {
     return {"different-blocks",
             "the threads are in different blocks, which no barrier orders, and no atomic signal passes from one "
             "access to the other"};
   }
-  const PassedBarriers passed = passed_barriers(execution, race.events[1], first.thread);
+  const PassedBarriers passed = passed_barriers(execution, origin_of(execution, race.events[1]),
+                                                execution[origin_of(execution, race.events[0])].thread);
   if (passed.last_apart != nullptr) return barrier_without(narrator, options, *passed.last_apart, first);
   return no_barrier(narrator, first, second, passed.last_together);
 }
 
-std::vector<Cause> causes_of(const Narrator& narrator, const Options& options, const Finding& race,
-                             const CausalPath& path) {
+bool has_operation(const Execution& execution, const Finding& race) {
+  return std::ranges::any_of(race.events, [&](EventId id) { return is_operation(execution[id].agent); });
+}
+
+// What is amiss in the use of agents, split barriers or a dependent launch. `links` are those that fail on the path.
+std::vector<Cause> asynchronous_causes(const Narrator& narrator, const Axioms& axioms, const Finding& race,
+                                       const std::vector<Cause>& links) {
+  if (std::optional<Cause> cause = missing_grid_wait(narrator, race)) return {*cause};
+  const bool has_failing_link = std::ranges::any_of(links, [](const Cause& link) {
+    return link.code == "no-release" || link.code == "no-acquire" || link.code == "narrow-scope" ||
+           link.code == "no-init-fence";
+  });
+  const Execution& execution = narrator.execution();
+  const auto is_barriers = [&](EventId id) { return execution[id].barrier_use != BarrierUse::None; };
+  if (has_operation(execution, race) && std::ranges::none_of(race.events, is_barriers))
+    return diagnose_agents(narrator, axioms, race, has_failing_link);
+  std::optional<Cause> cause = relies_on_completion(narrator, axioms, race);
+  if (cause && cause->code == "no-release") return {*cause};
+  std::vector<Cause> causes;
+  if (cause && !has_failing_link) causes.push_back(*cause);
+  if (has_failing_link || std::ranges::any_of(race.events, is_barriers)) return causes;
+  cause = early_arrival(narrator, axioms, race);
+  if (!cause) cause = stale_wait(narrator, race);
+  if (cause) causes.insert(causes.begin(), *cause);
+  return causes;
+}
+
+std::vector<Cause> causes_of(const Narrator& narrator, const Options& options, const Axioms& axioms,
+                             const Finding& race, const CausalPath& path) {
   const Event& first = narrator.execution()[race.events[0]];
   const Event& second = narrator.execution()[race.events[1]];
   std::vector<Cause> causes;
@@ -116,10 +150,15 @@ std::vector<Cause> causes_of(const Narrator& narrator, const Options& options, c
                      "at offset {}, the other {} at offset {}",
                      counted(first.size, "byte"), first.offset, counted(second.size, "byte"), second.offset)});
   }
-  if (path.unordered.empty()) add(cause_without_path(narrator, options, race));
-  for (const UnorderedHop& hop : path.unordered) {
-    for (const Cause& cause : diagnose_hop(narrator, hop, first.space)) add(cause);
+  std::vector<Cause> links;
+  for (const UnorderedHop& hop : path.unordered)
+    std::ranges::move(diagnose_hop(narrator, hop, first), std::back_inserter(links));
+  if (narrator.execution().is_asynchronous) {
+    if (std::vector<Cause> own = asynchronous_causes(narrator, axioms, race, links); !own.empty())
+      links = std::move(own);
   }
+  if (links.empty()) add(cause_without_path(narrator, options, race));
+  std::ranges::for_each(links, add);
   return causes;
 }
 
@@ -129,6 +168,11 @@ std::vector<std::string> hints_for(const Event& first, const Event& second) {
   if (is_volatile(first) || is_volatile(second)) {
     return {"volatile is not atomic in the language; --volatile relaxed takes it as a relaxed atomic, as PTX does"};
   }
+  const auto sets_barrier = [](const Event& event) {
+    return event.barrier_use == BarrierUse::Init || event.barrier_use == BarrierUse::Inval;
+  };
+  if (sets_barrier(first) || sets_barrier(second))
+    return {"initialising or invalidating a barrier is a plain write, which must be ordered with every use of it"};
   if (is_plain(first) != is_plain(second)) return {"an atomic access races with one that is not atomic"};
   if (is_plain(first) && first.kind == second.kind && same_extent(first, second) && first.value == second.value) {
     return {"two writes race even when they write the same value"};
@@ -138,15 +182,19 @@ std::vector<std::string> hints_for(const Event& first, const Event& second) {
 
 }  // namespace
 
-Explanation explain_race(const Narrator& narrator, const Options& options, const Finding& race,
+Explanation explain_race(const Narrator& narrator, const Options& options, const Axioms& axioms, const Finding& race,
                          const CausalPath& path) {
   const Event& first = narrator.execution()[race.events[0]];
   const Event& second = narrator.execution()[race.events[1]];
-  return {.message = fmt::format("{} race on {}", race.kind == FindingKind::DataRace ? "data" : "scope",
-                                 narrator.element(second.size < first.size ? second : first)),
-          .sites = {narrator.step(race.events[0]), narrator.step(race.events[1])},
-          .causes = causes_of(narrator, options, race, path),
-          .hints = hints_for(first, second)};
+  Explanation result{.message = fmt::format("{} race on {}", race.kind == FindingKind::DataRace ? "data" : "scope",
+                                            narrator.element(second.size < first.size ? second : first)),
+                     .sites = {narrator.step(race.events[0]), narrator.step(race.events[1])},
+                     .causes = causes_of(narrator, options, axioms, race, path),
+                     .hints = hints_for(first, second)};
+  const bool is_on_data = first.barrier_use == BarrierUse::None && second.barrier_use == BarrierUse::None;
+  if (is_on_data && has_operation(narrator.execution(), race)) result.message += ": " + summary_of_race(narrator, race);
+  if (std::optional<Cause> cause = withdrawn_concession(narrator, axioms, race)) result.causes.push_back(*cause);
+  return result;
 }
 
 }  // namespace gpubmc::report

@@ -54,7 +54,7 @@ std::vector<EventId> add_stale_read(Explanation& explanation, const Narrator& na
                                 [&](const StaleRead& miss) { return execution[miss.read].thread == failing; });
   stale_reads.resize(std::min(stale_reads.size(), kMaxCandidates));
   for (const auto& [read, write] : stale_reads) {
-    if (!order.closure(order.only(write))[index(read)]) continue;
+    if (narrator.is_hidden(execution[read]) || !order.closure(order.only(write))[index(read)]) continue;
     const Event& newer = execution[write];
     explanation.causes.push_back(
         {"stale-read",

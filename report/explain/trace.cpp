@@ -5,6 +5,7 @@
 #include <set>
 
 #include "report/explain/explain.hpp"
+#include "report/explain/history.hpp"
 
 namespace gpubmc::report {
 namespace {
@@ -50,8 +51,10 @@ class TraceBuilder {
   explicit TraceBuilder(const Narrator& narrator) : narrator_(narrator), execution_(narrator.execution()) {}
 
   void add(EventId id) {
-    if (id == kInitialValue || chosen_.size() == kMaxTrace || narrator_.stack(execution_[id]).empty()) return;
+    if (id == kInitialValue || chosen_.size() == kMaxTrace) return;
+    if (narrator_.is_hidden(execution_[id]) || narrator_.stack(execution_[id]).empty()) return;
     chosen_.insert(narrator_.whole(id));
+    if (is_operation(execution_[id].agent)) add(issue_of(execution_, execution_[id].thread));
   }
 
   // The ends of the unordered hops, then the fences and the hops that do synchronise.
@@ -64,8 +67,9 @@ class TraceBuilder {
     }
     for (size_t i = 1; i < path.events.size(); ++i) {
       const Event& event = execution_[path.events[i]];
-      if (event.kind == EventKind::Fence) add(path.events[i]);
+      if (event.kind == EventKind::Fence || event.kind == EventKind::ProxyFence) add(path.events[i]);
       if (event.thread == execution_[path.events[i - 1]].thread || unordered.contains(path.events[i])) continue;
+      if (event.kind == EventKind::Depart && is_meeting(event)) continue;
       add(path.events[i - 1]);
       add(path.events[i]);
     }
@@ -93,8 +97,14 @@ class TraceBuilder {
   }
 
  private:
+  // Matrix instructions and numbered barriers gather a warp in this way.
+  bool is_meeting(const Event& departure) const { return execution_.is_asynchronous && departure.spaces == Spaces::None; }
+
   bool is_worth_showing(const Event& event, bool with_plain) const {
-    if (!event.is_access()) return event.kind == EventKind::Fence || event.kind == EventKind::Depart;
+    if (narrator_.is_hidden(event)) return false;
+    if (event.kind == EventKind::Depart) return !is_meeting(event);
+    if (!event.is_access())
+      return event.kind == EventKind::Fence || event.kind == EventKind::ProxyFence || event.kind == EventKind::Await;
     if (is_atomic(event.order)) return true;
     const ObjectInfo* object = narrator_.info(event.object);
     return with_plain && object != nullptr && object->storage != Storage::Stack;
@@ -126,11 +136,19 @@ void add_inputs(Explanation& explanation, const Narrator& narrator, const Findin
   const auto is_argument = [](const UsedInput& input) {
     return index(input.thread) == 0 && input.variable != kNone<VariableId>;
   };
+  // What a barrier holds before it is initialised is no input.
+  std::set<std::pair<ObjectId, int64_t>> barriers;
+  for (const Event& event : narrator.execution().events) {
+    if (event.barrier_use != BarrierUse::None) barriers.emplace(event.object, event.offset);
+  }
+  const auto is_in_barrier = [&](const UsedInput& input) {
+    return barriers.contains({input.object, input.offset & -int64_t{sizeof(uint64_t)}});
+  };
   std::vector<const UsedInput*> inputs;
   std::set<std::pair<ObjectId, int64_t>> seen;
   const auto take = [&](auto wanted) {
     for (const UsedInput& input : narrator.execution().inputs) {
-      if (!wanted(input)) continue;
+      if (!wanted(input) || narrator.is_hidden(input.object) || is_in_barrier(input)) continue;
       if (index(input.object) == 0 || seen.emplace(input.object, input.offset).second) inputs.push_back(&input);
     }
   };
@@ -163,16 +181,19 @@ std::vector<EventId> add_trace(Explanation& explanation, const Narrator& narrato
   TraceBuilder trace(narrator);
   for (const EventId event : finding.events) trace.add(event);
   for (const EventId event : wanted) trace.add(event);
+  for (const Cause& cause : explanation.causes) trace.add(cause.event);
   trace.add(path);
   if (finding.events.empty()) {
     for (const ThreadId thread : main_threads(finding)) {
       // Data that a thread touched bears on its assertions and addresses, but seldom on where it waits.
       const bool waits =
           finding.kind == FindingKind::BarrierDivergence || execution.threads.at(thread).ending == Ending::AtBarrier;
-      trace.add_recent(thread, execution.events.size(), kRecentBeforeStop, !waits);
+      if (execution.grid_of(thread).is_agent()) trace.add(issue_of(execution, thread));
+      trace.add_recent(thread, execution.events.size(), kRecentBeforeStop, !waits && failing_test(execution, execution.threads.at(thread)) == nullptr);
     }
   } else if (path.events.empty()) {
-    for (const EventId event : finding.events) {
+    for (const EventId access : finding.events) {
+      const EventId event = origin_of(execution, access);
       const size_t end = index(event) - (execution[event].is_update ? 1 : 0);
       trace.add_recent(execution[event].thread, end, kRecentBeforeAccess, false);
     }

@@ -2,6 +2,7 @@
 // shows by giving each thread a column.
 #include <algorithm>
 
+#include "report/explain/barrier_states.hpp"
 #include "report/explain/explain.hpp"
 
 namespace gpubmc::report {
@@ -31,6 +32,33 @@ std::optional<Link::Kind> direct_link(const Execution& execution, EventId from, 
   return is_overwritten && to < from ? std::optional(Link::Kind::Misses) : std::nullopt;
 }
 
+// The edges of an agent: from its issue to the first of its events that is shown, and from the last to a wait.
+std::optional<Link::Kind> agent_link(const Execution& execution, const std::vector<EventId>& events, size_t from,
+                                     size_t to, bool is_ordered) {
+  const Event& first = execution[events[from]];
+  const Event& second = execution[events[to]];
+  const auto shows = [&](size_t begin, size_t end, ThreadId thread) {
+    return std::ranges::any_of(std::span(events).subspan(begin, end - begin),
+                               [&](EventId id) { return execution[id].thread == thread; });
+  };
+  if (is_operation(second.agent) && issue_of(execution, second.thread) == events[from] && !shows(0, to, second.thread))
+    return Link::Kind::Issues;
+  if (!is_operation(first.agent) || second.kind != EventKind::Await || second.queue != traits(first.agent).queue ||
+      shows(from + 1, events.size(), first.thread))
+    return std::nullopt;
+  const EventId issue = issue_of(execution, first.thread);
+  const bool is_issuers = traits(first.agent).is_of_warp ? execution[issue].place == second.place
+                                                         : execution[issue].thread == second.thread;
+  if (!is_issuers || events[to] < issue) return std::nullopt;
+  return is_ordered ? Link::Kind::Completes : Link::Kind::InFlight;
+}
+
+// An agent that only publishes initialisations is drawn as its issuer.
+ThreadId column_of(const Execution& execution, const Event& event) {
+  return is_by_agent(event) && !is_operation(event.agent) ? execution.grid_of(event.thread).origin.issuer
+                                                          : event.thread;
+}
+
 }  // namespace
 
 std::vector<Link> links_between(const Finding& finding, const Axioms& axioms, const std::vector<EventId>& events,
@@ -53,7 +81,11 @@ std::vector<Link> links_between(const Finding& finding, const Axioms& axioms, co
   std::vector<Link> links;
   for (size_t from = 0; from < events.size(); ++from) {
     for (size_t to = 0; to < events.size(); ++to) {
-      if (execution[events[from]].thread == execution[events[to]].thread) continue;
+      if (column_of(execution, execution[events[from]]) == column_of(execution, execution[events[to]])) continue;
+      if (const auto kind = agent_link(execution, events, from, to, after[from][index(events[to])])) {
+        links.push_back({from, to, *kind});
+        continue;
+      }
       if (is_racing(events[from]) && is_racing(events[to])) {
         if (from < to) links.push_back({from, to, Link::Kind::Race});
         continue;

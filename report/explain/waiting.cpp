@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "report/explain/barrier_states.hpp"
 #include "report/explain/explain.hpp"
 
 namespace gpubmc::report {
@@ -37,8 +38,11 @@ Cause waits_elsewhere(const Arrival& arrival, const Arrival& other, const CallSt
   return {"different-iteration", "the threads reach the barrier in different iterations of a loop"};
 }
 
-std::string waiting_action(const ThreadState& state) {
+std::string waiting_action(const Narrator& narrator, const ThreadState& state) {
+  if (const Event* test = failing_test(narrator.execution(), state))
+    return fmt::format("waits here for phase {} of {}", phase_seen(*test), narrator.barrier(*test));
   if (state.ending == Ending::Spinning) return "spins in this loop";
+  if (state.waits_for_members) return "waits here for the matrix products of its warpgroup";
   return state.ending == Ending::AtBarrier ? waits_at(state.arrival) : "waits here for other threads to end";
 }
 
@@ -48,12 +52,12 @@ std::vector<Step> waiting_sites(const Narrator& narrator, const std::vector<Thre
   std::vector<size_t> others;
   for (const ThreadId thread : threads) {
     const ThreadState& state = narrator.execution().threads.at(thread);
-    const CallStack stack = narrator.stack(state.site, state.stack);
+    const CallStack stack = narrator.stack(thread);
     if (stack.empty() && !sites.empty()) continue;
     if (const auto known = std::ranges::find(sites, stack, &Step::stack); known != sites.end()) {
       ++others[known - sites.begin()];
     } else if (sites.size() < kMaxWaitingSites) {
-      sites.push_back(narrator.stopped(thread, waiting_action(state)));
+      sites.push_back(narrator.stopped(thread, waiting_action(narrator, state)));
       others.push_back(0);
     }
   }
@@ -84,6 +88,33 @@ Cause never_changes(const Narrator& narrator, const ThreadState& spinner, const 
           narrator.stack(write)};
 }
 
+// One cause for each place in the source at which threads wait at a split barrier. A missed phase comes first, since
+// the other threads then wait only for the one that missed it.
+std::vector<Cause> incomplete_phases(const Narrator& narrator, const std::vector<ThreadId>& threads) {
+  std::vector<Cause> causes;
+  for (const ThreadId thread : threads) {
+    const Event* test = failing_test(narrator.execution(), narrator.execution().threads.at(thread));
+    if (test != nullptr && causes.size() < kMaxWaitingSites &&
+        std::ranges::count(causes, narrator.stack(*test), &Cause::stack) == 0)
+      causes.push_back(incomplete_phase(narrator, *test));
+  }
+  std::ranges::stable_partition(causes, [](const Cause& cause) { return cause.code == "missed-phase"; });
+  return causes;
+}
+
+Explanation waits_for_members(const Narrator& narrator, const Finding& finding) {
+  const ThreadId waiter = finding.threads[0];
+  Explanation result{.sites = waiting_sites(narrator, finding.threads)};
+  if (const Event* test = failing_test(narrator.execution(), narrator.execution().threads.at(waiter))) {
+    result.message = narrator.barrier(*test) + " can never complete";
+    result.causes = incomplete_phases(narrator, finding.threads);
+  } else {
+    result.message = "a matrix product can never complete";
+    result.causes = {absent_warps(narrator, waiter)};
+  }
+  return result;
+}
+
 }  // namespace
 
 Explanation explain_divergence(const Narrator& narrator, const Finding& finding) {
@@ -93,6 +124,7 @@ Explanation explain_divergence(const Narrator& narrator, const Finding& finding)
             .sites = {narrator.stopped(finding.threads[0], "gets here")},
             .causes = {{"undefined", "the behaviour of this is undefined"}}};
   }
+  if (state.ending != Ending::AtBarrier) return waits_for_members(narrator, finding);
   const Arrival& arrival = state.arrival;
   Explanation result{.message = "a barrier can never complete",
                      .sites = {narrator.stopped(finding.threads[0], waits_at(arrival))}};
@@ -103,7 +135,7 @@ Explanation explain_divergence(const Narrator& narrator, const Finding& finding)
   const ThreadState& other = narrator.execution().threads.at(finding.threads[1]);
   const bool exited = other.ending == Ending::Exited;
   const Step blamed =
-      narrator.stopped(finding.threads[1], exited ? "exits without reaching it" : waiting_action(other));
+      narrator.stopped(finding.threads[1], exited ? "exits without reaching it" : waiting_action(narrator, other));
   if (!blamed.stack.empty()) result.sites.push_back(blamed);
   if (exited) {
     result.causes.push_back({"exited", fmt::format("the barrier waits for {}, which has exited", blamed.thread.text)});
@@ -126,8 +158,15 @@ Explanation explain_hang(const Narrator& narrator, const Finding& finding) {
   for (const EventId id : spinner.idle_events) {
     const Event& event = narrator.execution()[id];
     if (event.kind != EventKind::Read || result.causes.size() == kMaxPolledLocations) continue;
-    result.causes.push_back(never_changes(narrator, spinner, event));
+    if (!is_step(event.barrier_use) && !narrator.is_hidden(event))
+      result.causes.push_back(never_changes(narrator, spinner, event));
   }
+  const auto lacks_warps = std::ranges::find_if(finding.threads, [&](ThreadId thread) {
+    const ThreadState& state = narrator.execution().threads.at(thread);
+    return state.ending == Ending::Joining && state.waits_for_members;
+  });
+  if (lacks_warps != finding.threads.end()) result.causes.push_back(absent_warps(narrator, *lacks_warps));
+  std::ranges::move(incomplete_phases(narrator, finding.threads), std::back_inserter(result.causes));
   if (result.causes.empty()) {
     result.causes.push_back(spinner.ending == Ending::Spinning
                                 ? Cause{"endless-loop", "the loop reads no memory, so nothing can end it"}

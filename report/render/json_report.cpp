@@ -16,7 +16,12 @@ Json encode(const Location& location) {
 Json innermost(const CallStack& stack) { return encode(stack.empty() ? Location{.file = "<unknown>"} : stack[0]); }
 
 Json encode(const ThreadName& thread) {
-  if (thread.on_device) return {{"name", thread.text}, {"thread", thread.thread}, {"block", thread.block}};
+  if (thread.on_device) {
+    Json json{{"name", thread.text}, {"thread", thread.thread}, {"block", thread.block}};
+    if (const std::optional<Agent>& agent = thread.agent)
+      json["agent"] = {{"kind", agent->kind}, {"issuer", agent->issuer}, {"number", agent->number}};
+    return json;
+  }
   Json json{{"name", thread.text}, {"host", thread.number}};
   if (thread.group) json["group"] = *thread.group;
   return json;
@@ -32,11 +37,23 @@ Json encode(const Access& access) {
           {"scope", is_atomic(access.order) ? Json(name(access.scope)) : Json()}};
 }
 
+Json encode(const BarrierState& barrier) {
+  return {{"name", barrier.name},
+          {"phase", barrier.phase},
+          {"pending", barrier.pending},
+          {"expected", barrier.expected},
+          {"bytes", barrier.bytes}};
+}
+
+Json encode(const Link& link) { return {{"from", link.from}, {"to", link.to}, {"kind", name(link.kind)}}; }
+
 Json encode(const Step& step) {
   Json json = innermost(step.stack);
   json["thread"] = encode(step.thread);
   json["action"] = step.action;
   if (step.access) json["access"] = encode(*step.access);
+  if (step.barrier) json["barrier"] = encode(*step.barrier);
+  if (step.iteration) json["iteration"] = *step.iteration;
   json["stack"] = encode(step.stack);
   return json;
 }
@@ -55,7 +72,8 @@ Json encode(const Explanation& finding) {
             {"hints", finding.hints},
             {"inputs", encode(finding.inputs)},
             {"inputs_omitted", finding.inputs_omitted},
-            {"trace", encode(finding.trace)}};
+            {"trace", encode(finding.trace)},
+{"edges", encode(finding.links)}};
   if (finding.acceptance) json["justification"] = finding.acceptance->reason;
   return json;
 }

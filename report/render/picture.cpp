@@ -12,10 +12,16 @@ namespace {
 // "thread 0 of block 1 in launch 2" is "thread 0" in the group "block 1 in launch 2".
 Picture::Column column_of(const ThreadName& thread) {
   constexpr std::string_view kOf = " of ";
-  const size_t split = thread.text.find(kOf);
-  if (split == std::string::npos) return {"host", thread.text};
-  return {thread.text.substr(split + kOf.size()), thread.text.substr(0, split)};
+  const std::string& name = thread.agent ? thread.agent->issuer : thread.text;
+  const size_t split = name.find(kOf);
+  if (split == std::string::npos) return {"host", name};
+  Picture::Column column{name.substr(split + kOf.size()), name.substr(0, split)};
+  if (thread.agent) column.title = fmt::format("{} of {}", thread.agent->kind, column.title);
+  return column;
 }
+
+// Two agents may have one name.
+auto identity_of(const ThreadName& thread) { return std::pair(thread.text, thread.agent ? thread.agent->number : 0); }
 
 // Graphviz reads entities in any string, and backslashes as escapes.
 std::string dot_text(std::string_view text) {
@@ -48,11 +54,11 @@ Picture picture_of(const Explanation& finding, SourceFiles& sources) {
   Picture picture{.title = fmt::format("{} [{}]", finding.message, name(finding.kind)), .links = finding.links};
   std::vector<ThreadName> threads;
   for (const Step& step : finding.trace) {
-    if (std::ranges::count(threads, step.thread.text, &ThreadName::text) == 0) threads.push_back(step.thread);
+    if (std::ranges::count(threads, identity_of(step.thread), identity_of) == 0) threads.push_back(step.thread);
   }
   std::ranges::sort(threads, {}, [](const ThreadName& thread) {
     return std::tuple(thread.on_device, thread.group, thread.block, column_of(thread).group, thread.thread,
-                      thread.number);
+                      thread.number, identity_of(thread).second);
   });
   for (const ThreadName& thread : threads) picture.columns.push_back(column_of(thread));
   for (const Step& step : finding.trace) {
@@ -60,7 +66,7 @@ Picture picture_of(const Explanation& finding, SourceFiles& sources) {
       return site.thread.text == step.thread.text && site.action == step.action && site.stack == step.stack;
     };
     Picture::Box& box = picture.boxes.emplace_back();
-    box.column = std::ranges::find(threads, step.thread.text, &ThreadName::text) - threads.begin();
+    box.column = std::ranges::find(threads, identity_of(step.thread), identity_of) - threads.begin();
     box.action = step.action;
     box.is_site = std::ranges::any_of(finding.sites, is_this);
     if (step.stack.empty()) continue;
@@ -73,13 +79,16 @@ Picture picture_of(const Explanation& finding, SourceFiles& sources) {
 
 Picture::Style style_of(Link::Kind kind) {
   switch (kind) {
-    case Link::Kind::ReadsFrom: return {"reads from", "#1565c0"};
-    case Link::Kind::Synchronises: return {"synchronises", "#2e7d32"};
-    case Link::Kind::SameBarrier: return {"same barrier", "#2e7d32", true, false};
-    case Link::Kind::Misses: return {"misses", "#b26a00", true};
+    case Link::Kind::ReadsFrom: return {name(kind), "#1565c0"};
+    case Link::Kind::Issues: return {name(kind), "#6a1b9a"};
+    case Link::Kind::Completes:
+    case Link::Kind::Synchronises: return {name(kind), "#2e7d32"};
+    case Link::Kind::SameBarrier: return {name(kind), "#2e7d32", true, false};
+    case Link::Kind::Misses:
+    case Link::Kind::InFlight: return {name(kind), "#b26a00", true};
     case Link::Kind::Race: break;
   }
-  return {"race", "#c62828", true, false};
+  return {name(kind), "#c62828", true, false};
 }
 
 std::string draw_dot(const Picture& picture) {
