@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 
+#include "repair/asynchronous_idiom.hpp"
 #include "repair/computation.hpp"
 #include "repair/waiting.hpp"
 
@@ -17,36 +18,88 @@ struct InsertionPoint {
   const Gap* gap = nullptr;
 };
 
+// What can be inserted. Several in one gap stand in this order. The first three are as in Queue.
+enum class Insertion : uint8_t { CopyWait, BulkWait, ProductWait, GridWait, InitFence, ProxyFence, Barrier, Fence };
+
+constexpr unsigned kInsertionWeight = 16;
+constexpr size_t kGapsAfterInit = 3;
+
+EditKind kind_of(Insertion insertion) {
+  if (insertion <= Insertion::GridWait) return EditKind::Wait;
+  return insertion == Insertion::Barrier ? EditKind::Barrier : EditKind::Fence;
+}
+
+// Those for which each gap has a mark.
+std::vector<Insertion> insertions_for(const Task& task, const AsynchronousUses& uses) {
+  std::vector<Insertion> insertions;
+  for (size_t queue = 0; queue < uses.queues.size(); ++queue) {
+    if (uses.queues[queue]) insertions.push_back(static_cast<Insertion>(queue));
+  }
+  if (uses.has_dependent_launch) insertions.push_back(Insertion::GridWait);
+  if (uses.has_async_proxy) insertions.push_back(Insertion::ProxyFence);
+  insertions.insert(insertions.end(), {Insertion::Barrier, Insertion::Fence});
+  std::erase_if(insertions, [&](Insertion each) { return !task.allows(kind_of(each)); });
+  return insertions;
+}
+
 // The marked program, with its sites as in the unedited files. A mark's site is where its gap begins.
 struct Marked {
   Code code;
   std::map<SiteId, InsertionPoint> points;
+  // The frontend models a program differently once it has an init fence. So that is compiled in, at a few gaps, and is
+  // then switched off.
+  std::map<SiteId, InsertionPoint> init_fences;
 };
 
 using Effects = std::set<std::pair<std::optional<Spot>, Op>>;
 
+// Less the plain accesses to local variables: the copy of a parameter takes the site of whatever comes first.
 Effects effects_of(const Sources& sources, const Code& code) {
   Effects effects;
-  for_each_instruction(code, [&](const Instruction& instruction) {
-    const Op op = instruction.op;
-    const bool is_mark = op == Op::Fence && instruction.access.order == Order::Relaxed;
-    if (is_access(op) || op == Op::Barrier || (op == Op::Fence && !is_mark))
-      effects.emplace(sources.spot_of(code.source, instruction.site), op);
-  });
+  for (const Function& function : code.functions) {
+    std::vector<Operand> locals;
+    for (const CodeBlock& block : function.blocks) {
+      for (const Instruction& instruction : block.body) {
+        const Op op = instruction.op;
+        if (op == Op::Allocate && instruction.storage == Storage::Stack) locals.push_back(instruction.results[0]);
+        const bool is_mark = op == Op::Fence && instruction.access.order == Order::Relaxed;
+        const bool is_local = is_access(op) && !is_atomic(instruction.access.order) &&
+                              std::ranges::count(locals, instruction.object()) != 0;
+        if ((is_access(op) && !is_local) || op == Op::Barrier || (op == Op::Fence && !is_mark))
+          effects.emplace(sources.spot_of(code.source, instruction.site), op);
+      }
+    }
+  }
   return effects;
 }
 
-// Turns each mark into two relaxed fences, which order nothing: the first stands for a barrier, the second for a fence.
-void make_marks_inert(const Sources& sources, const Effects& expected, Marked& marked) {
+// The loops that only wait at a split barrier. A mark in one would keep the engines from knowing that.
+std::set<LoopId> loops_round_tests(const Code& code) {
+  std::set<LoopId> loops;
+  for (const Function& function : code.functions) {
+    for (const CodeBlock& block : function.blocks) {
+      if (block.loop != kNone<LoopId> && code[block.loop].can_idle &&
+          std::ranges::count(block.body, Op::Test, &Instruction::op) != 0)
+        loops.insert(block.loop);
+    }
+  }
+  return loops;
+}
+
+// Turns each mark into `count` relaxed fences, which order nothing: one for each thing that can be inserted.
+void make_marks_inert(const Sources& sources, const Effects& expected, size_t count, Marked& marked) {
+  const std::set<LoopId> waits = loops_round_tests(marked.code);
   for (Function& function : marked.code.functions) {
     for (CodeBlock& block : function.blocks) {
       std::vector<Instruction> body;
       for (Instruction& instruction : block.body) {
         if (instruction.op == Op::Fence && marked.points.contains(instruction.site)) {
           instruction.access = {.order = Order::Relaxed};
-          body.push_back(instruction);
-        } else if (instruction.op == Op::Fence &&
-                   !expected.contains({sources.spot_of(marked.code.source, instruction.site), Op::Fence})) {
+          body.insert(body.end(), waits.contains(block.loop) ? 0 : count, instruction);
+          continue;
+        }
+        if (instruction.op == Op::Fence &&
+            !expected.contains({sources.spot_of(marked.code.source, instruction.site), Op::Fence})) {
           continue;  // a mark within a macro's argument has the macro's site
         }
         body.push_back(std::move(instruction));
@@ -75,6 +128,7 @@ std::vector<InsertionPoint> insertion_points(const Sources& sources, const Code&
       });
     };
     for (const Gap& gap : statements.gaps) {
+      if (original.is_asynchronous && is_in_thin_function(sources[file], statements.tokens[gap.after].end())) continue;
       const bool is_doubtful =
           gap.body &&
           sources.macros().may_expand_to({&statements.tokens, gap.body->first, gap.body->last + 1}, has_statements);
@@ -89,13 +143,46 @@ std::vector<InsertionPoint> insertion_points(const Sources& sources, const Code&
   return points;
 }
 
+// The gaps that follow the initialisation of a barrier.
+std::set<const Gap*> gaps_after_inits(const Sources& sources, const Code& code,
+                                      const std::vector<InsertionPoint>& points) {
+  std::set<Spot> inits;
+  for_each_instruction(code, [&](const Instruction& instruction) {
+    if (instruction.access.barrier_use != BarrierUse::Init) return;
+    for (SiteId site = instruction.site; site != kNone<SiteId>; site = code.source[site].inlined_at) {
+      if (const std::optional<Spot> spot = sources.spot_of(code.source, site)) inits.insert(*spot);
+    }
+  });
+  std::set<const Gap*> gaps;
+  for (const Spot& init : inits) {
+    const Statements& statements = sources[init.file].statements;
+    const size_t token = statements.tokens.from_offset(init.offset);
+    size_t end = 0;
+    for (const Definition& function : statements.functions) {
+      if (function.open < token && token < function.close) end = function.close;
+    }
+    std::vector<const Gap*> later;
+    for (const auto& [file, gap] : points) {
+      if (file == init.file && token <= gap->after && gap->after < end) later.push_back(gap);
+    }
+    std::ranges::stable_sort(later, {}, &Gap::after);
+    gaps.insert(later.begin(), later.begin() + static_cast<ptrdiff_t>(std::min(later.size(), kGapsAfterInit)));
+  }
+  return gaps;
+}
+
 // None if the marked sources do not compile, or the marks change which accesses, fences and barriers the program has.
-std::optional<Marked> mark_gaps(const Sources& sources, const Code& original, Context& context) {
+std::optional<Marked> mark_gaps(const Sources& sources, const Code& original, size_t marks_in_gap,
+                                bool offers_init_fences, Context& context) {
   std::vector<TextEdit> edits;
   std::map<TextEdit, InsertionPoint> marks;
-  for (const InsertionPoint& point : insertion_points(sources, original, context)) {
+  const std::vector<InsertionPoint> points = insertion_points(sources, original, context);
+  std::set<const Gap*> after_inits;
+  if (offers_init_fences) after_inits = gaps_after_inits(sources, original, points);
+  for (const InsertionPoint& point : points) {
     const File& file = sources[point.file];
-    const auto more = insertion(point.file, file.text, file.statements.tokens, *point.gap, std::string(kMark), 0, true);
+    const std::string mark = (after_inits.contains(point.gap) ? inline_ptx(kInitFence) : "") + std::string(kMark);
+    const auto more = insertion(point.file, file.text, file.statements.tokens, *point.gap, mark, 0, true);
     marks[more[0]] = point;
     edits.insert(edits.end(), more.begin(), more.end());
   }
@@ -120,13 +207,20 @@ std::optional<Marked> mark_gaps(const Sources& sources, const Code& original, Co
       Site& site = marked.code.source.sites[at];
       if (sources.file_of(site) != file || site.column == 0) continue;
       const size_t offset = longer.offset_of(site.line, site.column);
-      if (by_offset.contains(offset)) marked.points[make_id<SiteId>(at)] = by_offset[offset];
+      const auto next = by_offset.lower_bound(offset);
+      if (next != by_offset.end() && next->first == offset) {
+        marked.points[make_id<SiteId>(at)] = next->second;
+      } else if (next != by_offset.end() && after_inits.contains(next->second.gap) &&
+                 next->first - offset <= inline_ptx(kInitFence).size()) {
+        marked.init_fences[make_id<SiteId>(at)] = next->second;
+      }
       site.column = text.column_of(offset_before(offset, own));
     }
   }
   const Effects expected = effects_of(sources, original);
-  make_marks_inert(sources, expected, marked);
-  if (effects_of(sources, marked.code) != expected) return std::nullopt;
+  make_marks_inert(sources, expected, marks_in_gap, marked);
+  const Effects effects = effects_of(sources, marked.code);
+  if (after_inits.empty() ? effects != expected : !std::ranges::includes(effects, expected)) return std::nullopt;
   finish(marked.code);
   return marked;
 }
@@ -167,8 +261,8 @@ std::vector<Operation> operations_of(const Candidates& candidates) {
   return operations;
 }
 
-// No barrier is offered in a loop that can spin. An iteration with a barrier is never idle, so the check would have to
-// unroll the waiting without end.
+// No barrier or wait is offered in a loop that can spin. An iteration with one is never idle, so the check would have
+// to unroll the waiting without end.
 bool may_spin(const Code& code, const std::set<LoopId>& polling, const Operation& mark) {
   for (LoopId loop = mark.block->loop; loop != kNone<LoopId>; loop = code[loop].parent) {
     if (code[loop].can_idle && (polling.contains(loop) || !code[loop].has_exit)) return true;
@@ -176,17 +270,75 @@ bool may_spin(const Code& code, const std::set<LoopId>& polling, const Operation
   return false;
 }
 
+// Makes the slot of a mark stand for the insertion, and gives the fields that the insertion sets.
+unsigned prepare(Slot& slot, Insertion insertion) {
+  switch (insertion) {
+    case Insertion::Barrier: slot.is_optional_barrier = true; return kExtent | kSpaces;
+    case Insertion::Fence: return kOrder | kScope | kSpaces;
+    case Insertion::InitFence: return kCommits;
+    case Insertion::ProxyFence: slot = {.op = Op::ProxyFence, .mode = {.spaces = Spaces::None}}; return kSpaces;
+    case Insertion::GridWait: slot.op = Op::Join; return kPending;
+    default: break;
+  }
+  slot.op = Op::Await;
+  slot.queue = static_cast<Queue>(insertion);
+  slot.is_inserted = true;
+  return kPending | kAwaited | kCommits;
+}
+
+std::vector<Snippet> snippets_for(const EditSiteCollector& collector, const Idiom& idiom, const Spot& spot,
+                                  Insertion insertion, bool on_host) {
+  const AsynchronousIdiom asynchronous(collector.sources, collector.wrappers, spot, collector.uses.has_clusters);
+  switch (insertion) {
+    case Insertion::Barrier: return idiom.barriers();
+    case Insertion::Fence: return idiom.fences(on_host);
+    case Insertion::InitFence: return asynchronous.init_fences();
+    case Insertion::ProxyFence: return asynchronous.proxy_fences();
+    case Insertion::GridWait: return asynchronous.grid_waits();
+    default: return asynchronous.waits(static_cast<Queue>(insertion));
+  }
+}
+
+// Whether what follows the mark lets other threads go on.
+bool precedes_signal(const Operation& mark) {
+  const auto next =
+      std::find_if(mark.instruction, mark.block->body.data() + mark.block->body.size(),
+                   [](const Instruction& each) { return may_concern_other_threads(each.op) && each.op != Op::Fence; });
+  return next != mark.block->body.data() + mark.block->body.size() &&
+         ((next->op == Op::Barrier && next->access.spaces != Spaces::None) || next->update == Update::Phase);
+}
+
+// Among equals, a barrier goes where every thread passes, and a fence beside its atomic access, where few do. A wait or
+// a proxy fence goes just before the barrier that passes its effect on, and an init fence beside the initialisation.
+unsigned misplacement_of(const Gap& gap, const std::vector<Operation>& marks, Insertion insertion) {
+  const unsigned branches = std::min(gap.branches, 3);
+  if (insertion == Insertion::Barrier) return branches;
+  if (insertion == Insertion::Fence) return (gap.by_atomic ? 0 : 4) + 3 - branches;
+  if (insertion == Insertion::InitFence) return 3 - branches;
+  return (std::ranges::any_of(marks, precedes_signal) ? 0 : 4) + branches;
+}
+
+// An init fence is lighter than the arrival that releases everything. A commit alone is as heavy
+// as the wait that it tightens.
+unsigned weight_of(const Strength& strength, Insertion insertion) {
+  if (insertion == Insertion::InitFence) return 0;
+  if (insertion == Insertion::ProxyFence) return weight_of(strength) + kInsertionWeight;
+  if (kind_of(insertion) != EditKind::Wait) return weight_of(strength);
+  return weight_of(strength) + (strength.tightness == 0 ? kMostTightness : kInsertionWeight);
+}
+
 void add_insertion(EditSiteCollector& collector, const InsertionPoint& point, const std::vector<Operation>& marks,
-                   EditKind kind) {
+                   Insertion inserted) {
+  const EditKind kind = kind_of(inserted);
   const File& file = collector.sources[point.file];
   const Tokens& tokens = file.statements.tokens;
   const Gap& gap = *point.gap;
-  const Idiom idiom(collector.sources, point.file, collector.widest);
-  const bool is_barrier = kind == EditKind::Barrier;
+  const Idiom idiom(collector.sources, point.file, collector.widest, collector.uses.has_clusters);
+  const bool needs_device = inserted != Insertion::Fence;
   const bool on_host = std::ranges::any_of(marks, &Operation::on_host);
-  if (is_barrier && on_host) return;
+  if (needs_device && on_host) return;
   const Token& after = tokens[gap.after];
-  if (!on_host && (is_barrier || !idiom.fences_suit_host()) &&
+  if (!on_host && (needs_device || !idiom.fences_suit_host()) &&
       collector.withholds_for_host({point.file, gap.after_endif.value_or(after.end())},
                                    "no " + std::string(name(kind)) + " is put in it"))
     return;
@@ -194,22 +346,16 @@ void add_insertion(EditSiteCollector& collector, const InsertionPoint& point, co
   EditSite edit_site{.kind = kind, .settings = {Setting{}}};
   edit_site.origins = {
       {point.file, gap.after_endif.value_or(after.next_line == kNowhere ? after.end() : after.next_line)}};
-  for (const Operation& mark : marks) {
-    edit_site.targets.push_back(
-        {mark.slot, static_cast<unsigned>(is_barrier ? kExtent | kSpaces : kOrder | kScope | kSpaces)});
-    collector.candidates.slot(mark.slot).is_optional_barrier = is_barrier;
-  }
-  // Among equals, a barrier goes where every thread passes, and a fence beside its atomic access, where few do.
-  const unsigned branches = std::min(gap.branches, 3);
-  // Either goes outside an #if where it can, so that it serves the other builds too.
+  for (const Operation& mark : marks)
+    edit_site.targets.push_back({mark.slot, prepare(collector.candidates.slot(mark.slot), inserted)});
+  // It goes outside an #if where it can, so that it serves the other builds too.
   const bool is_conditional = file.is_conditional_in_function(edit_site.origins[0].offset);
-  const unsigned misplacement =
-      (is_barrier ? branches : (gap.by_atomic ? 0 : 4) + 3 - branches) + (is_conditional ? kConditionalWeight : 0);
+  const unsigned misplacement = misplacement_of(gap, marks, inserted) + (is_conditional ? kConditionalWeight : 0);
   const unsigned loops = std::ranges::max(marks, {}, &Operation::loop_depth).loop_depth;
-  for (const Snippet& snippet : is_barrier ? idiom.barriers() : idiom.fences(on_host)) {
-    Setting setting{snippet.strength, weight_of(snippet.strength) + loops * kLoopWeight + misplacement,
-                    insertion(point.file, file.text, tokens, gap, snippet.text, is_barrier ? 0 : 1), snippet.text,
-                    braces_for(collector.sources, point)};
+  for (const Snippet& snippet : snippets_for(collector, idiom, {point.file, after.end()}, inserted, on_host)) {
+    Setting setting{snippet.strength, weight_of(snippet.strength, inserted) + loops * kLoopWeight + misplacement,
+                    insertion(point.file, file.text, tokens, gap, snippet.text, static_cast<int>(inserted)),
+                    snippet.text, braces_for(collector.sources, point)};
     if (auto include = collector.sources.inclusion_of(snippet.header, point.file))
       setting.edits.push_back(std::move(*include));
     edit_site.settings.push_back(std::move(setting));
@@ -265,31 +411,42 @@ bool EditSiteCollector::withholds_for_host(const Spot& spot, const std::string& 
 Candidates collect_edit_sites(const Task& task, const Sources& sources, const Code& original, Context& context,
                               std::vector<std::string>& notes) {
   std::optional<Marked> marked = Marked{original};
-  if (task.goal == Goal::Repair && (task.allows(EditKind::Fence) || task.allows(EditKind::Barrier)))
-    marked = mark_gaps(sources, original, context);
+  const AsynchronousUses uses = asynchronous_uses(original, context);
+  const std::vector<Insertion> insertions = insertions_for(task, uses);
+  // Only a relaxed arrival needs an init fence.
+  const bool offers_init_fences =
+      uses.has_clusters && task.allows(EditKind::Fence) &&
+      std::ranges::any_of(sources.files(), [](const File& file) { return file.mentions("relaxed"); });
+  if (task.goal == Goal::Repair && !insertions.empty())
+    marked = mark_gaps(sources, original, insertions.size(), offers_init_fences, context);
   const bool is_marked = marked.has_value();
   if (!is_marked) marked = Marked{original};
   std::vector<const InsertionPoint*> point_of;  // by instruction
   for_each_instruction(marked->code, [&](const Instruction& instruction) {
-    const auto found = marked->points.find(instruction.site);
-    point_of.push_back(instruction.op == Op::Fence && found != marked->points.end() ? &found->second : nullptr);
+    const bool commits = instruction.op == Op::Commit;
+    const auto& points = commits ? marked->init_fences : marked->points;
+    const auto found = points.find(commits ? marked->code.source.user_site(instruction.site) : instruction.site);
+    point_of.push_back((commits || instruction.op == Op::Fence) && found != points.end() ? &found->second : nullptr);
   });
   Candidates candidates(std::move(marked->code), sources.language() == Language::OpenCl);
   if (!is_marked) candidates.missing = "no fence or barrier was tried, since the statements could not be told apart";
-  EditSiteCollector collector{task, sources, original, context, candidates, notes};
+  EditSiteCollector collector{task, sources, original, context, candidates, notes, uses};
   if (is_launched_directly(original)) collector.widest = Scope::Device;
 
   struct Marks {
     InsertionPoint point;
-    std::vector<Operation> barriers;
-    std::vector<Operation> fences;
+    size_t count = 0;
+    std::map<Insertion, std::vector<Operation>> operations;
   };
   std::map<std::pair<size_t, const Gap*>, Marks> gaps;
   for (const Operation& operation : operations_of(candidates)) {
     if (const InsertionPoint* point = point_of[index(operation.instruction->id)]) {
       Marks& marks = gaps[{point->file, point->gap}];
       marks.point = *point;
-      (marks.barriers.size() == marks.fences.size() ? marks.barriers : marks.fences).push_back(operation);
+      const bool is_init_fence = operation.instruction->op == Op::Commit;
+      if (is_init_fence) candidates.slot(operation.slot).commits = false;
+      marks.operations[is_init_fence ? Insertion::InitFence : insertions[marks.count++ % insertions.size()]].push_back(
+          operation);
     } else if (const std::optional<Spot> spot = sources.spot_of(candidates.code.source, operation.slot)) {
       collector.operations[*spot].push_back(operation);
     }
@@ -297,11 +454,14 @@ Candidates collect_edit_sites(const Task& task, const Sources& sources, const Co
   const std::set<LoopId> polling = waiting_in(candidates.code).loops;
   const auto spins = [&](const Operation& mark) { return may_spin(candidates.code, polling, mark); };
   for (const auto& [key, marks] : gaps) {
-    if (std::ranges::none_of(marks.barriers, spins))
-      add_insertion(collector, marks.point, marks.barriers, EditKind::Barrier);
-    add_insertion(collector, marks.point, marks.fences, EditKind::Fence);
+    for (const auto& [inserted, operations] : marks.operations) {
+      const bool keeps_idle = inserted == Insertion::Fence || inserted == Insertion::ProxyFence;
+      if (keeps_idle || std::ranges::none_of(operations, spins))
+        add_insertion(collector, marks.point, operations, inserted);
+    }
   }
   add_mode_tokens(collector);
+  add_wait_counts(collector);
   add_removals(collector);
   if (task.goal == Goal::Repair) {
     add_promotions(collector);

@@ -2,9 +2,11 @@
 // collects the edit sites with those ties. Each kind of edit has a file, and they share what is declared here.
 #pragma once
 
+#include "repair/asynchronous_uses.hpp"
 #include "repair/edit_sites.hpp"
 #include "repair/idiom.hpp"
 #include "repair/sources.hpp"
+#include "repair/wrappers.hpp"
 
 namespace gpubmc::repair {
 
@@ -25,6 +27,8 @@ struct EditSiteCollector {
   Context& context;
   Candidates& candidates;
   std::vector<std::string>& notes;
+  AsynchronousUses uses;
+  Wrappers wrappers{sources};
   Scope widest = Scope::System;                       // the widest scope that can make a difference in this program
   std::map<Spot, std::vector<Operation>> operations;  // by their place in the source, with all inlined copies
 
@@ -46,6 +50,8 @@ void add_mode_tokens(EditSiteCollector& collector);
 void add_defaults(EditSiteCollector& collector);
 // Fences and barriers that can go, or be replaced.
 void add_removals(EditSiteCollector& collector);
+// The numbers of groups that waits leave pending.
+void add_wait_counts(EditSiteCollector& collector);
 // Plain accesses that can be made atomic.
 void add_promotions(EditSiteCollector& collector);
 // Takes away the weaker settings that could allow load buffering, which no check would notice; see thin_air.cpp.

@@ -30,7 +30,8 @@ uint64_t hash_of(std::initializer_list<uint64_t> parts) {
 
 bool is_effect(const Instruction& instruction) {
   const Op op = instruction.op;
-  return may_concern_other_threads(op) && op != Op::Load && op != Op::Fence && op != Op::Barrier;
+  return may_concern_other_threads(op) && op != Op::Load && op != Op::Fence && op != Op::Barrier &&
+         op != Op::ProxyFence && op != Op::Await;
 }
 
 class FunctionFacts {

@@ -2,7 +2,10 @@
 // others: would the same execution, with its events relabelled, still be consistent and still have its finding?
 #pragma once
 
+#include <unordered_set>
+
 #include "core/execution/execution.hpp"
+#include "repair/asynchronous_uses.hpp"
 #include "repair/edit_sites.hpp"
 
 namespace gpubmc::repair {
@@ -12,9 +15,13 @@ struct Trace {
   Trace(const Candidates& candidates, std::shared_ptr<const Execution> traced);
 
   std::shared_ptr<const Execution> execution;
-  std::vector<EventId> previous;  // in program order
+  std::unordered_set<ObjectId> unwritten;  // a plain read of one adds no edge
+  std::vector<EventId> previous;           // in program order
   // The events at which each thread passed each optional barrier, whether it was present or not.
   std::map<std::pair<ThreadId, SiteId>, std::vector<EventId>> passages;
+  // By queue: the issues, the waits, and the markers of commits and inserted waits.
+  std::array<std::vector<EventId>, kWaitedQueues.size()> queue_events;
+  std::unordered_map<EventId, EventId> ends;  // of the agents that have ended, by their Issues
 };
 
 class Counterexample {

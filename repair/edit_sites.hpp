@@ -18,7 +18,21 @@ namespace gpubmc::repair {
 enum class BarrierExtent : uint8_t { None, Warp, AsWritten, Block };
 
 // The parts of an instruction that an edit site can set, as bits of a mask.
-enum Field : uint8_t { kOrder = 1, kFailureOrder = 2, kScope = 4, kSpaces = 8, kExtent = 16 };
+enum Field : uint8_t {
+  kOrder = 1,
+  kFailureOrder = 2,
+  kScope = 4,
+  kSpaces = 8,
+  kExtent = 16,
+  kPending = 32,
+  kAwaited = 64,
+  kCommits = 128
+};
+
+// The fewer groups a wait leaves pending, the tighter it is. With no wait the tightness is 0.
+inline constexpr uint8_t kMostTightness = 64;
+constexpr uint8_t tightness_of(uint64_t pending) { return static_cast<uint8_t>(kMostTightness - pending); }
+constexpr uint64_t pending_of(uint8_t tightness) { return kMostTightness - tightness; }
 
 // How much a setting orders. A part that its edit site does not set is the same in all its settings, so it never
 // decides a comparison.
@@ -27,8 +41,16 @@ struct Strength {
   Scope scope = Scope::Warp;
   Spaces spaces = Spaces::None;
   BarrierExtent extent = BarrierExtent::None;
+  uint8_t tightness = 0;
+  bool awaits_writes = false;  // as a wait without `.read` does
+  bool commits = false;        // an init fence commits the queue of initialisations
   bool operator==(const Strength&) const = default;
 };
+
+// Whether threads are held at the same places under both.
+inline bool blocks_alike(const Strength& a, const Strength& b) {
+  return a.extent == b.extent && a.tightness == b.tightness && a.commits == b.commits;
+}
 
 // Whether `a` orders all that `b` does. This is a partial order: acquire and release do not cover each other.
 bool covers(const Strength& a, const Strength& b);
@@ -86,13 +108,19 @@ struct Slot {
   // The load and store of a compound assignment, which become one update when they are made atomic.
   bool is_half_of_update = false;
   bool is_opencl_access = false;  // its order then decides AccessMode::stays_in_space
+  // Of a Commit, an Await, and the Join by which a dependent launch waits. Tightness is 0 if the count is no constant.
+  Queue queue = Queue::None;
+  Awaited awaited = Awaited::Groups;
+  uint8_t tightness = 0;
+  bool commits = false;
+  bool is_inserted = false;  // an Await that is a mark, and may commit as well
 };
 
-// A program with its edit sites. Each place where a fence or barrier could be inserted holds a relaxed fence: it orders
-// nothing, but its events show where in an execution the insertion would act.
+// A program with its edit sites. Each place where a fence, barrier or wait could be inserted holds a relaxed fence: it
+// orders nothing, but its events show where in an execution the insertion would act.
 class Candidates {
  public:
-  // Gives each access, fence, barrier and change of scope its slot.
+  // Gives each access, fence, barrier, commit, wait and change of scope its slot, unless an agent makes it.
   Candidates(Code marked, bool is_opencl);
 
   Code code;

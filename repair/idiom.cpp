@@ -45,8 +45,12 @@ std::optional<std::string> opencl_atomic_type(const Lvalue& object) {
 
 }  // namespace
 
-Idiom::Idiom(const Sources& sources, size_t file, Scope widest)
-    : sources_(sources), language_(sources.language()), widest_(widest), style_(style_of(sources[file])) {}
+Idiom::Idiom(const Sources& sources, size_t file, Scope widest, bool has_clusters)
+    : sources_(sources),
+      language_(sources.language()),
+      widest_(widest),
+      has_clusters_(has_clusters),
+      style_(style_of(sources[file])) {}
 
 Idiom::Style Idiom::style_of(const File& file) const {
   const std::string standard = sources_.request().standard.value_or("");
@@ -77,7 +81,9 @@ std::vector<Scope> Idiom::scopes(bool on_host) const {
 }
 
 std::optional<Snippet> Idiom::fence(const Strength& strength) const {
-  const auto& [order, scope, spaces, extent] = strength;
+  const Order order = strength.order;
+  const Scope scope = strength.scope;
+  const Spaces spaces = strength.spaces;
   const auto snippet = [&](const std::string& text, const char* header = "") {
     return Snippet{strength, text + ";", header};
   };
@@ -86,7 +92,8 @@ std::optional<Snippet> Idiom::fence(const Strength& strength) const {
   const auto names_order = [](const File& file) { return file.mentions("memory_order"); };
   const bool is_old = style_ == Style::OpenCl && scope == Scope::Block && order != Order::SeqCst &&
                       std::ranges::none_of(sources_.files(), names_order);
-  switch (is_old ? Style::OldOpenCl : style_) {
+  // Only PTX has a fence for a cluster in every toolkit that has clusters.
+  switch (is_old ? Style::OldOpenCl : scope == Scope::Cluster ? Style::Ptx : style_) {
     case Style::Threadfence:
       if (order != Order::SeqCst) return std::nullopt;
       return snippet("__threadfence" + by_scope(scope, "_block", "", "_system") + "()");
@@ -115,7 +122,9 @@ std::optional<Snippet> Idiom::fence(const Strength& strength) const {
 std::vector<Snippet> Idiom::fences(bool on_host) const {
   std::vector<Snippet> snippets;
   if (on_host && !fences_suit_host()) return snippets;
-  for (const Scope scope : scopes(on_host)) {
+  std::vector<Scope> offered = scopes(on_host);
+  if (has_clusters_ && !on_host && language_ == Language::Cuda) offered.push_back(Scope::Cluster);
+  for (const Scope scope : offered) {
     for (const Order order : {Order::Acquire, Order::Release, Order::AcqRel, Order::SeqCst}) {
       for (const Spaces spaces : {Spaces::Shared, Spaces::Global, Spaces::All}) {
         if (auto snippet = fence({order, scope, spaces})) snippets.push_back(std::move(*snippet));

@@ -25,7 +25,7 @@ struct Lvalue {
 
 class Idiom {
  public:
-  Idiom(const Sources& sources, size_t file, Scope widest);
+  Idiom(const Sources& sources, size_t file, Scope widest, bool has_clusters = false);
 
   // Whole statements. A scope of Ambient is whatever the annotations say there.
   std::vector<Snippet> fences(bool on_host) const;
@@ -52,6 +52,7 @@ class Idiom {
   const Sources& sources_;
   Language language_;
   Scope widest_;
+  bool has_clusters_;
   Style style_;
 };
 

@@ -7,7 +7,7 @@ namespace gpubmc::repair {
 namespace {
 
 // At one offset, what belongs to an inner statement comes before what follows the outer one.
-constexpr int kRanksPerDepth = 4;
+constexpr int kRanksPerDepth = 16;
 constexpr int kClosingRank = kRanksPerDepth - 1;
 constexpr int kFirstRank = -1'000'000;
 

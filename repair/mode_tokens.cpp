@@ -7,34 +7,18 @@
 #include <utility>
 
 #include "repair/collector.hpp"
+#include "repair/instruction_keys.hpp"
 #include "repair/vocabulary.hpp"
 
 namespace gpubmc::repair {
 namespace {
 
-// Identifies an instruction across compilations: its operation and source lines, and its rank among those that share
-// them. It has no column, since changing a token moves the columns after it.
-using Key = std::pair<std::string, unsigned>;
-
-template <class Visit>
-void for_each_keyed(const Code& code, Visit visit) {
-  std::map<std::string, unsigned> seen;
-  for_each_instruction(code, [&](const Instruction& instruction) {
-    const Op op = instruction.op;
-    const bool has_order = op == Op::Fence ? instruction.access.order != Order::Relaxed
-                                           : is_access(op) && is_atomic(instruction.access.order);
-    if (!has_order && op != Op::Barrier && op != Op::SetScope) return;
-    std::string text = std::to_string(static_cast<int>(op));
-    for (SiteId site = instruction.site; site != kNone<SiteId>; site = code.source[site].inlined_at) {
-      if (code.source[site].is_user) text += " " + code.source.where(site);
-    }
-    visit(Key{text, seen[text]++}, instruction);
-  });
-}
-
-unsigned differences(const AccessMode& a, const AccessMode& b) {
+unsigned differences(const Instruction& one, const Instruction& other) {
+  const AccessMode& a = one.access;
+  const AccessMode& b = other.access;
   return (a.order != b.order ? kOrder : 0) | (a.failure_order != b.failure_order ? kFailureOrder : 0) |
-         (a.scope != b.scope ? kScope : 0) | (a.spaces != b.spaces ? kSpaces : 0);
+         (a.scope != b.scope ? kScope : 0) | (a.spaces != b.spaces ? kSpaces : 0) |
+         (one.awaited != other.awaited ? kAwaited : 0);
 }
 
 // Tokens that have to change together, such as the spellings of one type.
@@ -84,6 +68,8 @@ class ModeTokenTracer {
     if (collector_.sources.language() == Language::Hip && mode_token.before.starts_with("atomic") &&
         strength.scope == Scope::Block)
       return false;
+    if (strength.scope == Scope::Cluster && !collector_.uses.has_clusters) return false;
+    if (mode_token.only_strengthens && collector_.task.goal == Goal::Relax) return false;
     return mode_token.field != kScope || (strength.scope > Scope::Warp && strength.scope <= collector_.widest);
   }
 
@@ -170,23 +156,25 @@ class ModeTokenTracer {
       edits.push_back({mode_token->file, mode_token->begin, mode_token->end, 0,
                        (is_top ? mode_token->spellings[0] : mode_token->spellings.back()).text});
     }
-    std::map<Key, AccessMode> modes;
+    Code respelt;
     try {
       Context own{collector_.context.options, collector_.context.budget, {}};
-      for_each_keyed(collector_.sources.load(edits, own),
-                     [&](const Key& key, const Instruction& instruction) { modes[key] = instruction.access; });
+      respelt = collector_.sources.load(edits, own);
     } catch (const InputError&) {
       return std::nullopt;
     }
     std::vector<Target> targets;
-    for_each_keyed(candidates_.code, [&](const Key& key, const Instruction& instruction) {
+    const auto modes = keyed_instructions(respelt);
+    for (const auto& [key, keyed] : keyed_instructions(candidates_.code)) {
+      const Instruction& instruction = *keyed;
       const auto found = modes.find(key);
       // A fence that is missing has become relaxed, which compiles to nothing.
-      const unsigned fields = found != modes.end()          ? differences(found->second, instruction.access)
+      const unsigned fields = found != modes.end()          ? differences(*found->second, instruction)
                               : instruction.op == Op::Fence ? group[0]->field & kOrder
                                                             : 0;
       if (fields != 0 && candidates_.is_slot(instruction.site)) targets.push_back({instruction.site, fields});
-    });
+    }
+    std::ranges::sort(targets, {}, &Target::slot);
     return targets;
   }
 
@@ -215,6 +203,7 @@ class ModeTokenTracer {
     const ModeToken& first = *group[0];
     EditSite edit_site{.kind = first.field == kOrder ? EditKind::Order : EditKind::Scope,
                        .targets = std::move(targets)};
+    if (first.field == kAwaited) edit_site.kind = EditKind::Wait;
     if (first.field == kSpaces && candidates_.slot(edit_site.targets[0].slot).op == Op::Barrier)
       edit_site.kind = EditKind::Barrier;
     for (const ModeToken* mode_token : group)
@@ -235,6 +224,7 @@ class ModeTokenTracer {
       Setting& setting =
           edit_site.settings.emplace_back(Setting{strength, weight_of(strength) * static_cast<unsigned>(spots.size())});
       setting.after = first.spellings[at].text;
+      if (first.only_synchronises) setting.trial_edits.emplace();
       // Of two PTX qualifiers that are added at one place, the order comes first.
       for (const ModeToken* mode_token : group)
         setting.edits.push_back(
@@ -253,7 +243,7 @@ class ModeTokenTracer {
 
 bool admits(const Slot& slot, unsigned fields, Order order) {
   if (order == Order::SeqCst || order <= Order::Relaxed) return true;
-  const bool only_reads = slot.op == Op::Load || (fields & kOrder) == 0;
+  const bool only_reads = gpubmc::only_reads(slot.op) || (fields & kOrder) == 0;
   return !(only_reads && releases(order)) && !(slot.op == Op::Store && acquires(order));
 }
 

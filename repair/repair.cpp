@@ -31,6 +31,12 @@ Checked load_and_check(const Task& task, Context& context, const std::function<C
   return checked;
 }
 
+Checked check_as_written(const Task& task, Context& context) {
+  return load_and_check(task, context, [&](const LaunchSize* launch) {
+    return frontend::load(launch != nullptr ? launched(task.request, *launch) : task.request, context);
+  });
+}
+
 std::string counted(size_t count, const std::string& noun) {
   return std::to_string(count) + " " + noun + (count == 1 ? "" : "s");
 }
@@ -196,6 +202,7 @@ class PatchSynthesis {
       std::ranges::move(launch_warnings(checked.programs, chosen, context_), std::back_inserter(outcome_.warnings));
       outcome_.notes.insert(outcome_.notes.end(), checked.result.notes.begin(), checked.result.notes.end());
       warn_of_stand_ins();
+      warn_of_bulk_copies(assignment);
     }
     outcome_.patches.push_back(std::move(patch));
     search_.rule_out_with_stronger(assignment);
@@ -208,6 +215,21 @@ class PatchSynthesis {
     outcome_.warnings.push_back(sources_.where({static_cast<size_t>(file - sources_.files().begin()), first}) +
                                 ": this code depends on __GPUBMC__, and the patch was not checked with what your own "
                                 "build has in its place");
+  }
+
+  // The model makes every copy of `cuda::memcpy_async` by `cp.async`, whose groups a wait can cover.
+  void warn_of_bulk_copies(const Assignment& assignment) {
+    for (const size_t at : moved(assignment)) {
+      const EditSite& edit_site = candidates_.edit_sites[at];
+      const Slot& slot = candidates_.slot(edit_site.targets[0].slot);
+      const File& file = sources_[edit_site.origins[0].file];
+      if (!slot.is_inserted || slot.queue != Queue::Copies || !file.mentions("memcpy_async") ||
+          !file.mentions("cuda/barrier"))
+        continue;
+      outcome_.warnings.push_back(where(edit_site.origins[0]) +
+                                  ": this wait does not cover a bulk copy, which libcu++ may use for a `memcpy_async` "
+                                  "that is bound to a barrier; for such a copy, wait at that barrier instead");
+    }
   }
 
   void conclude() {
@@ -289,16 +311,34 @@ Task with_all_launches(Task task) {
   return task;
 }
 
+// By default a check asks less than PTX does, and would let `relax` take away what PTX asks for. So a program that
+// verifies under --strict-async must still do so, and any other keeps its proxy fences.
+void hold_to_strictest(Task& task, Context& context, Outcome& outcome) {
+  if (!outcome.code.is_asynchronous || task.request.strict_async) return;
+  Task strict = task;
+  strict.request.strict_async = true;
+  Checked checked = check_as_written(strict, context);
+  if (checked.result.verdict == Verdict::Verified) {
+    task = std::move(strict);
+    outcome.code = std::move(checked.programs.back());
+    outcome.original = std::move(checked.result);
+    outcome.notes.emplace_back("the program verifies under --strict-async, so nothing is weakened that this needs");
+    return;
+  }
+  task.keeps_proxy_fences = true;
+  outcome.warnings.emplace_back(
+      "the program does not verify under --strict-async, so a weaker one may rest on more of what the default "
+      "concedes");
+}
+
 }  // namespace
 
 Outcome run(const Task& task, Context& context) {
-  const Task whole = with_all_launches(task);
+  Task whole = with_all_launches(task);
   // These two are always checked, or a barrier at which threads wait for ever would pass for a repair.
   context.options.kinds.add(FindingKind::BarrierDivergence);
   context.options.kinds.add(FindingKind::Hang);
-  Checked checked = load_and_check(whole, context, [&](const LaunchSize* launch) {
-    return frontend::load(launch != nullptr ? launched(whole.request, *launch) : whole.request, context);
-  });
+  Checked checked = check_as_written(whole, context);
   Outcome outcome{.reason = checked.result.reason, .code = checked.programs.back(), .original = checked.result};
   const Verdict verdict = checked.result.verdict;
   if (verdict == Verdict::Error) outcome.status = Status::Error;
@@ -314,6 +354,7 @@ Outcome run(const Task& task, Context& context) {
     outcome.warnings = launch_warnings(checked.programs, {}, context);
   } else {
     try {
+      if (whole.goal == Goal::Relax) hold_to_strictest(whole, context, outcome);
       PatchSynthesis(whole, context, outcome).run();
     } catch (const LimitReached& limit) {
       outcome.status = Status::Inconclusive;

@@ -13,13 +13,13 @@ namespace gpubmc::repair {
 
 enum class Goal : uint8_t { Repair, Relax };
 
-enum class EditKind : uint8_t { Order, Scope, Fence, Barrier, Atomic };
+enum class EditKind : uint8_t { Order, Scope, Fence, Barrier, Atomic, Wait };
 
-inline constexpr std::array kEditKinds{EditKind::Order, EditKind::Scope, EditKind::Fence, EditKind::Barrier,
-                                       EditKind::Atomic};
+inline constexpr std::array kEditKinds{EditKind::Order,   EditKind::Scope,  EditKind::Fence,
+                                       EditKind::Barrier, EditKind::Atomic, EditKind::Wait};
 
 constexpr std::string_view name(EditKind kind) {
-  return std::array{"order", "scope", "fence", "barrier", "atomic"}[static_cast<size_t>(kind)];
+  return std::array{"order", "scope", "fence", "barrier", "atomic", "wait"}[static_cast<size_t>(kind)];
 }
 
 struct LaunchSize {
@@ -34,6 +34,7 @@ struct Task {
   solver::Engine engine = solver::Engine::Auto;
   std::bitset<kEditKinds.size()> excluded;
   bool promote_plain = false;
+  bool keeps_proxy_fences = false;
   unsigned alternatives = 0;
 
   bool allows(EditKind kind) const { return !excluded[static_cast<size_t>(kind)]; }

@@ -16,6 +16,8 @@ namespace {
 constexpr uint64_t kEditCost = uint64_t{1} << 24;  // more than the weights of any patch add up to
 constexpr uint64_t kEventsOfOneRun = 100'000;
 constexpr int kClausesPerProposal = 24;
+// A pipeline's executions are long and its checks quick, so a new proposal costs less than many clauses do.
+constexpr int kClausesPerAsynchronousProposal = 1;
 
 std::vector<std::vector<uint64_t>> costs_of(Goal goal, const std::vector<EditSite>& edit_sites) {
   std::vector<std::vector<uint64_t>> costs;
@@ -105,7 +107,7 @@ Result AssignmentSearch::check(const Assignment& assignment) {
   };
   Result concrete = for_each_launch([&] {
     Options options = context_.options;
-    options.all_findings = true;
+    options.all_findings = !code.is_asynchronous;
     const Replay run = replay(code, options, context_.budget, {.max_events = kEventsOfOneRun});
     note_flags(*run.execution);
     return run.findings.empty() ? Result{} : Result{.verdict = Verdict::Violation, .findings = run.findings};
@@ -157,9 +159,10 @@ void AssignmentSearch::learn_from(const Result& result, const Assignment& assign
 bool AssignmentSearch::learn(Assignment assignment) {
   const PhaseTimer timer(context_.stats, "generalise");
   const std::vector<bool> is_fixed = fixed(task_.promote_plain);
+  const int most = candidates_.code.is_asynchronous ? kClausesPerAsynchronousProposal : kClausesPerProposal;
   int learnt = 0;
   for (const Counterexample& example : examples_) {
-    for (; learnt < kClausesPerProposal && example.survives(assignment); ++learnt) {
+    for (; learnt < most && example.survives(assignment); ++learnt) {
       context_.budget.check();
       Clause clause = clause_against(example, assignment);
       maxsat_.add(clause);
@@ -197,7 +200,7 @@ Clause AssignmentSearch::clause_against(const Counterexample& example, Assignmen
     const bool is_premise = std::ranges::count(premises, edit_site) != 0;
     for (size_t setting = 0; setting < edit_sites_[edit_site].settings.size(); ++setting) {
       const Strength& other = edit_sites_[edit_site].strength(setting);
-      if (!covers(reached, other) || (is_premise && other.extent != reached.extent))
+      if (!covers(reached, other) || (is_premise && !blocks_alike(other, reached)))
         clause.push_back({edit_site, setting});
     }
   }

@@ -219,7 +219,8 @@ std::vector<Activity> Sources::activity_of(const Code& code) const {
   for (size_t site = 0; site < code.source.sites.size(); ++site) note(make_id<SiteId>(site), &Activity::code);
   for_each_instruction(code, [&](const Instruction& instruction) {
     const Op op = instruction.op;
-    if (op == Op::SetScope || may_concern_other_threads(op)) note(instruction.site, &Activity::effects);
+    if (op == Op::SetScope || op == Op::Commit || may_concern_other_threads(op))
+      note(instruction.site, &Activity::effects);
     if (is_access(op) && is_atomic(instruction.access.order)) note(instruction.site, &Activity::atomics);
   });
   for (Activity& lists : activity) {

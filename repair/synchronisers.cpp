@@ -41,11 +41,15 @@ bool is_synchroniser(const Token& name) {
                          "__atomic_thread_fence",
                          "__c11_atomic_thread_fence",
                          "__sync_synchronize",
-                         "pthread_barrier_wait"});
+                         "pthread_barrier_wait",
+                         "fence_proxy_async",
+                         "fence_proxy_async_shared_cta",
+                         "fence_mbarrier_init"});
 }
 
 bool is_ptx_synchroniser(std::string_view instruction) {
   ptx_opcode::Opcode opcode{std::string(instruction.substr(0, instruction.find(' ')))};
+  if (instruction.starts_with("fence.proxy.async") || instruction.starts_with("fence.mbarrier_init")) return true;
   if (opcode.family() == ptx_opcode::Family::Fence) {
     opcode.take_ordering();
   } else if ((opcode.name() == "bar" || opcode.name() == "barrier") && opcode.take("sync")) {

@@ -74,8 +74,10 @@ class Cycles {
   void note(const Instruction& instruction, size_t function, CodeBlockId block) {
     const Op op = instruction.op;
     has_calls_ |= op == Op::Call;
-    if ((is_access(op) && is_atomic(instruction.access.order)) || op == Op::Fence || op == Op::Barrier)
-      steps_.push_back({&instruction, function, block});
+    // A step of a split barrier passes on no value that it has read.
+    const bool is_atomic_access =
+        is_access(op) && is_atomic(instruction.access.order) && !is_step(instruction.access.barrier_use);
+    if (is_atomic_access || op == Op::Fence || op == Op::Barrier) steps_.push_back({&instruction, function, block});
     if (op != Op::Launch || instruction.steering()[0].is_register) return;
     const FunctionId kernel = code_.function_at(instruction.steering()[0].bits);
     const std::span<const Operand> given = instruction.arguments();

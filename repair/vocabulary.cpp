@@ -60,7 +60,42 @@ std::optional<ModeToken> order_token(std::string_view prefix, std::string_view w
   return token_among(kOrder, std::move(spellings), word == spell("consume") ? spell("acquire") : std::string(word));
 }
 
+// Those of `cuda::ptx`, and of the cluster's intrinsics.
+std::optional<ModeToken> barrier_token(std::string_view word) {
+  const Strength relaxed{.order = Order::Relaxed};
+  const Strength release{.order = Order::Release};
+  std::optional<ModeToken> found =
+      token_among(kScope, {{{.scope = Scope::Block}, "scope_cta"}, {{.scope = Scope::Cluster}, "scope_cluster"}}, word);
+  if (!found) found = token_among(kOrder, {{relaxed, "sem_relaxed"}, {release, "sem_release"}}, word);
+  if (!found)
+    found = token_among(kOrder, {{relaxed, "__cluster_barrier_arrive_relaxed"}, {release, "__cluster_barrier_arrive"}},
+                        word);
+  if (found) found->only_strengthens = found->only_synchronises = true;
+  return found;
+}
+
+// The opcodes in a string, and where each begins.
+std::vector<PtxInstruction> opcodes_in(std::string_view literal) {
+  std::vector<PtxInstruction> found;
+  for (size_t at = 1; at < literal.size(); ++at) {
+    const bool follows_escape = at >= 2 && literal[at - 2] == '\\';
+    if (!follows_escape && std::string_view("\" \t\n;{}(").find(literal[at - 1]) == kNowhere) continue;
+    const std::string_view whole = literal.substr(at, literal.find_first_of(" \t\n;\"\\", at) - at);
+    if (ptx_opcode::base_name(whole) != whole) found.push_back({at, ptx_opcode::Opcode(std::string(whole))});
+  }
+  return found;
+}
+
+// Whether it is a fence or an access whose order and scope can be any that its family has.
+bool has_general_ordering(const ptx_opcode::Opcode& opcode) {
+  if (opcode.name() == "mbarrier" || opcode.is_proxy_fence() || opcode.has("mbarrier_init") || opcode.has("async") ||
+      opcode.text().find("sync_restrict") != kNowhere)
+    return false;
+  return opcode.family() == ptx_opcode::Family::Fence || !opcode.portable_orders().empty();
+}
+
 std::optional<ModeToken> token_named(std::string_view word) {
+  if (auto mode_token = barrier_token(word)) return mode_token;
   for (const std::string_view prefix : {"memory_order_", "__ATOMIC_", "__NV_ATOMIC_"}) {
     if (auto mode_token = order_token(prefix, word)) return mode_token;
   }
@@ -131,7 +166,9 @@ class ModeTokenScanner {
       // A word that is being declared or compared with sets no operation's mode.
       if (tokens[at - 1].is_one_of({"void", "case", "==", "!="})) continue;
       if (token.is_string()) {
-        for (const PtxInstruction& instruction : ptx_instructions(token.text)) add_ptx(token.begin, instruction);
+        for (const PtxInstruction& instruction : opcodes_in(token.text))
+          has_general_ordering(instruction.opcode) ? add_ptx(token.begin, instruction)
+                                                   : add_asynchronous(token.begin, instruction);
       }
       std::optional<ModeToken> mode_token =
           token.is_word() || token.is_string() ? mode_token_at(tokens, at) : std::nullopt;
@@ -176,13 +213,63 @@ class ModeTokenScanner {
     Spellings orders;
     for (const Order order : choices) orders.push_back({{.order = order}, dotted(ptx_opcode::spell(order))});
     Spellings scopes;
-    for (const Scope scope : {Scope::Block, Scope::Device, Scope::System})
+    for (const Scope scope : {Scope::Block, Scope::Cluster, Scope::Device, Scope::System}) {
+      if (scope == Scope::Cluster && opcode.name() == "membar") continue;
       scopes.push_back(
           {{.scope = scope}, dotted(scope == Scope::Device && opcode.has("gpu") ? "gpu" : opcode.spell(scope))});
+    }
     const ptx_opcode::Ordering usual = opcode.default_ordering();
     const size_t after_order =
         add_qualifier(kOrder, orders, dotted(ptx_opcode::spell(usual.order)), opcode.name().size());
     add_qualifier(kScope, scopes, usual.scope ? dotted(opcode.spell(*usual.scope)) : "", after_order);
+  }
+
+  // The first spelling is the one that the text has, at `where` in the opcode.
+  void add_choice(size_t start, size_t where, Field field, Spellings spellings) {
+    const std::string present = spellings[0].text;
+    ModeToken mode_token = *token_among(field, std::move(spellings), present);
+    std::ranges::sort(mode_token.spellings, {}, [](const auto& each) { return weight_of(each.strength); });
+    mode_token.only_strengthens = field != kAwaited;
+    mode_token.only_synchronises = true;
+    add(std::move(mode_token), start + where, start + where + present.size());
+  }
+
+  void add_asynchronous(size_t literal, const PtxInstruction& instruction) {
+    const ptx_opcode::Opcode& opcode = instruction.opcode;
+    const std::string& text = opcode.text();
+    const size_t start = literal + instruction.begin;
+    if (text == "cp.async.bulk.wait_group") {
+      add_choice(start, text.size(), kAwaited, {{{.awaits_writes = true}, ""}, {{}, ".read"}});
+    } else if (text == "cp.async.bulk.wait_group.read") {
+      add_choice(start, text.rfind('.'), kAwaited, {{{}, ".read"}, {{.awaits_writes = true}, ""}});
+    } else if (text.starts_with("fence.proxy.async.")) {
+      const Spaces named = opcode.has("global") ? Spaces::Global : Spaces::Shared;
+      add_choice(start, text.rfind('.'), kSpaces,
+                 {{{.spaces = named}, text.substr(text.rfind('.'))}, {{.spaces = Spaces::All}, ""}});
+    } else if (opcode.name() == "mbarrier" || text.starts_with("barrier.cluster.arrive")) {
+      add_barrier(start, opcode);
+    }
+  }
+
+  void add_barrier(size_t start, const ptx_opcode::Opcode& opcode) {
+    const bool tests = opcode.has("test_wait") || opcode.has("try_wait");
+    const bool arrives = opcode.has("arrive") || opcode.has("arrive_drop");
+    if (!tests && !arrives && !opcode.has("expect_tx") && !opcode.has("complete_tx")) return;
+    const Order usual = tests ? Order::Acquire : arrives ? Order::Release : Order::Relaxed;
+    const std::string order = "." + std::string(ptx_opcode::spell(usual));
+    const std::optional<size_t> relaxed = opcode.offset_of("relaxed");
+    if (relaxed && usual != Order::Relaxed)
+      add_choice(start, *relaxed, kOrder, {{{.order = Order::Relaxed}, ".relaxed"}, {{.order = usual}, order}});
+    if (opcode.name() != "mbarrier" || opcode.has("cluster") || opcode.has("noComplete")) return;
+    const Strength block{.scope = Scope::Block};
+    const Strength cluster{.scope = Scope::Cluster};
+    if (const std::optional<size_t> scope = opcode.offset_of("cta"))
+      return add_choice(start, *scope, kScope, {{block, ".cta"}, {cluster, ".cluster"}});
+    // PTX takes a scope only together with an order, and both before the state space.
+    const size_t where = std::min(opcode.text().find(".shared"), opcode.text().find(".b64"));
+    const bool has_order = relaxed || opcode.has(order.substr(1));
+    if (where != kNowhere)
+      add_choice(start, where, kScope, {{block, ""}, {cluster, (has_order ? "" : order) + ".cluster"}});
   }
 
   const Sources& sources_;
@@ -198,16 +285,8 @@ std::vector<ModeToken> find_mode_tokens(const Sources& sources, size_t file) {
 }
 
 std::vector<PtxInstruction> ptx_instructions(std::string_view literal) {
-  std::vector<PtxInstruction> found;
-  for (size_t at = 1; at < literal.size(); ++at) {
-    const bool follows_escape = at >= 2 && literal[at - 2] == '\\';
-    if (!follows_escape && std::string_view("\" \t\n;{}(").find(literal[at - 1]) == kNowhere) continue;
-    const std::string_view whole = literal.substr(at, literal.find_first_of(" \t\n;\"\\", at) - at);
-    if (ptx_opcode::base_name(whole) == whole) continue;
-    ptx_opcode::Opcode opcode{std::string(whole)};
-    if (opcode.family() == ptx_opcode::Family::Fence || !opcode.portable_orders().empty())
-      found.push_back({at, std::move(opcode)});
-  }
+  std::vector<PtxInstruction> found = opcodes_in(literal);
+  std::erase_if(found, [](const PtxInstruction& each) { return !has_general_ordering(each.opcode); });
   return found;
 }
 

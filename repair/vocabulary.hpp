@@ -8,8 +8,8 @@
 
 namespace gpubmc::repair {
 
-// A token that names part of an AccessMode (an order, a scope or address spaces), with the spellings that could stand
-// in its place.
+// A token that names part of an AccessMode (an order, a scope or address spaces) or what a wait covers, with the
+// spellings that could stand in its place.
 struct ModeToken {
   struct Spelling {
     Strength strength;
@@ -24,6 +24,10 @@ struct ModeToken {
   std::vector<Spelling> spellings;  // the weakest first
   std::string before;
   std::string type;  // for a template argument, the template with its arguments up to this one
+  // A word of a split barrier or a proxy fence. It is only strengthened: the weaker forms need a newer GPU, or differ
+  // in ways that the model does not see.
+  bool only_strengthens = false;
+  bool only_synchronises = false;  // whatever other code the frontend makes for another spelling
 };
 
 std::vector<ModeToken> find_mode_tokens(const Sources& sources, size_t file);
