@@ -86,7 +86,7 @@ class Compilation {
       : clang_(clang), unit_(std::move(unit)), side_(side), salvage_{unit_.texts}, conditionals_(unit_) {}
 
   Compiled run() {
-    bool has_loose_alignas = false;
+    bool has_loose_alignas = unit_.text.find("__shared__ alignas") != std::string::npos;  // which saves a run
     for (Dialect& dialect : dialects(unit_, side_)) {
       dialect.has_loose_alignas = has_loose_alignas;
       // No dialect supplies a missing header.

@@ -126,12 +126,12 @@ static void require_target(TARGET) {
 }
 
 // `agent` takes the destination, the barrier and the further arguments.
-#define ISSUE_TO_TARGET(agent, alignment, ...)                                                                 \
-  if (!multicasts) __gpubmc_issue(__GPUBMC_BULK_LOAD, agent, ALIGNED(to, alignment), barrier, __VA_ARGS__);    \
-  for (unsigned rank = 0; multicasts && blocks >> rank != 0; ++rank) {                                         \
-    if (blocks >> rank & 1)                                                                                    \
-      __gpubmc_issue(__GPUBMC_BULK_LOAD, agent, __gpubmc_in_block(to, rank), __gpubmc_in_block(barrier, rank), \
-                     __VA_ARGS__);                                                                             \
+#define ISSUE_TO_TARGET(agent, alignment, ...)                                                                   \
+  if (!multicasts) __gpubmc_issue(__GPUBMC_BULK_LOAD, agent, ALIGNED(to, alignment), barrier, __VA_ARGS__);      \
+  for (unsigned block = 0; multicasts && blocks >> block != 0; ++block) {                                        \
+    if (blocks >> block & 1)                                                                                     \
+      __gpubmc_issue(__GPUBMC_BULK_LOAD, agent, __gpubmc_in_block(to, block), __gpubmc_in_block(barrier, block), \
+                     __VA_ARGS__);                                                                               \
   }
 
 void __gpubmc_bulk_load(TARGET, const void* from, unsigned bytes) {

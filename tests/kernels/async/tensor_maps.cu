@@ -4,6 +4,7 @@
 // gpubmc: --arch sm_90a -DSWIZZLE=3 -DX=-4 -DY=-1 => verified
 // gpubmc: --arch sm_90a -DX=4 -DY=2 -DFILL=1 => verified
 // gpubmc: --arch sm_90a -DIN_CONSTANT => verified
+// gpubmc: --arch sm_90a -DMULTICAST => verified
 // gpubmc: --arch sm_90a -DX=4 -DY=2 -DSTORE=1 => verified
 // gpubmc: --arch sm_90a -DX=4 -DY=2 -DSTORE=2 => verified
 // gpubmc: --arch sm_90a -DY=-1 -DSTORE=1 => invalid-access "negative coordinate"
@@ -67,7 +68,11 @@ __global__ void fetch(const __grid_constant__ CUtensorMap parameter) {
   asm volatile("prefetch.tensormap [%0];" ::"l"(map));
   mbarrier_init(&full, 1);
   mbarrier_arrive_expect_tx(sem_release, scope_cta, space_shared, &full, sizeof tile);
+#ifdef MULTICAST
+  cp_async_bulk_tensor(space_cluster, space_global, tile, map, at, &full, 1);
+#else
   cp_async_bulk_tensor(space_cluster, space_global, tile, map, at, &full);
+#endif
   while (!mbarrier_try_wait_parity(&full, 0)) {
   }
   for (int k = 0; k < kRows * kColumns; ++k) {
