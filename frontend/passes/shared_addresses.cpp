@@ -28,14 +28,20 @@ Value* start_of(IRBuilder<>& builder, const SharedWindow& window) {
                                     : ConstantPointerNull::get(builder.getPtrTy());
 }
 
+bool is_needed(const Value& value) {
+  return any_of(value.users(), [](const User* user) {
+    return (!isa<CastInst>(user) && cast<Instruction>(user)->getOpcode() != Instruction::And) || is_needed(*user);
+  });
+}
+
 class Converter {
  public:
   explicit Converter(SharedLayout layout) : windows_(std::move(layout.windows)) {
     has_ranks_ = layout.has_ranks && windows_.size() > 1;
   }
 
-  // The pointer whose address this is, if that is plainly one into a variable.
-  Value* origin_of(Value* address) const {
+  // The pointer whose address this is, if that is plain to see and spares a search or ranks. Else null.
+  Value* origin_of(IRBuilder<>& builder, Value* address) const {
     using namespace PatternMatch;
     for (Value* inner = nullptr; match(address, m_CombineOr(m_ZExtOrSExt(m_Value(inner)), m_Trunc(m_Value(inner)))) ||
                                  match(address, m_And(m_Value(inner), m_SpecificInt(UINT32_MAX)));
@@ -44,7 +50,11 @@ class Converter {
     }
     auto* call = dyn_cast<CallInst>(address);
     if (call == nullptr || marker_of(*call) != Marker::SharedAddress) return nullptr;
-    return window_of(call->getArgOperand(0)) != nullptr ? call->getArgOperand(0) : nullptr;
+    Value* origin = call->getArgOperand(0);
+    if (window_of(origin) != nullptr) return origin;
+    if (!has_ranks_) return nullptr;
+    stop_if(builder, builder.CreateIsNeg(rank_of(builder, origin)), Marker::Unsupported, kOutside);
+    return origin;
   }
 
   Value* address(IRBuilder<>& builder, Value* pointer) const {
@@ -160,8 +170,8 @@ void convert_shared_addresses(Function& function) {
     IRBuilder<> builder(call);
     Value* operand = call->getArgOperand(0);
     if (marker_of(*call) == Marker::SharedAddress) {
-      replace(*call, converter.address(builder, operand));
-    } else if (Value* origin = converter.origin_of(operand)) {
+      replace(*call, is_needed(*call) ? converter.address(builder, operand) : nullptr);
+    } else if (Value* origin = converter.origin_of(builder, operand)) {
       replace(*call, origin);
     } else {
       const uint64_t use = call->arg_size() > 1 ? cast<ConstantInt>(call->getArgOperand(1))->getZExtValue() : 0;

@@ -29,11 +29,13 @@ SetVector<Constant*> reached_from(llvm::Function& kernel) {
       if (isa<GlobalValue, ConstantExpr, ConstantAggregate>(operand)) reached.insert(cast<Constant>(operand));
     }
   };
-  for (size_t at = 0; at < reached.size(); ++at) {
-    if (auto* function = dyn_cast<llvm::Function>(reached[at])) {
+  size_t visited = 0;
+  while (visited < reached.size()) {
+    Constant* next = reached[visited++];
+    if (auto* function = dyn_cast<llvm::Function>(next)) {
       for_each(instructions(*function), reach_operands);
     } else {
-      reach_operands(*reached[at]);
+      reach_operands(*next);
     }
   }
   return reached;

@@ -22,8 +22,8 @@ static const Word kNanFill = 0x7ff77ff77ff77ff7;
        (offset##n = offset##outer + at##n * pitch##n, is_inside##n = is_inside##outer & (at##n < extent##n), true); \
        --left##n, at##n += box##n >> 32)
 
-// Runs the statement for each chunk, with `in_tile` and `in_tensor` pointing to it, and the bytes from there to the end
-// of the tensor's row in `room`, which is 0 outside the tensor. No loop's length depends on the coordinates.
+// Runs the statement for each chunk, with `in_tile` and `in_tensor` pointing to it. `column` is its offset in the
+// tensor's row, and `end` that row's length, or 0 outside the tensor. No loop's length depends on the coordinates.
 #define FOR_EACH_CHUNK(tile, statement)                                         \
   {                                                                             \
     const Word bits = swizzled_bits(kChunk << field_of(format, kSwizzleField)); \
@@ -38,7 +38,6 @@ static const Word kNanFill = 0x7ff77ff77ff77ff7;
         char* const in_tile = period + swizzled(place, bits);                   \
         char* const in_tensor = row + at;                                       \
         const Word column = first + at;                                         \
-        const Word room = (end - column) & -(Word)(column < end);               \
         statement;                                                              \
       }                                                                         \
     }                                                                           \
@@ -52,8 +51,12 @@ static Word value_at(const char* from, unsigned size) {
 
 static unsigned element_size(Word format) { return size_of_element(field_of(format, kTypeField)); }
 
-static void load_chunk(char* to, const char* from, Word room, Word format) {
-  if (room >= kChunk) return copy_chunk(to, from);
+// A negative column is beyond every end.
+static bool is_whole(Word column, Word end) { return column < (end & -kChunk); }
+static Word bytes_left(Word column, Word end) { return column < end ? end - column : 0; }
+
+// `room` is how much of the chunk lies in the tensor, here and below.
+static void load_edge(char* to, const char* from, Word room, Word format) {
   const Word fill = field_of(format, kFillField) * kNanFill;
   if (room == 0) {
     ((Word*)to)[0] = fill;
@@ -64,8 +67,7 @@ static void load_chunk(char* to, const char* from, Word room, Word format) {
   for (Word at = 0; at != kChunk; at += size) store_value(to + at, size, at < room ? value_at(from + at, size) : fill);
 }
 
-static void store_chunk(char* to, const char* from, Word room, Word format) {
-  if (room >= kChunk) return copy_chunk(to, from);
+static void store_edge(char* to, const char* from, Word room, Word format) {
   if (room == 0) return;
   const unsigned size = element_size(format);
   for (Word at = 0; at != kChunk; at += size) {
@@ -82,19 +84,21 @@ static void reduce_chunk(char* to, const char* from, Word room, int update, int 
 
 static void load_box(void* to, void* barrier, BOX) {
   char* const tile = cluster_memory(to);
-  FOR_EACH_CHUNK(tile, load_chunk(in_tile, in_tensor, room, format))
+  FOR_EACH_CHUNK(tile, is_whole(column, end) ? copy_chunk(in_tile, in_tensor)
+                                             : load_edge(in_tile, in_tensor, bytes_left(column, end), format))
   complete_bytes(cluster_memory(barrier),
                  row_bytes * (unsigned)box1 * (unsigned)box2 * (unsigned)box3 * (unsigned)box4);
 }
 
 static void store_box(void* from, BOX) {
   char* const tile = block_memory(from);
-  FOR_EACH_CHUNK(tile, store_chunk(in_tensor, in_tile, room, format))
+  FOR_EACH_CHUNK(tile, is_whole(column, end) ? copy_chunk(in_tensor, in_tile)
+                                             : store_edge(in_tensor, in_tile, bytes_left(column, end), format))
 }
 
 static void reduce_box(void* from, int update, int type, BOX) {
   char* const tile = block_memory(from);
-  FOR_EACH_CHUNK(tile, reduce_chunk(in_tensor, in_tile, room, update, type))
+  FOR_EACH_CHUNK(tile, reduce_chunk(in_tensor, in_tile, bytes_left(column, end), update, type))
 }
 
 #define COORDINATES const void *address, unsigned rank, int x0, int x1, int x2, int x3, int x4

@@ -19,7 +19,7 @@
 // gpubmc: --kernel shared --block 4 -DBARRIER= => data-race
 // gpubmc: --kernel pass --grid 2 --arg flag=0 '-DSEND="trap;"' => assertion at 46 "a trap is reached"
 // gpubmc: --kernel pass --grid 2 --arg flag=0 '-DSEND="st.release.cluster.u32 [%0], 1;"' => scope-race
-// gpubmc: --kernel pass --grid 2 --arg flag=0 '-DSEND="mbarrier.init.b64 [%0], 1;"' => error at 46 "`mbarrier.init.b64` in inline assembly"
+// gpubmc: --kernel pass --grid 2 --arg flag=0 '-DSEND="mbarrier.init.b64 [%0], 1;"' => invalid-access at 46 "another kind of memory"
 // gpubmc: --kernel pass --grid 2 --arg flag=0 '-DSEND="st.async.u32 [%0], 1;"' => error at 46 "`st.async.u32` in inline assembly"
 // gpubmc: --kernel pass --grid 2 --arg flag=0 '-DSEND="st.relaxed.u32 [%0], 1;"' => error at 46 "`st.relaxed.u32` in inline assembly"
 // gpubmc: --kernel pass --grid 2 --arg flag=0 '-DSEND="st.u32 [%0, 1;"' => error at 46 "`st.u32` with these operands"
