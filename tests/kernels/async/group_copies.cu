@@ -104,11 +104,11 @@ __global__ void partitioned(const int* in) {
     if (produces) {
       pipeline.producer_acquire();
       cuda::memcpy_async(&stages[k % 2], &in[k], sizeof(int), pipeline);
-      pipeline.producer_commit();
+      if (k < 2 || !kBug) pipeline.producer_commit();
     } else {
       pipeline.consumer_wait();
       assert(stages[k % 2] == in[k]);
-      if (!kBug) pipeline.consumer_release();
+      pipeline.consumer_release();
     }
   }
   pipeline.quit();
