@@ -289,8 +289,10 @@ class Lowering : test::AsynchronousBuilder {
         return if_then(is(is(handle, 0), 0), [&] { join(handle); });
       }
       default: {
-        const Pointer word = element(shared(builtins_slot_), {.index = c.barrier.index}, kBarrierBytes);
-        const Operand step = i64(1 | phase_step::kFreshCount.holding(std::max(c.number, 1U)));
+        // As in the runtime, each count has a word of its own.
+        const unsigned count = std::clamp(c.number, 1U, kCellsInRegion / 2);
+        const Pointer word = element(shared(builtins_slot_), {.index = 2 * count + c.barrier.index % 2}, kBarrierBytes);
+        const Operand step = i64(1 | phase_step::kFreshCount.holding(count));
         const Operand phase = builtin_step(word, step, Order::Release, Scope::Block);
         if (c.kind == Kind::NumberedSync) wait(word, phase, Order::Acquire, Scope::Block, BarrierUse::BuiltinStep);
       }
