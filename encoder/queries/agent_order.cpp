@@ -131,8 +131,10 @@ Concessions possible_concessions(const Program& program) {
     has_copy = has_copy || (path == Path::Copy && node.may_write());
     has_async_read = has_async_read || (path == Path::AsyncProxy && !node.may_write());
     if (path == Path::AsyncProxy && node.may_write()) possible.add(Concession::WriteAfterUse);
-    if (node.instruction->access.barrier_use != BarrierUse::Step || node.space != Space::Shared) continue;
-    for (const Concession each : {Concession::BarrierReuse, Concession::UntestedPhase}) possible.add(each);
+    const BarrierUse use = node.space == Space::Shared ? node.instruction->access.barrier_use : BarrierUse::None;
+    if (use == BarrierUse::Init) possible.add(Concession::BarrierReuse);
+    if (use != BarrierUse::Step) continue;
+    possible.add(Concession::UntestedPhase);
     if (program.has_clusters) possible.add(Concession::BarrierScopes);
   }
   if (has_copy && has_async_read) possible.add(Concession::ReadWithoutFence);

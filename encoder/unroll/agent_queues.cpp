@@ -158,24 +158,42 @@ void AgentQueues::end(SymbolicState& issuer, Thread& agent) {
   for (SymbolicState* sleeper : std::exchange(queue.sleepers, {})) threads_.wake(*sleeper);
 }
 
-// Null if that warp of the thread's warpgroup has not issued it. The sleeper is then woken at its next product.
-const IssuedAgents* AgentQueues::product_of(const Thread& thread, uint32_t warp, Instance instance,
-                                            SymbolicState* sleeper) {
+// What that warp of the thread's warpgroup has issued at the same instance on any of these paths. If nothing, the
+// sleeper is woken at its next product.
+AgentQueues::Mate AgentQueues::product_of(const Thread& thread, uint32_t warp, const IssuedAgents& own, Term paths,
+                                          SymbolicState* sleeper) {
   const uint32_t lanes = unrolling_.code.warp_size;
   const uint32_t rank = index(thread.id) - index(thread.block);
   const uint32_t first = rank - rank % (kWarpsPerWarpgroup * lanes) + warp * lanes;
-  if (first >= thread.home->threads.size()) return nullptr;
-  AgentQueue& queue = queue_of(thread.home->threads[first], Queue::Products);
-  const auto found = queue.by_instance.find(instance);
-  if (found != queue.by_instance.end()) return &queue.agents[found->second];
-  if (sleeper != nullptr) queue.sleepers.push_back(sleeper);
-  return nullptr;
+  if (first >= thread.home->threads.size()) return {};
+  if (rank - first < lanes) return {&own};
+  Thread& issuer = thread.home->threads[first];
+  AgentQueue& queue = queue_of(issuer, Queue::Products);
+  const Term needed = terms_.both(paths, own.guard);
+  Mate mate{.may_have_others = issuer.live_states > 1};
+  const auto last = queue.by_instance.find(own.instance);
+  // Each state of the issuer issues its own.
+  for (size_t at = last == queue.by_instance.end() ? 0 : last->second + 1; at-- > 0;) {
+    const IssuedAgents& other = queue.agents[at];
+    if (other.instance != own.instance) continue;
+    if (terms_.implies(needed, other.guard)) return {&other};
+    if (terms_.both(needed, other.guard) == kFalse) continue;
+    mate = {&other, mate.may_have_others || mate.product != nullptr};
+    if (!other.may_be_absent) break;
+  }
+  if (mate.product == nullptr && sleeper != nullptr) queue.sleepers.push_back(sleeper);
+  return mate;
 }
 
-void AgentQueues::outlast(SymbolicState& state, const IssuedAgents& mate, Term covered, NodeId departure) {
+void AgentQueues::outlast(SymbolicState& state, const Mate& found, Term covered, NodeId departure) {
+  const IssuedAgents& mate = *found.product;
+  const Term is_absent = terms_.both(covered, !mate.guard);
   if (!mate.may_be_absent) {
-    state.restrict(terms_.either(!covered, mate.guard));
-  } else if (Stop* stop = state.stop(terms_.both(covered, !mate.guard), Ending::Joining, state.current().site)) {
+    state.restrict(!is_absent);
+  } else if (found.may_have_others) {
+    if (Stop* stop = state.stop(is_absent, Ending::Undecided, state.current().site))
+      stop->message = "the warps of this warpgroup come to a matrix product on different paths; use --engine dpor";
+  } else if (Stop* stop = state.stop(is_absent, Ending::Joining, state.current().site)) {
     stop->waits_for_members = true;
     thread_of(state).may_wait_for_ever = true;
   }
@@ -200,7 +218,8 @@ bool AgentQueues::await(SymbolicState& state) {
   const unsigned warps = wait.queue == Queue::Products ? kWarpsPerWarpgroup : 0;
   for (const IssuedAgents& agents : open) {
     for (uint32_t warp = 0; warp < warps && covers(agents) != kFalse; ++warp) {
-      if (product_of(thread, warp, agents.instance, state.is_whole() ? &state : nullptr) == nullptr) return false;
+      if (product_of(thread, warp, agents, state.guard(), state.is_whole() ? &state : nullptr).product == nullptr)
+        return false;
     }
   }
 
@@ -220,8 +239,8 @@ bool AgentQueues::await(SymbolicState& state) {
     state.restrict(terms_.either(!covered, agents.survive));
     const Term is_issued = terms_.under(state.guard(), terms_.both(covered, agents.guard));
     for (uint32_t warp = 0; warp < warps; ++warp) {
-      const IssuedAgents& mate = *product_of(thread, warp, agents.instance, nullptr);
-      if (&mate != &agents) outlast(state, mate, is_issued, departure);
+      const Mate mate = product_of(thread, warp, agents, guard, nullptr);
+      if (mate.product != &agents) outlast(state, mate, is_issued, departure);
     }
     if (departure == kNone<NodeId>) continue;
     const Term holds = is_prefix && !is_of_warp(wait.queue) ? kTrue : terms_.both(state.guard(), covered);
@@ -237,7 +256,7 @@ bool AgentQueues::await(SymbolicState& state) {
   knows.raise(queue.reads, last_static->time, Spaces::All, true);
   knows.raise(queue.component, last_static->time, only_reads ? Spaces::None : Spaces::All, true);
   for (uint32_t warp = 0; warp < warps && terms_.implies(state.guard(), last_static->guard); ++warp) {
-    const IssuedAgents& mate = *product_of(thread, warp, last_static->instance, nullptr);
+    const IssuedAgents& mate = *product_of(thread, warp, *last_static, guard, nullptr).product;
     if (!mate.may_be_absent || terms_.implies(state.guard(), mate.guard)) knows.join(mate.executed, Spaces::None, true);
   }
   return true;

@@ -22,12 +22,18 @@ class AgentQueues {
   std::shared_ptr<const Arrivals> arrivals(std::span<Thread* const> lanes);
 
  private:
+  // The product of another warp that goes with one's own.
+  struct Mate {
+    const IssuedAgents* product = nullptr;
+    bool may_have_others = false;  // on paths that lack this one
+  };
+
   void stamp(Thread& issuer, Thread& agent, const SymbolicState& state);
   Term follow(SymbolicState& issuer, Thread& agent, NodeId into);
   Term is_covered(const SymbolicState& state, const IssuedAgents& agents, Queue queue, Awaited awaited,
                   uint64_t pending);
-  const IssuedAgents* product_of(const Thread& thread, uint32_t warp, Instance instance, SymbolicState* sleeper);
-  void outlast(SymbolicState& state, const IssuedAgents& mate, Term covered, NodeId departure);
+  Mate product_of(const Thread& thread, uint32_t warp, const IssuedAgents& own, Term paths, SymbolicState* sleeper);
+  void outlast(SymbolicState& state, const Mate& found, Term covered, NodeId departure);
 
   UnrollContext& unrolling_;
   ProgramBuilder& builder_;

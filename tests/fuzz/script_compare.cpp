@@ -126,8 +126,9 @@ class Comparison : public Checks {
     }
     const bool checks_all = options.kinds == FindingKinds::all();
     if (engine == Engine::Dpor && !dpor_reason_.empty() && !(checks_all && stops_at_race(dpor_reason_))) return result;
-    // A stated limit of the SMT engine. Such a program is counted as inconclusive, and confirms nothing.
+    // The stated limits of the SMT engine. Such a program is counted as inconclusive, and confirms nothing.
     if (script_.is_strict && mentions(result.reason, "only in a pipeline")) return result;
+    if (script_.has_input() && mentions(result.reason, "matrix product on different paths")) return result;
     const FindingKinds expected = common(truth_.outcomes.kinds, options.kinds);
     if (expected != FindingKinds{}) {
       require(result.verdict == Verdict::Violation, "no violation", describe);
