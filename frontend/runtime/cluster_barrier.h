@@ -42,9 +42,9 @@ void __gpubmc_cluster_arrive(bool is_relaxed, bool is_aligned) {
   const bool has_fenced = has_init_fences() && __gpubmc_has_fenced_inits[__gpubmc_rank_in_block()];
   if (has_fenced) __gpubmc_has_fenced_inits[__gpubmc_rank_in_block()] = false;
   if (!is_relaxed) return step_in_cluster(1, __ATOMIC_RELEASE);
-  // An agent arrives for a thread that has initialisations to publish. The thread's own step then only carries what
-  // its ordinary fences release.
-  step_in_cluster(!has_fenced, __ATOMIC_RELAXED);
+  // An agent arrives for a thread that has initialisations to publish. The thread's own arrival, which carries what its
+  // ordinary fences release, makes room for that one.
+  step_in_cluster(1 | (unsigned long)has_fenced << __GPUBMC_INCREMENTS_AT, __ATOMIC_RELAXED);
   if (has_fenced) __gpubmc_issue(__GPUBMC_INIT_SIGNAL, release_inits, cluster_barrier());
 }
 

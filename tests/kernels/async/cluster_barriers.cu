@@ -10,6 +10,7 @@
 // gpubmc: --arch sm_90 --kernel inits --grid 2 --block 1 --cluster 2 -DBUG=2 => data-race
 // gpubmc: --arch sm_90 --kernel inits --grid 2 --block 1 --cluster 2 -DBUG=2 -DFENCE => verified
 // gpubmc: --arch sm_90 --kernel inits --grid 2 --block 1 --cluster 2 -DBUG=3 => invalid-access
+// gpubmc: --arch sm_90 --kernel prologue --grid 2 --block 128 --cluster 2 => verified
 // gpubmc: --kernel halves --grid 2 --block 2 => verified
 // gpubmc: --kernel halves --grid 2 --block 2 -DBUG=1 => data-race
 #include <assert.h>
@@ -73,6 +74,14 @@ __global__ void inits() {
   asm volatile("mbarrier.arrive.release.cluster.b64 _, [%0];" ::"l"(remote));
   asm volatile("{ .reg .pred p; L: mbarrier.try_wait.parity.acquire.cluster.b64 p, [%0], 0; @!p bra L; }" ::"l"(
       BUG == 3 ? remote : &barrier));
+}
+
+__global__ void prologue() {
+  __shared__ uint64_t barrier;
+  if (threadIdx.x == 0) asm volatile("mbarrier.init.b64 [%0], %1;" ::"l"(&barrier), "r"(blockDim.x));
+  asm volatile("fence.mbarrier_init.release.cluster; barrier.cluster.arrive.relaxed; barrier.cluster.wait;");
+  asm volatile("mbarrier.arrive.b64 _, [%0];" ::"l"(__cluster_map_shared_rank(&barrier, 1 - blockIdx.x)));
+  asm volatile("{ .reg .pred p; L: mbarrier.try_wait.parity.b64 p, [%0], 0; @!p bra L; }" ::"l"(&barrier));
 }
 
 __global__ void halves(int* out) {
