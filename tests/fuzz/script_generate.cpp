@@ -32,14 +32,16 @@ class Generator {
       void (Generator::*write)();
     };
     static constexpr std::array kIdioms{
-        Idiom{"groups", &Generator::groups},     Idiom{"ring", &Generator::ring},
-        Idiom{"ring", &Generator::ring},         Idiom{"ring", &Generator::ring},
-        Idiom{"phases", &Generator::phases},     Idiom{"bulk stores", &Generator::bulk_stores},
-        Idiom{"products", &Generator::products}, Idiom{"matrices", &Generator::matrices},
-        Idiom{"cluster", &Generator::cluster},   Idiom{"cluster", &Generator::cluster},
-        Idiom{"numbered", &Generator::numbered}, Idiom{"dependent", &Generator::dependent},
-        Idiom{"relay", &Generator::relay},       Idiom{"relay", &Generator::relay},
-        Idiom{"anything", &Generator::anything}, Idiom{"anything", &Generator::anything},
+        Idiom{"groups", &Generator::groups},       Idiom{"ring", &Generator::ring},
+        Idiom{"ring", &Generator::ring},           Idiom{"ring", &Generator::ring},
+        Idiom{"phases", &Generator::phases},       Idiom{"bulk stores", &Generator::bulk_stores},
+        Idiom{"products", &Generator::products},   Idiom{"matrices", &Generator::matrices},
+        Idiom{"cluster", &Generator::cluster},     Idiom{"cluster", &Generator::cluster},
+        Idiom{"numbered", &Generator::numbered},   Idiom{"dependent", &Generator::dependent},
+        Idiom{"relay", &Generator::relay},         Idiom{"relay", &Generator::relay},
+        Idiom{"anything", &Generator::anything},   Idiom{"anything", &Generator::anything},
+        Idiom{"one order", &Generator::one_order}, Idiom{"one order", &Generator::one_order},
+        Idiom{"one order", &Generator::one_order}, Idiom{"one order", &Generator::one_order},
     };
     script_.is_strict = chance(30);
     is_careful_ = chance(script_.is_strict ? 70 : 20);
@@ -49,7 +51,7 @@ class Generator {
     (this->*idiom.write)();
     if (chance(12)) use_input();
     if (chance(8)) insert({.kind = Kind::Add, .cell = global(kCellsInRegion - 1), .scope = Scope::Device});
-    if (chance(35)) return script_;
+    if (chance(idiom.write == &Generator::one_order ? 80 : 35)) return script_;
     script_.idiom += ", mutated";
     mutate();
     if (chance(15)) mutate();
@@ -194,6 +196,38 @@ class Generator {
     }
   }
 
+  // Phases that pair up in the order of the list, whichever threads take the parts. Other orders may pair otherwise.
+  void one_order() {
+    script_.threads = chance(40) ? 3 : 2;
+    script_.warp_size = 1;
+    is_wide_ = false;
+    const unsigned count = 1 + below(2);
+    at_barrier(Kind::Init, kFirst, shared(0), count);
+    add({Kind::BlockBarrier});
+    unsigned waiters = kAll;
+    const auto actor = [&] {
+      unsigned thread = any_thread();
+      for (unsigned tries = 0; tries < 2 && (thread & waiters) == 0; ++tries) thread = any_thread();
+      return thread;
+    };
+    for (unsigned phase = 0, phases = 1 + below(count == 1 ? 3 : 2); phase < phases; ++phase) {
+      const bool has_bytes = chance(30);
+      const bool expects_apart = has_bytes && chance(70);
+      const unsigned writer = actor();
+      if (expects_apart) at_barrier(Kind::Arrive, chance(50) ? writer : actor(), shared(0), 0, transferred());
+      has_bytes ? transfer(Kind::BulkLoad, writer, shared(phase), input(phase), shared(0))
+                : store(writer, shared(phase));
+      for (unsigned at = 0; at < count; ++at) {
+        const unsigned bytes = has_bytes && !expects_apart && at == 0 ? transferred() : 0;
+        at_barrier(Kind::Arrive, at == 0 && !has_bytes ? writer : actor(), shared(0), 1, bytes);
+      }
+      waiters = chance(30) ? kAll : any_thread();
+      if (chance(85)) wait(waiters, shared(0), phase);
+      if (chance(70)) load(waiters, shared(phase));
+      if (chance(15)) add({Kind::BlockBarrier});
+    }
+  }
+
   void bulk_stores() {
     const Kind kind = chance(30) ? Kind::BulkReduce : Kind::BulkStore;
     const unsigned rounds = 1 + below(2);
@@ -209,8 +243,8 @@ class Generator {
       finish(kFirst, Queue::Bulk, chance(60) ? Awaited::GroupReads : Awaited::Groups);
       add({Kind::BlockBarrier});
     }
-    if (chance(30)) {
-      await(kFirst, Queue::Bulk);
+    if (chance(50)) {
+      if (chance(70)) await(kFirst, Queue::Bulk);
       load(kFirst, global(0));
     }
   }
