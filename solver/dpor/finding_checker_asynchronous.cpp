@@ -28,10 +28,13 @@ bool FindingChecker::depends_on_source(const Graph& graph, const Step& step) {
 
 bool FindingChecker::agents(const Graph& graph) {
   const Index at = graph.size() - 1;
+  // An access that goes back in `co` may go against `xb`, which an agent's must agree with.
+  const Index last_write = graph.events().history(graph[at].location).co_last;
+  const bool is_last = last_write == (graph[at].kind == Kind::Write ? at : graph[at].source);
   bool goes_on = true;
   for (const Race& race : agent_races(graph, graph[at], at, stats_.concessions)) {
     // The graph does not say which of two unordered accesses of different extents comes first.
-    confirm_pair(graph, race.kind, race.earlier, at, graph[race.earlier].location == graph[at].location);
+    confirm_pair(graph, race.kind, race.earlier, at, is_last && graph[race.earlier].location == graph[at].location);
     goes_on = goes_on && race.kind == FindingKind::ScopeRace;
   }
   if (!goes_on) {

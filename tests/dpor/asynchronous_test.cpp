@@ -105,6 +105,17 @@ TEST_CASE("a wait for the reads of a copy frees its source alone") {
   CHECK(run.answer() == (reads_destination ? "data-race" : "verified"));
 }
 
+TEST_CASE("a sample's stale load of what an agent has reduced is still a race") {
+  Kernel k;
+  const Code code = k.launched(1, [&] {
+    k.agent(AgentKind::BulkStore, {k.out}, [&](const auto& at) { k.update(Update::Add, at[0], i32(1)); });
+    k.commit(Queue::Bulk);
+    k.await(Queue::Bulk, 0, Awaited::GroupReads);
+    k.load(k.out, 32);
+  });
+  CHECK(explore(code, {}, {.work_before_sampling = 0, .bytes_per_work = SIZE_MAX}).answer() == "data-race");
+}
+
 TEST_CASE("what the default concedes is listed, and is a finding under strict") {
   const auto reuse_tile = [](Kernel& k) {
     k.load(k.tile(), 32);
@@ -155,7 +166,8 @@ TEST_CASE("another block's memory may be touched only while that block is known 
   Kernel k;
   const Builder::Pointer word = k.global("cluster barrier", 8);
   const auto synchronise = [&] {
-    const Operand phase = k.builtin_step(word, i64(1 | phase_step::kFreshCount.holding(2)), Order::Release, Scope::Cluster);
+    const Operand phase =
+        k.builtin_step(word, i64(1 | phase_step::kFreshCount.holding(2)), Order::Release, Scope::Cluster);
     k.wait(word, phase, Order::Acquire, Scope::Cluster, BarrierUse::BuiltinStep);
   };
   const auto body = [&, before = before, after = after] {
