@@ -113,7 +113,7 @@ void add_removals_of_asynchronous_fences(EditSiteCollector& collector) {
         continue;
       if (instruction.op == Op::ProxyFence && collector.task.keeps_proxy_fences) {
         collector.withhold(spot,
-                           "this proxy fence is kept, since the program does not verify under --strict-async, "
+                           "this proxy fence is kept, since the program was not verified under --strict-async, "
                            "which alone shows whether PTX asks for it");
       } else if (const auto statement = statement_of(collector, operation.slot)) {
         fences[*statement].push_back(operation);

@@ -3,6 +3,7 @@
 #include "repair/repair.hpp"
 
 #include <algorithm>
+#include <chrono>
 #include <functional>
 
 #include "repair/collector.hpp"
@@ -14,6 +15,9 @@ namespace gpubmc::repair {
 namespace {
 
 constexpr unsigned kMaxFailedRechecks = 8;
+// The time that `relax` gives to a check under --strict-async, which may try each of 32 lanes as the elected one.
+constexpr double kStrictSeconds = 10;
+constexpr double kStrictSlowdown = 40;
 
 // A program in each launch, up to the first that does not verify.
 struct Checked {
@@ -313,11 +317,18 @@ Task with_all_launches(Task task) {
 
 // By default a check asks less than PTX does, and would let `relax` take away what PTX asks for. So a program that
 // verifies under --strict-async must still do so, and any other keeps its proxy fences.
-void hold_to_strictest(Task& task, Context& context, Outcome& outcome) {
+void hold_to_strictest(Task& task, Context& context, double seconds_by_default, Outcome& outcome) {
   if (!outcome.code.is_asynchronous || task.request.strict_async) return;
   Task strict = task;
   strict.request.strict_async = true;
-  Checked checked = check_as_written(strict, context);
+  const Budget budget(kStrictSeconds + kStrictSlowdown * seconds_by_default, std::nullopt, &context.budget);
+  Context own{context.options, budget, {}};
+  Checked checked;
+  try {
+    checked = check_as_written(strict, own);
+  } catch (const LimitReached&) {
+    context.budget.check();
+  }
   if (checked.result.verdict == Verdict::Verified) {
     task = std::move(strict);
     outcome.code = std::move(checked.programs.back());
@@ -327,7 +338,7 @@ void hold_to_strictest(Task& task, Context& context, Outcome& outcome) {
   }
   task.keeps_proxy_fences = true;
   outcome.warnings.emplace_back(
-      "the program does not verify under --strict-async, so a weaker one may rest on more of what the default "
+      "the program was not verified under --strict-async, so a weaker one may rest on more of what the default "
       "concedes");
 }
 
@@ -338,7 +349,9 @@ Outcome run(const Task& task, Context& context) {
   // These two are always checked, or a barrier at which threads wait for ever would pass for a repair.
   context.options.kinds.add(FindingKind::BarrierDivergence);
   context.options.kinds.add(FindingKind::Hang);
+  const auto start = std::chrono::steady_clock::now();
   Checked checked = check_as_written(whole, context);
+  const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - start;
   Outcome outcome{.reason = checked.result.reason, .code = checked.programs.back(), .original = checked.result};
   const Verdict verdict = checked.result.verdict;
   if (verdict == Verdict::Error) outcome.status = Status::Error;
@@ -354,7 +367,7 @@ Outcome run(const Task& task, Context& context) {
     outcome.warnings = launch_warnings(checked.programs, {}, context);
   } else {
     try {
-      if (whole.goal == Goal::Relax) hold_to_strictest(whole, context, outcome);
+      if (whole.goal == Goal::Relax) hold_to_strictest(whole, context, taken.count(), outcome);
       PatchSynthesis(whole, context, outcome).run();
     } catch (const LimitReached& limit) {
       outcome.status = Status::Inconclusive;

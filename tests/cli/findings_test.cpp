@@ -141,6 +141,33 @@ TEST_CASE_METHOD(Findings, "a picture of 65,536 threads has only the two that ra
                                        Contains("same barrier") && !Contains("synchronises"));
 }
 
+TEST_CASE_METHOD(Findings, "an asynchronous operation has a column, its edges and its fields") {
+  const Words check{"check", "tests/kernels/async/explained_copies.cu", "--arch=sm_80", "--block=2", "-DSLIP=1"};
+  const auto finding = invoke(check + Words{"--format=json", "--graph", folder / "g.dot"}).json().at("findings").at(0);
+  CHECK_THAT(folder.read("g.dot"), Contains("label=\"copy of thread ") && Contains("label=\"issues\"") &&
+                                       Contains("label=\"still in flight\""));
+  CHECK_THAT(finding.at("sites").dump(), Contains(R"("kind":"copy")") && Contains(R"("iteration":1)"));
+  CHECK_THAT(finding.at("edges").dump(), Contains(R"("kind":"issues")"));
+}
+
+TEST_CASE("barriers are shown decoded, and the frontend's own state is not shown") {
+  const Words check{"check",        "tests/kernels/async/explained_signals.cu",
+                    "--arch=sm_90", "--kernel=numbered",
+                    "--block=64",   "--format=json"};
+  CHECK_THAT(invoke(check + Words{GENERATE("-DSLIP=0", "-DSLIP=1")}).json().at("findings").dump(),
+             Contains(R"("name":"barrier 3")") && Contains(R"("expected":2)") && !Contains("__gpubmc") &&
+                 !Contains("runtime"));
+}
+
+TEST_CASE("a proof lists what the default concedes to it, or --strict-async") {
+  CHECK_THAT(
+      invoke({"check", "tests/kernels/async/explained_phases.cu", "--arch=sm_90", "--block=2"}).out,
+      Contains("conceded, unless --strict-async is given: a write by the async proxy") && Contains("scheduled fairly"));
+  CHECK_THAT(
+      invoke({"check", "tests/kernels/async/explained_stores.cu", "--arch=sm_90", "--block=2", "--strict-async"}).out,
+      Contains("  --strict-async: ") && !Contains("conceded"));
+}
+
 TEST_CASE_METHOD(Findings, "source text stays text in pictures and pages") {
   const std::string text = R"(// </script><b a="\n">&amp;)";
   check("", text, "", {"--graph", folder.path() + "/g.dot", "--html", folder.path() + "/r.html"});
