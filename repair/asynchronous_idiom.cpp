@@ -31,7 +31,8 @@ std::vector<Snippet> AsynchronousIdiom::waits(Queue queue) const {
   std::vector<Snippet> snippets{{{.commits = true}, commit, header}};
   for (const bool awaits_writes : {false, true}) {
     if (!awaits_writes && queue != Queue::Bulk) continue;
-    const std::string opcode = stem + (awaits_writes ? "wait_group" : "wait_group.read") + suffix;
+    const std::string opcode =
+        std::string(stem).append(awaits_writes ? "wait_group" : "wait_group.read").append(suffix);
     for (unsigned pending = 0; pending <= kMostPendingOfInsertedWait; ++pending) {
       const std::string wait =
           uses_primitives ? "__pipeline_wait_prior(" + std::to_string(pending) + ");" : statement(opcode, pending);

@@ -111,9 +111,9 @@ std::optional<std::string> Wrappers::call(std::string_view opcode, std::optional
                              : sources_[from.file].mentions(base_name) || sources_[from.file].mentions(wrapper.name);
     if (!is_seen || file.is_only_for_checking(wrapper.begin.offset) || (wrapper.has_operand && !operand)) continue;
     if (wrapper.ptx != std::string(opcode) + (wrapper.has_operand ? " %0" : operand ? " " + number : "")) continue;
-    const std::string name = wrapper.qualifier + wrapper.name;
-    if (!wrapper.has_operand) return name + "();";
-    return name + (wrapper.is_macro ? "(" + number + ");" : "<" + number + ">();");
+    std::string text = wrapper.qualifier + wrapper.name;
+    if (!wrapper.has_operand) return text.append("();");
+    return text.append(wrapper.is_macro ? "(" : "<").append(number).append(wrapper.is_macro ? ");" : ">();");
   }
   return std::nullopt;
 }
