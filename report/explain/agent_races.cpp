@@ -345,7 +345,10 @@ std::string summary_of_race(const Narrator& narrator, const Finding& race) {
   const std::array loops{narrator.iteration(events[0]), narrator.iteration(events[1])};
   const auto who = [&](size_t side) {
     const Event& event = execution[events[side]];
-    if (is_operation(event.agent)) return fmt::format("the {}", traits(event.agent).name);
+    if (is_operation(event.agent)) {
+      const bool is_second = side == 1 && traits(execution[events[0]].agent).name == traits(event.agent).name;
+      return fmt::format("{} {}", is_second ? "another" : "the", traits(event.agent).name);
+    }
     const std::string name = narrator.thread(event).text;
     const bool is_near = event.place.block == execution[events[1 - side]].place.block;
     return is_near ? name.substr(0, name.find(" of ")) : name;

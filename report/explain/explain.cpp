@@ -36,6 +36,9 @@ std::vector<Explanation> explain(const Code& code, const Options& options, const
     if (is_race(finding.kind)) narrator.tell_apart(finding.events[0], finding.events[1]);
     Explanation& explanation = explanations.emplace_back(explain_kind(narrator, options, *axioms, finding, path));
     explanation.kind = finding.kind;
+    if (code.is_strict && code.variants > 1)
+      explanation.hints.emplace_back(
+          "under --strict-async `elect.sync` may pick any lane; by default it picks the lowest");
     add_inputs(explanation, narrator, finding);
     std::vector<EventId> stale;
     if (finding.events.empty()) stale = add_stale_read(explanation, narrator, *axioms, finding.threads[0]);

@@ -100,10 +100,9 @@ bool has_operation(const Execution& execution, const Finding& race) {
   return std::ranges::any_of(race.events, [&](EventId id) { return is_operation(execution[id].agent); });
 }
 
-// What is amiss in the use of agents, split barriers or a dependent launch. `links` are those that fail on the path.
+// What is amiss in the use of agents or split barriers. `links` are those that fail on the path.
 std::vector<Cause> asynchronous_causes(const Narrator& narrator, const Axioms& axioms, const Finding& race,
                                        const std::vector<Cause>& links) {
-  if (std::optional<Cause> cause = missing_grid_wait(narrator, race)) return {*cause};
   const bool has_failing_link = std::ranges::any_of(links, [](const Cause& link) {
     return link.code == "no-release" || link.code == "no-acquire" || link.code == "narrow-scope" ||
            link.code == "no-init-fence";
@@ -150,6 +149,7 @@ std::vector<Cause> causes_of(const Narrator& narrator, const Options& options, c
                      "at offset {}, the other {} at offset {}",
                      counted(first.size, "byte"), first.offset, counted(second.size, "byte"), second.offset)});
   }
+  if (std::optional<Cause> cause = missing_grid_wait(narrator, race)) return {*cause};
   std::vector<Cause> links;
   for (const UnorderedHop& hop : path.unordered)
     std::ranges::move(diagnose_hop(narrator, hop, first), std::back_inserter(links));
