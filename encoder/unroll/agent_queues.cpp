@@ -36,7 +36,7 @@ Term AgentQueues::begin(SymbolicState& issuer, Thread& agent, const Grid& grid) 
   agent.id =
       unrolling_.builds_graph ? unrolling_.registry.first_thread({thread.id, issuer.instance()}, 1) : kNone<ThreadId>;
   agent.block = thread.block;
-  agent.steps_left = thread.steps_left;
+  agent.steps_left = static_cast<int64_t>(unrolling_.bounds[kStepBound]);
   agent.home = thread.home;
   agent.as_agent = {&grid, &thread, is_only_path(issuer)};
   const uint32_t name = unnamed_++;
@@ -122,7 +122,6 @@ void AgentQueues::end(SymbolicState& issuer, Thread& agent) {
   Thread& thread = thread_of(issuer);
   const AgentKind kind = agent.grid().origin.kind;
   const Moment moment{thread.id, issuer.instance()};
-  thread.steps_left = agent.steps_left;
   for (Stop& stop : std::span(unrolling_.program.stops).subspan(first_stop_)) {
     if (stop.thread == kNone<ThreadId>) stop.thread = unrolling_.registry.first_thread(moment, 1);
   }

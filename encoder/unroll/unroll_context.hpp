@@ -1,6 +1,8 @@
 // What all parts of one round of unrolling share.
 #pragma once
 
+#include <algorithm>
+
 #include "core/execution/context.hpp"
 #include "core/execution/registry.hpp"
 #include "encoder/unroll/barrier_intervals.hpp"
@@ -20,7 +22,7 @@ struct UnrollContext {
   Program program{.source = &code.source, .is_strict = code.is_strict};
   Terms& terms = *program.terms;
   const Slice slice{code, options, refinements};
-  const Bounds bounds{code, options, refinements};
+  Bounds bounds{code, options, refinements};
   BarrierIntervals intervals;
   // An assumption was refuted, and the round cannot usefully go on. Every part returns as soon as it sees this.
   bool is_abandoned = false;
@@ -35,6 +37,10 @@ struct UnrollContext {
   // Gives up that reduction, and this round. One concrete run may well show a bug in that block.
   void decline(SiteId site, std::string_view why, ThreadId block) {
     if (std::exchange(is_abandoned, true)) return;
+    // Those who wait for a thread that ran out of steps say nothing about the pipeline.
+    if (bounds.can_deepen(kStepBound) &&
+        std::ranges::find(program.stops, kStepBound, &Stop::bound) != program.stops.end())
+      return bounds.deepen(kStepBound);
     refinements.declined_pipelines = code.source.where(site) + ": " + std::string(why);
     refinements.suspects.push_back(block);
   }
