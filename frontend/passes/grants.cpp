@@ -61,6 +61,10 @@ void honour_grants(Function& function) {
   const Module& module = *function.getParent();
   if (!function.hasMetadata(kDeviceCodeTag) || module.getNamedMetadata(kIsGranted) == nullptr) return;
   for (Instruction* instruction : instructions_of<Instruction>(function)) {
+    if (marker_of(*instruction) == Marker::Issue) {
+      if (auto* agent = dyn_cast<Function>(instruction->getOperand(1)->stripPointerCasts()))
+        agent->setMetadata(kDeviceCodeTag, function.getMetadata(kDeviceCodeTag));
+    }
     Use* pointer = pointer_of(*instruction);
     if (pointer != nullptr && !isa<AllocaInst, GlobalVariable>(getUnderlyingObject(pointer->get())))
       ask_before(*instruction, *pointer, *module.getFunction(kIsGranted));

@@ -1,4 +1,4 @@
-// libcu++'s barrier and latch, which are split barriers in any memory, for the threads of the host too. A barrier that
+// libcu++'s barrier, which is a split barrier in any memory, for the threads of the host too. A barrier that
 // `may_be_native` is an mbarrier if it is in shared memory, and then only its own block may use it.
 #pragma once
 
@@ -50,23 +50,4 @@ void __gpubmc_library_follow_copies(void* barrier, bool may_be_native) {
   if (may_be_native && is_in_own_block(barrier)) return __gpubmc_copies_arrive(barrier, true);
   __gpubmc_commit(__GPUBMC_COPIES);
   __gpubmc_await(__GPUBMC_COPIES, __GPUBMC_GROUPS, 0);
-}
-
-// A latch is the first phase of a barrier. One whose count is too large for that is not live.
-static void require_modelled_latch(bool is_live) {
-  if (!is_live) __gpubmc_undecided("a latch that was not constructed with a count from 0 to 65535 is not modelled");
-}
-
-void __gpubmc_latch_count_down(void* latch, long count, int scope) {
-  const bool is_in_range = (unsigned long)count <= kMostModelledArrivals;
-  const unsigned long old = __gpubmc_phase_step(latch, is_in_range ? count : 0, __ATOMIC_RELEASE, scope, false);
-  require_modelled_latch(old >> __GPUBMC_TAG_AT == 1);
-  if (!is_in_range || count > pending_in(old) || (count != 0 && phase_in(old) != 0))
-    __gpubmc_misuse("a latch is counted down by more than its count");
-}
-
-bool __gpubmc_latch_test(void* latch, int scope) {
-  const unsigned outcome = __gpubmc_phase_test(latch, 0, __ATOMIC_ACQUIRE, scope, false);
-  require_modelled_latch(outcome & __GPUBMC_TEST_LIVE);
-  return outcome & __GPUBMC_TEST_PASSED;
 }

@@ -2,7 +2,7 @@
 // gpubmc: => verified
 // gpubmc: -DBUG=1 => data-race
 // gpubmc: -DBUG=2 => hang
-// gpubmc: -DBUG=3 => invalid-access
+// gpubmc: -DBUG=3 => hang
 #include <cassert>
 #include <cuda/barrier>
 #include <cuda/std/latch>
@@ -36,10 +36,10 @@ int main() {
   int phases = 0;
   const auto count = [&]() noexcept { ++phases; };
   cuda::std::barrier<decltype(count)> pair(2, count);
-  cuda::std::latch done(1), open(0);
+  cuda::std::latch done(100000), open(0);
   std::thread other([&] {
     pair.arrive_and_wait();
-    done.count_down(BUG == 3 ? 2 : 1);
+    done.count_down(BUG == 3 ? 99999 : 100000);
   });
   pair.arrive_and_wait();
   done.wait();
