@@ -1,5 +1,6 @@
 // Statements picked wholly at random nearly always race, and then say little about `verified`. So most programs start
 // from an idiom that is correct, and a few slips and stray statements are mixed in.
+#include <functional>
 #include <utility>
 
 #include "tests/fuzz/parts.hpp"
