@@ -7,7 +7,8 @@
 namespace gpubmc::frontend {
 
 inline bool is_allocation_operator(llvm::StringRef symbol) {
-  symbol = symbol.split('.').first;
+  // Linking numbers a name that both sides have, and for NVPTX it puts no dot before the number.
+  symbol = symbol.split('.').first.rtrim("0123456789");
   symbol.consume_back("RKSt9nothrow_t");
   symbol.consume_back("St11align_val_t");
   return llvm::is_contained({"_Znwm", "_Znam", "_ZdlPv", "_ZdaPv", "_ZdlPvm", "_ZdaPvm"}, symbol);
