@@ -9,6 +9,7 @@
 #include "frontend/passes/passes.hpp"
 #include "frontend/passes/support.hpp"
 #include "frontend/provenance.hpp"
+#include "frontend/salvage.hpp"
 
 namespace gpubmc::frontend {
 namespace {
@@ -81,14 +82,25 @@ void describe_options(const Request& request, const Unit& unit, Code& code) {
     code.assumptions.emplace_back("a volatile access is a relaxed atomic at system scope (--volatile relaxed)");
 }
 
-// Without `main` or an argument that points into another, each pointer has a buffer of its own.
-bool may_break_restrict(const Program& program, const Request& request) {
+bool has_restrict(const llvm::Function& function) {
+  const llvm::DISubprogram* source = function.getSubprogram();
+  return source != nullptr && !is_library_file(source->getFilename()) &&
+         llvm::any_of(function.args(), [](const llvm::Argument& argument) {
+           return argument.hasNoAliasAttr() && !argument.hasStructRetAttr();
+         });
+}
+
+// Without `main` or an argument that points into another, each pointer of a kernel has a buffer of its own. Those of
+// any other function are its caller's choice.
+std::vector<const llvm::Function*> may_break_restrict(const Program& program, const Request& request) {
+  std::vector<const llvm::Function*> functions;
+  for (const llvm::Function& function : *program.module) {
+    if (has_restrict(function)) functions.push_back(&function);
+  }
   const auto is_alias = [](llvm::StringRef argument) { return argument.contains("=@"); };
-  const auto has_restrict = [](const Kernel& kernel) {
-    return llvm::any_of(kernel.function->args(), std::mem_fn(&llvm::Argument::hasNoAliasAttr));
-  };
-  return (program.has_host_side || llvm::any_of(request.arguments, is_alias)) &&
-         llvm::any_of(kernels_of(*program.module), has_restrict);
+  if (program.has_host_side || llvm::any_of(request.arguments, is_alias)) return functions;
+  for (const Kernel& kernel : kernels_of(*program.module)) std::erase(functions, kernel.function);
+  return functions;
 }
 
 FunctionId start_main(ProgramLowering& lowering, const Program& program) {
@@ -154,10 +166,13 @@ Code load(const Request& request, Context& context) {
   lowering.code.warp_size = leading_unit(program).warp_size;
   lowering.code.lanes_run_together = lanes_run_together(leading_unit(program));
   lowering.excuses_exited = context.options.allow_early_exit;
-  if (may_break_restrict(program, request)) lowering.assume("the promise of `__restrict__` is not checked");
+  // Asked first, since the lowering strips the attribute.
+  const std::vector<const llvm::Function*> restricted = may_break_restrict(program, request);
   const FunctionId entry =
       lowering.is_harness || program.has_host_side ? start_main(lowering, program) : start_kernel(lowering, program);
   Code code = lowering.finish(entry);
+  if (llvm::any_of(restricted, [&](const llvm::Function* function) { return lowering.has_reached(*function); }))
+    code.assumptions.emplace_back("the promise of `__restrict__` is not checked");
   const std::string unchecked =
       describe_unchecked(*program.module, [&](const llvm::Function& kernel) { return lowering.has_reached(kernel); });
   if (!unchecked.empty()) code.assumptions.push_back(unchecked);
