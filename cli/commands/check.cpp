@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <set>
 
 #include "cli/commands/commands.hpp"
 #include "cli/commands/dump.hpp"
@@ -26,13 +27,38 @@ struct CheckSettings {
   DumpStage dump = DumpStage::None;
 };
 
-// A program that only prints its usage is verified too, which should not pass for a check of its kernels.
-bool ends_without_launch(const Code& code, const Context& context) {
-  if (code.host_device != kHostDevice) return false;
+std::set<FunctionId> launchable_kernels(const Code& code) {
+  std::set<FunctionId> kernels;
+  for (const Function& function : code.functions) {
+    for (const CodeBlock& block : function.blocks) {
+      for (const Instruction& instruction : block.body) {
+        if (instruction.op == Op::Launch && !instruction.operands[0].is_register)
+          kernels.insert(code.function_at(instruction.operands[0].bits));
+      }
+    }
+  }
+  return kernels;
+}
+
+// A program that only prints its usage, or gives up when a launch fails, is verified too. That should not pass for a
+// check of its kernels. Gives what one run leaves out.
+std::optional<std::string> never_launched(const Code& code, const Context& context) {
+  if (code.host_device != kHostDevice) return std::nullopt;
   const Witness any_run{.max_events = 20'000};
   const Budget unlimited;
   const auto execution = replay(code, context.options, unlimited, any_run).execution;
-  return execution->threads.at(ThreadId{}).ending == Ending::Exited && execution->grids.size() == 1;
+  std::set<FunctionId> kernels = launchable_kernels(code);
+  for (const Grid& grid : execution->grids) {
+    const auto thread = execution->threads.find(grid.first);
+    if (grid.on_device)
+      kernels.erase(grid.function);
+    else if (thread == execution->threads.end() || thread->second.ending != Ending::Exited)
+      return std::nullopt;
+  }
+  if (std::ranges::none_of(execution->grids, &Grid::on_device)) return "a kernel";
+  std::optional<std::string> names;
+  for (const FunctionId kernel : kernels) names = fmt::format("{}`{}`", names ? *names + ", " : "", code[kernel].name);
+  return names;
 }
 
 report::Report load_and_check(CheckSettings& own, const Settings& settings, const Dump& dump, Context& context) {
@@ -43,9 +69,10 @@ report::Report load_and_check(CheckSettings& own, const Settings& settings, cons
     dump.write(*code);
     report::Report report = check_with_suppressions(*code, context, settings.engine, own.suppressions);
     const bool may_run_main = !settings.request.grid && !settings.request.block;
-    if (report.verdict == Verdict::Verified && may_run_main && ends_without_launch(*code, context)) {
-      report.notes.emplace_back(
-          "`main` can end without launching a kernel; check its arguments, input and launch sizes");
+    if (report.verdict != Verdict::Verified || !may_run_main) return report;
+    if (const std::optional<std::string> kernels = never_launched(*code, context)) {
+      report.notes.push_back("`main` can end without launching " + *kernels +
+                             "; check its arguments, input and launch sizes");
     }
     return report;
   } catch (const solver::Disagreement& disagreement) {

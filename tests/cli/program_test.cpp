@@ -22,6 +22,21 @@ TEST_CASE("what follows -- is for main, and a run without a launch says so") {
   CHECK(busy.at("notes").empty());
 }
 
+TEST_CASE("a kernel is named if the program gives up when its launch fails") {
+  const Folder folder;
+  const std::string file = folder.write("k.cu", R"(__global__ void first() {}
+__global__ void second() {}
+int main() {
+  first<<<1, 1>>>();
+  second<<<1, THREADS>>>();
+  return cudaGetLastError() != cudaSuccess;
+})");
+  const Words check{"check", file, "--format", "json"};
+  CHECK_THAT(invoke(check + Words{"-DTHREADS=2048"}).json().at("notes").dump(),
+             Catch::Contains("without launching `second`;"));
+  CHECK(invoke(check + Words{"-DTHREADS=2"}).json().at("notes").empty());
+}
+
 TEST_CASE("kernels are listed as text and as JSON") {
   const Folder folder;
   const std::string file = folder.write("k.cu", kProgram);
