@@ -32,8 +32,11 @@ static unsigned long* count_bit(unsigned number, unsigned bit) {
   return (unsigned long*)&__gpubmc_counts_in_use[number][bit];
 }
 
+// The first lane speaks for its warp, unless it may have exited.
 void __gpubmc_announce_whole_block(unsigned number) {
-  if (has_arrivals() || __gpubmc_refers_to("__gpubmc_barrier_sync") || __gpubmc_refers_to("__gpubmc_barrier_vote"))
+  if (!has_arrivals() && !__gpubmc_refers_to("__gpubmc_barrier_sync") && !__gpubmc_refers_to("__gpubmc_barrier_vote"))
+    return;
+  if (__gpubmc_excuses_exited() || __gpubmc_lane() == 0)
     update_hidden(count_bit(number, kCountBits - 1), __GPUBMC_ADD, 1);
 }
 
