@@ -160,7 +160,12 @@ TEST_CASE("barriers and fences order the spaces that they name") {
   const ThreadId a = g.thread(0);
   const ThreadId b = g.thread(0);
   const EventId sent = g.write(a, data);
-  SECTION("barrier") { g.barrier({a, b}, spaces); }
+  // The flag is global, and a fence that does not name its space cannot synchronise through it.
+  bool synchronises = names(spaces, Space::Global);
+  SECTION("barrier") {
+    g.barrier({a, b}, spaces);
+    synchronises = true;
+  }
   SECTION("release fence") {
     g.fence(a, {Release}, spaces);
     g.read(b, kY, g.write(a, kY, {Relaxed}), {Relaxed});
@@ -172,7 +177,7 @@ TEST_CASE("barriers and fences order the spaces that they name") {
     g.fence(b, {Acquire}, spaces);
   }
   const bool named = spaces == Spaces::All || spaces == (data == kX ? Spaces::Global : Spaces::Shared);
-  CHECK(g.race(sent, g.read(b, data, sent)) == (named ? "none" : "data-race"));
+  CHECK(g.race(sent, g.read(b, data, sent)) == (named && synchronises ? "none" : "data-race"));
 }
 
 TEST_CASE_METHOD(Message, "a start and a join order one way") {

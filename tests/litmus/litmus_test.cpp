@@ -158,8 +158,10 @@ TEST_CASE("orders, scopes and places decide what synchronises") {
       "atomic_work_item_fence(CLK_LOCAL_MEM_FENCE, memory_order_release, memory_scope_device);"
       "atomic_store_explicit(f, 1, memory_order_relaxed);";
   CHECK(c_message("", fence, receive).condition_holds);
-  CHECK_FALSE(c_message("", fence, receive, "local").condition_holds);
-  CHECK_FALSE(c_message("", fence, receive, "", "regions: x:local\n").condition_holds);
+  // The fence synchronises only through a flag that is local too.
+  CHECK(c_message("", fence, receive, "local").condition_holds);
+  CHECK_FALSE(c_message("", fence, receive, "local", "regions: f:local\n").condition_holds);
+  CHECK_FALSE(c_message("", fence, receive, "", "regions: x:local, f:local\n").condition_holds);
 
   const std::string pair = "st.release.cta f, 1 | ld.acquire.gpu r0, f;";
   CHECK_FALSE(ptx_message("cta 0,gpu 0", pair).condition_holds);

@@ -7,7 +7,7 @@
 // gpubmc: --kernel forms --block 2 -DONE=__shfl_sync(3,v,0,3) -DOTHER=__shfl_sync(3,v,0,3) => barrier-divergence "power of two"
 // gpubmc: --kernel staggered --block 2 => verified
 // gpubmc: --kernel staggered --block 2 --arch sm_60 => barrier-divergence
-// gpubmc: --kernel lock --block 2 --arch sm_60 => inconclusive
+// gpubmc: --kernel lock --block 2 --arch sm_60 => inconclusive "no independent progress"
 // gpubmc: --kernel steps --block 4 --arg cells=any:4 => verified
 // gpubmc: --kernel steps --block 4 --arg cells=any:4 -DLAST=3 => data-race
 #ifdef ONE

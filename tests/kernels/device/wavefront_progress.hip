@@ -1,9 +1,9 @@
 // The lanes of a wavefront make no independent progress.
-// gpubmc: --kernel lock --block 2 => inconclusive
-// gpubmc: --kernel lock --block 2 --engine dpor => inconclusive
+// gpubmc: --kernel lock --block 2 => inconclusive "no independent progress"
+// gpubmc: --kernel lock --block 2 --engine dpor => inconclusive "no independent progress"
 // gpubmc: --kernel lock --grid 2 --engine both => verified
 // gpubmc: --kernel lock_in_loop --block 2 --engine both => verified
-// gpubmc: --kernel branches --block 2 => inconclusive
+// gpubmc: --kernel branches --block 2 => inconclusive "no independent progress"
 // gpubmc: --kernel all_arrive --block 2 --engine both => verified
 // gpubmc: --kernel one_space --block 2 => data-race
 #include <hip/hip_runtime.h>

@@ -7,7 +7,7 @@
 // gpubmc: --kernel ordered --block 1 --arg b=@a+1 => verified
 // gpubmc: --kernel rounded_up --block 1 => verified
 // gpubmc: --kernel tagged --grid 400 => verified
-// gpubmc: --kernel tagged --grid 1100 => inconclusive
+// gpubmc: --kernel tagged --grid 1100 => inconclusive "high bits of an address"
 // gpubmc: --kernel far --block 1 --arg cells=any:2 --arg step=0x1000000000 => invalid-access
 // gpubmc: --kernel distance --block 1 => verified
 // gpubmc: --kernel stale_array --block 1 --arg at=0..1 -DLENGTH=2 => assertion
