@@ -74,6 +74,7 @@ Result check(const Code& code, Context& context) {
   const OptionsKeeper keeper(context);
   Deepening search(code, context);
   Evidence& evidence = search.evidence;
+  bool orders_threads = false;
   search.run([&](Queries& queries) {
     if (!evidence.findings.empty() || evidence.gap) return;
     evidence.meets_assumptions = true;
@@ -95,7 +96,13 @@ Result check(const Code& code, Context& context) {
     evidence.stops_all =
         evidence.stopped_by != FindingKinds{} &&
         !queries.reach(std::array{queries.relations().program.gets_through}, "a thread of each launch that exits");
+    orders_threads = !queries.relations().program.derived.symmetry_orders.empty();
   });
+  // Symmetry keeps the findings, but not which launch a thread that gets through is in.
+  if (evidence.stops_all && orders_threads) {
+    context.options.disable(Reduction::Symmetry);
+    return check(code, context);
+  }
   return verdict_from(std::move(evidence), context.options, "smt");
 }
 
