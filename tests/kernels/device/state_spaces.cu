@@ -50,7 +50,9 @@ __global__ void atomic_local() {
 }
 __global__ void write_constant() { const_cast<int*>(table)[1] = 1; }
 __global__ void pair_atomic(__half* cells) { atomicAdd((__half2*)(cells + 1), __half2{}); }
-__global__ void relaxed_vector(int* cells) { asm volatile("st.relaxed.gpu.v4.u32 [%0], {1, 2, 3, 4};" ::"l"(cells + 2)); }
+__global__ void relaxed_vector(int* cells) {
+  asm volatile("st.relaxed.gpu.v4.u32 [%0], {1, 2, 3, 4};" ::"l"(cells + 2));
+}
 struct alignas(64) Line {
   int first;
 };

@@ -1,5 +1,5 @@
 // A launch that fails checks nothing, so there is no proof unless the program has seen the error.
-// gpubmc: '-DDO=k<<<1,1025>>>()' => inconclusive at 27 "no device has such a grid or block"
+// gpubmc: '-DDO=k<<<1,1025>>>()' => inconclusive at 26 "no device has such a grid or block"
 // gpubmc: '-DDO=k<<<1,5>>>();cudaGetLastError();exit(0)' => inconclusive "__launch_bounds__"
 // gpubmc: '-DDO=cudaLaunchKernel(k,1,1,0,49<<10)' => inconclusive "more shared memory"
 // gpubmc: '-DDO=return cudaLaunchKernel(k,1,5,0)' => verified
@@ -23,6 +23,4 @@ __device__ int cell;
 __global__ void __launch_bounds__(4) k() { cell = 1; }
 __global__ void meet() { cooperative_groups::this_grid().sync(); }
 
-int main() {
-  DO;
-}
+int main() { DO; }

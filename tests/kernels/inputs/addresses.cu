@@ -31,7 +31,9 @@ __global__ void hashed_alike() {
   __syncthreads();
   assert(in_bucket[bucket(&first)] == 7);
 }
-__global__ void buffer_is_aligned(float* cells) { assert((uintptr_t)cells % 256 == 0 && (uintptr_t)cells / 4 % 8 == 0); }
+__global__ void buffer_is_aligned(float* cells) {
+  assert((uintptr_t)cells % 256 == 0 && (uintptr_t)cells / 4 % 8 == 0);
+}
 __global__ void variable_is_aligned() {
   __shared__ float cells[4];
   assert(((uintptr_t)cells & 15) == 0);

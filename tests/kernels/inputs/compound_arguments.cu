@@ -3,7 +3,7 @@
 // gpubmc: --kernel bits --block 1 --arg m=5,-3,700 => verified
 // gpubmc: --kernel bits --block 1 --arg m.mode=8 => error "outside the type's range"
 // gpubmc: --kernel listed_bits --block 1 --arg m=5,-3,700,1,0,2 => verified
-// gpubmc: --kernel either --block 1 --arg v.is_number=1 => assertion at 36
+// gpubmc: --kernel either --block 1 --arg v.is_number=1 => assertion at 42
 // gpubmc: --kernel either --block 1 --arg v.is_number=1 --arg v.number=3 => verified
 // gpubmc: --kernel either --block 1 --arg v.is_number=0 --arg v.cells=zeros:1 => verified
 // gpubmc: --kernel either --block 1 --arg v.number=3 --arg v.cells=zeros:1 => error "members of one union"
@@ -26,15 +26,22 @@ __global__ void bits(Mode m) {
   assert(m.mode == 5);
   assert(m.bias == -3 && m.length == 700);
 }
-__global__ void listed_bits(Mode* m) { assert(m[0].bias == -3 && m[0].length == 700 && m[1].mode == 1 && m[1].length == 2); }
+__global__ void listed_bits(Mode* m) {
+  assert(m[0].bias == -3 && m[0].length == 700 && m[1].mode == 1 && m[1].length == 2);
+}
 
 struct Value {
   int is_number;
-  union { int* cells; long number; };
+  union {
+    int* cells;
+    long number;
+  };
 };
 __global__ void either(Value v) {
-  if (v.is_number) assert(v.number != 9);
-  else assert(*v.cells == 0);
+  if (v.is_number)
+    assert(v.number != 9);
+  else
+    assert(*v.cells == 0);
 }
 
 __global__ void narrow(__nv_bfloat16* x, __nv_bfloat16 y) {

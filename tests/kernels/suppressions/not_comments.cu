@@ -6,6 +6,7 @@
 // gpubmc: --block 2 --kernel real => verified
 __global__ void after_quote(int* out) { *out = '"' + sizeof "// gpubmc-ignore: data-race text"; }
 
+// clang-format off
 __global__ void raw_string(int* out) {
   const char* text = R"(
   // gpubmc-ignore: data-race text
@@ -17,6 +18,7 @@ __global__ void spliced_string(int* out) {
   // gpubmc-ignore: data-race text";
   *out = 1;
 }
+// clang-format on
 
 __global__ void old_code(int* out) {
   /*
