@@ -99,7 +99,7 @@ uint64_t static_shared_bytes(const llvm::Function& kernel) {
     }
   };
   uint64_t bytes = 0;
-  for (size_t at = 0; at < reached.size(); ++at) {
+  for (size_t at = 0; at < reached.size(); ++at) {  // NOLINT(modernize-loop-convert): the list grows
     if (const auto* function = llvm::dyn_cast<llvm::Function>(reached[at])) {
       llvm::for_each(llvm::instructions(*function), reach_from);
     } else if (const auto* variable = llvm::dyn_cast<llvm::GlobalVariable>(reached[at])) {

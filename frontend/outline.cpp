@@ -86,9 +86,11 @@ Brace brace_after(std::span<const Text> head) {
 std::vector<Text> namespace_names(std::span<const Text> head) {
   std::vector<Text> names;
   if (std::ranges::count(head, "inline") != 0) return names;
-  for (auto word = std::ranges::find(head, "namespace"); word != head.end() && ++word != head.end();) {
-    if (word->starts_with("__attribute") || *word == "[") break;
-    if (is_identifier(*word)) names.push_back(*word);
+  const auto keyword = std::ranges::find(head, "namespace");
+  if (keyword == head.end()) return names;
+  for (const Text word : std::span(keyword + 1, head.end())) {
+    if (word.starts_with("__attribute") || word == "[") break;
+    if (is_identifier(word)) names.push_back(word);
   }
   return names;
 }

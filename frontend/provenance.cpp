@@ -169,7 +169,7 @@ CheckedCode checked_code(const llvm::Function& entry, bool runs_main) {
       if (const auto* constant = llvm::dyn_cast_or_null<llvm::Constant>(operand)) reached.insert(constant);
     }
   };
-  for (size_t at = 0; at < reached.size(); ++at) {
+  for (size_t at = 0; at < reached.size(); ++at) {  // NOLINT(modernize-loop-convert): the list grows
     follow(*reached[at]);
     if (const auto* function = llvm::dyn_cast<llvm::Function>(reached[at]))
       llvm::for_each(llvm::instructions(*function), follow);
