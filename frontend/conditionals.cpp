@@ -120,7 +120,8 @@ bool Conditionals::test_host_library() const {
 }
 
 size_t Conditionals::line_of(const std::string& path, const Directive& directive) const {
-  return std::count(files_.at(path).text.data(), directive.text.data(), '\n') + 1;
+  const Text whole = files_.at(path).text;
+  return std::ranges::count(whole.substr(0, directive.text.data() - whole.data()), '\n') + 1;
 }
 
 // Follows the name through the macros that give it its value.
