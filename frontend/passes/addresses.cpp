@@ -37,7 +37,7 @@ class Observation {
  public:
   explicit Observation(CallInst& cast) : pointer_(cast.getArgOperand(0)), layout_(cast.getDataLayout()) {
     addresses_.insert(&cast);
-    for (size_t at = 0; at < addresses_.size(); ++at) {
+    for (size_t at = 0; at < addresses_.size(); ++at) {  // NOLINT(modernize-loop-convert): the list grows
       for (User* user : addresses_[at]->users()) {
         if (keeps_address(*llvm::cast<Instruction>(user), addresses_[at])) addresses_.insert(user);
       }
