@@ -7,7 +7,7 @@
 // gpubmc: --kernel ordered --block 1 --arg b=@a+1 => verified
 // gpubmc: --kernel rounded_up --block 1 => verified
 // gpubmc: --kernel tagged --grid 400 => verified
-// gpubmc: --kernel tagged --grid 1100 => inconclusive
+// gpubmc: --kernel tagged --grid 1100 => inconclusive "high bits of an address"
 // gpubmc: --kernel far --block 1 --arg cells=any:2 --arg step=0x1000000000 => invalid-access
 // gpubmc: --kernel distance --block 1 => verified
 // gpubmc: --kernel stale_array --block 1 --arg at=0..1 -DLENGTH=2 => assertion
@@ -31,7 +31,9 @@ __global__ void hashed_alike() {
   __syncthreads();
   assert(in_bucket[bucket(&first)] == 7);
 }
-__global__ void buffer_is_aligned(float* cells) { assert((uintptr_t)cells % 256 == 0 && (uintptr_t)cells / 4 % 8 == 0); }
+__global__ void buffer_is_aligned(float* cells) {
+  assert((uintptr_t)cells % 256 == 0 && (uintptr_t)cells / 4 % 8 == 0);
+}
 __global__ void variable_is_aligned() {
   __shared__ float cells[4];
   assert(((uintptr_t)cells & 15) == 0);
