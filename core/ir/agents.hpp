@@ -24,7 +24,18 @@ enum class Awaited : uint8_t {
 // The way by which an access reaches memory. Copy is `cp.async`, which is generic but has a rule of its own.
 enum class Path : uint8_t { Generic, Copy, AsyncProxy };
 
-enum class AgentKind : uint8_t { None, Copy, CopySignal, BulkLoad, BulkStore, Product, Matrix, Init, InitSignal };
+enum class AgentKind : uint8_t {
+  None,
+  Copy,
+  CopySignal,
+  BulkLoad,
+  BulkStore,
+  Product,
+  Matrix,
+  RemoteStore,
+  Init,
+  InitSignal
+};
 
 struct AgentTraits {
   std::string_view name;
@@ -48,12 +59,17 @@ inline constexpr std::array kAgentTraits{
     // instance.
     AgentTraits{"matrix product", Queue::Products, Path::AsyncProxy, true},
     AgentTraits{"matrix access", Queue::Matrices, Path::Generic, true},
+    // `st.async` and `red.async`. Like any later signal, it releases the initialisations that its issuer has fenced.
+    AgentTraits{.name = "remote store", .follows = Queue::Inits, .followed = Awaited::Groups},
     // These two are how a fence publishes the initialisation of barriers, and nothing else.
     AgentTraits{"initialisation", Queue::Inits},
     AgentTraits{.name = "arrival after initialisations", .follows = Queue::Inits, .followed = Awaited::Groups},
 };
 
 inline constexpr uint32_t kWarpsPerWarpgroup = 4;
+
+// Of the threads of one block, by their rank in it.
+constexpr uint32_t warpgroup_of(uint32_t rank, uint32_t warp_size) { return rank / (kWarpsPerWarpgroup * warp_size); }
 
 constexpr const AgentTraits& traits(AgentKind kind) { return kAgentTraits[static_cast<size_t>(kind)]; }
 constexpr std::string_view name(Queue queue) {

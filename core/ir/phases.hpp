@@ -4,6 +4,8 @@
 
 #include <cstdint>
 
+#include "core/ir/orders_and_scopes.hpp"
+
 namespace gpubmc {
 
 // What an access is to a split barrier. Init and Inval are plain stores of the whole word.
@@ -16,6 +18,10 @@ enum class BarrierUse : uint8_t {
 };
 
 constexpr bool is_step(BarrierUse use) { return use >= BarrierUse::Step; }
+
+// Steps of a barrier in shared memory continue each other's release sequences whatever their scopes. By default they
+// have no scope race either.
+constexpr bool is_shared_step(BarrierUse use, Space space) { return is_step(use) && space == Space::Shared; }
 
 struct BitField {
   unsigned from = 0;

@@ -70,7 +70,11 @@ class Endings {
     for (const ThreadId thread : waiting) {
       if (state(thread).waits_for_members) {
         at_barrier = true;
-        if (all_wait && spinning.empty() && lacking_members.insert(state(thread).site).second)
+        const auto may_yet_come = [&](ThreadId spinner) {
+          return state(thread).ending != Ending::Joining || share_warpgroup(thread, spinner);
+        };
+        if (all_wait && std::ranges::none_of(spinning, may_yet_come) &&
+            lacking_members.insert(state(thread).site).second)
           add(FindingKind::BarrierDivergence, {thread});
       }
       if (state(thread).ending != Ending::AtBarrier) continue;
@@ -92,6 +96,12 @@ class Endings {
     static const ThreadState not_begun;
     const auto found = execution_.threads.find(thread);
     return found == execution_.threads.end() ? not_begun : found->second;
+  }
+
+  bool share_warpgroup(ThreadId a, ThreadId b) const {
+    const uint32_t block = state(a).place.block;
+    return block == state(b).place.block &&
+           warpgroup_of(index(a) - block, code_.warp_size) == warpgroup_of(index(b) - block, code_.warp_size);
   }
 
   void add(FindingKind kind, std::vector<ThreadId> threads) { found_.push_back({kind, {}, std::move(threads)}); }

@@ -37,8 +37,4 @@ constexpr Concession concession_for(const Accessor& second) {
   return second.writes ? Concession::WriteAfterUse : Concession::ReadWithoutFence;
 }
 
-// Steps of a barrier in shared memory continue each other's release sequences whatever their scopes. By default they
-// have no scope race either.
-constexpr bool is_shared_step(BarrierUse use, Space space) { return is_step(use) && space == Space::Shared; }
-
 }  // namespace gpubmc

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "core/model/proxies.hpp"
-
 namespace gpubmc::encoder {
 
 Term Node::written_to(Terms& terms, const Extent& piece) const {

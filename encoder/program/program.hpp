@@ -146,6 +146,7 @@ struct Program {
   std::map<ThreadId, BlockEnds> blocks;  // of asynchronous code, unless the reduction `pipelines` has seen to them
   Concessions concessions;               // that the unroller used
   bool is_strict = false;
+  uint32_t warp_size = 1;
   bool has_clusters = false;
   uint64_t accesses = 0;         // before any reduction
   bool joins_can_cycle = false;  // some join was tried before its thread had ended on every path

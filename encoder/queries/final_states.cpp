@@ -173,11 +173,25 @@ std::vector<Goal> endless_waits(Relations& relations, FindingKind kind) {
   const Term at_barrier = any_stop(
       terms, stops, [](const Stop& stop) { return stop.ending == Ending::AtBarrier || stop.waits_for_members; });
   const Term join_for_ever = terms.both(all_wait, terms.both(!some_spin, !at_barrier));
+  const auto warpgroup = [&](const Stop& stop) {
+    return std::pair(stop.block, warpgroup_of(index(stop.thread) - index(stop.block), relations.program.warp_size));
+  };
+  std::map<std::pair<ThreadId, uint32_t>, Term> spins_in;
+  for (const Stop& stop : stops) {
+    if (stop.ending != Ending::Spinning || stop.waits_for_members) continue;
+    Term& spins = spins_in.try_emplace(warpgroup(stop), kFalse).first->second;
+    spins = terms.either(spins, stop.guard);
+  }
+  // A member that spins might yet have come.
+  const auto member_spins = [&](const Stop& stop) {
+    if (!stop.waits_for_members) return kFalse;
+    return stop.ending == Ending::Joining ? spins_in.try_emplace(warpgroup(stop), kFalse).first->second : some_spin;
+  };
   std::vector<Goal> goals;
   for (const Stop& stop : stops) {
     const bool joins = stop.ending == Ending::Joining && !stop.waits_for_members;
     if (!waits(stop) || (joins && !relations.program.joins_can_cycle)) continue;
-    const Term is_endless = joins ? join_for_ever : terms.both(for_ever, stop.waits_for_members ? !some_spin : kTrue);
+    const Term is_endless = joins ? join_for_ever : terms.both(for_ever, !member_spins(stop));
     if (const Term holds = terms.both(stop.guard, is_endless); holds != kFalse)
       goals.push_back(goal_at(kind, stop, holds));
   }

@@ -19,7 +19,7 @@ struct UnrollContext {
   Registry& registry;
   Refinements& refinements;
 
-  Program program{.source = &code.source, .is_strict = code.is_strict};
+  Program program{.source = &code.source, .is_strict = code.is_strict, .warp_size = code.warp_size};
   Terms& terms = *program.terms;
   const Slice slice{code, options, refinements};
   Bounds bounds{code, options, refinements};

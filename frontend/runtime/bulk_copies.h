@@ -10,10 +10,6 @@ typedef unsigned long Word;
 // What a bulk copy moves at a time, and aligns to.
 enum { kChunk = 16 };
 
-// A store to another block is by the generic proxy and in no queue. It also releases the initialisations that its
-// thread has fenced, as any later signal does.
-enum { kRemoteStore = __GPUBMC_INIT_SIGNAL };
-
 #define DECLARE_REDUCTION(name, Element) \
   Element name(void*, Element operand, int update, int order, int scope) MANGLED("__gpubmc_reduce." #name)
 DECLARE_REDUCTION(reduce_word, unsigned);
@@ -192,10 +188,10 @@ static void require_remote_operands(const void* to, const void* barrier, unsigne
 
 void __gpubmc_store_remotely(void* to, void* barrier, unsigned size, unsigned count, Word x, Word y, Word z, Word w) {
   require_remote_operands(to, barrier, size * count);
-  __gpubmc_issue(kRemoteStore, store_vector, to, barrier, size, count, x, y, z, w);
+  __gpubmc_issue(__GPUBMC_REMOTE_STORE, store_vector, to, barrier, size, count, x, y, z, w);
 }
 
 void __gpubmc_reduce_remotely(void* to, void* barrier, Word value, int update, int type) {
   require_remote_operands(to, barrier, size_of_reduced(type));
-  __gpubmc_issue(kRemoteStore, reduce_value, to, barrier, value, update, type);
+  __gpubmc_issue(__GPUBMC_REMOTE_STORE, reduce_value, to, barrier, value, update, type);
 }

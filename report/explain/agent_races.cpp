@@ -92,8 +92,8 @@ class Reading {
     if (!is_operation(first_.agent) || first_.agent == AgentKind::Matrix) return {};
     const EventId known = last_known();
     if (known == kNoEvent) return {};
-    const EventId signalled = first_.agent == AgentKind::BulkLoad ? kNoEvent : signal_after_copy();
-    if (first_.agent == AgentKind::BulkLoad || (signalled != kNoEvent && !has_group_waits())) return unseen_phase();
+    const EventId signalled = signals_itself() ? kNoEvent : signal_after_copy();
+    if (signals_itself() || (signalled != kNoEvent && !has_group_waits())) return unseen_phase();
     std::vector<Cause> causes = uncovered(known);
     const Event& exit = execution_[known];
     if (!causes.empty() && is_barrier_step(exit) && exit.thread != start_.thread) {
@@ -235,8 +235,10 @@ class Reading {
     });
   }
 
+  bool signals_itself() const { return first_.agent == AgentKind::BulkLoad || first_.agent == AgentKind::RemoteStore; }
+
   std::optional<Signal> signal_of_first() const {
-    const bool is_bulk = first_.agent == AgentKind::BulkLoad;
+    const bool is_bulk = signals_itself();
     const EventId issue = is_bulk ? issue_id_ : signal_after_copy();
     if (issue == kNoEvent) return std::nullopt;
     const ThreadId agent = agent_of(execution_, issue);

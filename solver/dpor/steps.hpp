@@ -48,7 +48,7 @@ struct Role {
   AgentKind agent = AgentKind::None;  // of its thread
   BarrierUse barrier_use : 3 = BarrierUse::None;
   bool by_any_lane : 1 = false;
-  bool is_shared_step : 1 = false;       // see core/model/proxies.hpp
+  bool is_shared_step : 1 = false;       // see core/ir/phases.hpp
   bool needs_running_block : 1 = false;  // see core/execution/objects.hpp
   bool is_plain_of_agent : 1 = false;
 

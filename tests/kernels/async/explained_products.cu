@@ -1,6 +1,8 @@
 // gpubmc: --arch sm_90a --block 129 => verified
 // gpubmc: --arch sm_90a --block 129 -DSLIP=1 => data-race "releases the memory before the matrix product has finished"
 // gpubmc: --arch sm_90a --block 129 -DSLIP=2 => hang|barrier-divergence "warp 2 never issues this one"
+// gpubmc: --arch sm_90a --block 129 -DSLIP=2 --check barrier-divergence --engine smt => barrier-divergence
+// gpubmc: --arch sm_90a --block 129 -DSLIP=2 --check barrier-divergence --engine dpor => barrier-divergence
 // gpubmc-repair: --arch sm_90a --block 129 -DSLIP=1 => 1
 #include "explained.cuh"
 
