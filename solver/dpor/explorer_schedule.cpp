@@ -88,7 +88,7 @@ inline Explorer::ReadyThread Explorer::schedule_thread(ThreadId current) {
 // The oldest that can begin, or the newest, or one of the two.
 Explorer::ReadyThread Explorer::ready_agent(SampleStyle::Agents timing) {
   using Agents = SampleStyle::Agents;
-  const auto first_of = [&](auto from, auto to) {
+  const auto first_of = [&](auto from, const auto& to) {
     for (; from != to; ++from) {
       if (const ReadyThread ready = if_ready(make_id<ThreadId>(graph_.step_of(*from).handle()))) return ready;
     }

@@ -114,8 +114,10 @@ class Comparison : public Checks {
     }
     if (!truth) {
       ++counts_[dpor_is_exact_ ? "too large for brute force" : "too large for brute force and DPOR"];
-      truth_ = {explored, explored.executions > 0};
-      knows_uncut_ = truth_.any_uncut;
+      const bool any_completes = explored.executions > 0;
+      truth_ = {.outcomes = explored, .any_uncut = any_completes, .any_gets_through = any_completes};
+      // An invalid access may or may not be one that stops its thread.
+      knows_uncut_ = any_completes && !explored.kinds.has(FindingKind::InvalidAccess);
       return dpor_is_exact_;
     }
     truth_ = *truth;
