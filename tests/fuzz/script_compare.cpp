@@ -121,7 +121,7 @@ class Comparison : public Checks {
     Result result = sound_verdict(check, code, engine, options);
     const auto describe = [&] { return text(result); };
     if (result.verdict == Verdict::Verified && options.kinds == FindingKinds::all()) {
-      const std::string lacking = unlisted(concessions_, result.concessions);
+      std::string lacking = unlisted(concessions_, result.concessions);
       require(lacking.empty(), "concession not listed", [&] { return lacking; });
     }
     const bool checks_all = options.kinds == FindingKinds::all();
