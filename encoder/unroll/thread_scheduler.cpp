@@ -163,7 +163,7 @@ void ThreadScheduler::finish_block(ThreadBlock& block) {
 void ThreadScheduler::run_state(StatePtr state) {
   Thread& thread = thread_of(*state);
   while (const Instruction* instruction = state->next()) {
-    if (thread.standing) note_exits(thread);
+    if (code_.is_asynchronous) note_exits(thread);
     if (thread.standing && must_go_alone(*state)) {
       go_alone(*state);
     } else if (instruction->op == Op::Barrier || instruction->op == Op::Join) {
@@ -181,7 +181,7 @@ void ThreadScheduler::run_state(StatePtr state) {
     }
     if (unrolling_.is_abandoned) return;
   }
-  if (thread.standing) note_exits(thread);
+  if (code_.is_asynchronous) note_exits(thread);
   --state->thread_data().live_states;
 }
 

@@ -59,7 +59,8 @@ class ThreadScheduler {
   AccessResolver accesses_{unrolling_, builder_, memory_, threads_, phases_};
   BarrierMatcher barriers_{unrolling_, builder_, threads_};
   JoinMatcher joins_{unrolling_, builder_, threads_};
-  size_t next_launch_ = 0;  // the first with blocks that have not begun
+  size_t next_launch_ = 0;                // the first with blocks that have not begun
+  std::map<ThreadId, Term> noted_exits_;  // the paths whose exits have nodes
 };
 
 }  // namespace gpubmc::encoder

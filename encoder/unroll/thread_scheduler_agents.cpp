@@ -33,9 +33,10 @@ void ThreadScheduler::leave_order(ThreadBlock& block) {
     }
     return;
   }
-  BlockEnds& ends = unrolling_.program.blocks[first.id] = {.start = block.start};
+  BlockEnds& ends = unrolling_.program.blocks[first.id];
+  ends.start = block.start;
   for (const Thread& thread : block.threads) {
-    ends.exits.push_back(thread.frontier.back());
+    noted_exits_.erase(thread.id);
     ends.has_exited = terms_.both(ends.has_exited, thread.exited);
   }
 }
@@ -63,7 +64,15 @@ void ThreadScheduler::discard_shared(ThreadBlock& block) {
 
 void ThreadScheduler::note_exits(Thread& thread) {
   if (std::exchange(thread.exits_noted, thread.exit_paths) == thread.exit_paths) return;
-  threads_.lifetimes[thread.block].exit(index(thread.id) - index(thread.block), *thread.standing, thread.exited);
+  if (thread.standing)
+    return threads_.lifetimes[thread.block].exit(index(thread.id) - index(thread.block), *thread.standing,
+                                                 thread.exited);
+  // What the thread's other paths go on to wait for does not precede this exit.
+  const Term earlier = std::exchange(noted_exits_.try_emplace(thread.id, kFalse).first->second, thread.exited);
+  const NodeId exit = builder_.add_node({});
+  unrolling_.program.links.push_back(
+      {thread.frontier.back(), exit, terms_.both(thread.exited, !earlier), Spaces::None});
+  unrolling_.program.blocks[thread.block].exits.push_back(exit);
 }
 
 // The PhaseResolver needs a thread's only path. The others may well just exit, as after `if (row >= rows) return;`.
