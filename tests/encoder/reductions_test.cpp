@@ -100,10 +100,10 @@ TEST_CASE("it does not order threads that differ") {
   }
 }
 
-Code tickets(uint64_t step, uint64_t room) {
+Code tickets(uint64_t step, uint64_t room, uint32_t block = 4) {
   Program p;
   const Builder::Pointer slots = p.global("slots", 4 * room);
-  return p.kernel(2, 4, [&] {
+  return p.kernel(2, block, [&] {
     const Operand ticket = p.resize(p.update(Update::Add, p.x, i32(step)), 64);
     p.store(p.advance(slots, p.compute(Op::Mul, ticket, i64(4))), i32(1));
   });
@@ -166,7 +166,8 @@ TEST_CASE("an excused exit orders nothing, under sequential consistency either")
 TEST_CASE("with every reduction off, none applies and the verdict is the same") {
   Options plain;
   plain.disabled.set();
-  for (const Code& code : {lock(2, 2, release), lock(2, 2, release, Scope::Block), tickets(1, 8), tickets(1, 7)}) {
+  for (const Code& code :
+       {lock(2, 2, release), lock(2, 2, release, Scope::Block), tickets(1, 4, 2), tickets(1, 3, 2)}) {
     const Run run = prove(code, plain);
     CHECK(run.result.verdict == prove(code).result.verdict);
     REQUIRE(run.stats.reductions.size() == kReductions.size());

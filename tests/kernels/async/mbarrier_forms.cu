@@ -3,7 +3,7 @@
 // gpubmc: --arch sm_90 --kernel counts --block 2 -DEXPECTED=4 => hang
 // gpubmc: --arch sm_90 --kernel counts --block 1 -DEXPECTED=0 => invalid-access
 // gpubmc: --arch sm_90 --kernel counts --block 1 -DEXPECTED=1 => invalid-access
-// gpubmc: --arch sm_90 --kernel counts --block 1 -DEXPECTED=70000 => inconclusive
+// gpubmc: --arch sm_90 --kernel counts --block 1 -DEXPECTED=70000 => inconclusive "more than 65535 arrivals"
 // gpubmc: --arch sm_90 --kernel early --block 1 => verified
 // gpubmc: --arch sm_90 --kernel early --block 1 -DEXPECTED=2 => invalid-access
 // gpubmc: --arch sm_90 --kernel drop --block 3 => verified
@@ -14,7 +14,7 @@
 // gpubmc: --arch sm_90 --kernel dead --block 1 => invalid-access
 // gpubmc: --arch sm_90 --kernel global --block 1 => invalid-access
 // gpubmc: --arch sm_90 --kernel builtins --block 2 => verified
-// gpubmc: --arch sm_90 --kernel unknown --block 1 => error
+// gpubmc: --arch sm_90 --kernel unknown --block 1 => error "is not supported"
 #include <assert.h>
 #include <stdint.h>
 
