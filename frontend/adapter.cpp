@@ -43,6 +43,7 @@ llvm::Function& adapt_kernel(const Kernel& kernel, const std::vector<Parameter>&
   }
   auto* type = llvm::FunctionType::get(llvm::Type::getVoidTy(context), passed, false);
   auto* adapter = llvm::Function::Create(type, llvm::Function::InternalLinkage, kernel.name + ".adapter", module);
+  adapter->setMetadata(kAdapterTag, llvm::MDNode::get(context, {}));
   adapter->setMetadata(kSharedLayoutTag, kernel.function->getMetadata(kSharedLayoutTag));
   llvm::IRBuilder<> builder(llvm::BasicBlock::Create(context, "", adapter));
   llvm::SmallVector<llvm::Value*> arguments;

@@ -80,6 +80,16 @@ void describe_options(const Request& request, const Unit& unit, Code& code) {
     code.assumptions.push_back("a warp has " + lanes + " (--warp-size)");
   if (request.volatile_is_relaxed)
     code.assumptions.emplace_back("a volatile access is a relaxed atomic at system scope (--volatile relaxed)");
+  if (request.allow_equal_writes)
+    code.assumptions.emplace_back("two stores of one value to one place are no race (--allow-equal-writes)");
+  if (request.warps == Warps::Converged) {
+    code.assumptions.emplace_back(
+        "the active lanes are all that reach the call, and the branches before it run in one fixed order (--warps "
+        "converged)");
+  } else if (request.warps == Warps::LockStep) {
+    code.assumptions.emplace_back(
+        "a warp makes each access before its next, and runs its branches in one fixed order (--warps lock-step)");
+  }
 }
 
 bool has_restrict(const llvm::Function& function) {

@@ -11,6 +11,8 @@
 
 namespace gpubmc::frontend {
 
+enum class Warps : uint8_t { Independent, Converged, LockStep };
+
 struct Request {
   std::vector<std::string> files;
   std::optional<std::string> kernel;
@@ -25,6 +27,8 @@ struct Request {
   std::optional<std::string> standard;
   bool volatile_is_relaxed = false;
   bool strict_async = false;
+  bool allow_equal_writes = false;
+  Warps warps = Warps::Independent;
   std::optional<std::string> architecture;      // sm_80, gfx90a
   std::optional<std::string> compile_commands;  // the file, or its folder
   std::vector<std::string> program_arguments;   // for `main`

@@ -40,6 +40,7 @@ enum class Marker : uint8_t {
   InBlock,          // pointer rank -> the same place in that block of the cluster; its object is 0 if there is none
   RankOf,           // pointer -> 32 bits, as Op::RankOf
   IsStrict,         // -> whether --strict-async is given
+  WarpsConverge,    // -> whether --warps says so
   Variant,          // count -> 8 bits: each value below that count is checked as a program of its own
   WarpWidth,        // -> 32 bits
   ExcusesExited,    // -> whether barriers complete without threads that have exited
@@ -117,6 +118,8 @@ inline constexpr const char* kVariableTag = "gpubmc.variable";
 inline constexpr const char* kHomeTag = "gpubmc.home";
 // On a __constant__ variable whose zeros come from an initialiser.
 inline constexpr const char* kInitialisedTag = "gpubmc.initialised";
+// On the function that the threads of a launch begin with.
+inline constexpr const char* kAdapterTag = "gpubmc.adapter";
 // On the module, if some thread's identity or result is asked for. Every function then passes the record along.
 inline constexpr const char* kThreadRecordsTag = "gpubmc.thread_records";
 

@@ -46,6 +46,7 @@ struct Event {
   bool is_volatile = false;
   bool is_non_coherent = false;
   bool by_any_lane = false;
+  bool allows_equal = false;
   BarrierUse barrier_use = BarrierUse::None;  // a test that fails is a relaxed Read with `is_reduction`
   AgentKind agent = AgentKind::None;          // of its thread
   Queue queue = Queue::None;                  // Issue, Await

@@ -5,6 +5,14 @@
 #include "core/model/axioms.hpp"
 
 namespace gpubmc {
+namespace {
+
+// False if a store could be excused by its value against `now`, and not against `before`.
+bool races_wherever(const Event& now, const Event& before) {
+  return !now.allows_equal || (before.allows_equal && before.value == now.value);
+}
+
+}  // namespace
 
 bool RaceDetector::is_overwritten(EventId earlier, const Event& now) {
   const Event& before = execution_[earlier];
@@ -39,7 +47,7 @@ void RaceDetector::compare(std::vector<EventId>& earlier, EventId id) {
         return false;
       }
       const bool is_repeat = !is_atomic(now.order) && before.site == now.site && before.kind == now.kind;
-      return same_extent(before, now) && (covers_all || is_repeat);
+      return same_extent(before, now) && (covers_all || is_repeat) && races_wherever(now, before);
     }
     const bool is_conceded = !execution_.is_strict && is_shared_step(before.barrier_use, now.space) &&
                              is_shared_step(now.barrier_use, now.space);
@@ -58,7 +66,8 @@ void RaceDetector::touch(Word& word, EventId id) {
     compare(word.atomics, id);
     std::vector<EventId>& peers = writes ? word.plain_writes : word.plain_reads;
     const Event* last = peers.empty() ? nullptr : &execution_[peers.back()];
-    if (last != nullptr && last->thread == now.thread && last->site == now.site && same_extent(*last, now))
+    if (last != nullptr && last->thread == now.thread && last->site == now.site && same_extent(*last, now) &&
+        races_wherever(now, *last))
       peers.pop_back();
     peers.push_back(id);
     return;

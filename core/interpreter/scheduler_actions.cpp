@@ -97,6 +97,7 @@ bool Scheduler::access(Thread& thread) {
   event.is_reduction = mode.is_reduction;
   event.is_non_coherent = mode.is_non_coherent;
   event.by_any_lane = mode.by_any_lane && traits(event.agent).is_of_warp;
+  event.allows_equal = mode.allows_equal && event.agent == AgentKind::None;
   event.barrier_use = mode.barrier_use;
   event.object = make_id<ObjectId>(interpreter.read(instruction.object()).bits);
   event.offset = static_cast<int64_t>(interpreter.read(instruction.offset()).bits);

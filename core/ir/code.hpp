@@ -127,6 +127,7 @@ struct AccessMode {
   bool needs_own_block = false;  // shared memory of another block is a fault, even within the cluster
   // Of a warp's agent: any lane may make it, so it must be ordered for each. Two such of one warp never race.
   bool by_any_lane = false;
+  bool allows_equal = false;  // of a thread's Store: it has no race with another such of the same extent and value
   BarrierUse barrier_use = BarrierUse::None;
   StateSpaces state_spaces = StateSpaces::All;  // on a device, an object in any other is a fault
 

@@ -48,10 +48,10 @@ inline constexpr BitField kTag{62, 2};     // 1 while it is live
 // the counts only to check that the step is in range. Any other use must be declared by kRevealsCount.
 namespace phase_step {
 inline constexpr BitField kArrivals{0, 16};
-inline constexpr BitField kFreshCount{16,
-                                      16};  // if not 0, a word of zeros stands for a new barrier that expects so many
-inline constexpr BitField kBytes{32, 21};   // added to those owed; signed
-inline constexpr BitField kDrops{53, 1};    // the arrivals also leave the expected count
+// If not 0, a word of zeros stands for a new barrier that expects so many. All steps of one word must give the same.
+inline constexpr BitField kFreshCount{16, 16};
+inline constexpr BitField kBytes{32, 21};      // added to those owed; signed
+inline constexpr BitField kDrops{53, 1};       // the arrivals also leave the expected count
 inline constexpr BitField kIncrements{54, 1};  // the pending count
 inline constexpr BitField kMustNotComplete{55, 1};
 inline constexpr BitField kRevealsCount{56, 1};

@@ -47,7 +47,11 @@ class LoopShape {
 
   bool can_idle() const {
     return std::ranges::none_of(with_effect_, [&](CodeBlockId block) { return dominates_all(block, latches_); }) &&
-           std::ranges::none_of(loop_.state, [&](Reg reg) { return is_induction(reg); });
+           !has_counter();
+  }
+
+  bool has_counter() const {
+    return std::ranges::any_of(loop_.state, [&](Reg reg) { return is_induction(reg); });
   }
 
   bool needs_two_idle_iterations() const {
@@ -147,6 +151,10 @@ class LoopShape {
 };
 
 }  // namespace
+
+bool has_counter(const Loop& loop, const Function& function, const Dominators& dominators, const Definitions& defined) {
+  return LoopShape(loop, function, dominators, defined).has_counter();
+}
 
 void classify_loop(Loop& loop, const Function& function, const Dominators& dominators, const Definitions& defined) {
   const LoopShape shape(loop, function, dominators, defined);

@@ -40,6 +40,7 @@ std::vector<Touch> histories(const Execution& execution) {
 std::optional<FindingKind> conflict(const Event& a, const Event& b) {
   if (a.thread == b.thread || !overlap(a, b)) return std::nullopt;
   if (a.kind != EventKind::Write && b.kind != EventKind::Write) return std::nullopt;
+  if (a.allows_equal && b.allows_equal && same_extent(a, b) && a.value == b.value) return std::nullopt;
   if (!is_atomic(a.order) || !is_atomic(b.order) || !same_extent(a, b)) return FindingKind::DataRace;
   if (!inclusive(a, b)) return FindingKind::ScopeRace;
   return std::nullopt;

@@ -7,6 +7,11 @@ namespace {
 
 constexpr size_t kLargestBatch = 1 << 16;
 
+// The value by which a store can be excused, if it can.
+Term excusing_value(const Node& node) {
+  return node.instruction->access.allows_equal && node.agent == kNoAgent ? node.stored : Term{};
+}
+
 }  // namespace
 
 std::vector<Goal> stale_loads(Relations& relations) {
@@ -77,13 +82,13 @@ const std::vector<Races::Representative>& Races::representatives(AddressClassId 
     return found;
   }
   const Segments& segments = relations_.happens_before(program_[accesses[0]].space).segments();
-  std::map<std::tuple<Vertex, Vertex, Term, Term, bool, Scope, Place, SiteId>, size_t> known;
+  std::map<std::tuple<Vertex, Vertex, Term, Term, Term, bool, Scope, Place, SiteId>, size_t> known;
   for (const NodeId access : accesses) {
     const Node& node = program_[access];
     const bool is_atomic = node.is_atomic();
     const auto [entry, is_new] =
-        known.try_emplace({segments.entry(access), segments.exit(access), node.guard, node.writes, is_atomic,
-                           is_atomic ? node.scope : Scope::System, is_atomic ? node.place : Place{},
+        known.try_emplace({segments.entry(access), segments.exit(access), node.guard, node.writes, excusing_value(node),
+                           is_atomic, is_atomic ? node.scope : Scope::System, is_atomic ? node.place : Place{},
                            relations_.options.all_findings ? node.instruction->site : SiteId{}},
                           found.size());
     if (is_new) found.push_back({access});
@@ -110,6 +115,9 @@ void Races::pair_up(const Representative& one, const Representative& other, std:
   const Node& second = program_[b];
   const Term overlaps = relations_.locations().overlap(a, b);
   const Term alike = first.is_atomic() && second.is_atomic() ? relations_.locations().same_extent(a, b) : kFalse;
+  Term is_excused = kFalse;
+  if (excusing_value(first).exists() && excusing_value(second).exists() && first.extent.size == second.extent.size)
+    is_excused = terms.both(relations_.locations().same_extent(a, b), terms.equal(first.stored, second.stored));
   for (const FindingKind kind : {FindingKind::DataRace, FindingKind::ScopeRace}) {
     Term holds = terms.both(overlaps, !alike);
     if (kind == FindingKind::ScopeRace)
@@ -117,7 +125,7 @@ void Races::pair_up(const Representative& one, const Representative& other, std:
     if (holds == kFalse || !relations_.options.kinds.has(kind)) continue;
     const bool one_stores = first.writes == first.guard || second.writes == second.guard;
     if (!one_stores) holds = terms.both(holds, terms.either(first.writes, second.writes));
-    holds = terms.both(terms.both(first.guard, second.guard), holds);
+    holds = terms.both(terms.both(first.guard, second.guard), terms.both(holds, !is_excused));
     if (holds == kFalse) continue;
     holds = terms.both(holds, is_asynchronous_ ? agents_.are_unordered(a, b)
                                                : terms.both(hb.separable(a, b, 0), hb.separable(b, a, 1)));

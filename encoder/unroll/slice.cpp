@@ -140,7 +140,8 @@ Slice::FunctionSlice Slice::slice(const Code& code, const Function& function, bo
       const bool watched = instruction.op == Op::CompareExchange || is_step(instruction.access.barrier_use) ||
                            (may_idle && instruction.op == Op::Update && !surely_changes(instruction));
       if (watched || keep_all) tracer.need_result(instruction);
-      if (keeps_value(instruction) || keep_all || instruction.access.barrier_use != BarrierUse::None ||
+      if (keeps_value(instruction) || keep_all || instruction.access.allows_equal ||
+          instruction.access.barrier_use != BarrierUse::None ||
           (writes_memory(instruction) && tracer.is_worth_keeping(instruction))) {
         tracer.keep_value(instruction);
       }

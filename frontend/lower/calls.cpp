@@ -127,6 +127,7 @@ Parts FunctionLowering::marker(Marker marker, llvm::CallInst& call) {
     case Marker::SharedAddress:
     case Marker::SharedPointer:
     case Marker::IsStrict:
+    case Marker::WarpsConverge:
     case Marker::WaitForCounters:
     case Marker::FencedSpaces: throw std::logic_error("a marker that the passes answer reached the lowering");
     case Marker::Position: {

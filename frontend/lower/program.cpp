@@ -4,7 +4,9 @@
 #include <llvm/TargetParser/Triple.h>
 
 #include "core/ir/arithmetic.hpp"
+#include "core/ir/collective_spins.hpp"
 #include "frontend/lower/approximations.hpp"
+#include "frontend/lower/convergence.hpp"
 #include "frontend/lower/function.hpp"
 #include "frontend/lower/tidy.hpp"
 #include "frontend/passes/support.hpp"
@@ -32,6 +34,14 @@ llvm::Function& wrap(llvm::Function& undefined) {
   return *wrapper;
 }
 
+void allow_equal_writes(Function& function) {
+  for (CodeBlock& block : function.blocks) {
+    for (Instruction& instruction : block.body)
+      instruction.access.allows_equal =
+          instruction.op == Op::Store && instruction.access.barrier_use == BarrierUse::None;
+  }
+}
+
 }  // namespace
 
 ProgramLowering::ProgramLowering(llvm::Module& module, const Request& request, const Budget& budget, bool has_host_side)
@@ -47,9 +57,11 @@ ProgramLowering::ProgramLowering(llvm::Module& module, const Request& request, c
   code.is_strict = request.strict_async;
   // Answered now, so that the variants and assumptions of the other mode are folded away.
   for (llvm::Function& function : module) {
-    if (marker_of(function) != Marker::IsStrict) continue;
+    const std::optional<Marker> marker = marker_of(function);
+    if (marker != Marker::IsStrict && marker != Marker::WarpsConverge) continue;
+    const bool answer = marker == Marker::IsStrict ? code.is_strict : request.warps != Warps::Independent;
     for (llvm::User* call : llvm::make_early_inc_range(function.users()))
-      replace(*llvm::cast<llvm::Instruction>(call), llvm::ConstantInt::getBool(module.getContext(), code.is_strict));
+      replace(*llvm::cast<llvm::Instruction>(call), llvm::ConstantInt::getBool(module.getContext(), answer));
   }
 }
 
@@ -196,16 +208,21 @@ void ProgramLowering::write(llvm::Constant& value, uint64_t offset, std::vector<
 
 Code ProgramLowering::finish(FunctionId entry) {
   code.entry = entry;
+  std::vector<FunctionId> kernels;
   for (; !pending_.empty(); pending_.pop_front()) {
     budget_.check();
     const auto [function, id, site] = pending_.front();
     preparer_.prepare(*function);
     Function lowered = FunctionLowering(*this, *function, site).lower();
     tidy(lowered);
+    if (request.allow_equal_writes) allow_equal_writes(lowered);
+    if (function->hasMetadata(kAdapterTag)) kernels.push_back(id);
     code.functions[index(id)] = std::move(lowered);
   }
   fill_alignments();
   gpubmc::finish(code);
+  bound_collective_spins(code);
+  if (request.warps != Warps::Independent) converge_warps(code, kernels, request.warps == Warps::LockStep);
   const Platform gpu = llvm::Triple(module.getTargetTriple()).isSPIR() ? Platform::OpenCl : Platform::Gpu;
   list_approximations(code, is_harness ? Platform::Host : gpu);
   return std::move(code);

@@ -16,6 +16,7 @@ void __gpubmc_warp_barrier(Lanes mask, int spaces);
 Lanes __gpubmc_warp_ballot(Lanes mask, bool predicate, unsigned form, int meeting);
 unsigned long __gpubmc_warp_shuffle(Lanes mask, unsigned long value, unsigned lane, unsigned form, int meeting);
 unsigned __gpubmc_site(void);
+bool __gpubmc_warps_converge(void);
 void* __gpubmc_site_state(size_t bytes);
 void __gpubmc_incomplete(unsigned block_threads, const char* reason);
 // Hidden state is read only by reductions, which synchronise with nothing, not even through the program's fences.
@@ -108,9 +109,15 @@ unsigned __gpubmc_warp_reduce(Lanes mask, unsigned value, int update) {
   return total;
 }
 
+// lower/convergence.cpp has the lanes that do not come here take part too.
+static Lanes converged_lanes(void) {
+  return __gpubmc_warp_ballot(ALL_LANES, true, __GPUBMC_FORM_ACTIVE, __GPUBMC_AT_ONE_CALL);
+}
+
 // The mask of a primitive that takes none. Lanes that call it at different places do not run it together on a GPU,
 // but would meet here.
 Lanes __gpubmc_whole_warp(void) {
+  if (__gpubmc_warps_converge()) return converged_lanes();
   const unsigned site = __gpubmc_site();
   const Lanes present = __gpubmc_warp_ballot(ALL_LANES, true, __GPUBMC_FORM_WITHOUT_MASK, __GPUBMC_AT_ANY_CALL);
   if (!all_equal(ALL_LANES, present, site)) {
@@ -127,10 +134,11 @@ static unsigned long update_hidden(unsigned long* word, int update, unsigned lon
 // closed, so the interleavings make every partition. Those are too many for a whole warp: in a large block only the
 // grid's first two threads may converge.
 Lanes __gpubmc_active_lanes(void) {
+  if (__gpubmc_warps_converge()) return converged_lanes();
   enum { kExactThreads = 3, kExactLanes = (1 << kExactThreads) - 1 };  // which shows a solver how few the sets are
   __gpubmc_incomplete(kExactThreads,
                       "the active lanes may be any that reach the call, and all such sets are tried only when --block "
-                      "launches at most 3 threads");
+                      "launches at most 3 threads; --warps converged assumes that they are all of them");
   const unsigned rank = __gpubmc_rank_in_block();
   const unsigned lane = __gpubmc_lane();
   const Lanes own = 1UL << lane;

@@ -175,7 +175,7 @@ std::vector<std::string> hints_for(const Event& first, const Event& second) {
     return {"initialising or invalidating a barrier is a plain write, which must be ordered with every use of it"};
   if (is_plain(first) != is_plain(second)) return {"an atomic access races with one that is not atomic"};
   if (is_plain(first) && first.kind == second.kind && same_extent(first, second) && first.value == second.value) {
-    return {"two writes race even when they write the same value"};
+    return {"two writes race even when they write the same value; --allow-equal-writes lets them"};
   }
   return {};
 }

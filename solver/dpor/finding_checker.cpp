@@ -57,6 +57,14 @@ void for_each_thread(const Graph& graph, Visit visit) {
   }
 }
 
+// Of two accesses to one location.
+bool are_equal_stores(const Graph& graph, Index a, Index b) {
+  const auto allows = [&](Index at) {
+    return graph.step_of(at).instruction->access.allows_equal && !graph[at].role.is_agent();
+  };
+  return allows(a) && allows(b) && graph[a].value == graph[b].value;
+}
+
 // In a finished execution, a thread that has not ended waits at a barrier, in a join or in an Await.
 Ending ending_of(const Graph& graph, ThreadId thread) {
   if (graph.threads().is_awake(thread) || graph.threads().last_of(thread) == kNoEvent) return Ending::Joining;
@@ -190,8 +198,12 @@ bool FindingChecker::access(const Graph& graph) {
     const bool plain_only = is_atomic(node.order) && location.atomics.all_inclusive();
     const Clock clock = node.past.hb[graph.space_of(node.location)];
     graph.for_each_unordered(node.location, node.thread, clock, node.kind == Kind::Write, plain_only, [&](Index other) {
-      if (const auto kind = race(graph[other], node.order, node.scope, node.place); kind && !excuses(graph, other))
+      const auto kind = race(graph[other], node.order, node.scope, node.place);
+      if (kind && are_equal_stores(graph, other, at)) {
+        mark_incomplete(graph, graph.step_of(at).site, "DPOR gives no proof past two equal stores; use --engine smt");
+      } else if (kind && !excuses(graph, other)) {
         confirm_pair(graph, *kind, other, at);
+      }
       return !done_;
     });
   }
