@@ -131,6 +131,7 @@ class CommandReader {
       if (matches(name, "nvcc(\\.exe)?")) {
         command_.compiler = {.is_nvcc = true, .is_gcc = true};
         command_.cuda_version = toolkit_in(word);
+        if (word.starts_with('/')) command_.nvcc = word;
       } else if (matches(name, "(.*-)?(gcc|g\\+\\+|cc|c\\+\\+)(-[0-9.]+)?")) {
         command_.compiler.is_gcc = true;
       } else if (matches(name, "hipcc(\\.bin|\\.pl)?")) {

@@ -22,6 +22,7 @@ struct Request {
   std::optional<uint32_t> warp_size;
   std::vector<std::string> defines;  // NAME or NAME=VALUE
   std::vector<std::string> include_paths;
+  std::optional<std::string> cuda_path;  // for find_toolkit
   std::optional<std::string> standard;
   bool volatile_is_relaxed = false;
   bool strict_async = false;

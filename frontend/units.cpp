@@ -30,6 +30,7 @@ void apply_options(const Request& request, Unit& unit) {
   }
   for (const std::string& path : request.include_paths)
     unit.flags.push_back("-I" + (path.empty() ? "." : as_operand(path)));
+  unit.toolkit = find_toolkit(request.cuda_path, unit.command ? unit.command->nvcc : "");
   if (request.standard) unit.standard = request.standard;
   if (request.architecture) {
     unit.architecture = parse_architecture(*request.architecture);

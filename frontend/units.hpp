@@ -2,6 +2,7 @@
 #pragma once
 
 #include "frontend/frontend.hpp"
+#include "frontend/toolkit.hpp"
 
 namespace gpubmc::frontend {
 
@@ -31,6 +32,7 @@ struct Compiler {
 // What a database's command says beyond the fields of Unit.
 struct Command {
   Compiler compiler;
+  std::string nvcc;             // its path, if that is absolute
   bool names_language = false;  // as CUDA or HIP
   std::optional<bool> optimises;
   std::optional<unsigned> cuda_version;     // of the toolkit that the compiler's path names
@@ -50,6 +52,8 @@ struct Unit {
   std::optional<std::string> standard;
   std::optional<Architecture> architecture;
   std::optional<Command> command;
+  std::optional<Toolkit> toolkit;
+  bool uses_real_libcu = false;  // and not gpubmc's model of it. All units of a program agree
   std::optional<uint32_t> chosen_warp_size;
   uint32_t warp_size = 32;
   bool accompanies_cuda = false;
