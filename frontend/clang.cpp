@@ -1,5 +1,6 @@
 #include "frontend/clang.hpp"
 
+#include <llvm/ADT/STLExtras.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -16,6 +17,8 @@ namespace gpubmc::frontend {
 namespace {
 
 namespace fs = std::filesystem;
+
+constexpr const char* kForwarders = "forwarders";
 
 void append(std::vector<std::string>& flags, const std::vector<std::string>& more) {
   flags.insert(flags.end(), more.begin(), more.end());
@@ -60,10 +63,20 @@ Clang::Flags overlay(const Salvage& salvage, const fs::path& folder) {
   return flags;
 }
 
+std::vector<std::string> replaced_toolkit_headers() {
+  std::vector<std::string> headers = runtime_parts();
+  for (const EmbeddedFile& header : replacement_headers()) {
+    if (header.path.ends_with(".h") && header.path.find('/') == std::string::npos && header.path != "features.h")
+      headers.emplace_back(header.path);
+  }
+  return headers;
+}
+
 // HIP is compiled as CUDA, and for one GPU that has every feature: only the macros tell which was asked for.
 Clang::Flags cuda_flags(Side side) {
   Clang::Flags flags{"-x", "cuda", "-nocudainc", "-nocudalib", "--cuda-path=/nonexistent", "--cuda-gpu-arch=sm_90"};
   append(flags, {"-Xclang", "-target-sdk-version=12.0"});  // which decides what <<<...>>> calls
+  append(flags, {"-Xclang", "-fcuda-allow-variadic-functions"});
   if (side == Side::Host) {
     // Given a binary for the GPU, clang registers kernels and variables.
     append(flags, {"--cuda-host-only", "-Xclang", "-fcuda-include-gpubinary", "-Xclang", "/dev/null"});
@@ -80,14 +93,14 @@ Clang::~Clang() {
   if (!headers_.empty()) fs::remove_all(headers_, ignored);
 }
 
-void Clang::prepare() {
+void Clang::prepare(const Unit& unit) {
   const std::lock_guard lock(preparing_);
   if (program_.empty()) program_ = find_clang(budget_);
-  if (!is_unpacked_) unpack_headers();
+  if (!is_unpacked_) unpack_headers(unit);
   is_unpacked_ = true;
 }
 
-void Clang::unpack_headers() {
+void Clang::unpack_headers(const Unit& unit) {
   std::error_code error;
   if (!headers_.empty()) fs::remove_all(headers_, error);  // what another thread failed to finish
   fs::path parent = fs::temp_directory_path(error);
@@ -95,8 +108,36 @@ void Clang::unpack_headers() {
   std::string folder = (fs::absolute(parent) / "gpubmc-XXXXXX").string();
   if (mkdtemp(folder.data()) == nullptr) cannot_write(parent, errno);
   headers_ = folder;
-  for (const EmbeddedFile& header : replacement_headers())
-    write_file(fs::path(headers_) / header.path, header.contents);
+  for (const EmbeddedFile& header : replacement_headers()) {
+    if (!unit.uses_real_libcu || !is_libcu_header(header.path))
+      write_file(fs::path(headers_) / header.path, header.contents);
+  }
+  for (const std::string& part : runtime_parts()) write_file(fs::path(headers_) / part, "");
+  if (llvm::none_of(unit.header_folders(), has_runtime_headers)) return;
+  for (const std::string& header : replaced_toolkit_headers())
+    write_file(fs::path(headers_) / kForwarders / header, "#include <" + header + ">\n");
+}
+
+// The toolkit's folders come last, so they supply only what nothing else has. Its headers also include each other in
+// quotes, which finds the neighbour first, so one that gpubmc replaces is made to forward to the replacement.
+Clang::Flags Clang::toolkit_flags(const Unit& unit) const {
+  Flags flags;
+  if (unit.language == Language::Hip) return flags;
+  if (unit.uses_real_libcu) flags.emplace_back("-D__GPUBMC_REAL_LIBCU");
+  for (const std::string& folder : unit.toolkit ? unit.toolkit->folders() : Flags())
+    append(flags, {"-idirafter", folder});
+  std::set<fs::path> runtimes;
+  for (const std::string& folder : unit.header_folders()) {
+    if (has_runtime_headers(folder) && folder.find(';') == std::string::npos) runtimes.insert(fs::canonical(folder));
+  }
+  for (const fs::path& folder : runtimes) {
+    for (const std::string& header : replaced_toolkit_headers()) {
+      const fs::path forwarder = fs::path(headers_) / kForwarders / header;
+      if (std::error_code ignored; fs::exists(folder / header, ignored) && fs::exists(forwarder, ignored))
+        append(flags, {"-Xclang", "-remap-file", "-Xclang", (folder / header).string() + ";" + forwarder.string()});
+    }
+  }
+  return flags;
 }
 
 Clang::Flags Clang::common_flags() const {
@@ -146,6 +187,12 @@ Inclusions Clang::read_inclusions(const Unit& unit, const std::string& list, con
     const std::string path = replace_all(replace_all(line, "\\\"", "\""), "\\\\", "\\");
     if (path.starts_with(headers_ + "/")) {
       inclusions.stand_ins.insert(fs::path(path.substr(headers_.size() + 1)).lexically_normal());
+    } else if (const bool is_cccl = is_cccl_file(path);
+               is_cccl ||
+               (is_toolkit_file(path) && (!path.starts_with("/usr/include/") || is_gpu_header(path.substr(13))))) {
+      if (inclusions.real_header.empty()) inclusions.real_header = path;
+      // cuRAND includes the macros of <nv/target>, which need nothing of libcu++.
+      inclusions.has_cccl |= is_cccl && path.find("/nv/") == std::string::npos;
     } else if (std::error_code ignored; !is_library_file(path) && fs::is_regular_file(path, ignored)) {
       inclusions.user_files.insert(fs::canonical(path));
     }
@@ -154,7 +201,7 @@ Inclusions Clang::read_inclusions(const Unit& unit, const std::string& list, con
 }
 
 Clang::Attempt Clang::run(const Unit& unit, const Dialect& dialect, const Salvage& salvage, const Flags& action) {
-  prepare();
+  prepare(unit);
   const std::string scratch = headers_ + "/run-" + std::to_string(runs_++);
   Flags flags = common_flags();
   append(flags, language_flags(unit, dialect));
@@ -163,6 +210,7 @@ Clang::Attempt Clang::run(const Unit& unit, const Dialect& dialect, const Salvag
     const bool is_device = dialect.has_toolkit && dialect.side == Side::Device;
     append(flags, is_device ? unit.command->device_flags : unit.command->host_flags);
   }
+  if (dialect.has_toolkit) append(flags, toolkit_flags(unit));
   append(flags, overlay(salvage, scratch));
   append(flags, {"-Xclang", "-sys-header-deps", "-Xclang", "-header-include-file", "-Xclang", scratch + ".headers"});
   append(flags, action);

@@ -1,4 +1,4 @@
-// Runs clang on a source file, with the replacement headers in place of any GPU toolkit.
+// Runs clang on a source file, with the replacement headers in place of a GPU toolkit's runtime.
 #pragma once
 
 #include <atomic>
@@ -27,7 +27,7 @@ struct Dialect {
   bool has_loose_alignas = false;  // it may stand among the specifiers of a declaration, as nvcc allows
 };
 
-// Safe to use from several threads.
+// Safe to use from several threads. All the units of one must agree on `uses_real_libcu`.
 class Clang {
  public:
   using Flags = std::vector<std::string>;
@@ -50,8 +50,9 @@ class Clang {
   Attempt parse(const Unit& unit, const Dialect& dialect, const Salvage& salvage, Flags flags);
 
  private:
-  void prepare();
-  void unpack_headers();
+  void prepare(const Unit& unit);
+  void unpack_headers(const Unit& unit);
+  Flags toolkit_flags(const Unit& unit) const;
   Flags common_flags() const;
   Flags language_flags(const Unit& unit, const Dialect& dialect) const;
   Inclusions read_inclusions(const Unit& unit, const std::string& list, const Salvage& salvage) const;

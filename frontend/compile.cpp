@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "frontend/predefined.hpp"
+#include "frontend/respell.hpp"
 
 namespace gpubmc::frontend {
 namespace {
@@ -13,6 +14,7 @@ using Attempt = Clang::Attempt;
 
 constexpr unsigned kMaxSalvageRounds = 24;
 constexpr unsigned kMaxOpeningRounds = 12;
+constexpr unsigned kMaxRespellingRounds = 12;
 
 bool includes(const Inclusions& inclusions, bool (*is_wanted)(std::string_view)) {
   return std::ranges::any_of(inclusions.stand_ins, is_wanted) || std::ranges::any_of(inclusions.missing, is_wanted);
@@ -50,7 +52,7 @@ std::vector<Dialect> dialects(const Unit& unit, Side side) {
     all.push_back({standard, side, true, true, false, announced});
   };
   // nvcc includes much of the C library unasked. That takes longer to parse than most kernels take to check.
-  if (unit.has_two_sides() && !includes_large_header(unit)) all.push_back({cpp, side, true});
+  if (unit.has_two_sides() && !includes_large_header(unit) && !unit.uses_real_libcu) all.push_back({cpp, side, true});
   add(cpp);
   // Some of the replacement headers need C++17.
   if (is_one_of(cpp, {"++11", "++14"})) add("gnu++17", cpp);
@@ -69,6 +71,19 @@ size_t count_errors(const std::string& errors) {
 bool rejects_alignas(const std::string& errors) {
   return errors.find("an attribute list cannot appear here") != std::string::npos ||
          errors.find("'alignas' attribute cannot be applied to types") != std::string::npos;
+}
+
+bool blames_libcu(const std::string& errors) {
+  return std::ranges::any_of(std::array{"'cuda::", "'cuda'", ">/cuda/"},
+                             [&](const char* word) { return errors.find(word) != std::string::npos; });
+}
+
+// A project that brings a CCCL along means that one.
+bool has_own_libcu(const Unit& unit) {
+  const std::optional<std::string> folder = unit.libcu_folder();
+  if (!folder || (unit.toolkit && !unit.toolkit->is_named && std::ranges::count(unit.toolkit->cccl, *folder) != 0))
+    return false;
+  return !has_runtime_headers(*folder) && !has_runtime_headers(*folder + "/..");
 }
 
 // Missing libraries count as empty. Errors of other kinds leave the rest of the output as it should be.
@@ -99,6 +114,7 @@ class Compilation {
       if (attempt.succeeded && suffices(dialect, attempt)) return finish(dialect, std::move(attempt));
       if (!attempt.succeeded) note_failure(dialect, std::move(attempt.errors));
     }
+    if (blames_libcu(errors_)) give_up_model();
     std::string diagnostics = unit_.file + " does not compile:\n" + errors_;
     const bool can_salvage = unit_.has_two_sides() || (side_ == Side::Host && unit_.language == Language::Cpp);
     bool has_tried_own_macros = false;
@@ -118,9 +134,12 @@ class Compilation {
         continue;
       }
       errors_ = std::move(attempt.errors);
+      if (blames_libcu(errors_)) give_up_model();
       if (salvage_.omissions.empty() && !salvage_.empty_headers.empty())
         diagnostics += "\nand without that header:\n" + errors_;
     }
+    give_up_model();
+    if (has_real_header_ && !unit_.renounces_libraries) throw FailsWithLibraries(diagnostics);
     throw InputError(diagnostics);
   }
 
@@ -129,13 +148,31 @@ class Compilation {
     Attempt attempt = clang_.compile(unit_, dialect, salvage_);
     if (unit_.language == Language::Cuda && unit_.may_change_language() && includes(attempt.inclusions, is_hip_header))
       throw IncludesHip();
+    has_real_header_ |= !attempt.inclusions.real_header.empty();
+    has_model_ |= std::ranges::any_of(attempt.inclusions.stand_ins, is_libcu_header);
+    if (attempt.inclusions.has_cccl && !unit_.uses_real_libcu && unit_.libcu_folder()) throw NeedsRealLibcu();
+    for (unsigned round = 0; round < kMaxRespellingRounds && respell_for(attempt); ++round)
+      attempt = clang_.compile(unit_, dialect, salvage_);
     if (attempt.succeeded && dialect.has_toolkit) conditionals_.add(attempt.inclusions);
+    if (conditionals_.test(is_libcu_macro) || has_own_libcu(unit_)) give_up_model();
     return attempt;
+  }
+
+  // The result counts as the original text.
+  bool respell_for(const Attempt& attempt) {
+    if (attempt.succeeded || unit_.language != Language::Cuda || !respell(attempt.errors, salvage_.texts)) return false;
+    respell(attempt.errors, unit_.texts);
+    return true;
+  }
+
+  // The model is faster to compile and to check, and has the language's orders where the real one has PTX's.
+  void give_up_model() const {
+    if (has_model_ && unit_.libcu_folder()) throw NeedsRealLibcu();
   }
 
   // A file may compile without a header and still test its macros.
   bool suffices(const Dialect& dialect, const Attempt& attempt) const {
-    if (dialect.has_toolkit) return dialect.has_host_library || !conditionals_.test_host_library();
+    if (dialect.has_toolkit) return dialect.has_host_library || !conditionals_.test(is_host_library_macro);
     return unit_.language != Language::Cpp || side_ == Side::Device || !includes_gpu_header(attempt.inclusions);
   }
 
@@ -180,12 +217,14 @@ class Compilation {
   }
 
   Clang& clang_;
-  const Unit unit_;
+  Unit unit_;
   Side side_;
   Salvage salvage_;
   Conditionals conditionals_;
   std::optional<Dialect> best_;
   std::string errors_;  // in that dialect
+  bool has_real_header_ = false;
+  bool has_model_ = false;  // of libcu++
 };
 
 }  // namespace
@@ -193,15 +232,18 @@ class Compilation {
 bool includes_gpu_header(const Inclusions& inclusions) { return includes(inclusions, is_gpu_header); }
 
 Compiled compile(Clang& clang, const Unit& unit, Side side, const std::optional<std::string>& instance) {
-  if (!instance || !unit.has_two_sides()) return Compilation(clang, unit, side).run();
-  Unit extended = unit;
-  extended.texts[std::filesystem::canonical(unit.file)] =
-      unit.text + "\n\n__attribute__((weak)) __device__ auto " + kWantedKernel + " = &" + *instance + ";\n";
-  try {
+  const auto with = [&](const std::string& ending) {
+    Unit extended = unit;
+    std::string text = compiler_of(unit).is_gcc ? guard_main_file(unit.text + ending) : unit.text + ending;
+    if (text != unit.text) extended.texts[std::filesystem::canonical(unit.file)] = std::move(text);
     return Compilation(clang, std::move(extended), side).run();
+  };
+  if (!instance || !unit.has_two_sides()) return with("");
+  try {
+    return with(std::string("\n\n__attribute__((weak)) __device__ auto ") + kWantedKernel + " = &" + *instance + ";\n");
   } catch (const InputError& error) {
     // The name may still fit an instance that the file makes itself.
-    Compiled plain = Compilation(clang, unit, side).run();
+    Compiled plain = with("");
     plain.diagnostics = error.what();
     return plain;
   }

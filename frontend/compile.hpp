@@ -21,6 +21,14 @@ struct Compiled {
 // Thrown for a unit that was taken for CUDA, and may change its language.
 struct IncludesHip : std::exception {};
 
+// Thrown for a unit that gpubmc's model of libcu++ does not serve, if the real one is there.
+struct NeedsRealLibcu : std::exception {};
+
+// The InputError for a unit that included a real library of the toolkit's, and may compile without.
+struct FailsWithLibraries : InputError {
+  using InputError::InputError;
+};
+
 // `instance` names a kernel template with its arguments. Throws InputError with clang's diagnostics.
 Compiled compile(Clang& clang, const Unit& unit, Side side, const std::optional<std::string>& instance);
 

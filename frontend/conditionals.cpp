@@ -85,7 +85,8 @@ std::optional<std::string> Conditionals::unknown_query(const Directive& directiv
       const std::string name(*header);
       const bool is_users =
           std::ranges::any_of(files_, [&](const auto& file) { return file.first.ends_with("/" + name); });
-      if (!is_users && !(has_stand_in(name) && is_hip_header(name) == is_hip))
+      const bool is_installed = !is_hip && unit_.toolkit && unit_.toolkit->has_header(name);
+      if (!is_users && !is_installed && !(has_stand_in(name) && is_hip_header(name) == is_hip))
         return "asks for <" + name + ">, which your machine may or may not have";
     }
     const Text name = tokens[at] == "(" && at + 1 < tokens.size() ? tokens[at + 1] : "";
@@ -111,10 +112,10 @@ bool Conditionals::may_be_in_doubt() const {
   return false;
 }
 
-bool Conditionals::test_host_library() const {
-  return std::ranges::any_of(files_, [](const auto& file) {
-    return std::ranges::any_of(file.second.directives, [](const Directive& directive) {
-      return is_condition(directive) && std::ranges::any_of(directive.operands, is_host_library_macro);
+bool Conditionals::test(bool (*is_wanted)(Text)) const {
+  return std::ranges::any_of(files_, [&](const auto& file) {
+    return std::ranges::any_of(file.second.directives, [&](const Directive& directive) {
+      return is_condition(directive) && std::ranges::any_of(directive.operands, is_wanted);
     });
   });
 }

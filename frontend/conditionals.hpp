@@ -24,7 +24,7 @@ class Conditionals {
 
   // These two need no preprocessor, and may err towards true.
   bool may_be_in_doubt() const;
-  bool test_host_library() const;
+  bool test(bool (*is_wanted)(std::string_view macro)) const;
 
   // Opens more of them, given the preprocessor's output for the last round, and gives the texts for the next.
   std::map<std::string, std::string> open(const Preprocessed& seen);

@@ -179,6 +179,7 @@ Code load(const Request& request, Context& context) {
       describe_unchecked(*program.module, [&](const llvm::Function& kernel) { return lowering.has_reached(kernel); });
   if (!unchecked.empty()) code.assumptions.push_back(unchecked);
   describe_compilation(program, code.assumptions);
+  llvm::append_range(code.assumptions, program.libraries);
   describe_options(request, leading_unit(program), code);
   if (!program.omissions.empty()) code.assumptions.push_back(describe_omissions(program.omissions));
   if (llvm::any_of(program.omissions, [](const std::string& omission) { return omission.starts_with('<'); }))

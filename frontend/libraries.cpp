@@ -44,13 +44,21 @@ constexpr std::array<Library, 23> kLibraries{{
 // Of the toolkit's own headers, which any of those may include.
 constexpr llvm::StringRef kToolkitNames = "cuda_version cu_ cuda_cuda_h cuda_fp cuda_bf";
 
+constexpr llvm::StringRef kLibcuMacros = "CCCL_VERSION CCCL_M CCCL_PATCH _CCCL_ _LIBCUDACXX_ __cccl_";
+
+constexpr llvm::StringRef kRuntimeParts =
+    "builtin_types common_functions crt/common_functions crt/device_functions crt/host_config crt/host_defines "
+    "crt/math_functions cuda_device_runtime_api device_double_functions device_types driver_functions host_config "
+    "host_defines math_functions sm_20_atomic_functions sm_20_intrinsics sm_30_intrinsics sm_32_atomic_functions "
+    "sm_32_intrinsics sm_35_atomic_functions sm_35_intrinsics sm_60_atomic_functions sm_61_intrinsics";
+
 // The macros of the real headers that gpubmc's may lack.
 constexpr std::array<Library, 9> kStandIns{{
     {"gpubmc/cuda.h",
      "cudaStream cudaEvent cudaHost cudaMemAttach cudaDevice cudaCpuDevice cudaInvalidDevice cudaArray cudaOccupancy "
      "cudaIpc cudaGraph cudaTextureType cudaSurfaceType CUDA_IPC_"},
     {"cuda.h", "CU_STREAM_ CU_MEM CU_LAUNCH_ CU_IPC_ CU_DEVICE_ CU_TENSOR_ CU_TRSF_ __cuda_cuda_h__"},
-    {"cuda/", "CCCL_VERSION CCCL_M CCCL_PATCH _CCCL_ _LIBCUDACXX_ __cccl_"},
+    {"cuda/", kLibcuMacros},
     {"cooperative_groups", "_CG_ _COOPERATIVE_GROUPS_"},
     {"cuda_fp16.h", "__CUDA_FP16_"},
     {"cuda_bf16.h", "__CUDA_BF16_"},
@@ -83,6 +91,16 @@ bool is_gpu_header(std::string_view header) {
 
 bool has_stand_in(std::string_view header) {
   return llvm::any_of(replacement_headers(), [&](const EmbeddedFile& file) { return file.path == header; });
+}
+
+bool is_libcu_header(std::string_view header) { return header.starts_with("cuda/"); }
+
+bool is_libcu_macro(std::string_view name) { return has_prefix(name, kLibcuMacros); }
+
+std::vector<std::string> runtime_parts() {
+  std::vector<std::string> parts;
+  for (const llvm::StringRef stem : llvm::split(kRuntimeParts, ' ')) parts.push_back(stem.str() + ".h");
+  return parts;
 }
 
 std::optional<std::string> Inclusions::possible_source_of(std::string_view name) const {

@@ -166,6 +166,12 @@ bool surely_lacks_main(const Unit& unit) {
          llvm::none_of(directives_of(unit.text), may_bring_main);
 }
 
+std::string first_error(llvm::StringRef diagnostics) {
+  const auto lines = llvm::split(diagnostics, '\n');
+  const auto found = llvm::find_if(lines, [](llvm::StringRef line) { return line.contains("error: "); });
+  return (found != lines.end() ? *found : diagnostics.split('\n').first).str();
+}
+
 bool has_main(const llvm::Module* module) {
   const llvm::Function* main = module != nullptr ? module->getFunction("main") : nullptr;
   return main != nullptr && !main->isDeclaration();
@@ -173,12 +179,13 @@ bool has_main(const llvm::Module* module) {
 
 class Reader {
  public:
-  Reader(const Request& request, Context& context, llvm::LLVMContext& llvm_context)
-      : request_(request), jobs_(context.options.jobs), budget_(context.budget), context_(llvm_context) {}
+  Reader(const Request& request, std::vector<Unit> units, Context& context, llvm::LLVMContext& llvm_context)
+      : request_(request), jobs_(context.options.jobs), budget_(context.budget), context_(llvm_context) {
+    program_.units = std::move(units);
+  }
 
   Program read(Want want) {
     context_.setDiagnosticHandler(std::make_unique<Diagnostics>());
-    program_.units = units_of(request_);
     {
       // Its temporary folder is gone before any work that is slow to heed the budget, and may have to be cut short.
       Clang clang(budget_);
@@ -325,6 +332,9 @@ class Reader {
       if (known != description) known += (known.empty() ? "" : "; on the host's side, ") + description;
       if (unit.has_two_sides() && !program_.has_host_side)
         tag_initialised_constants(*part.module, clang, unit, part.compiled);
+      for (std::string& line : describe_libraries(unit, part.compiled.inclusions)) {
+        if (!llvm::is_contained(program_.libraries, line)) program_.libraries.push_back(std::move(line));
+      }
       if (part.compiled.changes) program_.changes.push_back(std::move(*part.compiled.changes));
     }
   }
@@ -375,7 +385,32 @@ class Reader {
 }  // namespace
 
 Program read_program(const Request& request, Want want, Context& context, llvm::LLVMContext& llvm_context) {
-  return Reader(request, context, llvm_context).read(want);
+  const auto read = [&](const std::vector<Unit>& units) {
+    return Reader(request, units, context, llvm_context).read(want);
+  };
+  std::vector<Unit> units = units_of(request);
+  std::string failure;
+  try {
+    try {
+      return read(units);
+    } catch (const NeedsRealLibcu&) {
+      for (Unit& unit : units) unit.uses_real_libcu = true;
+      return read(units);
+    }
+  } catch (const FailsWithLibraries& error) {
+    failure = error.what();
+  }
+  // The kernel that is checked may not need them.
+  for (Unit& unit : units) unit.renounce_libraries();
+  try {
+    Program program = read(units);
+    program.diagnostics = failure;
+    program.libraries.push_back("the toolkit's libraries are not used, since the program does not compile with them: " +
+                                first_error(failure));
+    return program;
+  } catch (const InputError&) {
+    throw InputError(failure);
+  }
 }
 
 }  // namespace gpubmc::frontend

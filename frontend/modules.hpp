@@ -18,6 +18,7 @@ struct Program {
   std::string diagnostics;
   std::vector<std::string> omissions;
   std::vector<Changes> changes;
+  std::vector<std::string> libraries;     // which of NVIDIA's were used, for the report
   std::vector<std::string> descriptions;  // of how each unit was compiled; empty for IR
 };
 

@@ -124,6 +124,12 @@ bool is_identifier(Text token) {
          std::ranges::all_of(token, is_word);
 }
 
+size_t offset_of(std::string_view text, size_t line, size_t column) {
+  size_t start = 0;
+  for (size_t at = 1; at < line; ++at) start = std::min(text.find('\n', start), text.size()) + 1;
+  return start + column - 1;
+}
+
 std::vector<Directive> directives_of(Text text) {
   std::vector<Text> lines;
   scan(text, &lines);

@@ -11,6 +11,9 @@ std::vector<std::string_view> tokens_of(std::string_view text);
 
 bool is_identifier(std::string_view token);
 
+// Lines and columns count from 1, as in clang's messages.
+size_t offset_of(std::string_view text, size_t line, size_t column);
+
 struct Directive {
   std::string_view text;     // from the # to the end of its last line
   std::string_view command;  // such as "ifdef"

@@ -83,6 +83,7 @@ void add_cuda(const Unit& unit, Side side, Macros& macros) {
   macros.define("CUDART_VERSION", cuda_version(unit));
   // Clang includes <cuda.h> unasked, and nvcc does not.
   macros.define(is_clang_cuda ? "CUDA_VERSION" : "__GPUBMC_CUDA_VERSION", cuda_version(unit));
+  if (side == Side::Host) macros.define("__GPUBMC_HOST_SIDE");
   if (!is_cuda_source(unit)) return;
   macros.define("__CUDACC__");
   if (side == Side::Host) return;
@@ -136,7 +137,10 @@ unsigned cuda_version(const Unit& unit) {
   for (const char* name : {"CUDART_VERSION", "CUDA_VERSION"}) {
     if (const std::optional<unsigned> version = unit.defined_number(name)) return *version;
   }
-  const unsigned usual = std::max(kDefaultCuda, first_toolkit_for(architecture_of(unit)));
+  // A toolkit that merely is installed changes nothing for a file that needs none.
+  const bool follows_toolkit = unit.toolkit && (unit.toolkit->is_named || unit.uses_real_libcu);
+  const unsigned usual = std::max(follows_toolkit ? unit.toolkit->version.value_or(kDefaultCuda) : kDefaultCuda,
+                                  first_toolkit_for(architecture_of(unit)));
   const unsigned version = unit.command ? unit.command->cuda_version.value_or(usual) : usual;
   const std::optional<unsigned> major = unit.defined_number("__CUDACC_VER_MAJOR__");
   const std::optional<unsigned> minor = unit.defined_number("__CUDACC_VER_MINOR__");

@@ -132,6 +132,22 @@ std::string take_macro_history(llvm::Module& module, const Dialect& dialect, Uni
   return "compiled as " + describe_target(unit, dialect) + ", " + history.describe_ndebug();
 }
 
+std::vector<std::string> describe_libraries(const Unit& unit, const Inclusions& inclusions) {
+  std::vector<std::string> lines;
+  const std::optional<std::string> folder = unit.libcu_folder();
+  if (folder && inclusions.has_cccl) {
+    const std::string version = cccl_version_in(*folder).value_or("");
+    lines.push_back("libcu++, CUB and Thrust are the real ones: " + (version.empty() ? "" : "CCCL " + version + " ") +
+                    "in " + *folder);
+  } else if (folder && llvm::any_of(inclusions.stand_ins, is_libcu_header)) {
+    lines.push_back("libcu++ is gpubmc's model, since the program needs no more of the one in " + *folder);
+  }
+  if (!inclusions.real_header.empty() && !is_cccl_file(inclusions.real_header)) {
+    lines.push_back("the headers of CUDA's libraries are the real ones, such as " + inclusions.real_header);
+  }
+  return lines;
+}
+
 void tag_initialised_constants(llvm::Module& module, Clang& clang, const Unit& unit, const Compiled& compiled) {
   std::vector<llvm::GlobalVariable*> zeros;
   for (llvm::GlobalVariable& global : module.globals()) {

@@ -12,6 +12,9 @@ namespace gpubmc::frontend {
 // compiled, and gives the line for the report, which begins with "compiled as".
 std::string take_macro_history(llvm::Module& module, const Dialect& dialect, Unit& unit);
 
+// The report's lines on which of NVIDIA's libraries were the real ones, where there was a choice.
+std::vector<std::string> describe_libraries(const Unit& unit, const Inclusions& inclusions);
+
 // Puts kInitialisedTag on each __constant__ variable that holds zeros because its definition says so.
 void tag_initialised_constants(llvm::Module& module, Clang& clang, const Unit& unit, const Compiled& compiled);
 

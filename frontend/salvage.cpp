@@ -49,12 +49,6 @@ std::optional<std::string> missing_toolkit_header(llvm::StringRef message) {
   return is_library_header(message) && !message.contains("..") ? std::optional(message.str()) : std::nullopt;
 }
 
-size_t offset_of(const std::string& text, const Error& error) {
-  size_t start = 0;
-  for (size_t line = 1; line < error.line; ++line) start = std::min(text.find('\n', start), text.size()) + 1;
-  return start + error.column - 1;
-}
-
 // Directives stay, since they may reach beyond the extent, but for those that belong to the code.
 void blank(std::string& text, Extent extent) {
   const std::string old = text.substr(extent.begin, extent.end - extent.begin);
@@ -77,7 +71,7 @@ std::vector<Error> leave_out(std::string& text, const std::vector<Error>& errors
   std::map<size_t, std::string, std::greater<>> stops;
   std::vector<Error> handled;
   for (const Error& error : errors) {
-    const size_t offset = offset_of(text, error);
+    const size_t offset = offset_of(text, error.line, error.column);
     const auto holds = [&](const Extent& extent) { return extent.contains(offset); };
     if (llvm::any_of(blanked, holds)) continue;
     const auto body = llvm::find_if(outline.bodies, holds);
@@ -101,7 +95,7 @@ bool is_library_file(std::string_view path) {
   const llvm::StringRef name = path;
   return name.starts_with(kHeaderFolderName) || name.starts_with("/usr/include/") || name.contains("/include/c++/") ||
          name.contains("/lib/clang/") || name.ends_with("<built-in>") || name == "<scratch space>" ||
-         name == "<command line>";
+         name == "<command line>" || is_cccl_file(path) || is_toolkit_file(path);
 }
 
 // Clang stops at a missing header, and the errors before it will come again.

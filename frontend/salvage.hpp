@@ -27,7 +27,7 @@ struct Salvage {
 // Whether clang's first error lies in a header of the system.
 bool starts_in_system_header(const std::string& diagnostics);
 
-// Whether the file belongs to the system or to gpubmc.
+// Whether the file belongs to the system, to the toolkit or to gpubmc.
 bool is_library_file(std::string_view path);
 
 }  // namespace gpubmc::frontend

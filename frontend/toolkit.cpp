@@ -79,9 +79,14 @@ bool is_beside(llvm::StringRef path, llvm::StringRef header) {
 
 }  // namespace
 
+std::vector<std::string> Toolkit::folders() const {
+  std::vector<std::string> all = cccl;
+  if (!headers.empty()) all.push_back(headers);
+  return all;
+}
+
 bool Toolkit::has_header(std::string_view name) const {
-  return (!headers.empty() && has(headers, name)) ||
-         llvm::any_of(cccl, [&](const std::string& folder) { return has(folder, name); });
+  return llvm::any_of(folders(), [&](const std::string& folder) { return has(folder, name); });
 }
 
 std::optional<Toolkit> find_toolkit(const std::optional<std::string>& cuda_path, const std::string& compiler) {
@@ -118,11 +123,13 @@ std::optional<std::string> cccl_version_in(const std::string& folder) {
          std::to_string(*number % 1000);
 }
 
+bool has_runtime_headers(const std::string& folder) { return has(folder, kRuntimeHeader); }
+
 bool is_cccl_file(std::string_view path) {
   return llvm::any_of(kCcclHeaders, [&](const char* header) { return is_beside(path, header); });
 }
 
-bool is_toolkit_file(std::string_view path) { return is_beside(path, std::string("include/") + kRuntimeHeader); }
+bool is_toolkit_file(std::string_view path) { return is_beside(path, "include/channel_descriptor.h"); }
 
 bool is_cutlass_file(std::string_view path) {
   return llvm::any_of(kCutlassHeaders, [&](const char* header) { return is_beside(path, header); });

@@ -19,6 +19,7 @@ struct Toolkit {
   std::optional<unsigned> version;  // as CUDART_VERSION counts
   bool is_named = false;            // by --cuda-path
 
+  std::vector<std::string> folders() const;
   bool has_header(std::string_view name) const;
 };
 
@@ -28,6 +29,8 @@ std::optional<Toolkit> find_toolkit(const std::optional<std::string>& cuda_path,
 
 // Such as "3.0.1", if libcu++ is in this folder of headers. Empty for one from before CCCL.
 std::optional<std::string> cccl_version_in(const std::string& folder);
+
+bool has_runtime_headers(const std::string& folder);
 
 // These go by what lies beside the file, so they hold wherever the library is installed.
 bool is_cccl_file(std::string_view path);

@@ -61,6 +61,33 @@ void Unit::set_language(Language next) {
   warp_size = chosen_warp_size.value_or(language == Language::Hip && !amd_name.starts_with("gfx1") ? 64 : 32);
 }
 
+void Unit::renounce_libraries() {
+  toolkit.reset();
+  uses_real_libcu = false;
+  renounces_libraries = true;
+}
+
+std::vector<std::string> Unit::header_folders() const {
+  std::vector<std::string> folders;
+  for (const char* option : {"-I", "-isystem", "-idirafter"}) {
+    for (size_t at = 0; at < flags.size(); ++at) {
+      llvm::StringRef flag = flags[at];
+      if (flag.consume_front(option))
+        folders.push_back(flag.empty() && at + 1 < flags.size() ? flags[++at] : flag.str());
+    }
+  }
+  if (toolkit) llvm::append_range(folders, toolkit->folders());
+  return folders;
+}
+
+std::optional<std::string> Unit::libcu_folder() const {
+  if (language == Language::Hip || renounces_libraries) return std::nullopt;
+  const std::vector<std::string> folders = header_folders();
+  const auto found =
+      llvm::find_if(folders, [](const std::string& folder) { return cccl_version_in(folder).has_value(); });
+  return found != folders.end() ? std::optional(*found) : std::nullopt;
+}
+
 std::optional<unsigned> Unit::defined_number(std::string_view macro) const {
   for (llvm::StringRef flag : llvm::reverse(flags)) {
     if (!flag.consume_front("-D") || !flag.consume_front(macro) || !flag.consume_front("=")) continue;

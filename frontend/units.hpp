@@ -54,6 +54,7 @@ struct Unit {
   std::optional<Command> command;
   std::optional<Toolkit> toolkit;
   bool uses_real_libcu = false;  // and not gpubmc's model of it. All units of a program agree
+  bool renounces_libraries = false;
   std::optional<uint32_t> chosen_warp_size;
   uint32_t warp_size = 32;
   bool accompanies_cuda = false;
@@ -66,6 +67,12 @@ struct Unit {
   bool may_change_language() const;
   // Also sets what depends on the language.
   void set_language(Language next);
+  // To be compiled as on a machine that has no toolkit.
+  void renounce_libraries();
+  // Those that the flags name, then the toolkit's.
+  std::vector<std::string> header_folders() const;
+  // The first of them that has the real libcu++, for a unit that may use it.
+  std::optional<std::string> libcu_folder() const;
   // The number that the last -D gives this macro.
   std::optional<unsigned> defined_number(std::string_view macro) const;
 };

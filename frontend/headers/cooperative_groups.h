@@ -4,8 +4,12 @@
 #pragma once
 #pragma clang system_header
 
-#ifndef __HIP__
+#ifdef __HIP__
+#define __GPUBMC_GROUP_SCOPE(scope)
+#else
 #include "gpubmc/cuda_clusters.h"
+#include "gpubmc/cuda_scopes.h"
+#define __GPUBMC_GROUP_SCOPE(scope) static constexpr cuda::thread_scope thread_scope = cuda::thread_scope_##scope;
 #endif
 
 extern "C" {
@@ -48,6 +52,7 @@ constexpr bool __tiling_sets_up_memory = false;
 
 class thread_group {
  public:
+  __GPUBMC_GROUP_SCOPE(device)
   enum class __kind { lanes, warps, block, cluster, grid };
 
   // A group of lanes is named by `mask`; one of warps is a tile of `size` consecutive threads.
@@ -112,6 +117,7 @@ class thread_group {
 
 class thread_block : public thread_group {
  public:
+  __GPUBMC_GROUP_SCOPE(block)
   struct arrival_token {};
 
   __device__ thread_block() : thread_group(__kind::block, 0, size(), thread_rank()) {}
@@ -209,6 +215,8 @@ class __collectives : public thread_group {
   __device__ const Self& self() const { return static_cast<const Self&>(*this); }
 
  public:
+  __GPUBMC_GROUP_SCOPE(block)
+
   __device__ explicit __collectives(const thread_group& group) : thread_group(group) {}
   __device__ unsigned thread_rank() const { return __rank; }
   __device__ unsigned meta_group_size() const { return __siblings; }

@@ -4,6 +4,11 @@
 
 #include "cuda_fp16.h"
 
+#ifndef __HIP__
+#define __CUDA_BF16_H__
+#define __CUDA_BF16_TYPES_EXIST__
+#endif
+
 #define __ONE __nv_bfloat16
 #define __PAIR __nv_bfloat162
 #define __REAL __bf16

@@ -2,6 +2,11 @@
 #pragma once
 #pragma clang system_header
 
+#ifndef __HIP__
+#define __CUDA_FP16_H__
+#define __CUDA_FP16_TYPES_EXIST__
+#endif
+
 #define __ONE __half
 #define __PAIR __half2
 #define __REAL _Float16

@@ -42,3 +42,21 @@ template <int = 0>
 __GPUBMC_INLINE __nv_bfloat162_raw __nv_cvt_e8m0x2_to_bf162raw(unsigned short codes) {
   return {__nv_cvt_e8m0_to_bf16raw(codes).x, __nv_cvt_e8m0_to_bf16raw(codes >> 8).x};
 }
+
+// The toolkit's own <cuda_fp6.h> and <cuda_fp4.h> build on these.
+template <int = 0>
+__GPUBMC_INLINE float __internal_halfraw_to_float(__half x) {
+  return x;
+}
+template <int = 0>
+__GPUBMC_INLINE float __internal_bf16raw_to_float(__nv_bfloat16 x) {
+  return x;
+}
+template <int = 0>
+__GPUBMC_INLINE float2 __internal_halfraw2_to_float2(__half2 v) {
+  return {v.x, v.y};
+}
+template <int = 0>
+__GPUBMC_INLINE unsigned __internal_pack_u16x2_to_u32(unsigned short low, unsigned short high) {
+  return unsigned(high) << 16 | low;
+}

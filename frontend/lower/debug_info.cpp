@@ -8,6 +8,7 @@
 
 #include "frontend/markers.hpp"
 #include "frontend/salvage.hpp"
+#include "frontend/toolkit.hpp"
 
 namespace gpubmc::frontend {
 namespace {
@@ -46,10 +47,15 @@ std::string source_name(const llvm::DISubprogram& function) {
 SiteId DebugInfo::add_site(const llvm::DIFile* file, Site site) {
   if (file != nullptr) {
     const auto [known, is_new] = paths_.try_emplace(file);
-    if (is_new) known->second = path_of(*file);
-    site.file = known->second;
+    auto& [path, is_users] = known->second;
+    if (is_new) {
+      path = path_of(*file);
+      is_users = !is_library_file(path) && !is_cutlass_file(path);
+    }
+    site.file = path;
+    site.is_user = is_users;
   }
-  site.is_user = file != nullptr && site.line != 0 && !is_library_file(site.file);
+  site.is_user &= file != nullptr && site.line != 0;
   source_.sites.push_back(std::move(site));
   return make_id<SiteId>(source_.sites.size() - 1);
 }

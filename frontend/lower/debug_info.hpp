@@ -34,7 +34,7 @@ class DebugInfo {
 
   SourceMap& source_;
   llvm::DenseMap<const llvm::MDNode*, SiteId> sites_;
-  llvm::DenseMap<const llvm::DIFile*, std::string> paths_;
+  llvm::DenseMap<const llvm::DIFile*, std::pair<std::string, bool>> paths_;  // and whether it is the user's
   llvm::DenseMap<const llvm::DIType*, TypeId> types_;
   llvm::DenseMap<const llvm::DIVariable*, VariableId> variables_;
 };

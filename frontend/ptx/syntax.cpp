@@ -3,6 +3,7 @@
 #include <llvm/ADT/StringExtras.h>
 
 #include "frontend/ptx_opcode/opcode.hpp"
+#include "frontend/respell.hpp"
 
 namespace gpubmc::frontend::ptx {
 namespace {
@@ -30,7 +31,7 @@ std::string plain_text(StringRef text) {
       plain += '$' + text.take_while(llvm::isDigit).str();
       text = text.split('}').second;
     } else {
-      plain += text.front();
+      plain += text.front() == kRegisterSign ? '%' : text.front();
       text = text.drop_front();
     }
   }

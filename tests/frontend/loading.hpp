@@ -27,7 +27,7 @@ class Loading : public Folder {
   }
 
   const std::string& folder = path();
-  frontend::Request request;
+  frontend::Request request{.cuda_path = "none"};
   Budget budget;
   Context context{{}, budget, {}};
 };

@@ -20,6 +20,12 @@
 #define __maxnreg__(registers)
 #define __align__(bytes) __attribute__((aligned(bytes)))
 #define __builtin_align__(bytes) __align__(bytes)
+#define __device_builtin__
+#define __inline_hint__
+#define __nv_pure__
+#define __no_return__ __attribute__((noreturn))
+#define __NV_SILENCE_DEPRECATION_BEGIN
+#define __NV_SILENCE_DEPRECATION_END
 #define CUDARTAPI
 #define CUDART_CB
 
@@ -72,6 +78,9 @@ constexpr size_t __gpubmc_alignas() {
 
 #ifdef __GPUBMC_HOST_LIBRARY
 #include "cuda_rare.h"
+#ifndef __HIP__
+#include "../library_types.h"
+#endif
 
 // After our own, like <assert.h>.
 #include <limits.h>

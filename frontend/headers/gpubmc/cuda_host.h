@@ -125,6 +125,22 @@ inline cudaError_t cudaEventCreate(cudaEvent_t* event, unsigned flags) {
   return cudaEventCreateWithFlags(event, flags);
 }
 
+// CUDA 13's forms, which 12.2 has under other names.
+#define __GPUBMC_BY_LOCATION(suffix)                                                                                \
+  inline cudaError_t cudaMemPrefetchAsync##suffix(const void* memory, size_t size, cudaMemLocation place, unsigned, \
+                                                  cudaStream_t stream = 0) {                                        \
+    return cudaMemPrefetchAsync(memory, size, __gpubmc_device_at(place), stream);                                   \
+  }                                                                                                                 \
+  inline cudaError_t cudaMemAdvise##suffix(const void* memory, size_t size, cudaMemoryAdvise advice,                \
+                                           cudaMemLocation place) {                                                 \
+    return cudaMemAdvise(memory, size, advice, __gpubmc_device_at(place));                                          \
+  }
+inline int __gpubmc_device_at(cudaMemLocation place) {
+  return place.type == cudaMemLocationTypeDevice ? place.id : cudaCpuDeviceId;
+}
+__GPUBMC_BY_LOCATION()
+__GPUBMC_BY_LOCATION(_v2)
+
 // These take the variable itself. Given `&variable`, they pass on the address of a temporary, and so fail.
 template <class T>
 cudaError_t cudaGetSymbolAddress(void** address, const T& symbol) {

@@ -23,7 +23,7 @@ struct __align__(2) __ONE {
   __GPUBMC_INLINE constexpr __ONE(T value) : __value((__REAL)value) {}
   template <class T, class = decltype(T::__value)>
   __GPUBMC_INLINE explicit __ONE(T other) : __value((float)other) {}
-  __GPUBMC_INLINE __ONE(__RAW raw) : __value(__builtin_bit_cast(__REAL, raw.x)) {}
+  __GPUBMC_INLINE constexpr __ONE(__RAW raw) : __value(__builtin_bit_cast(__REAL, raw.x)) {}
   __GPUBMC_INLINE operator float() const { return __value; }
   __GPUBMC_INLINE operator float() const volatile { return __value; }
   // These saturate, where a conversion by way of float would wrap. For the wider integers the two agree.
@@ -38,6 +38,11 @@ struct __align__(2) __ONE {
   __GPUBMC_INLINE void operator=(const __ONE& other) volatile {
     __value = other.__value;
   }
+
+  // libcu++ reaches the bits by this name.
+  __declspec(property(get = __bits, put = __set_bits)) unsigned short __x;
+  __GPUBMC_INLINE constexpr unsigned short __bits() const { return __builtin_bit_cast(unsigned short, __value); }
+  __GPUBMC_INLINE constexpr void __set_bits(unsigned short bits) { __value = __builtin_bit_cast(__REAL, bits); }
 
   __REAL __value;
 };

@@ -25,6 +25,18 @@ __GPUBMC_VECTORS(ulonglong, unsigned long long)
 __GPUBMC_VECTORS(float, float)
 __GPUBMC_VECTORS(double, double)
 
+#if CUDART_VERSION >= 13000
+#define __GPUBMC_ALIGNED_VECTOR(name, T, bytes)                 \
+  struct __align__(bytes) name##4_##bytes##a { T x, y, z, w; }; \
+  static __GPUBMC_INLINE name##4_##bytes##a make_##name##4_##bytes##a(T x, T y, T z, T w) { return {x, y, z, w}; }
+#define __GPUBMC_WIDE_VECTORS(name, T) __GPUBMC_ALIGNED_VECTOR(name, T, 16) __GPUBMC_ALIGNED_VECTOR(name, T, 32)
+__GPUBMC_WIDE_VECTORS(long, long)
+__GPUBMC_WIDE_VECTORS(ulong, unsigned long)
+__GPUBMC_WIDE_VECTORS(longlong, long long)
+__GPUBMC_WIDE_VECTORS(ulonglong, unsigned long long)
+__GPUBMC_WIDE_VECTORS(double, double)
+#endif
+
 struct dim3 {
   unsigned x, y, z;
   __host__ __device__ constexpr dim3(unsigned x = 1, unsigned y = 1, unsigned z = 1) : x(x), y(y), z(z) {}
@@ -47,8 +59,14 @@ struct __gpubmc_coordinates {
   __device__ operator dim3() const { return {__x(), __y(), __z()}; }
 };
 
+#ifdef __GPUBMC_HOST_SIDE
+// Nothing reads them here, but cuRAND declares them again with these types.
+extern const __device__ uint3 threadIdx, blockIdx;
+extern const __device__ dim3 blockDim, gridDim;
+#else
 extern const __device__ __gpubmc_coordinates<__GPUBMC_THREAD_INDEX> threadIdx;
 extern const __device__ __gpubmc_coordinates<__GPUBMC_BLOCK_INDEX> blockIdx;
 extern const __device__ __gpubmc_coordinates<__GPUBMC_BLOCK_SIZE> blockDim;
 extern const __device__ __gpubmc_coordinates<__GPUBMC_GRID_SIZE> gridDim;
+#endif
 constexpr int warpSize = __GPUBMC_WARP_SIZE;

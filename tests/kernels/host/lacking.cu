@@ -1,11 +1,11 @@
 // What needs a library that gpubmc lacks is left out, and is an error only if it is reached.
-// gpubmc: --kernel plain --block 2 => data-race at 33
-// gpubmc: --kernel samples --block 2 --arg noisy=0 => verified
-// gpubmc: --kernel samples --block 2 --arg noisy=1 => error at 27 "does not compile (unknown type name 'curandState')"
-// gpubmc: --kernel textured --block 2 => error at 32 "undeclared identifier 'read_some_texture'"
-// gpubmc: => verified
-// gpubmc: -- multiply => error at 21 "does not compile (no type named 'Handles'"
-// gpubmc: --kernel plain --block 1 -DMISTAKE => error at 36 "'absent.h' file not found"
+// gpubmc: --cuda-path none --kernel plain --block 2 => data-race at 33
+// gpubmc: --cuda-path none --kernel samples --block 2 --arg noisy=0 => verified
+// gpubmc: --cuda-path none --kernel samples --block 2 --arg noisy=1 => error at 27 "does not compile (unknown type name 'curandState')"
+// gpubmc: --cuda-path none --kernel textured --block 2 => error at 32 "undeclared identifier 'read_some_texture'"
+// gpubmc: --cuda-path none => verified
+// gpubmc: --cuda-path none -- multiply => error at 21 "does not compile (no type named 'Handles'"
+// gpubmc: --cuda-path none --kernel plain --block 1 -DMISTAKE => error at 36 "'absent.h' file not found"
 #include <cublas_v2.h>
 #include <curand_kernel.h>
 
