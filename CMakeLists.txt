@@ -24,6 +24,9 @@ foreach(folder core frontend/ptx_opcode frontend frontend/litmus encoder solver 
 endforeach()
 if(BUILD_TESTING)
   include(cmake/AddTest.cmake)
+  # CTest reads this first, so that no test touches the user's own compile cache.
+  file(CONFIGURE OUTPUT test_environment.cmake CONTENT [[set(ENV{GPUBMC_CACHE_DIR} "@PROJECT_BINARY_DIR@/test-cache")]] @ONLY)
+  set_property(DIRECTORY APPEND PROPERTY TEST_INCLUDE_FILES ${PROJECT_BINARY_DIR}/test_environment.cmake)
   add_subdirectory(tests)
 endif()
 include(cmake/Install.cmake)

@@ -28,6 +28,15 @@ Inconclusive: a bound or a limit was reached, or the run was interrupted.
 An internal error, such as engines that disagree.
 .SH ENVIRONMENT
 .TP
+.B GPUBMC_CACHE_DIR
+The folder of the compile cache. Default: $XDG_CACHE_HOME/gpubmc, or ~/.cache/gpubmc.
+.TP
+.B GPUBMC_CACHE_MB
+Its size. Default: 512.
+.TP
+.B GPUBMC_NO_CACHE
+Unless it is empty or 0, there is no compile cache.
+.TP
 .B NO_COLOR
 If it is not empty, reports have no colour.
 .TP

@@ -24,17 +24,23 @@ add_custom_command(
           -I ${CMAKE_CURRENT_SOURCE_DIR}/headers -c ${CMAKE_CURRENT_SOURCE_DIR}/runtime/runtime.c -o ${runtime}
   DEPENDS ${runtime_sources} ${headers}
   VERBATIM)
+set(tracer ${CMAKE_CURRENT_BINARY_DIR}/tracer.so)
+add_custom_command(
+  OUTPUT ${tracer}
+  COMMAND ${GPUBMC_CLANG} -O2 -Wall -Werror -shared -fPIC -s ${CMAKE_CURRENT_SOURCE_DIR}/cache/tracer.c -ldl -o ${tracer}
+  DEPENDS cache/tracer.c cache/trace_record.h
+  VERBATIM)
 set(embedded ${CMAKE_CURRENT_BINARY_DIR}/embedded.cpp)
 add_custom_command(
   OUTPUT ${embedded}
   COMMAND ${CMAKE_COMMAND} -DHEADERS=${CMAKE_CURRENT_SOURCE_DIR}/headers -DRUNTIME=${runtime} -DOUTPUT=${embedded}
-          -P ${CMAKE_CURRENT_SOURCE_DIR}/Embed.cmake
-  DEPENDS Embed.cmake ${runtime} ${headers}
+          -DTRACER=${tracer} -P ${CMAKE_CURRENT_SOURCE_DIR}/Embed.cmake
+  DEPENDS Embed.cmake ${runtime} ${tracer} ${headers}
   VERBATIM)
 
 gpubmc_component(frontend PUBLIC gpubmc_core
   PRIVATE gpubmc_ptx_opcode ${llvm_libraries} ${GPUBMC_ZLIB} ${GPUBMC_ZSTD} Threads::Threads)
-file(GLOB stages CONFIGURE_DEPENDS host/*.cpp ptx/*.cpp passes/*.cpp lower/*.cpp)
+file(GLOB stages CONFIGURE_DEPENDS cache/*.cpp host/*.cpp ptx/*.cpp passes/*.cpp lower/*.cpp)
 target_sources(gpubmc_frontend PRIVATE ${stages} ${embedded})
 target_include_directories(gpubmc_frontend SYSTEM PRIVATE ${llvm_headers})
 set_source_files_properties(find_clang.cpp PROPERTIES COMPILE_DEFINITIONS GPUBMC_CLANG_OF_BUILD="${GPUBMC_CLANG}"

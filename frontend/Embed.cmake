@@ -1,4 +1,4 @@
-# Writes OUTPUT, the definitions for embedded.hpp, from the folder HEADERS and the bitcode file RUNTIME.
+# Writes OUTPUT, the definitions for embedded.hpp, from the folder HEADERS and the files RUNTIME and TRACER.
 function(literal_of path result)
   file(READ ${path} hex HEX)
   file(SIZE ${path} size)
@@ -14,5 +14,7 @@ foreach(name ${names})
   string(APPEND text "{\"${name}\", ${literal}},\n")
 endforeach()
 literal_of(${RUNTIME} literal)
-string(APPEND text "}; }\nstd::string_view runtime_bitcode() { return ${literal}; }\n}\n")
+string(APPEND text "}; }\nstd::string_view runtime_bitcode() { return ${literal}; }\n")
+literal_of(${TRACER} literal)
+string(APPEND text "std::string_view tracer_library() { return ${literal}; }\n}\n")
 file(WRITE ${OUTPUT} "${text}")

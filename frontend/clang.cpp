@@ -220,7 +220,10 @@ Clang::Attempt Clang::run(const Unit& unit, const Dialect& dialect, const Salvag
   if (std::error_code ignored; name.starts_with('@') && fs::exists(name.substr(1), ignored))
     throw InputError(unit.file + ": clang would read " + name.substr(1) + " as options; rename one of the two files");
   flags.push_back(as_operand(unit.file));
-  ProcessResult result = run_process(std::move(flags), budget_);
+  std::vector<std::string_view> variants{unit.text};
+  for (const auto& [path, text] : salvage.texts) variants.emplace_back(text);
+  variants.insert(variants.end(), salvage.empty_headers.begin(), salvage.empty_headers.end());
+  ProcessResult result = cache_.run(std::move(flags), {headers_, scratch}, variants, budget_);
   if (result.signal != 0) {
     result.errors += std::string("clang died (") + strsignal(result.signal) +
                      "); if an expression or a chain of `else if` is very long, raise `ulimit -s`";

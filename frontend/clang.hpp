@@ -4,6 +4,7 @@
 #include <atomic>
 #include <mutex>
 
+#include "frontend/cache/compile_cache.hpp"
 #include "frontend/libraries.hpp"
 #include "frontend/salvage.hpp"
 #include "frontend/units.hpp"
@@ -38,7 +39,7 @@ class Clang {
     Inclusions inclusions;  // as far as it came
   };
 
-  explicit Clang(const Budget& budget) : budget_(budget) {}
+  Clang(const Budget& budget, CompileCache& cache) : budget_(budget), cache_(cache) {}
   Clang(const Clang&) = delete;
   Clang& operator=(const Clang&) = delete;
   ~Clang();
@@ -59,6 +60,7 @@ class Clang {
   Attempt run(const Unit& unit, const Dialect& dialect, const Salvage& salvage, const Flags& action);
 
   const Budget& budget_;
+  CompileCache& cache_;
   std::mutex preparing_;
   bool is_unpacked_ = false;
   std::string program_;

@@ -13,5 +13,6 @@ struct EmbeddedFile {
 
 std::vector<EmbeddedFile> replacement_headers();  // the folder headers/
 std::string_view runtime_bitcode();               // the folder runtime/, compiled
+std::string_view tracer_library();                // cache/tracer.c, compiled
 
 }  // namespace gpubmc::frontend

@@ -26,6 +26,8 @@ struct Request {
   std::optional<std::string> standard;
   bool volatile_is_relaxed = false;
   bool strict_async = false;
+  bool skips_cache = false;
+  std::vector<std::string> opaque_functions;
   std::optional<std::string> architecture;      // sm_80, gfx90a
   std::optional<std::string> compile_commands;  // the file, or its folder
   std::vector<std::string> program_arguments;   // for `main`

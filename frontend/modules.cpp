@@ -180,7 +180,11 @@ bool has_main(const llvm::Module* module) {
 class Reader {
  public:
   Reader(const Request& request, std::vector<Unit> units, Context& context, llvm::LLVMContext& llvm_context)
-      : request_(request), jobs_(context.options.jobs), budget_(context.budget), context_(llvm_context) {
+      : request_(request),
+        jobs_(context.options.jobs),
+        budget_(context.budget),
+        stats_(context.stats),
+        context_(llvm_context) {
     program_.units = std::move(units);
   }
 
@@ -188,7 +192,8 @@ class Reader {
     context_.setDiagnosticHandler(std::make_unique<Diagnostics>());
     {
       // Its temporary folder is gone before any work that is slow to heed the budget, and may have to be cut short.
-      Clang clang(budget_);
+      CompileCache cache(!request_.skips_cache);
+      Clang clang(budget_, cache);
       if (has_sides()) settle_languages(clang);
       do {
         plan(want);
@@ -199,6 +204,7 @@ class Reader {
       }
       settle_main(clang);
       take_provenance(clang);
+      cache.count(stats_);
     }
     link_all();
     return std::move(program_);
@@ -377,6 +383,7 @@ class Reader {
   const Request& request_;
   unsigned jobs_;
   const Budget& budget_;
+  Stats& stats_;
   llvm::LLVMContext& context_;
   Program program_;
   std::vector<Part> parts_;

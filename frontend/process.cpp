@@ -6,6 +6,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <csignal>
 #include <fstream>
@@ -37,19 +38,35 @@ class Pipe {
   std::array<int, 2> ends_{};
 };
 
+std::vector<char*> pointers_to(std::vector<std::string>& words) {
+  std::vector<char*> vector;
+  vector.reserve(words.size() + 1);
+  for (std::string& word : words) vector.push_back(word.data());
+  vector.push_back(nullptr);
+  return vector;
+}
+
+std::vector<std::string> environment_with(const std::vector<std::string>& variables) {
+  std::vector<std::string> all = variables;
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    const std::string_view start(*entry, std::string_view(*entry).find('=') + 1);
+    if (std::ranges::none_of(variables, [&](const std::string& one) { return one.starts_with(start); }))
+      all.emplace_back(*entry);
+  }
+  return all;
+}
+
 class Child {
  public:
-  Child(std::vector<std::string>& arguments, const Pipe& output, const Pipe& errors) {
-    std::vector<char*> vector;
-    vector.reserve(arguments.size() + 1);
-    for (std::string& argument : arguments) vector.push_back(argument.data());
-    vector.push_back(nullptr);
+  Child(std::vector<std::string>& arguments, std::vector<std::string> environment, const Pipe& output,
+        const Pipe& errors) {
+    const std::vector<char*> vector = pointers_to(arguments);
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
     posix_spawn_file_actions_adddup2(&actions, output.writer(), STDOUT_FILENO);
     posix_spawn_file_actions_adddup2(&actions, errors.writer(), STDERR_FILENO);
     posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-    const int error = posix_spawnp(&id_, vector[0], &actions, nullptr, vector.data(), environ);
+    const int error = posix_spawnp(&id_, vector[0], &actions, nullptr, vector.data(), pointers_to(environment).data());
     posix_spawn_file_actions_destroy(&actions);
     if (error != 0) throw InputError("cannot run " + arguments[0] + ": " + std::generic_category().message(error));
   }
@@ -122,11 +139,12 @@ void check_memory(const Child& child, MemoryShare& share, const std::string& pro
 
 }  // namespace
 
-ProcessResult run_process(std::vector<std::string> arguments, const Budget& budget) {
+ProcessResult run_process(std::vector<std::string> arguments, const Budget& budget,
+                          const std::vector<std::string>& variables) {
   constexpr int kPollMilliseconds = 20;
   Pipe output;
   Pipe errors;
-  Child child(arguments, output, errors);
+  Child child(arguments, environment_with(variables), output, errors);
   output.close_writer();
   errors.close_writer();
 

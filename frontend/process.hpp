@@ -16,7 +16,8 @@ struct ProcessResult {
 };
 
 // Throws InputError if the program cannot be started, and LimitReached, having killed it, once the budget is spent.
-// Its memory counts with that of this process.
-ProcessResult run_process(std::vector<std::string> arguments, const Budget& budget);
+// Its memory counts with that of this process. Its environment is this one's, with `variables`, each NAME=VALUE.
+ProcessResult run_process(std::vector<std::string> arguments, const Budget& budget,
+                          const std::vector<std::string>& variables = {});
 
 }  // namespace gpubmc::frontend

@@ -164,7 +164,7 @@ ExitStatus compare(const Plan& plan, const Settings& settings, const Console& co
     Row row{file};
     for (const Strategy& strategy : strategies_of(plan)) {
       if (console.is_interrupted()) break;
-      Words arguments{"check"};
+      Words arguments{"check", "--no-cache"};  // or the first strategy alone would pay for the compilation
       arguments.insert(arguments.end(), settings.given.begin(), settings.given.end());
       arguments.insert(arguments.end(), strategy.arguments.begin(), strategy.arguments.end());
       arguments.emplace_back("--");

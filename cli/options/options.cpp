@@ -103,6 +103,8 @@ std::vector<Option> option_table() {
        [](Settings& s, Text text) { s.request.architecture = text; }},
       {Compilation, "-p", "PATH", "Take each file's options from this compile_commands.json, or the one in this folder",
        [](Settings& s, Text text) { s.request.compile_commands = text; }},
+      flag(Compilation, "--no-cache", "Neither read nor write the cache of compilations",
+           [](Settings& s) -> auto& { return s.request.skips_cache; }),
 
       choice<Model>(Semantics, "--model",
                     {{name(Model::ScopedRc11), Model::ScopedRc11},
