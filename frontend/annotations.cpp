@@ -4,9 +4,13 @@
 #include <llvm/IR/Constants.h>
 #include <llvm/TargetParser/Triple.h>
 
+#include "frontend/passes/support.hpp"
+
 namespace gpubmc::frontend {
 using namespace llvm;
 namespace {
+
+constexpr unsigned kNvptxShared = 3;
 
 void restate_cluster(Function& kernel, const Constant* sizes) {
   LLVMContext& context = kernel.getContext();
@@ -23,9 +27,33 @@ void restate_cluster(Function& kernel, const Constant* sizes) {
   }
 }
 
+// Clang has made it a static variable, whose guard says whether its constructor has run.
+void restate_shared(GlobalVariable& variable) {
+  Module& module = *variable.getParent();
+  auto* shared = new GlobalVariable(module, variable.getValueType(), false, variable.getLinkage(),
+                                    UndefValue::get(variable.getValueType()), "", nullptr, GlobalValue::NotThreadLocal,
+                                    kNvptxShared);
+  shared->setAlignment(variable.getAlign());
+  shared->copyMetadata(&variable, 0);
+  if (GlobalVariable* guard = module.getNamedGlobal("_ZGV" + variable.getName().substr(2).str())) {
+    for (Function& function : module) {
+      for (LoadInst* load : instructions_of<LoadInst>(function)) {
+        if (load->getPointerOperand()->stripPointerCasts() == guard)
+          replace(*load, ConstantInt::get(load->getType(), 1));
+      }
+    }
+  }
+  shared->takeName(&variable);
+  variable.replaceAllUsesWith(ConstantExpr::getPointerBitCastOrAddrSpaceCast(shared, variable.getType()));
+  variable.eraseFromParent();
+}
+
 }  // namespace
 
 void restate_annotations(Module& module) {
+  for (GlobalVariable& variable : make_early_inc_range(module.globals())) {
+    if (variable.getSection() == "gpubmc.shared") restate_shared(variable);
+  }
   GlobalVariable* list = module.getNamedGlobal("llvm.global.annotations");
   if (list == nullptr || !list->hasInitializer() || !list->use_empty()) return;
   for (Value* entry : list->getInitializer()->operand_values()) {

@@ -6,7 +6,7 @@
 namespace gpubmc::frontend {
 
 // Restates each __cluster_dims__ in nvvm.annotations, as nvcc does, and drops all of clang's annotations. A size that
-// the launch must give is 0.
+// the launch must give is 0. Puts in shared memory what respell.hpp has had to take out of it.
 void restate_annotations(llvm::Module& module);
 
 }  // namespace gpubmc::frontend

@@ -130,8 +130,11 @@ Clang::Flags Clang::toolkit_flags(const Unit& unit) const {
   for (const std::string& folder : unit.header_folders()) {
     if (has_runtime_headers(folder) && folder.find(';') == std::string::npos) runtimes.insert(fs::canonical(folder));
   }
+  const bool has_real_driver = unit.uses_real_libcu && unit.toolkit && unit.toolkit->has_header("cudaTypedefs.h");
+  if (has_real_driver) flags.emplace_back("-D__GPUBMC_REAL_DRIVER");
   for (const fs::path& folder : runtimes) {
     for (const std::string& header : replaced_toolkit_headers()) {
+      if (has_real_driver && (header == "cuda.h" || header == "cudaTypedefs.h")) continue;
       const fs::path forwarder = fs::path(headers_) / kForwarders / header;
       if (std::error_code ignored; fs::exists(folder / header, ignored) && fs::exists(forwarder, ignored))
         append(flags, {"-Xclang", "-remap-file", "-Xclang", (folder / header).string() + ";" + forwarder.string()});

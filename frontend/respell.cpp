@@ -26,11 +26,82 @@ bool sign_registers(std::string& text, size_t offset) {
   return text[first] == kRegisterSign;
 }
 
+// A hint changes nothing that is checked. nvcc ignores one that is misplaced or repeated, and clang points beside it.
+bool drop_unroll_hints(std::string& text, size_t) {
+  const std::string before = text;
+  const auto blank = [&](std::string_view part) {
+    const auto start = text.begin() + (part.data() - before.data());
+    std::replace_if(start, start + std::ssize(part), [](char c) { return c != '\n'; }, ' ');
+  };
+  const auto is_hint = [](llvm::StringRef word) { return word.starts_with("unroll") || word.starts_with("nounroll"); };
+  std::vector<std::string_view> tokens = tokens_of(before);
+  for (const Directive& directive : directives_of(before)) {
+    if (directive.command == "define") llvm::append_range(tokens, directive.operands);
+    if (directive.command == "pragma" && !directive.operands.empty() && is_hint(directive.operands[0]))
+      blank({directive.text.begin(), directive.operands.back().end()});
+  }
+  for (size_t at = 2; at < tokens.size(); ++at) {
+    if (tokens[at - 2] == "_Pragma" && is_hint(tokens[at].substr(1)))
+      blank(tokens[at].substr(1, tokens[at].size() - 2));
+  }
+  return text != before;
+}
+
+// As in `__device__ [[nodiscard]] int f()`. These attributes only decide warnings.
+bool drop_attribute(std::string& text, size_t offset) {
+  llvm::SmallVector<llvm::StringRef> parts;
+  const llvm::Regex pattern(R"re(^\[\[ *(nodiscard|maybe_unused|deprecated|noreturn) *(\("[^"]*"\))? *]])re");
+  if (!pattern.match(llvm::StringRef(text).substr(offset).split('\n').first, &parts)) return false;
+  text.replace(offset, parts[0].size(), parts[0].size(), ' ');
+  return true;
+}
+
+// In the declaration at `offset`, if that has the word `beside`.
+bool replace_specifier(std::string& text, size_t offset, std::string_view word, std::string_view with,
+                       std::string_view beside = "__shared__") {
+  std::map<std::string_view, size_t> words;
+  for (const std::string_view token : tokens_of(text)) {
+    const size_t at = token.data() - text.data();
+    words[token] = at;
+    if (token != ";" && token != "{" && token != "}") continue;
+    if (at > offset) break;
+    words.clear();
+  }
+  if (!words.contains(word) || !words.contains(beside)) return false;
+  text.replace(words[word], word.size(), std::string(with).append(word.size() - with.size(), ' '));
+  return true;
+}
+
+// nvcc runs no constructor of a shared variable. An initialiser that is written out is an error for it too.
+bool skip_constructor(std::string& text, size_t offset) {
+  const size_t next = text.find_first_of("={;", offset);
+  return next != std::string::npos && text[next] == ';' && replace_specifier(text, offset, "__shared__", "__gpubmc_s");
+}
+
+// Clang wants that constructor, which never runs, to be the host's too.
+bool share_constructor(std::string& text, size_t offset) {
+  return replace_specifier(text, offset, "__device__", "__gpubmc_h", "(");
+}
+
+// nvcc takes it for a definition if it has a size.
+bool drop_extern(std::string& text, size_t offset) { return replace_specifier(text, offset, "extern", ""); }
+bool drop_device(std::string& text, size_t offset) { return replace_specifier(text, offset, "__device__", ""); }
+
 struct Remedy {
-  llvm::StringRef message;  // how it begins
+  llvm::StringRef message;  // a part of it
   Edit edit;
 };
-constexpr std::array kRemedies{Remedy{"invalid % escape in inline assembly", sign_registers}};
+constexpr std::array<Remedy, 9> kRemedies{{
+    {"invalid % escape in inline assembly", sign_registers},
+    {"'#pragma unroll", drop_unroll_hints},
+    {"'#pragma nounroll", drop_unroll_hints},
+    {"'; must be positive", drop_unroll_hints},
+    {"an attribute list cannot appear here", drop_attribute},
+    {"initialization is not supported for __shared__ variables", skip_constructor},
+    {"' in global initializer", share_constructor},
+    {"' cannot be 'extern'", drop_extern},
+    {"are not allowed on non-static local variables", drop_device},
+}};
 
 struct Place {
   std::string file;
@@ -48,10 +119,10 @@ std::vector<Place> places_in(llvm::StringRef diagnostics) {
     llvm::SmallVector<llvm::StringRef> parts;
     if (!pattern.match(line, &parts)) continue;
     if (parts[4] == "error") {
-      const auto* found =
-          llvm::find_if(kRemedies, [&](const Remedy& one) { return parts[5].starts_with(one.message); });
+      const auto* found = llvm::find_if(kRemedies, [&](const Remedy& one) { return parts[5].contains(one.message); });
       edit = found != kRemedies.end() ? found->edit : nullptr;
-    } else if (!parts[5].starts_with("expanded from")) {
+      if (edit == share_constructor) continue;
+    } else if (!parts[5].starts_with("expanded from") && edit != share_constructor) {
       continue;
     }
     Place place{.file = parts[1].str(), .edit = edit};

@@ -12,8 +12,11 @@
 namespace gpubmc::frontend {
 namespace {
 
-constexpr std::array kLackingErrors{"use of undeclared identifier", "unknown type name", "no member named",
-                                    "no template named", "no type named"};
+constexpr std::array kLackingErrors{
+    "use of undeclared identifier", "unknown type name", "no member named", "no template named", "no type named",
+    // nvcc accepts these.
+    "invalid input constraint 'C'", "reference to __global__ function", "reference to __host__ function",
+    "cannot jump from switch", "ordered comparison between pointer and zero"};
 
 struct Error {
   std::string file;  // of the first place that is the user's; empty if there is none

@@ -1,12 +1,15 @@
-// Of the driver's interface only tensor maps are modelled. Programs also include this header for its version.
+// Of the driver's interface only tensor maps are modelled. Programs also include this header for its version. The
+// real libraries get the real declarations.
 #pragma once
 #pragma clang system_header
 
-#if !defined(CUDA_VERSION) && defined(__GPUBMC_CUDA_VERSION)
+#if defined(__GPUBMC_REAL_DRIVER)
+#include_next <cuda.h>
+#elif !defined(CUDA_VERSION) && defined(__GPUBMC_CUDA_VERSION)
 #define CUDA_VERSION __GPUBMC_CUDA_VERSION
 #endif
 
-#if defined(__cplusplus) && defined(CUDARTAPI) && !defined(__HIP__)
+#if defined(__cplusplus) && defined(CUDARTAPI) && !defined(__HIP__) && !defined(__GPUBMC_REAL_DRIVER)
 #include "gpubmc/cuda_driver_types.h"
 
 #define CUDAAPI
@@ -24,11 +27,5 @@ CUresult cuTensorMapEncodeIm2col(CUtensorMap*, CUtensorMapDataType, cuuint32_t r
                                  CUtensorMapInterleave, CUtensorMapSwizzle, CUtensorMapL2promotion,
                                  CUtensorMapFloatOOBfill);
 CUresult cuTensorMapReplaceAddress(CUtensorMap*, void* address);
-
-// The runtime's, but of no use without the types above.
-cudaError_t cudaGetDriverEntryPoint(const char* name, void** function, unsigned long long flags,
-                                    cudaDriverEntryPointQueryResult* = nullptr);
-cudaError_t cudaGetDriverEntryPointByVersion(const char* name, void** function, unsigned version,
-                                             unsigned long long flags, cudaDriverEntryPointQueryResult* = nullptr);
 }
 #endif

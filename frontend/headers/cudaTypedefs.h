@@ -4,7 +4,9 @@
 
 #include <cuda.h>
 
-#ifdef CUDAAPI
+#ifdef __GPUBMC_REAL_DRIVER
+#include_next <cudaTypedefs.h>
+#elif defined(CUDAAPI)
 using PFN_cuTensorMapEncodeTiled_v12000 = decltype(&cuTensorMapEncodeTiled);
 using PFN_cuTensorMapEncodeIm2col_v12000 = decltype(&cuTensorMapEncodeIm2col);
 using PFN_cuTensorMapReplaceAddress_v12000 = decltype(&cuTensorMapReplaceAddress);

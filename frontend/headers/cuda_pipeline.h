@@ -5,9 +5,13 @@
 #include "cuda_awbarrier.h"
 #include "cuda_pipeline_primitives.h"
 
+#ifdef __GPUBMC_REAL_LIBCU
+#include <cuda/barrier>
+#else
 namespace cuda {
 struct __block_scope_barrier_base;
 }
+#endif
 
 namespace nvcuda {
 namespace experimental {

@@ -20,6 +20,14 @@
 #define __maxnreg__(registers)
 #define __align__(bytes) __attribute__((aligned(bytes)))
 #define __builtin_align__(bytes) __align__(bytes)
+// What frontend/respell.cpp writes for a variable's `__shared__` and its constructor's `__device__`. All have 10
+// letters.
+#define __gpubmc_s static __attribute__((section("gpubmc.shared")))
+#define __gpubmc_h __host__ __device__
+// Clang's device lambdas are ordinary ones, which need none of the care that these ask about.
+#define __nv_is_extended_device_lambda_closure_type(...) false
+#define __nv_is_extended_device_lambda_with_preserved_return_type(...) false
+#define __nv_is_extended_host_device_lambda_closure_type(...) false
 #define __device_builtin__
 #define __inline_hint__
 #define __nv_pure__
@@ -28,6 +36,12 @@
 #define __NV_SILENCE_DEPRECATION_END
 #define CUDARTAPI
 #define CUDART_CB
+
+#ifdef __GPUBMC_REAL_LIBCU
+// Without these, each atomic operation asks whether its operand is on the stack, which is not modelled.
+#define _LIBCUDACXX_ATOMIC_UNSAFE_AUTOMATIC_STORAGE
+#define _CCCL_ATOMIC_UNSAFE_AUTOMATIC_STORAGE
+#endif
 
 #define __GPUBMC_DEVICE_INLINE static __device__ inline
 // A template costs little until it is used, and yields to a program's own function of the same name.
@@ -80,6 +94,7 @@ constexpr size_t __gpubmc_alignas() {
 #include "cuda_rare.h"
 #ifndef __HIP__
 #include "../library_types.h"
+#include "cuda_unmodelled.h"
 #endif
 
 // After our own, like <assert.h>.

@@ -59,8 +59,12 @@ __GPUBMC_LAZY unsigned __isCtaShared(const void* pointer) {
   return __gpubmc_rank_of(pointer) == __clusterRelativeBlockRank() + 1;
 }
 __GPUBMC_LAZY unsigned __isShared(const void* pointer) { return __isCtaShared(pointer); }
-__GPUBMC_LAZY unsigned __isGlobal(const void* pointer) {
-  unsigned is_global;
-  asm("{ .reg .pred p; isspacep.global p, %1; selp.u32 %0, 1, 0, p; }" : "=r"(is_global) : "l"(pointer));
-  return is_global;
-}
+#define __GPUBMC_SPACE_TEST(name, space)                                                                    \
+  __GPUBMC_LAZY unsigned name(const void* pointer) {                                                        \
+    unsigned holds;                                                                                         \
+    asm("{ .reg .pred p; isspacep." #space " p, %1; selp.u32 %0, 1, 0, p; }" : "=r"(holds) : "l"(pointer)); \
+    return holds;                                                                                           \
+  }
+__GPUBMC_SPACE_TEST(__isGlobal, global)
+__GPUBMC_SPACE_TEST(__isLocal, local)
+__GPUBMC_SPACE_TEST(__isConstant, const)

@@ -158,7 +158,16 @@ static const unsigned cudaHostAllocDefault = 0, cudaHostAllocPortable = 1, cudaH
                       cudaHostAllocWriteCombined = 4;
 static const unsigned cudaHostRegisterDefault = 0, cudaHostRegisterPortable = 1, cudaHostRegisterMapped = 2,
                       cudaHostRegisterReadOnly = 8;
+static const unsigned cudaOccupancyDefault = 0, cudaOccupancyDisableCachingOverride = 1;
 static const unsigned cudaMemAttachGlobal = 1, cudaMemAttachHost = 2, cudaMemAttachSingle = 4;
 static const unsigned cudaDeviceScheduleAuto = 0, cudaDeviceScheduleSpin = 1, cudaDeviceScheduleYield = 2;
 static const unsigned cudaDeviceScheduleBlockingSync = 4, cudaDeviceBlockingSync = 4, cudaDeviceMapHost = 8;
 static const int cudaCpuDeviceId = -1, cudaInvalidDeviceId = -2, cudaSharedmemCarveoutMaxShared = 100;
+
+// Of the runtime's calls that give a function of the driver.
+enum cudaDriverEntryPointQueryResult {
+  cudaDriverEntryPointSuccess,
+  cudaDriverEntryPointSymbolNotFound,
+  cudaDriverEntryPointVersionNotSufficent
+};
+enum cudaGetDriverEntryPointFlags { cudaEnableDefault, cudaEnableLegacyStream, cudaEnablePerThreadDefaultStream };

@@ -200,4 +200,64 @@ __GPUBMC_LAZY void __nv_atomic_thread_fence(int order, int scope = __GPUBMC_SYST
   __gpubmc_fence(order, scope, __GPUBMC_ALL_SPACES);
 }
 
+// Hopper's instructions for dynamic programming. `_relu` raises a result to 0, and `b` also says whether `a` was
+// chosen.
+#define __GPUBMC_DPX(extreme, symbol, type, T, Lane)                                         \
+  __GPUBMC_LAZY T __gpubmc_##extreme##type(T a, T b) {                                       \
+    if (sizeof(Lane) == 4) return extreme(a, b);                                             \
+    return __gpubmc_lanewise<Lane>(a, b, [](int x, int y) { return extreme(x, y); });        \
+  }                                                                                          \
+  __GPUBMC_LAZY T __vi##extreme##3##type(T a, T b, T c) {                                    \
+    return __gpubmc_##extreme##type(__gpubmc_##extreme##type(a, b), c);                      \
+  }                                                                                          \
+  __GPUBMC_LAZY T __viadd##extreme##type(T a, T b, T c) {                                    \
+    return __gpubmc_##extreme##type(sizeof(Lane) == 4 ? unsigned(a) + b : __vadd2(a, b), c); \
+  }                                                                                          \
+  __GPUBMC_LAZY T __vib##extreme##type(T a, T b, bool* high, bool* low = nullptr) {          \
+    *high = (Lane)(a >> (32 - 8 * sizeof(Lane))) symbol(Lane)(b >> (32 - 8 * sizeof(Lane))); \
+    if (sizeof(Lane) == 2) *low = (Lane)a symbol(Lane) b;                                    \
+    return __gpubmc_##extreme##type(a, b);                                                   \
+  }
+#define __GPUBMC_DPX_RELU(extreme, type, T)                        \
+  __GPUBMC_LAZY T __vi##extreme##type##_relu(T a, T b) {           \
+    return __gpubmc_max##type(__gpubmc_##extreme##type(a, b), 0);  \
+  }                                                                \
+  __GPUBMC_LAZY T __vi##extreme##3##type##_relu(T a, T b, T c) {   \
+    return __gpubmc_max##type(__vi##extreme##3##type(a, b, c), 0); \
+  }                                                                \
+  __GPUBMC_LAZY T __viadd##extreme##type##_relu(T a, T b, T c) {   \
+    return __gpubmc_max##type(__viadd##extreme##type(a, b, c), 0); \
+  }
+#define __GPUBMC_DPX_FAMILY(extreme, symbol)                      \
+  __GPUBMC_DPX(extreme, symbol, _s32, int, int)                   \
+  __GPUBMC_DPX(extreme, symbol, _u32, unsigned, unsigned)         \
+  __GPUBMC_DPX(extreme, symbol, _s16x2, unsigned, short)          \
+  __GPUBMC_DPX(extreme, symbol, _u16x2, unsigned, unsigned short) \
+  __GPUBMC_DPX_RELU(extreme, _s32, int)                           \
+  __GPUBMC_DPX_RELU(extreme, _s16x2, unsigned)
+__GPUBMC_DPX_FAMILY(max, >=)
+__GPUBMC_DPX_FAMILY(min, <=)
+
+#define __GPUBMC_PAIRED(mode)                                                                          \
+  __GPUBMC_LAZY float __fmaf_ieee_##mode(float a, float b, float c) { return __fmaf_##mode(a, b, c); } \
+  __GPUBMC_LAZY float2 __fadd2_##mode(float2 a, float2 b) {                                            \
+    return {__fadd_##mode(a.x, b.x), __fadd_##mode(a.y, b.y)};                                         \
+  }                                                                                                    \
+  __GPUBMC_LAZY float2 __fmul2_##mode(float2 a, float2 b) {                                            \
+    return {__fmul_##mode(a.x, b.x), __fmul_##mode(a.y, b.y)};                                         \
+  }                                                                                                    \
+  __GPUBMC_LAZY float2 __ffma2_##mode(float2 a, float2 b, float2 c) {                                  \
+    return {__fmaf_##mode(a.x, b.x, c.x), __fmaf_##mode(a.y, b.y, c.y)};                               \
+  }
+__GPUBMC_PAIRED(rn)
+__GPUBMC_PAIRED(rz)
+__GPUBMC_PAIRED(ru)
+__GPUBMC_PAIRED(rd)
+
+__GPUBMC_LAZY unsigned short __nv_bswap16(unsigned short x) { return __builtin_bswap16(x); }
+__GPUBMC_LAZY unsigned __nv_bswap32(unsigned x) { return __builtin_bswap32(x); }
+__GPUBMC_LAZY unsigned long long __nv_bswap64(unsigned long long x) { return __builtin_bswap64(x); }
+__GPUBMC_LAZY void* __nv_associate_access_property(const void* pointer, unsigned long long) {
+  return const_cast<void*>(pointer);
+}
 __GPUBMC_LAZY void __prof_trigger(int) {}
