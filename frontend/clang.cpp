@@ -109,8 +109,9 @@ void Clang::unpack_headers(const Unit& unit) {
   if (mkdtemp(folder.data()) == nullptr) cannot_write(parent, errno);
   headers_ = folder;
   for (const EmbeddedFile& header : replacement_headers()) {
-    if (!unit.uses_real_libcu || !is_libcu_header(header.path))
-      write_file(fs::path(headers_) / header.path, header.contents);
+    const bool is_kept =
+        unit.libcu == Libcu::Model || (unit.libcu == Libcu::Mixed && is_synchronisation_header(header.path));
+    if (is_kept || !is_libcu_header(header.path)) write_file(fs::path(headers_) / header.path, header.contents);
   }
   for (const std::string& part : runtime_parts()) write_file(fs::path(headers_) / part, "");
   if (llvm::none_of(unit.header_folders(), has_runtime_headers)) return;
@@ -123,14 +124,15 @@ void Clang::unpack_headers(const Unit& unit) {
 Clang::Flags Clang::toolkit_flags(const Unit& unit) const {
   Flags flags;
   if (unit.language == Language::Hip) return flags;
-  if (unit.uses_real_libcu) flags.emplace_back("-D__GPUBMC_REAL_LIBCU");
+  if (unit.libcu != Libcu::Model)
+    flags.emplace_back(unit.libcu == Libcu::Mixed ? "-D__GPUBMC_MIXED_LIBCU" : "-D__GPUBMC_REAL_LIBCU");
   for (const std::string& folder : unit.toolkit ? unit.toolkit->folders() : Flags())
     append(flags, {"-idirafter", folder});
   std::set<fs::path> runtimes;
   for (const std::string& folder : unit.header_folders()) {
     if (has_runtime_headers(folder) && folder.find(';') == std::string::npos) runtimes.insert(fs::canonical(folder));
   }
-  const bool has_real_driver = unit.uses_real_libcu && unit.toolkit && unit.toolkit->has_header("cudaTypedefs.h");
+  const bool has_real_driver = unit.libcu != Libcu::Model && unit.toolkit && unit.toolkit->has_header("cudaTypedefs.h");
   if (has_real_driver) flags.emplace_back("-D__GPUBMC_REAL_DRIVER");
   for (const fs::path& folder : runtimes) {
     for (const std::string& header : replaced_toolkit_headers()) {

@@ -28,7 +28,7 @@ struct Dialect {
   bool has_loose_alignas = false;  // it may stand among the specifiers of a declaration, as nvcc allows
 };
 
-// Safe to use from several threads. All the units of one must agree on `uses_real_libcu`.
+// Safe to use from several threads. All the units of one must agree on `libcu`.
 class Clang {
  public:
   using Flags = std::vector<std::string>;

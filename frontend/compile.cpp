@@ -52,7 +52,8 @@ std::vector<Dialect> dialects(const Unit& unit, Side side) {
     all.push_back({standard, side, true, true, false, announced});
   };
   // nvcc includes much of the C library unasked. That takes longer to parse than most kernels take to check.
-  if (unit.has_two_sides() && !includes_large_header(unit) && !unit.uses_real_libcu) all.push_back({cpp, side, true});
+  if (unit.has_two_sides() && !includes_large_header(unit) && unit.libcu == Libcu::Model)
+    all.push_back({cpp, side, true});
   add(cpp);
   // Some of the replacement headers need C++17.
   if (is_one_of(cpp, {"++11", "++14"})) add("gnu++17", cpp);
@@ -76,14 +77,6 @@ bool rejects_alignas(const std::string& errors) {
 bool blames_libcu(const std::string& errors) {
   return std::ranges::any_of(std::array{"'cuda::", "'cuda'", ">/cuda/"},
                              [&](const char* word) { return errors.find(word) != std::string::npos; });
-}
-
-// A project that brings a CCCL along means that one.
-bool has_own_libcu(const Unit& unit) {
-  const std::optional<std::string> folder = unit.libcu_folder();
-  if (!folder || (unit.toolkit && !unit.toolkit->is_named && std::ranges::count(unit.toolkit->cccl, *folder) != 0))
-    return false;
-  return !has_runtime_headers(*folder) && !has_runtime_headers(*folder + "/..");
 }
 
 // Missing libraries count as empty. Errors of other kinds leave the rest of the output as it should be.
@@ -150,11 +143,11 @@ class Compilation {
       throw IncludesHip();
     has_real_header_ |= !attempt.inclusions.real_header.empty();
     has_model_ |= std::ranges::any_of(attempt.inclusions.stand_ins, is_libcu_header);
-    if (attempt.inclusions.has_cccl && !unit_.uses_real_libcu && unit_.libcu_folder()) throw NeedsRealLibcu();
+    if (attempt.inclusions.has_cccl && unit_.libcu == Libcu::Model && unit_.libcu_folder()) throw NeedsRealLibcu();
     for (unsigned round = 0; round < kMaxRespellingRounds && respell_for(attempt); ++round)
       attempt = clang_.compile(unit_, dialect, salvage_);
     if (attempt.succeeded && dialect.has_toolkit) conditionals_.add(attempt.inclusions);
-    if (conditionals_.test(is_libcu_macro) || has_own_libcu(unit_)) give_up_model();
+    if ((unit_.libcu == Libcu::Model && conditionals_.test(is_libcu_macro)) || unit_.has_own_libcu()) give_up_model();
     return attempt;
   }
 

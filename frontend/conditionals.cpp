@@ -50,6 +50,7 @@ std::string shown(const std::string& path) {
 
 void Conditionals::add(const Inclusions& inclusions) {
   inclusions_.stand_ins.insert(inclusions.stand_ins.begin(), inclusions.stand_ins.end());
+  inclusions_.has_cccl |= inclusions.has_cccl;
   inclusions_.missing.insert(inclusions.missing.begin(), inclusions.missing.end());
   for (const std::string& path : inclusions.user_files) {
     if (files_.contains(path)) continue;

@@ -95,6 +95,10 @@ bool has_stand_in(std::string_view header) {
 
 bool is_libcu_header(std::string_view header) { return header.starts_with("cuda/"); }
 
+bool is_synchronisation_header(std::string_view header) {
+  return has_prefix(header.substr(header.rfind('/') + 1), "atomic barrier pipeline latch semaphore");
+}
+
 bool is_libcu_macro(std::string_view name) { return has_prefix(name, kLibcuMacros); }
 
 std::vector<std::string> runtime_parts() {
@@ -112,7 +116,7 @@ std::optional<std::string> Inclusions::possible_source_of(std::string_view name)
     if (has_prefix(bare, prefixes, false)) return header;
   }
   for (const Library& library : kStandIns) {
-    if (!has_prefix(name, library.names)) continue;
+    if (!has_prefix(name, library.names) || (has_cccl && is_libcu_header(library.headers))) continue;
     const auto found =
         llvm::find_if(stand_ins, [&](const std::string& one) { return has_prefix(one, library.headers); });
     if (found != stand_ins.end()) return found->starts_with("gpubmc/") ? "cuda_runtime.h" : *found;

@@ -15,6 +15,8 @@ bool is_hip_header(std::string_view header);
 bool is_gpu_header(std::string_view header);
 bool has_stand_in(std::string_view header);
 bool is_libcu_header(std::string_view header);
+// Of libcu++'s.
+bool is_synchronisation_header(std::string_view header);
 // The headers that make up the real <cuda_runtime.h>, and that gpubmc leaves empty since its own prelude has it all.
 std::vector<std::string> runtime_parts();
 

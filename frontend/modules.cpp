@@ -397,15 +397,15 @@ Program read_program(const Request& request, Want want, Context& context, llvm::
   };
   std::vector<Unit> units = units_of(request);
   std::string failure;
-  try {
+  while (failure.empty()) {
     try {
       return read(units);
     } catch (const NeedsRealLibcu&) {
-      for (Unit& unit : units) unit.uses_real_libcu = true;
-      return read(units);
+      const bool mixes = units.front().libcu == Libcu::Model && llvm::none_of(units, std::mem_fn(&Unit::has_own_libcu));
+      for (Unit& unit : units) unit.libcu = mixes ? Libcu::Mixed : Libcu::Real;
+    } catch (const FailsWithLibraries& error) {
+      failure = error.what();
     }
-  } catch (const FailsWithLibraries& error) {
-    failure = error.what();
   }
   // The kernel that is checked may not need them.
   for (Unit& unit : units) unit.renounce_libraries();

@@ -138,7 +138,7 @@ unsigned cuda_version(const Unit& unit) {
     if (const std::optional<unsigned> version = unit.defined_number(name)) return *version;
   }
   // A toolkit that merely is installed changes nothing for a file that needs none.
-  const bool follows_toolkit = unit.toolkit && (unit.toolkit->is_named || unit.uses_real_libcu);
+  const bool follows_toolkit = unit.toolkit && (unit.toolkit->is_named || unit.libcu != Libcu::Model);
   const unsigned usual = std::max(follows_toolkit ? unit.toolkit->version.value_or(kDefaultCuda) : kDefaultCuda,
                                   first_toolkit_for(architecture_of(unit)));
   const unsigned version = unit.command ? unit.command->cuda_version.value_or(usual) : usual;

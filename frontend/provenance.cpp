@@ -135,11 +135,12 @@ std::string take_macro_history(llvm::Module& module, const Dialect& dialect, Uni
 std::vector<std::string> describe_libraries(const Unit& unit, const Inclusions& inclusions) {
   std::vector<std::string> lines;
   const std::optional<std::string> folder = unit.libcu_folder();
+  const bool has_model = llvm::any_of(inclusions.stand_ins, is_libcu_header);
   if (folder && inclusions.has_cccl) {
     const std::string version = cccl_version_in(*folder).value_or("");
     lines.push_back("libcu++, CUB and Thrust are the real ones: " + (version.empty() ? "" : "CCCL " + version + " ") +
-                    "in " + *folder);
-  } else if (folder && llvm::any_of(inclusions.stand_ins, is_libcu_header)) {
+                    "in " + *folder + (has_model ? "; libcu++'s atomics and barriers are gpubmc's model" : ""));
+  } else if (folder && has_model) {
     lines.push_back("libcu++ is gpubmc's model, since the program needs no more of the one in " + *folder);
   }
   if (!inclusions.real_header.empty() && !is_cccl_file(inclusions.real_header)) {

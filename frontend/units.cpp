@@ -63,7 +63,7 @@ void Unit::set_language(Language next) {
 
 void Unit::renounce_libraries() {
   toolkit.reset();
-  uses_real_libcu = false;
+  libcu = Libcu::Model;
   renounces_libraries = true;
 }
 
@@ -86,6 +86,12 @@ std::optional<std::string> Unit::libcu_folder() const {
   const auto found =
       llvm::find_if(folders, [](const std::string& folder) { return cccl_version_in(folder).has_value(); });
   return found != folders.end() ? std::optional(*found) : std::nullopt;
+}
+
+bool Unit::has_own_libcu() const {
+  const std::optional<std::string> folder = libcu_folder();
+  if (!folder || (toolkit && !toolkit->is_named && std::ranges::count(toolkit->cccl, *folder) != 0)) return false;
+  return !has_runtime_headers(*folder) && !has_runtime_headers(*folder + "/..");
 }
 
 std::optional<unsigned> Unit::defined_number(std::string_view macro) const {

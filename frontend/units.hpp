@@ -11,6 +11,13 @@ enum class Language : uint8_t { Cuda, Hip, OpenCl, C, Cpp, Assembly, Bitcode };
 // Which half of a CUDA or HIP program to compile. Files of other programs are compiled whole, as Device.
 enum class Side : uint8_t { Device, Host };
 
+// How much of libcu++ is gpubmc's model. Each is tried when the one before it does not serve.
+enum class Libcu : uint8_t {
+  Model,
+  Mixed,  // only atomics, barriers, pipelines, latches and semaphores are
+  Real
+};
+
 struct Architecture {
   unsigned capability = 70;  // sm_70
   std::string amd_name;      // "gfx90a"
@@ -53,7 +60,7 @@ struct Unit {
   std::optional<Architecture> architecture;
   std::optional<Command> command;
   std::optional<Toolkit> toolkit;
-  bool uses_real_libcu = false;  // and not gpubmc's model of it. All units of a program agree
+  Libcu libcu = Libcu::Model;  // all units of a program agree
   bool renounces_libraries = false;
   std::optional<uint32_t> chosen_warp_size;
   uint32_t warp_size = 32;
@@ -73,6 +80,8 @@ struct Unit {
   std::vector<std::string> header_folders() const;
   // The first of them that has the real libcu++, for a unit that may use it.
   std::optional<std::string> libcu_folder() const;
+  // That one is a project's and not a toolkit's, so it is meant to be used.
+  bool has_own_libcu() const;
   // The number that the last -D gives this macro.
   std::optional<unsigned> defined_number(std::string_view macro) const;
 };

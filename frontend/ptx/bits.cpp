@@ -53,6 +53,7 @@ class Bits {
       return blend(field, shift(BinaryOperator::Shl, a, byte(3)), x(2));
     }
     if (data_.width() != 32) instruction_.refuse();
+    if (name == "bmsk") return mask(a, x(2));
     if (name == "lop3") return look_up(a, x(2), x(3), x(4));
     if (name == "dp4a") return dot_product(a, x(2), x(3));
     Value* pair = builder_.CreateOr(wide(a), builder_.CreateShl(wide(x(2)), 32));
@@ -93,6 +94,13 @@ class Bits {
     Value* sign = builder_.CreateAnd(shift_right(shifted, builder_.CreateSub(length, builder_.getInt32(1))), 1);
     return builder_.CreateSelect(builder_.CreateIsNull(length), constant(0),
                                  blend(ones(length), shifted, builder_.CreateNeg(sign)));
+  }
+
+  Value* mask(Value* first, Value* count) {
+    const int mode = instruction_.take_one_of({"clamp", "wrap"});
+    if (mode < 0) instruction_.refuse();
+    const auto limited = [&](Value* number) { return mode == 0 ? number : builder_.CreateAnd(number, 31); };
+    return shift(BinaryOperator::Shl, ones(limited(count)), limited(first));
   }
 
   Value* find_highest(Value* a) {
@@ -156,7 +164,7 @@ class Bits {
 
 bool translate_bits(Instruction& instruction) {
   constexpr std::array kNames{"mov", "selp", "not", "cnot",  "and", "or",  "xor",  "popc", "brev", "clz",
-                              "shl", "shr",  "shf", "bfind", "bfe", "bfi", "lop3", "dp4a", "prmt"};
+                              "shl", "shr",  "shf", "bfind", "bfe", "bfi", "lop3", "dp4a", "prmt", "bmsk"};
   if (!is_contained(kNames, instruction.name)) return false;
   const DataType data = instruction.take_type();
   if (instruction.name == "mov") {

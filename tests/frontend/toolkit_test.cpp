@@ -20,7 +20,9 @@ struct Installed : Loading {
   void write_cccl(const std::string& at) const {
     write(at + "cuda/std/type_traits", "#pragma once\nnamespace cuda { constexpr int real = 1; }");
     write(at + "cuda/std/__cccl/version.h", "#define CCCL_VERSION 2005001");
-    write(at + "cuda/atomic", "#include <cuda/std/type_traits>");
+    write(at + "cuda/std/cstddef", "");
+    write(at + "cuda/std/cstdint", "");
+    write(at + "cuda/atomic", "#include <cuda/std/type_traits>\nnamespace cuda { struct rare; }");
     write(at + "cub/version.cuh", "#include <cuda/std/type_traits>\n__device__ void put(int* p) { *p = cuda::real; }");
   }
   Code load(const std::string& text) {
@@ -48,7 +50,8 @@ TEST_CASE_METHOD(Installed, "the model of libcu++ stays while it suffices") {
   install();
   const auto [text, expected] = GENERATE(table<std::string, std::string>({
       {"cuda::atomic<int>* a;", "libcu++ is gpubmc's model"},
-      {"int a = cuda::real;", "are the real ones"},
+      {"int a = cuda::real;", "atomics and barriers are gpubmc's model"},
+      {"cuda::rare* a;", "include/cccl\n"},
       {"#ifdef CCCL_VERSION\n#endif", "are the real ones"},
       {"#include <cufft.h>\n#if !CUFFT_VERSION\n#error\n#endif", "compiled as CUDA 12.6"},
       {"#include <cusparse.h>", "the toolkit's libraries are not used"},

@@ -1,7 +1,7 @@
 // What nvcc accepts and clang does not.
 // gpubmc: --kernel registers --block 4 => verified
 // gpubmc: --kernel constructed --grid 2 --block 2 => verified
-// gpubmc: --kernel constructed --block 2 -DRELIES_ON_CONSTRUCTOR => assertion at 40
+// gpubmc: --kernel constructed --block 2 -DRELIES_ON_CONSTRUCTOR => assertion at 42
 #define UNROLL _Pragma("unroll")
 #define READ_LANE(to) asm("mov.u32 %0, %laneid;" : "=r"(to))
 
@@ -14,7 +14,9 @@ __global__ void registers(int* out) {
   int lane, sum;
   READ_LANE(lane);
   asm("{ .reg .u32 %t; mov.u32 %t, %tid.x; add.u32 %0, %t, %%ntid.x; }" : "=r"(sum));
-  assert(lane == threadIdx.x && sum == lane + 4);
+  unsigned field;
+  asm("bmsk.clamp.b32 %0, 30, 40;" : "=r"(field));
+  assert(field == 0xc0000000 && lane == threadIdx.x && sum == lane + 4);
 #pragma unroll
   const int first = 0;
   UNROLL UNROLL for (int at = first; at < 2; ++at) out[2 * lane + at] = 1;
