@@ -52,7 +52,8 @@ std::string without_semicolon(const std::string& file, const fs::path& link) {
 
 Clang::Flags overlay(const Salvage& salvage, const fs::path& folder) {
   Clang::Flags flags;
-  for (const std::string& header : salvage.empty_headers) write_file(folder / "include" / header, "");
+  for (const std::string& header : salvage.empty_headers)
+    write_file(folder / "include" / header, substitute_for(header));
   if (!salvage.empty_headers.empty()) append(flags, {"-idirafter", (folder / "include").string()});
   for (const auto& [path, text] : salvage.texts) {
     const fs::path copy = folder / std::to_string(flags.size());

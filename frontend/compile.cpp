@@ -111,6 +111,7 @@ class Compilation {
     std::string diagnostics = unit_.file + " does not compile:\n" + errors_;
     const bool can_salvage = unit_.has_two_sides() || (side_ == Side::Host && unit_.language == Language::Cpp);
     bool has_tried_own_macros = false;
+    std::string unedited = errors_;  // of the last run that left nothing out
     for (unsigned round = 0; round < kMaxSalvageRounds; ++round) {
       Dialect dialect = *best_;
       const bool tries_own_macros = may_need_own_macros() && !std::exchange(has_tried_own_macros, true);
@@ -128,10 +129,12 @@ class Compilation {
       }
       errors_ = std::move(attempt.errors);
       if (blames_libcu(errors_)) give_up_model();
+      if (salvage_.omissions.empty()) unedited = errors_;
       if (salvage_.omissions.empty() && !salvage_.empty_headers.empty())
         diagnostics += "\nand without that header:\n" + errors_;
     }
     give_up_model();
+    diagnostics = headline(unedited) + diagnostics;
     if (has_real_header_ && !unit_.renounces_libraries) throw FailsWithLibraries(diagnostics);
     throw InputError(diagnostics);
   }
@@ -149,6 +152,20 @@ class Compilation {
     if (attempt.succeeded && dialect.has_toolkit) conditionals_.add(attempt.inclusions);
     if ((unit_.libcu == Libcu::Model && conditionals_.test(is_libcu_macro)) || unit_.has_own_libcu()) give_up_model();
     return attempt;
+  }
+
+  // A missing header explains all else. Otherwise the cause is an error that was there from the start, and of those
+  // one that no recovery removed.
+  std::string headline(const std::string& unedited) const {
+    const std::vector<CompileError> first = errors_in(unedited);
+    const std::vector<CompileError> last = errors_in(errors_);
+    if (first.empty()) return "";
+    const auto lasting =
+        std::ranges::find_first_of(first, last, {}, &CompileError::own_place, &CompileError::own_place);
+    const CompileError& cause = !last.empty() && last.back().missing_header() ? last.back()
+                                : lasting != first.end()                      ? *lasting
+                                                                              : first.front();
+    return explain(cause, salvage_.empty_headers) + "\n";
   }
 
   // The result counts as the original text.
@@ -185,6 +202,11 @@ class Compilation {
   Compiled finish(const Dialect& dialect, Attempt attempt) {
     Compiled compiled{std::move(attempt.output), dialect, salvage_, std::move(attempt.inclusions)};
     compiled.omissions = salvage_.omissions;
+    for (const auto& [name, cause] : salvage_.causes) {
+      // For a kernel that does not exist, the list of those that do is more help.
+      if (name != kWantedKernel || !cause.lacks_declaration())
+        compiled.causes[name] = explain(cause, salvage_.empty_headers);
+    }
     for (const std::string& header : salvage_.empty_headers) compiled.omissions.push_back("<" + header + ">");
     if (!compiled.omissions.empty() || conditionals_.may_be_in_doubt()) compiled.changes = find_changes(dialect);
     return compiled;
@@ -237,7 +259,10 @@ Compiled compile(Clang& clang, const Unit& unit, Side side, const std::optional<
   } catch (const InputError& error) {
     // The name may still fit an instance that the file makes itself.
     Compiled plain = with("");
-    plain.diagnostics = error.what();
+    const std::string message = error.what();
+    const size_t end = message.find('\n');
+    plain.causes[kWantedKernel] = message.substr(0, end);
+    plain.diagnostics = message.substr(end + 1);
     return plain;
   }
 }

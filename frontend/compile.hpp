@@ -15,6 +15,8 @@ struct Compiled {
   // If code was left out, or the template could not be instantiated: clang's messages, and a line for each omission.
   std::string diagnostics;
   std::vector<std::string> omissions;
+  std::map<std::string, std::string, std::less<>>
+      causes;  // by the names of what was left out: why, and what would help
   std::optional<Changes> changes;
 };
 

@@ -3,6 +3,7 @@
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Analysis/ValueTracking.h>
 
+#include "frontend/clang.hpp"
 #include "frontend/entry.hpp"
 #include "frontend/markers.hpp"
 #include "frontend/modules.hpp"
@@ -80,6 +81,11 @@ void describe_options(const Request& request, const Unit& unit, Code& code) {
     code.assumptions.push_back("a warp has " + lanes + " (--warp-size)");
   if (request.volatile_is_relaxed)
     code.assumptions.emplace_back("a volatile access is a relaxed atomic at system scope (--volatile relaxed)");
+  for (const std::string& name : request.opaque_functions) {
+    if (!llvm::is_contained(code.assumptions, describe_opaque(name)))
+      code.assumptions.push_back("--opaque " + name +
+                                 " has no effect: the checked code calls no undefined function of that name");
+  }
 }
 
 bool has_restrict(const llvm::Function& function) {
@@ -103,6 +109,29 @@ std::vector<const llvm::Function*> may_break_restrict(const Program& program, co
   return functions;
 }
 
+// Clang's messages, after a line on why the function was left out, if it was.
+std::string diagnostics_about(const Program& program, std::string_view function) {
+  const auto cause = program.causes.find(function);
+  return (cause != program.causes.end() ? cause->second + "\n" : "") + program.diagnostics;
+}
+
+// As the causes have it: without namespaces, template arguments or parameters.
+std::string bare_name(llvm::StringRef kernel) {
+  kernel = kernel.take_until([](char c) { return c == '<' || c == '('; }).trim();
+  return kernel.substr(kernel.rfind(':') + 1).str();
+}
+
+std::string explain_absence(const Program& program, const Request& request, const std::string& refusal) {
+  const std::string name = request.kernel                        ? bare_name(*request.kernel)
+                           : kernels_of(*program.module).empty() ? std::string(kAnyKernel)
+                                                                 : "";
+  for (const std::string& left_out : {name, std::string(kWantedKernel)}) {
+    if (const auto cause = program.causes.find(left_out); cause != program.causes.end())
+      return cause->second + "\nso " + refusal + "\n" + program.diagnostics;
+  }
+  return refusal + "\n" + program.diagnostics;
+}
+
 FunctionId start_main(ProgramLowering& lowering, const Program& program) {
   const Request& request = lowering.request;
   const std::string& file = request.files.front();
@@ -123,7 +152,8 @@ FunctionId start_main(ProgramLowering& lowering, const Program& program) {
   llvm::Function* main = lowering.module.getFunction("main");
   if (main == nullptr || main->isDeclaration()) throw InputError(file + " defines no `main`; add the file that does");
   if (was_left_out(*main))
-    throw InputError(program.diagnostics + "\npass --grid and --block to launch a kernel without `main`");
+    throw InputError(diagnostics_about(program, "main") +
+                     "\npass --grid and --block to launch a kernel without `main`");
   doubt_if_changed(program, *main, true, lowering.code);
   return run_main(lowering, *main, leading_unit(program));
 }
@@ -138,9 +168,9 @@ FunctionId start_kernel(ProgramLowering& lowering, const Program& program) {
     kernel = choose_kernel(lowering.module, request);
   } catch (const InputError& error) {
     if (program.diagnostics.empty()) throw;
-    throw InputError(error.what() + ("\n" + program.diagnostics));
+    throw InputError(explain_absence(program, request, error.what()));
   }
-  if (was_left_out(*kernel.function)) throw InputError(program.diagnostics);
+  if (was_left_out(*kernel.function)) throw InputError(diagnostics_about(program, bare_name(kernel.name)));
   doubt_if_changed(program, *kernel.function, false, lowering.code);
   return launch_kernel(lowering, kernel, leading_unit(program));
 }
@@ -164,6 +194,7 @@ Code load(const Request& request, Context& context) {
   }
   const PhaseTimer timer(context.stats, "lower");
   expand_variadics(*program.module);
+  for (const std::string& name : request.opaque_functions) mark_opaque(*program.module, name);
   ProgramLowering lowering(*program.module, request, context.budget, program.has_host_side);
   lowering.code.warp_size = leading_unit(program).warp_size;
   lowering.code.lanes_run_together = lanes_run_together(leading_unit(program));

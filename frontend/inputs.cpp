@@ -2,6 +2,7 @@
 
 #include "core/ir/arithmetic.hpp"
 #include "core/support/spelling.hpp"
+#include "frontend/headers/gpubmc/image_layout.h"
 #include "frontend/lower/function.hpp"
 
 namespace gpubmc::frontend {
@@ -32,9 +33,7 @@ void Inputs::distribute(const std::string& name, const std::vector<Input>& field
   arguments_.mark_used(name);
   const std::string text = arguments_.text(name).value_or("any");
   if (text == "any") {
-    const auto is_open = [&](const Input& field) {
-      return !field.passed_as->isPointerTy() && !arguments_.text(field.name);
-    };
+    const auto is_open = [&](const Input& field) { return !is_pointer(field) && !arguments_.text(field.name); };
     if (llvm::any_of(fields, is_open)) assume(name, "has any value in each field that is not listed");
     return;
   }
@@ -50,23 +49,63 @@ void Inputs::distribute(const std::string& name, const std::vector<Input>& field
 
 void Inputs::announce(const Input& input) {
   names_.push_back(input.name);
-  if (input.passed_as->isPointerTy()) pointers_.try_emplace(input.name, Pointer{input.type});
+  if (is_pointer(input)) pointers_.try_emplace(input.name, Pointer{input.type});
 }
 
 bool Inputs::is_given(const Input& input) {
   arguments_.mark_used(input.name);
   const std::optional<std::string> text = arguments_.text(input.name);
-  return text && (*text != "any" || input.passed_as->isPointerTy());
+  return text && (*text != "any" || is_pointer(input));
 }
 
 Parts Inputs::make(const Input& input) {
-  return input.passed_as->isPointerTy() ? make_pointer(input.name) : make_scalar(input);
+  if (!is_pointer(input)) return make_scalar(input);
+  const Parts pointer = make_reference(input.name);
+  return input.passed_as->isPointerTy() ? pointer : Parts{emit_.address(pointer)};
+}
+
+bool Inputs::is_pointer(const Input& input) const {
+  return input.passed_as->isPointerTy() || program_.debug.is_image(input.type);
+}
+
+Parts Inputs::make_reference(const std::string& name) {
+  const Parts pointer = make_pointer(name);
+  return program_.debug.is_image(pointers_.at(name).type) && pointer[0].bits != 0 ? make_image(name, pointer) : pointer;
+}
+
+Parts Inputs::make_image(const std::string& name, const Parts& texels) {
+  constexpr uint32_t kLargestSize = 1 << 16;
+  const Operand image = Operand::of(program_.add(StaticObject{.size = sizeof(__gpubmc_image)}));
+  const auto store = [&](size_t offset, Operand value) {
+    emit_.emit(Op::Store, {image, Operand::constant(offset, 64), value});
+  };
+  llvm::Type* integer = llvm::Type::getInt32Ty(program_.module.getContext());
+  unsigned bounded_axes = 0;
+  for (const auto [axis, field] : llvm::enumerate(std::array{".width", ".height", ".depth"})) {
+    const Input size{name + field, program_.debug.type(integer, program_.layout), integer, true};
+    names_.push_back(size.name);
+    const std::optional<Range> range = arguments_.scalar(size.name, source_[size.type], 32);
+    if (range && (range->low == 0 || range->low > INT32_MAX || range->high > INT32_MAX))
+      throw InputError("--arg " + size.name + "=" + *arguments_.text(size.name) + ": a size is at least 1");
+    bounded_axes |= (range ? 1U : 0U) << axis;
+    store(offsetof(__gpubmc_image, size) + axis * sizeof(int),
+          range ? make_scalar(size)[0] : draw(size, Operand::constant(1, 32), kLargestSize - 1));
+  }
+  store(offsetof(__gpubmc_image, texels), emit_.address(texels));
+  store(offsetof(__gpubmc_image, bounded_axes), Operand::constant(bounded_axes, 32));
+  program_.assume(
+      "coordinates are taken to lie inside a texture, surface or image, along each axis whose size is not given by "
+      "--arg NAME.width, .height or .depth");
+  program_.assume(program_.is_opencl ? "a texel of an image is four channels of 32 bits"
+                                     : "a texel has the type that it is read as; a texture takes the nearest, clamps, "
+                                       "and has coordinates that are not normalised");
+  return {image, Operand::constant(0, 64)};
 }
 
 void Inputs::conclude() {
   for (; !links_.empty(); links_.pop_front()) {
     const auto [place, name] = links_.front();
-    emit_.emit(Op::Store, {place[0], place[1], emit_.address(make_pointer(name))});
+    emit_.emit(Op::Store, {place[0], place[1], emit_.address(make_reference(name))});
   }
   if (buffers_ == 1) program_.assume("a pointer with a buffer is taken as non-null; --arg NAME=null says otherwise");
   if (buffers_ > 1) {

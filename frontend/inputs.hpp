@@ -36,6 +36,10 @@ class Inputs {
   Parts make_scalar(const Input& input);
   Operand draw(const Input& input, Operand low, uint64_t span);
   Operand draw_float(const Input& input, Range range, unsigned width);
+  bool is_pointer(const Input& input) const;
+  // What the kernel receives for a pointer: itself, or the handle of an image that has those texels.
+  Parts make_reference(const std::string& name);
+  Parts make_image(const std::string& name, const Parts& texels);
   Parts make_pointer(const std::string& name);
   Parts make_alias(const std::string& name, const Alias& alias);
   Parts make_buffer(const std::string& name, TypeId pointer, bool is_nested);

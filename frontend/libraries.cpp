@@ -13,12 +13,17 @@ namespace {
 struct Library {
   llvm::StringRef headers;
   llvm::StringRef names;
+  bool is_framework = false;   // which calls kernels, and is no part of a toolkit
+  llvm::StringRef substitute;  // the text of one of its headers that is not found
 };
 
+constexpr llvm::StringRef kTorchNames = "torch at_ aten c10_ caffe2 thc cuda_kernel_ gpuAtomic py have_ sizeof_";
+
 // A library's names are compared without regard to case and to leading underscores. A header's own name counts too.
-constexpr std::array<Library, 23> kLibraries{{
+constexpr std::array<Library, 32> kLibraries{{
     {"cuda/", "cccl libcudacxx nv_"},
     {"cuda", ""},
+    {"cublas_v2.h", "cublas cuC", false, "#include <absent/cublas.h>\n"},
     {"cublas", "cublas cuC"},
     {"cusparse", "cusparse cuC"},
     {"cusolver", "cusolver cublas cusparse cuC"},
@@ -40,6 +45,14 @@ constexpr std::array<Library, 23> kLibraries{{
     {"GL/", "gl_ glew glu freeglut glx"},
     {"mpi.h", "mpi_ ompi open_mpi mpich mvapich i_mpi"},
     {"omp.h", "omp_ kmp_"},
+    {"ATen/cuda/Atomic.cuh THC/THCAtomics.cuh", kTorchNames, true, "#include <absent/torch_atomics.h>\n"},
+    {"ATen/cuda/detail/KernelUtils.h", kTorchNames, true, "#include <absent/torch_loops.h>\n"},
+    {"torch/ ATen/ c10/ THC/", kTorchNames, true, "#include <absent/torch.h>\n"},
+    {"pybind11/", "py have_ sizeof_", true, "#include <absent/pybind11.h>\n"},
+    {"Python.h nanobind/ numpy/", "py have_ sizeof_ nb_ nanobind npy_", true},
+    {"tvm/ dlpack/", "tvm_ dlpack DLTensor DLD DLM kDL", true},
+    {"tensorflow/ xla/", "tensorflow tf_ xla eigen absl", true},
+    {"paddle/", "paddle pd_", true},
 }};
 // Of the toolkit's own headers, which any of those may include.
 constexpr llvm::StringRef kToolkitNames = "cuda_version cu_ cuda_cuda_h cuda_fp cuda_bf";
@@ -50,6 +63,9 @@ constexpr llvm::StringRef kRuntimeParts =
     "builtin_types common_functions crt/common_functions crt/device_functions crt/host_config crt/host_defines "
     "crt/math_functions cuda_device_runtime_api device_double_functions device_types driver_functions host_config "
     "host_defines math_functions sm_20_atomic_functions sm_20_intrinsics sm_30_intrinsics sm_32_atomic_functions "
+    "channel_descriptor cuda_surface_types cuda_texture_types surface_functions surface_indirect_functions "
+    "surface_types "
+    "texture_fetch_functions texture_indirect_functions texture_types "
     "sm_32_intrinsics sm_35_atomic_functions sm_35_intrinsics sm_60_atomic_functions sm_61_intrinsics";
 
 // The macros of the real headers that gpubmc's may lack.
@@ -82,10 +98,12 @@ const Library* library_of(llvm::StringRef header) {
 
 bool is_library_header(std::string_view header) { return library_of(header) != nullptr; }
 
+std::string_view substitute_for(std::string_view header) { return library_of(header)->substitute; }
+
 bool is_hip_header(std::string_view header) { return is_library_header(header) && has_prefix(header, "hip roc"); }
 
 bool is_gpu_header(std::string_view header) {
-  return (is_library_header(header) && !has_prefix(header, "GL/ mpi.h omp.h")) ||
+  return (is_library_header(header) && !library_of(header)->is_framework && !has_prefix(header, "GL/ mpi.h omp.h")) ||
          has_prefix(header, "cooperative_groups device_ driver_types.h vector_");
 }
 

@@ -8,8 +8,11 @@
 
 namespace gpubmc::frontend {
 
-// Of the toolkits and the libraries that come with them. Any other missing header is for the user to supply.
+// Of the toolkits, the libraries that come with them, and frameworks such as PyTorch. Any other missing header is for
+// the user to supply.
 bool is_library_header(std::string_view header);
+// What is compiled in place of such a header if it is not found. For most that is nothing.
+std::string_view substitute_for(std::string_view header);
 bool is_hip_header(std::string_view header);
 // Of CUDA's or HIP's, whether gpubmc has it or not.
 bool is_gpu_header(std::string_view header);

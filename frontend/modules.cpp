@@ -20,6 +20,7 @@
 #include "frontend/host/sides.hpp"
 #include "frontend/kernels.hpp"
 #include "frontend/passes/numbers.hpp"
+#include "frontend/passes/passes.hpp"
 #include "frontend/passes/shared_layout.hpp"
 #include "frontend/predefined.hpp"
 #include "frontend/provenance.hpp"
@@ -305,6 +306,7 @@ class Reader {
     }
     module->setIsNewDbgInfoFormat(true);
     restate_annotations(*module);
+    if (llvm::Triple(module->getTargetTriple()).isSPIR()) expand_opencl_images(*module);
     if (unit.language == Language::Hip && part.side == Side::Device)
       expand_amd_assembly(*module, architecture_of(unit).amd_name);
     const bool is_nvidia = llvm::Triple(module->getTargetTriple()).isNVPTX() && unit.language != Language::Hip;
@@ -322,8 +324,10 @@ class Reader {
         std::rethrow_exception(part.failure);
       const bool may_have_lost_main =
           !program_.has_host_side && !part.compiled.diagnostics.empty() && part.compiled.changes;
-      if (may_have_lost_main && defines_main(part.compiled.changes->original))
-        throw InputError(part.compiled.diagnostics);
+      if (may_have_lost_main && defines_main(part.compiled.changes->original)) {
+        const auto cause = part.compiled.causes.find("main");
+        throw InputError((cause != part.compiled.causes.end() ? cause->second + "\n" : "") + part.compiled.diagnostics);
+      }
     }
     if (!program_.has_host_side) std::erase_if(parts_, [](const Part& part) { return part.side == Side::Host; });
   }
@@ -355,6 +359,7 @@ class Reader {
       Part& part = parts_[at];
       if (part.side == Side::Host && part.unit->has_two_sides()) pair_sides(*part.module, *parts_[at - 1].module, at);
       if (program_.diagnostics.empty()) program_.diagnostics = part.compiled.diagnostics;
+      program_.causes.merge(part.compiled.causes);
       for (const std::string& omission : part.compiled.omissions) {
         if (!llvm::is_contained(program_.omissions, omission)) program_.omissions.push_back(omission);
       }

@@ -17,6 +17,7 @@ struct Program {
   // As in Compiled.
   std::string diagnostics;
   std::vector<std::string> omissions;
+  std::map<std::string, std::string, std::less<>> causes;
   std::vector<Changes> changes;
   std::vector<std::string> libraries;     // which of NVIDIA's were used, for the report
   std::vector<std::string> descriptions;  // of how each unit was compiled; empty for IR

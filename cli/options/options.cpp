@@ -117,6 +117,11 @@ std::vector<Option> option_table() {
                    [](Settings& s) -> auto& { return s.request.volatile_is_relaxed; }),
       flag(Semantics, "--allow-early-exit", "A block's barrier completes without threads that have exited",
            [](Settings& s) -> auto& { return s.options.allow_early_exit; }),
+      {Semantics, "--opaque", "NAME", "This undefined function returns any value and touches no memory",
+       [](Settings& s, Text text) {
+         if (text.empty()) expected("the name of a function", text);
+         s.request.opaque_functions.push_back(text);
+       }},
       flag(Semantics, "--strict-async", "Hold asynchronous operations to the letter of PTX",
            [](Settings& s) -> auto& { return s.request.strict_async; }),
 

@@ -18,8 +18,11 @@ std::string text_at(const llvm::CallInst& call, unsigned position) {
 std::string describe_undefined(const llvm::Function& callee) {
   if (callee.getName().starts_with("llvm.va_")) return "a function with variable arguments";
   if (callee.getName().starts_with("llvm.threadlocal")) return "a thread-local variable";
-  return "a call of `" + readable_name(callee.getName()) + "`" +
-         (callee.isIntrinsic() ? "" : ", which has no definition in the files given,");
+  const std::string name = readable_name(callee.getName());
+  if (callee.isIntrinsic()) return "a call of `" + name + "`";
+  const std::string word = name.find_first_of("<> (") == std::string::npos ? name : "'" + name + "'";
+  return "a call of `" + name + "`, which has no definition in the files given (add its file, or pass --opaque " +
+         word + " if it touches no memory),";
 }
 
 }  // namespace

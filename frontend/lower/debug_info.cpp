@@ -126,11 +126,28 @@ TypeId DebugInfo::record(const llvm::DICompositeType& record) {
   return id;
 }
 
+std::optional<TypeId> DebugInfo::handle_type(const llvm::DIType& type) {
+  const auto* pointer = is_pointer(type) ? llvm::dyn_cast<llvm::DIDerivedType>(&type) : nullptr;
+  const llvm::DIType* pointee = pointer != nullptr ? pointer->getBaseType() : nullptr;
+  const llvm::StringRef opaque = pointee != nullptr && pointee->isForwardDecl() ? pointee->getName() : "";
+  if (opaque == "opencl_sampler_t") return add(Type{.size = 8});
+  const bool is_opencl = opaque.starts_with("opencl_image");
+  if (!is_opencl && !(llvm::is_contained({"cudaTextureObject_t", "cudaSurfaceObject_t"}, type.getName()) &&
+                      is_library_file(type.getFilename())))
+    return std::nullopt;
+  const TypeId word = add(Type{.kind = Type::Kind::Signed, .size = 4});
+  const TypeId id = add(Type{.kind = Type::Kind::Pointer, .size = 8, .element = is_opencl ? array_of(word, 16) : word});
+  images_.push_back(id);
+  return id;
+}
+
 TypeId DebugInfo::type(const llvm::DIType* type) {
   if (type == nullptr) return kNone<TypeId>;
   if (const auto known = types_.find(type); known != types_.end()) return known->second;
   TypeId id = kNone<TypeId>;
-  if (const auto* basic = llvm::dyn_cast<llvm::DIBasicType>(type)) {
+  if (const std::optional<TypeId> handle = handle_type(*type)) {
+    id = *handle;
+  } else if (const auto* basic = llvm::dyn_cast<llvm::DIBasicType>(type)) {
     id = add(
         Type{.kind = kind_of(*basic), .size = basic->getSizeInBits() / 8, .is_bfloat = basic->getName() == "__bf16"});
   } else if (const auto* derived = llvm::dyn_cast<llvm::DIDerivedType>(type)) {

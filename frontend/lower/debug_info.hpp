@@ -25,14 +25,18 @@ class DebugInfo {
   // The memory that a pointer variable is set to.
   VariableId pointee(const llvm::DIVariable& pointer);
   VariableId add(Variable variable);
+  // Whether it is the handle of a texture, a surface or an image. Its type is that of a pointer to the texels.
+  bool is_image(TypeId type) const { return llvm::is_contained(images_, type); }
 
  private:
+  std::optional<TypeId> handle_type(const llvm::DIType& type);
   SiteId add_site(const llvm::DIFile* file, Site site);
   TypeId add(Type type);
   TypeId array(const llvm::DICompositeType& array);
   TypeId record(const llvm::DICompositeType& record);
 
   SourceMap& source_;
+  std::vector<TypeId> images_;
   llvm::DenseMap<const llvm::MDNode*, SiteId> sites_;
   llvm::DenseMap<const llvm::DIFile*, std::pair<std::string, bool>> paths_;  // and whether it is the user's
   llvm::DenseMap<const llvm::DIType*, TypeId> types_;

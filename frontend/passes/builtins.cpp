@@ -79,7 +79,8 @@ Expansion expand(CallInst& call) {
     if (const Expansion expansion = expand_opencl_data(builtin)) return expansion;
   }
   if (const Expansion expansion = expand_library(builtin)) return expansion;
-  return expand_maths(builtin);
+  if (const Expansion expansion = expand_maths(builtin)) return expansion;
+  return expand_opaque(builtin);
 }
 
 }  // namespace

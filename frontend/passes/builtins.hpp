@@ -43,6 +43,7 @@ Expansion expand_library(Builtin& builtin);         // C and C++
 Expansion expand_console_output(Builtin& builtin);  // drops what is plainly written to std::cout, defined or not
 Expansion expand_intrinsic(Builtin& builtin);       // llvm.*
 Expansion expand_maths(Builtin& builtin);           // floating point, in every language
+Expansion expand_opaque(Builtin& builtin);          // what no other table has, if --opaque names it
 Expansion expand_opencl_concurrency(Builtin& builtin);
 Expansion expand_opencl_groups(Builtin& builtin);
 Expansion expand_opencl_data(Builtin& builtin);

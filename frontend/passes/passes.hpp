@@ -8,6 +8,11 @@ namespace gpubmc::frontend {
 
 // Makes the functions with variable arguments that are only ever called directly take those in memory.
 void expand_variadics(llvm::Module& module);
+// Makes OpenCL's images plain pointers, and their builtins calls of the runtime, which must be linked afterwards.
+void expand_opencl_images(llvm::Module& module);
+// Lets expand_builtins take the undefined functions of this name as --opaque says. A call of one lists the description.
+void mark_opaque(llvm::Module& module, llvm::StringRef name);
+std::string describe_opaque(llvm::StringRef name);
 
 // Strips every promise that would let LLVM exploit undefined behaviour, gives each instruction a location, and makes
 // arguments passed by value explicit copies.

@@ -4,6 +4,8 @@
 #include "cluster_barrier.h"
 #include "containers.h"
 #include "copies.h"
+#include "cublas.h"
+#include "cuda_arrays.h"
 #include "cuda_devices.h"
 #include "cuda_events.h"
 #include "cuda_launch_attributes.h"

@@ -27,6 +27,23 @@ TEST_CASE_METHOD(Loading, "a file that cannot be used") {
   CHECK_THAT(refusal(), Contains(message));
 }
 
+TEST_CASE_METHOD(Loading, "the first line of a failed compilation has its cause, and what would help") {
+  const auto [text, cause, remedy] = GENERATE(
+      Row{"#include <torch/all.h>\n#include <lib/own.h>", "k.cu:2: 'lib/own.h' file not found; add -I ",
+          "/include, or"},
+      Row{"#include \"absent.h\"", "k.cu:1: 'absent.h' file not found", "with -I"},
+      Row{"#error choose a size", "k.cu:1: #error choose a size", "-D and --arch"},
+      Row{"typedef int Tile[SIDE];\ntemplate <int> __global__ void k(Tile*) {}", "k.cu:1: use of undeclared",
+          "-DSIDE=VALUE"},
+      Row{"template <int N> __global__ void k() {\n static_assert(N > 1); }", "k.cu:2: static assertion failed", ""});
+  write("include/lib/own.h", "");
+  add("k.cu", text);
+  request.kernel = "k<1>";
+  request.block = Dim3{};
+  const std::string message = refusal();
+  CHECK_THAT(message.substr(0, message.find('\n')), Contains(cause) && Contains(remedy));
+}
+
 TEST_CASE_METHOD(Loading, "a file that cannot be read") {
   request.files = {folder + "/absent.cu"};
   CHECK_THAT(refusal(), Contains("absent.cu: No such file"));

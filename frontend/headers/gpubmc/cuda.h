@@ -92,6 +92,7 @@ constexpr size_t __gpubmc_alignas() {
 
 #ifdef __GPUBMC_HOST_LIBRARY
 #include "cuda_rare.h"
+#include "cuda_textures.h"
 #ifndef __HIP__
 #include "../library_types.h"
 #include "cuda_unmodelled.h"

@@ -6,15 +6,15 @@
 // gpubmc: --cuda-path none => verified
 // gpubmc: --cuda-path none -- multiply => error at 21 "does not compile (no type named 'Handles'"
 // gpubmc: --cuda-path none --kernel plain --block 1 -DMISTAKE => error at 36 "'absent.h' file not found"
-#include <cublas_v2.h>
 #include <curand_kernel.h>
+#include <cusparse.h>
 
 namespace library {
 struct Handles {
-  cublasHandle_t blas;
-  void open() { cublasCreate(&blas); }
+  cusparseHandle_t sparse;
+  void open() { cusparseCreate(&sparse); }
 };
-static cublasStatus_t multiply(Handles& handles) { return cublasSgemm(handles.blas, "}"); }
+static cusparseStatus_t multiply(Handles& handles) { return cusparseSpMM(handles.sparse, "}"); }
 }  // namespace library
 
 void multiply() {
