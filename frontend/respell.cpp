@@ -31,12 +31,17 @@ bool drop_unroll_hints(std::string& text, size_t) {
   const std::string before = text;
   const auto blank = [&](std::string_view part) {
     const auto start = text.begin() + (part.data() - before.data());
-    std::replace_if(start, start + std::ssize(part), [](char c) { return c != '\n'; }, ' ');
+    std::replace_if(start, start + std::ssize(part), [](char c) { return c != '\n' && c != '\r' && c != '\\'; }, ' ');
   };
   const auto is_hint = [](llvm::StringRef word) { return word.starts_with("unroll") || word.starts_with("nounroll"); };
   std::vector<std::string_view> tokens = tokens_of(before);
   for (const Directive& directive : directives_of(before)) {
-    if (directive.command == "define") llvm::append_range(tokens, directive.operands);
+    if (directive.command == "define") {
+      llvm::append_range(tokens, directive.operands);
+      const auto& words = directive.operands;
+      if (words.size() > 3 && words[1] == "#" && words[2] == "pragma" && is_hint(words[3]))
+        blank({words[1].begin(), words.back().end()});
+    }
     if (directive.command == "pragma" && !directive.operands.empty() && is_hint(directive.operands[0]))
       blank({directive.text.begin(), directive.operands.back().end()});
   }
@@ -45,6 +50,11 @@ bool drop_unroll_hints(std::string& text, size_t) {
       blank(tokens[at].substr(1, tokens[at].size() - 2));
   }
   return text != before;
+}
+
+// As in `#define UNROLL #pragma unroll`, which works because nvcc reads the preprocessor's output anew.
+bool drop_expanded_hints(std::string& text, size_t offset) {
+  return text[offset] == '#' && drop_unroll_hints(text, offset);
 }
 
 // As in `__device__ [[nodiscard]] int f()`. These attributes only decide warnings.
@@ -91,11 +101,12 @@ struct Remedy {
   llvm::StringRef message;  // a part of it
   Edit edit;
 };
-constexpr std::array<Remedy, 9> kRemedies{{
+constexpr std::array<Remedy, 10> kRemedies{{
     {"invalid % escape in inline assembly", sign_registers},
     {"'#pragma unroll", drop_unroll_hints},
     {"'#pragma nounroll", drop_unroll_hints},
     {"'; must be positive", drop_unroll_hints},
+    {"expected expression", drop_expanded_hints},
     {"an attribute list cannot appear here", drop_attribute},
     {"initialization is not supported for __shared__ variables", skip_constructor},
     {"' in global initializer", share_constructor},

@@ -1,8 +1,9 @@
 // What nvcc accepts and clang does not.
 // gpubmc: --kernel registers --block 4 => verified
 // gpubmc: --kernel constructed --grid 2 --block 2 => verified
-// gpubmc: --kernel constructed --block 2 -DRELIES_ON_CONSTRUCTOR => assertion at 42
+// gpubmc: --kernel constructed --block 2 -DRELIES_ON_CONSTRUCTOR => assertion at 43
 #define UNROLL _Pragma("unroll")
+#define EXPANDED #pragma unroll 2
 #define READ_LANE(to) asm("mov.u32 %0, %laneid;" : "=r"(to))
 
 template <class T>
@@ -19,7 +20,7 @@ __global__ void registers(int* out) {
   assert(field == 0xc0000000 && lane == threadIdx.x && sum == lane + 4);
 #pragma unroll
   const int first = 0;
-  UNROLL UNROLL for (int at = first; at < 2; ++at) out[2 * lane + at] = 1;
+  EXPANDED UNROLL UNROLL for (int at = first; at < 2; ++at) out[2 * lane + at] = 1;
 }
 
 struct Counted {
