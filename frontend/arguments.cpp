@@ -175,6 +175,24 @@ std::vector<Field> pointers_of(const SourceMap& source, TypeId type) {
   return pointers;
 }
 
+std::vector<std::string> by_name(const std::vector<std::string>& options, const std::string& symbol,
+                                 const std::vector<std::string>& names) {
+  const auto named = [&](llvm::StringRef path) {
+    llvm::StringRef rest = path.ltrim();
+    rest.consume_front(symbol + "_param_");
+    size_t position = 0;
+    const bool is_position = !rest.consumeInteger(10, position) && position < names.size() &&
+                             (rest.empty() || llvm::StringRef(".[+= ").contains(rest.front()));
+    return is_position ? names[position] + rest.str() : path.str();
+  };
+  std::vector<std::string> renamed;
+  for (const llvm::StringRef option : options) {
+    const auto [head, other] = option.split('@');
+    renamed.push_back(named(head) + (option.contains('@') ? "@" + named(other) : ""));
+  }
+  return renamed;
+}
+
 Arguments::Arguments(const std::vector<std::string>& options) {
   for (const std::string& option : options) {
     const auto [name, value] = llvm::StringRef(option).split('=');
@@ -202,7 +220,7 @@ std::optional<Alias> Arguments::alias(const std::string& name) {
   llvm::StringRef target = value;
   if (!target.consume_front("@")) return std::nullopt;
   return explained(name, value, [&] {
-    const auto [other, step] = target.split('+');
+    const auto [other, step] = target.rsplit('+');
     Alias alias{other.trim().str()};
     if (alias.other.empty()) throw BadValue("expected @OTHER or @OTHER+N, where OTHER is another pointer");
     if (target.contains('+') && step.trim().getAsInteger(10, alias.elements))

@@ -45,6 +45,10 @@ struct Alias {
   uint64_t elements = 0;  // of that one's type
 };
 
+// The options, with the name of each parameter that one gives by its position: as `2`, or as PTX's `SYMBOL_param_2`.
+std::vector<std::string> by_name(const std::vector<std::string>& options, const std::string& symbol,
+                                 const std::vector<std::string>& names);
+
 // Everything here throws InputError, quoting the option.
 class Arguments {
  public:

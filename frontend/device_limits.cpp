@@ -59,18 +59,6 @@ llvm::StringMap<uint32_t> annotations_of(const llvm::Function& kernel) {
   return values;
 }
 
-// OpenCL's reqd_work_group_size.
-std::optional<Dim3> required_block(const llvm::Function& kernel) {
-  const llvm::MDNode* sizes = kernel.getMetadata("reqd_work_group_size");
-  if (sizes == nullptr) return std::nullopt;
-  Dim3 block;
-  for (unsigned axis = 0; axis < std::min(sizes->getNumOperands(), 3U); ++axis) {
-    if (const auto* size = llvm::mdconst::dyn_extract_or_null<llvm::ConstantInt>(sizes->getOperand(axis)))
-      block.extent[axis] = size->getLimitedValue(UINT32_MAX);
-  }
-  return block;
-}
-
 std::optional<std::string> refusal_of_shape(bool is_amd, const DeviceLimits& limits, const Dim3& grid,
                                             const Dim3& block) {
   const std::string refusal = std::string("no ") + (is_amd ? "AMD" : "NVIDIA") + " GPU accepts this launch: ";
@@ -99,6 +87,17 @@ std::optional<uint64_t> launch_bound_of(const llvm::Function& kernel) {
     if (key.starts_with("maxntid")) threads = threads.value_or(1) * value;
   }
   return threads;
+}
+
+std::optional<Dim3> required_block(const llvm::Function& kernel) {
+  const llvm::MDNode* sizes = kernel.getMetadata("reqd_work_group_size");
+  if (sizes == nullptr) return std::nullopt;
+  Dim3 block;
+  for (unsigned axis = 0; axis < std::min(sizes->getNumOperands(), 3U); ++axis) {
+    if (const auto* size = llvm::mdconst::dyn_extract_or_null<llvm::ConstantInt>(sizes->getOperand(axis)))
+      block.extent[axis] = size->getLimitedValue(UINT32_MAX);
+  }
+  return block;
 }
 
 ClusterDemands cluster_demands_of(const llvm::Function& kernel) {
@@ -143,8 +142,10 @@ uint64_t static_shared_bytes(const llvm::Function& kernel) {
 std::optional<std::string> refusal_of(const Unit& unit, const Kernel& kernel, const Dim3& grid, const Dim3& block,
                                       uint64_t dynamic_shared_bytes) {
   const std::string name = "`" + kernel.name + "`";
+  const bool is_ptx = unit.language == Language::Ptx;
   if (const std::optional<Dim3> required = required_block(*kernel.function); required && required != block)
-    return name + " has a reqd_work_group_size, and so runs only with --block " + spelled(*required);
+    return name + (is_ptx ? " has a .reqntid" : " has a reqd_work_group_size") + ", and so runs only with --block " +
+           spelled(*required);
   // OpenCL leaves all other limits to the device.
   const llvm::Triple target(kernel.function->getParent()->getTargetTriple());
   if (!target.isNVPTX() && !target.isAMDGPU()) return std::nullopt;
@@ -153,8 +154,9 @@ std::optional<std::string> refusal_of(const Unit& unit, const Kernel& kernel, co
   const DeviceLimits limits = is_amd ? amd_limits(unit.architecture) : nvidia_limits(unit.architecture);
   if (std::optional<std::string> refusal = refusal_of_shape(is_amd, limits, grid, block)) return refusal;
   if (const std::optional<uint64_t> bound = launch_bound_of(*kernel.function); bound && block.volume() > *bound) {
-    return "the __launch_bounds__ of " + name + " allow at most " + std::to_string(*bound) +
-           " in a block, so a launch with " + std::to_string(block.volume()) + " threads fails";
+    return (is_ptx ? "the sizes in the .maxntid of " : "the __launch_bounds__ of ") + name + " allow at most " +
+           std::to_string(*bound) + " in a block, so a launch with " + std::to_string(block.volume()) +
+           " threads fails";
   }
   const uint64_t bytes = static_shared_bytes(*kernel.function) + dynamic_shared_bytes;
   if (bytes > limits.any_device_shared_bytes) {

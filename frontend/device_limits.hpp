@@ -24,6 +24,8 @@ DeviceLimits limits_of(const Unit& unit);
 
 // From __launch_bounds__, if the kernel has that.
 std::optional<uint64_t> launch_bound_of(const llvm::Function& kernel);
+// From OpenCL's reqd_work_group_size or PTX's .reqntid.
+std::optional<Dim3> required_block(const llvm::Function& kernel);
 // From __cluster_dims__, and the third argument of __launch_bounds__.
 struct ClusterDemands {
   bool needs_cluster = false;

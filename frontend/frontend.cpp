@@ -10,6 +10,7 @@
 #include "frontend/passes/passes.hpp"
 #include "frontend/passes/support.hpp"
 #include "frontend/provenance.hpp"
+#include "frontend/ptx_file/ptx_file.hpp"
 #include "frontend/salvage.hpp"
 
 namespace gpubmc::frontend {
@@ -32,8 +33,8 @@ const Unit& leading_unit(const Program& program) {
 
 bool lanes_run_together(const Unit& unit) {
   constexpr unsigned kVolta = 70;
-  return unit.language == Language::Hip ||
-         (unit.language == Language::Cuda && unit.architecture && unit.architecture->capability < kVolta);
+  const bool is_nvidia = unit.language == Language::Cuda || unit.language == Language::Ptx;
+  return unit.language == Language::Hip || (is_nvidia && unit.architecture && unit.architecture->capability < kVolta);
 }
 
 // No `verified` may rest on other code than the user's compiler builds, and a finding in such code needs a warning.
@@ -184,7 +185,8 @@ std::string describe_omissions(llvm::ArrayRef<std::string> omissions) {
 
 }  // namespace
 
-Code load(const Request& request, Context& context) {
+Code load(const Request& given, Context& context) {
+  Request request = given;
   llvm::LLVMContext llvm_context;
   Program program;
   {
@@ -193,6 +195,8 @@ Code load(const Request& request, Context& context) {
         read_program(request, request.grid || request.block ? Want::Kernels : Want::Program, context, llvm_context);
   }
   const PhaseTimer timer(context.stats, "lower");
+  const bool is_ptx = leading_unit(program).language == Language::Ptx;
+  const std::string launch_source = is_ptx ? complete_launch(leading_unit(program), *program.module, request) : "";
   expand_variadics(*program.module);
   for (const std::string& name : request.opaque_functions) mark_opaque(*program.module, name);
   ProgramLowering lowering(*program.module, request, context.budget, program.has_host_side);
@@ -209,8 +213,12 @@ Code load(const Request& request, Context& context) {
   const std::string unchecked =
       describe_unchecked(*program.module, [&](const llvm::Function& kernel) { return lowering.has_reached(kernel); });
   if (!unchecked.empty()) code.assumptions.push_back(unchecked);
+  if (!launch_source.empty()) code.assumptions.push_back(launch_source);
   describe_compilation(program, code.assumptions);
   llvm::append_range(code.assumptions, program.libraries);
+  if (is_ptx)
+    code.assumptions.emplace_back(
+        "the PTX is checked, in which a compiler may have removed or merged accesses that race");
   describe_options(request, leading_unit(program), code);
   if (!program.omissions.empty()) code.assumptions.push_back(describe_omissions(program.omissions));
   if (llvm::any_of(program.omissions, [](const std::string& omission) { return omission.starts_with('<'); }))

@@ -28,6 +28,7 @@ struct Request {
   bool strict_async = false;
   bool skips_cache = false;
   std::vector<std::string> opaque_functions;
+  bool via_nvcc = false;
   std::optional<std::string> architecture;      // sm_80, gfx90a
   std::optional<std::string> compile_commands;  // the file, or its folder
   std::vector<std::string> program_arguments;   // for `main`
@@ -36,7 +37,7 @@ struct Request {
 };
 
 // The result is finished. Throws InputError, with clang's message for a compile error, or LimitReached.
-Code load(const Request& request, Context& context);
+Code load(const Request& given, Context& context);
 
 struct KernelSummary {
   struct Parameter {

@@ -2,6 +2,7 @@
 
 #include "core/ir/arithmetic.hpp"
 #include "core/support/spelling.hpp"
+#include "frontend/adapter.hpp"
 #include "frontend/headers/gpubmc/image_layout.h"
 #include "frontend/lower/function.hpp"
 
@@ -20,10 +21,18 @@ std::vector<Field> pointers_in(const SourceMap& source, TypeId element) {
   return pointers_of(source, element);
 }
 
+std::vector<std::string> parameter_names(const llvm::Function& kernel) {
+  const auto names = llvm::map_range(kernel.args(), name_of);
+  return {names.begin(), names.end()};
+}
+
 }  // namespace
 
-Inputs::Inputs(ProgramLowering& program, Emitter& entry)
-    : program_(program), source_(program.code.source), emit_(entry), arguments_(program.request.arguments) {}
+Inputs::Inputs(ProgramLowering& program, Emitter& entry, const llvm::Function& kernel)
+    : program_(program),
+      source_(program.code.source),
+      emit_(entry),
+      arguments_(by_name(program.request.arguments, kernel.getName().str(), parameter_names(kernel))) {}
 
 void Inputs::assume(const std::string& name, const std::string& what) {
   program_.code.assumptions.push_back("`" + name + "` " + what);
@@ -131,6 +140,10 @@ Parts Inputs::make_alias(const std::string& name, const Alias& alias) {
     return {Operand::of(ObjectId{}), Operand::constant(0, 64)};
   }
   const std::string option = "--arg " + name + "=" + *arguments_.text(name);
+  // A field that is named by its offset looks like a step.
+  if (const std::string field = alias.other + "+" + std::to_string(alias.elements);
+      !pointers_.contains(alias.other) && pointers_.contains(field))
+    return make_alias(name, {field});
   const auto other = pointers_.find(alias.other);
   if (other == pointers_.end()) {
     std::vector<std::string> known;

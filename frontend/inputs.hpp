@@ -17,7 +17,7 @@ struct Input {
 class Inputs {
  public:
   // `entry` receives the code that draws unknowns and fills in pointers.
-  Inputs(ProgramLowering& program, Emitter& entry);
+  Inputs(ProgramLowering& program, Emitter& entry, const llvm::Function& kernel);
 
   // Every pointer must be announced before any input is made, so that one can point into a later one's buffer.
   void announce(const Input& input);

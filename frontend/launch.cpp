@@ -34,7 +34,7 @@ llvm::Type* accessed_type(llvm::Value& pointer, unsigned depth = 3) {
 class LaunchGenerator {
  public:
   LaunchGenerator(ProgramLowering& program, const Kernel& kernel)
-      : program_(program), kernel_(kernel), inputs_(program, emit_) {}
+      : program_(program), kernel_(kernel), inputs_(program, emit_, *kernel.function) {}
 
   FunctionId generate(const Unit& unit) {
     const Request& request = program_.request;

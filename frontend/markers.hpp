@@ -117,6 +117,8 @@ inline constexpr const char* kVariableTag = "gpubmc.variable";
 inline constexpr const char* kHomeTag = "gpubmc.home";
 // On a __constant__ variable whose zeros come from an initialiser.
 inline constexpr const char* kInitialisedTag = "gpubmc.initialised";
+// On a function that a compiler has optimised, so that the order of its blocks says nothing of its source.
+inline constexpr const char* kCompiledTag = "gpubmc.compiled";
 // On the module, if some thread's identity or result is asked for. Every function then passes the record along.
 inline constexpr const char* kThreadRecordsTag = "gpubmc.thread_records";
 

@@ -25,6 +25,7 @@
 #include "frontend/predefined.hpp"
 #include "frontend/provenance.hpp"
 #include "frontend/ptx/ptx.hpp"
+#include "frontend/ptx_file/ptx_file.hpp"
 
 namespace gpubmc::frontend {
 namespace {
@@ -154,7 +155,9 @@ void link_runtime(llvm::Module& program) {
   link_across_targets(program, std::move(runtime), llvm::Linker::LinkOnlyNeeded);
 }
 
-bool is_ir(const Unit& unit) { return unit.language == Language::Assembly || unit.language == Language::Bitcode; }
+bool is_ir(const Unit& unit) {
+  return llvm::is_contained({Language::Assembly, Language::Bitcode, Language::Ptx}, unit.language);
+}
 
 // Spares the run for the host's side where no spelling of `main` can reach the compiler.
 bool surely_lacks_main(const Unit& unit) {
@@ -191,6 +194,11 @@ class Reader {
 
   Program read(Want want) {
     context_.setDiagnosticHandler(std::make_unique<Diagnostics>());
+    for (Unit& unit : program_.units) {
+      const bool goes_to_nvcc = request_.via_nvcc && unit.language != Language::Ptx;
+      program_.descriptions.push_back(goes_to_nvcc ? compile_with_nvcc(unit, request_, want == Want::Program, budget_)
+                                                   : "");
+    }
     {
       // Its temporary folder is gone before any work that is slow to heed the budget, and may have to be cut short.
       CompileCache cache(!request_.skips_cache);
@@ -290,6 +298,7 @@ class Reader {
 
   ModulePointer parse(const Part& part) {
     const Unit& unit = *part.unit;
+    if (unit.language == Language::Ptx) return translate_ptx_file(*part.unit, request_, budget_, context_);
     const bool is_text = unit.language == Language::Assembly;
     ModulePointer module = is_text
                                ? parse_assembly(unit.file, unit.text, context_)
@@ -333,7 +342,6 @@ class Reader {
   }
 
   void take_provenance(Clang& clang) {
-    program_.descriptions.resize(program_.units.size());
     for (Part& part : parts_) {
       Unit& unit = *part.unit;
       if (is_ir(unit)) continue;

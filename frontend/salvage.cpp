@@ -106,7 +106,7 @@ bool is_library_file(std::string_view path) {
   const llvm::StringRef name = path;
   return name.starts_with(kHeaderFolderName) || name.starts_with("/usr/include/") || name.contains("/include/c++/") ||
          name.contains("/lib/clang/") || name.ends_with("<built-in>") || name == "<scratch space>" ||
-         name == "<command line>" || is_cccl_file(path) || is_toolkit_file(path);
+         name == "<command line>" || name.contains("/triton/language/") || is_cccl_file(path) || is_toolkit_file(path);
 }
 
 // Clang stops at a missing header, and the errors before it will come again.

@@ -5,6 +5,7 @@
 #include "frontend/adapter.hpp"
 #include "frontend/arguments.hpp"
 #include "frontend/lower/debug_info.hpp"
+#include "frontend/markers.hpp"
 #include "frontend/modules.hpp"
 #include "frontend/outline.hpp"
 
@@ -57,6 +58,10 @@ KernelSummary summarise(const Kernel& kernel) {
     if (!parameter.is_compound) continue;
     for (const Field& field : all_fields_of(source, debug.type(type)))
       described.fields.push_back(described.name + field.path);
+    // A struct of PTX has no members, and its words are named by their offsets.
+    if (!described.fields.empty() || !kernel.function->hasMetadata(kCompiledTag)) continue;
+    for (const Leaf& leaf : parameter.leaves)
+      described.fields.push_back(described.name + "+" + std::to_string(leaf.offset));
   }
   return summary;
 }

@@ -15,12 +15,13 @@ Language language_of(const std::string& file) {
   if (is({".c"})) return Language::C;
   if (is({".ll"})) return Language::Assembly;
   if (is({".bc"})) return Language::Bitcode;
+  if (is({".ptx"})) return Language::Ptx;
   if (is({".hip"})) return Language::Hip;
   if (is({".cu", ".cuh"})) return Language::Cuda;
   if (is({".cpp", ".cc", ".cxx"})) return Language::Cpp;
   throw InputError(file +
                    ": unknown kind of input; the extension must be .cu, .cuh, .hip, .cl, .c, .cpp, .cc, .cxx, .ll, "
-                   ".bc or .litmus");
+                   ".bc, .ptx or .litmus");
 }
 
 void apply_options(const Request& request, Unit& unit) {

@@ -6,7 +6,7 @@
 
 namespace gpubmc::frontend {
 
-enum class Language : uint8_t { Cuda, Hip, OpenCl, C, Cpp, Assembly, Bitcode };
+enum class Language : uint8_t { Cuda, Hip, OpenCl, C, Cpp, Assembly, Bitcode, Ptx };
 
 // Which half of a CUDA or HIP program to compile. Files of other programs are compiled whole, as Device.
 enum class Side : uint8_t { Device, Host };
@@ -65,6 +65,8 @@ struct Unit {
   std::optional<uint32_t> chosen_warp_size;
   uint32_t warp_size = 32;
   bool accompanies_cuda = false;
+  // If nvcc has made `text`: what it makes with -G, which has the source's types. Empty if that failed.
+  std::optional<std::string> debug_ptx;
   // These are known once the file is compiled.
   bool includes_runtime = false;
   bool default_stream_per_thread = false;

@@ -6,6 +6,7 @@
 #include <chrono>
 #include <functional>
 
+#include "core/support/files.hpp"
 #include "repair/collector.hpp"
 #include "repair/computation.hpp"
 #include "repair/launch_warnings.hpp"
@@ -345,6 +346,10 @@ void hold_to_strictest(Task& task, Context& context, double seconds_by_default, 
 }  // namespace
 
 Outcome run(const Task& task, Context& context) {
+  if (task.request.via_nvcc) throw InputError("edits are found in clang's unoptimised code; leave out --via nvcc");
+  for (const std::string& file : task.request.files) {
+    if (has_extension(file, {".ptx"})) throw InputError(file + " is PTX; only source can be patched");
+  }
   Task whole = with_all_launches(task);
   // These two are always checked, or a barrier at which threads wait for ever would pass for a repair.
   context.options.kinds.add(FindingKind::BarrierDivergence);

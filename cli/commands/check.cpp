@@ -148,7 +148,8 @@ Command check_command() {
                                   [own](const std::string& file) { own->html_file = file; }),
                       dump_option([own](DumpStage stage) { own->dump = stage; })},
       .formats = {Format::Text, Format::Json, Format::Sarif},
-      .operand_help = "CUDA, HIP, OpenCL C, C or C++ source, LLVM IR, or a litmus test; what follows -- is for `main`"};
+      .operand_help =
+          "CUDA, HIP, OpenCL C, C or C++ source, PTX, LLVM IR, or a litmus test; what follows -- is for `main`"};
 }
 
 }  // namespace gpubmc::cli

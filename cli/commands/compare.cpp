@@ -46,13 +46,14 @@ Choices<Words> known_strategies() {
   return {{"smt-eager", {"--engine=smt", "--encoding=eager"}},
           {"smt-lazy", {"--engine=smt", "--encoding=lazy"}},
           {"dpor", {"--engine=dpor"}},
-          {"auto", {"--engine=auto"}}};
+          {"auto", {"--engine=auto"}},
+          {"nvcc", {"--engine=auto", "--via=nvcc"}}};
 }
 
 std::vector<Strategy> strategies_of(const Plan& plan) {
   std::vector<Strategy> engines = plan.engines;
   for (const auto& [name, arguments] : plan.engines.empty() ? known_strategies() : Choices<Words>{}) {
-    if (name != "auto") engines.push_back({std::string(name), arguments});
+    if (name != "auto" && name != "nvcc") engines.push_back({std::string(name), arguments});
   }
   std::vector<Strategy> all;
   for (const Strategy& engine : engines) {
@@ -194,7 +195,8 @@ std::vector<Option> compare_options(const std::shared_ptr<Plan>& plan) {
     plan->reductions_off.push_back(text == kBareFlag ? "--no-reduce" : "--no-reduce=" + text);
   };
   return {{OptionGroup::Own, "--strategy", "NAME,...",
-           "Of smt-eager, smt-lazy, dpor and auto. Default: the first three", add_engines},
+           "Of smt-eager, smt-lazy, dpor, auto, and nvcc, which is auto with --via nvcc. Default: the first three",
+           add_engines},
           {OptionGroup::Own, "--no-reduce", "",
            "Run each strategy again with all reductions off or, as --no-reduce=NAME,..., some. May be repeated",
            add_variant}};

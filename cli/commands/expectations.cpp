@@ -143,8 +143,8 @@ void refuse_writing(const std::vector<std::string>& arguments) {
 }
 
 bool is_source(const std::string& file) {
-  return has_extension(file,
-                       {".cu", ".cuh", ".hip", ".cl", ".c", ".cc", ".cpp", ".cxx", ".h", ".hpp", ".ll", ".litmus"});
+  return has_extension(
+      file, {".cu", ".cuh", ".hip", ".cl", ".c", ".cc", ".cpp", ".cxx", ".h", ".hpp", ".ll", ".ptx", ".litmus"});
 }
 
 std::vector<std::string> files_under(const std::string& path) {
@@ -206,7 +206,7 @@ bool resembles_expectation(std::string_view line) {
 
 // Clang tells a comment from a string. It is asked only if a line resembles an expectation without being one.
 void refuse_near_misses(const std::string& file, std::vector<size_t> lines, std::vector<std::string>& faults) {
-  if (!lines.empty() && !has_extension(file, {".ll", ".litmus"})) {
+  if (!lines.empty() && !has_extension(file, {".ll", ".ptx", ".litmus"})) {
     std::set<size_t> in_comments;
     for (const frontend::Comment& comment : frontend::comments_of(file, Budget()).all) {
       size_t line = comment.first_line;

@@ -72,7 +72,8 @@ void Preparer::flatten(Function& function) {
   expand_builtins(function);
   split_accesses(function);
   flatten_callees(function);
-  hold_barriers_in_loops(function, [&](const Instruction& instruction) { return may_wait(instruction); });
+  if (!function.hasMetadata(kCompiledTag))
+    hold_barriers_in_loops(function, [&](const Instruction& instruction) { return may_wait(instruction); });
   do {
     simplify(function, MemoryIntrinsics::Typed);
     // Calls through pointers may have become direct.

@@ -46,6 +46,7 @@ Value* floating(Instruction& instruction, Type* type, bool flushes) {
   Value* a = x(1);
   if (name == "neg") return builder.CreateFNeg(a);
   if (name == "abs") return builder.CreateUnaryIntrinsic(Intrinsic::fabs, a);
+  if (name == "copysign") return builder.CreateBinaryIntrinsic(Intrinsic::copysign, x(2), a);
   if (name == "rcp") return apply(builder, FloatOp::Div, {ConstantFP::get(type, 1), a}, rounding);
   if (name == "div" && approximation == 0) return approximate_quotient(builder, a, x(2));
   if (name == "fma" || name == "mad") return apply(builder, FloatOp::Fma, {a, x(2), x(3)}, rounding);
@@ -105,10 +106,23 @@ Value* product(Instruction& instruction, const DataType& data) {
   return part == kHigh ? builder.CreateTrunc(builder.CreateLShr(whole, data.width()), data.type) : whole;
 }
 
+// Of the low 24 bits of each factor. The high part is bits 16 to 47.
+Value* narrow_product(Instruction& instruction, const DataType& data) {
+  IRBuilder<>& builder = instruction.builder;
+  const int part = instruction.take_one_of({"lo", "hi"});
+  if (part < 0 || data.width() != 32) instruction.refuse();
+  const auto x = [&](size_t at) {
+    return builder.CreateIntCast(instruction.read(at, builder.getIntNTy(24)), builder.getInt64Ty(), data.is_signed);
+  };
+  return builder.CreateTrunc(builder.CreateLShr(builder.CreateMul(x(1), x(2)), part == 0 ? 0 : 16), data.type);
+}
+
 Value* integer(Instruction& instruction, const DataType& data) {
   IRBuilder<>& builder = instruction.builder;
   const StringRef name = instruction.name;
   if (name == "mul") return product(instruction, data);
+  if (name == "mul24") return narrow_product(instruction, data);
+  if (name == "mad24") return builder.CreateAdd(narrow_product(instruction, data), instruction.read(3, data.type));
   if (name == "mad" || name == "madc") {
     Value* value = product(instruction, data);
     return add_with_carry(instruction, value, instruction.read(3, value->getType()), false);
@@ -119,6 +133,11 @@ Value* integer(Instruction& instruction, const DataType& data) {
   Value* b = instruction.read(2, data.type);
   if (name == "min") return builder.CreateBinaryIntrinsic(data.is_signed ? Intrinsic::smin : Intrinsic::umin, a, b);
   if (name == "max") return builder.CreateBinaryIntrinsic(data.is_signed ? Intrinsic::smax : Intrinsic::umax, a, b);
+  if (name == "sad") {
+    Value* is_less = builder.CreateICmp(data.is_signed ? CmpInst::ICMP_SLT : CmpInst::ICMP_ULT, a, b);
+    Value* distance = builder.CreateSelect(is_less, builder.CreateSub(b, a), builder.CreateSub(a, b));
+    return builder.CreateAdd(distance, instruction.read(3, data.type));
+  }
   if (name == "div") return divide(builder, data.is_signed ? BinaryOperator::SDiv : BinaryOperator::UDiv, a, b);
   if (name == "rem") return divide(builder, data.is_signed ? BinaryOperator::SRem : BinaryOperator::URem, a, b);
   if (!is_contained({"add", "addc", "sub", "subc"}, name)) instruction.refuse();
@@ -171,6 +190,26 @@ void compare(Instruction& instruction) {
   instruction.write(instruction[0], builder.CreateSelect(holds, truth, Constant::getNullValue(result->type)));
 }
 
+// A zero counts as normal.
+void classify(Instruction& instruction) {
+  const int kind = instruction.take_one_of({"finite", "infinite", "number", "notanumber", "normal", "subnormal"});
+  const DataType data = instruction.take_type();
+  if (kind < 0 || !data.type->isFloatingPointTy()) instruction.refuse();
+  const std::array classes{fcFinite, fcInf, ~fcNan, fcNan, fcNormal | fcZero, fcSubnormal};
+  instruction.write(instruction[0], instruction.builder.createIsFPClass(instruction.read(1, data.type), classes[kind]));
+}
+
+// Into the range of the narrower type, or of the one of the other signedness.
+Value* clamped(IRBuilder<>& builder, Value* value, const DataType& from, const DataType& to) {
+  const unsigned bits = std::min(from.width() - (from.is_signed ? 1 : 0), to.width() - (to.is_signed ? 1 : 0));
+  const APInt highest = APInt::getLowBitsSet(from.width(), bits);
+  if (from.is_signed)
+    value = builder.CreateBinaryIntrinsic(Intrinsic::smax, value,
+                                          builder.getInt(to.is_signed ? ~highest : APInt(from.width(), 0)));
+  return builder.CreateBinaryIntrinsic(from.is_signed ? Intrinsic::smin : Intrinsic::umin, value,
+                                       builder.getInt(highest));
+}
+
 void convert(Instruction& instruction) {
   IRBuilder<>& builder = instruction.builder;
   const DataType to = instruction.take_type();
@@ -194,6 +233,7 @@ void convert(Instruction& instruction) {
     instruction.take("sat");
     value = to_integer(builder, value, to.type, to.is_signed, Overflow::SaturatesAsPtx);
   } else if (!to.is_float()) {
+    if (instruction.take("sat")) value = clamped(builder, value, from, to);
     value = builder.CreateIntCast(value, to.type, from.is_signed);
   } else if (to.type->isVectorTy()) {
     if (!from.is_float()) instruction.refuse();
@@ -209,10 +249,13 @@ void convert(Instruction& instruction) {
 }  // namespace
 
 bool translate_arithmetic(Instruction& instruction) {
-  constexpr std::array kNames{"add", "addc", "sub", "subc", "mul",  "mad",   "madc", "fma", "div", "rem", "neg",
-                              "abs", "min",  "max", "rcp",  "sqrt", "rsqrt", "ex2",  "lg2", "sin", "cos", "tanh"};
+  constexpr std::array kNames{"add", "addc", "sub", "subc", "mul",      "mad",   "madc",  "fma",   "div",
+                              "rem", "neg",  "abs", "min",  "max",      "rcp",   "sqrt",  "rsqrt", "ex2",
+                              "lg2", "sin",  "cos", "tanh", "copysign", "mul24", "mad24", "sad"};
   if (instruction.name == "setp" || instruction.name == "set") {
     compare(instruction);
+  } else if (instruction.name == "testp") {
+    classify(instruction);
   } else if (instruction.name == "cvt") {
     convert(instruction);
   } else if (!is_contained(kNames, instruction.name)) {

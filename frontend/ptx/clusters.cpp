@@ -47,6 +47,10 @@ void test_space(Instruction& instruction) {
   IRBuilder<>& builder = instruction.builder;
   instruction.require_count(2, 2);
   const StateSpace space = instruction.opcode.take_space();
+  if (space == StateSpace::Local) {
+    Value* pointer = instruction.read(1, builder.getPtrTy());
+    return instruction.write(instruction[0], instruction.call_runtime("is_private", builder.getInt1Ty(), {pointer}));
+  }
   if (!is_contained({StateSpace::Global, StateSpace::Shared, StateSpace::SharedCluster}, space)) instruction.refuse();
   Value* rank = call_marker(builder, Marker::RankOf, builder.getInt32Ty(), {instruction.read(1, builder.getPtrTy())});
   Value* answer = builder.CreateIsNotNull(rank);

@@ -41,11 +41,16 @@ void Instruction::require_all_taken() const {
   if (!opcode.remaining().empty()) refuse();
 }
 
-void Instruction::refuse() const { throw Refusal("`" + statement_.spelling + "` in inline assembly"); }
+void Instruction::refuse() const { refuse("`" + statement_.spelling + "`"); }
+
+void Instruction::refuse(const std::string& what) const {
+  throw Refusal(what + (is_in_file() ? " at " + scopes_.front().file + ":" + std::to_string(statement_.line)
+                                     : " in inline assembly"));
+}
 
 void Instruction::require_count(size_t least, size_t most) const {
   if (!statement_.is_malformed && count() >= least && count() <= most) return;
-  throw Refusal("`" + statement_.spelling + "` with these operands in inline assembly");
+  refuse("`" + statement_.spelling + "` with these operands");
 }
 
 const Term& Instruction::operator[](size_t position) const {
@@ -53,19 +58,45 @@ const Term& Instruction::operator[](size_t position) const {
   return statement_.operands[position];
 }
 
-AllocaInst* Instruction::find_register(const std::string& register_name) const {
-  for (const NameScope& scope : reverse(scopes_)) {
+AllocaInst* Instruction::find_register(const std::string& register_name) {
+  const std::string stem = StringRef(register_name).rtrim("0123456789").str();
+  for (NameScope& scope : reverse(scopes_)) {
     if (const auto found = scope.registers.find(register_name); found != scope.registers.end()) return found->second;
+    if (scope.symbols.contains(register_name)) return nullptr;
+    // The name of a family may itself end in digits.
+    for (size_t size = stem.size(); size < register_name.size(); ++size) {
+      const auto family = scope.families.find(register_name.substr(0, size));
+      uint64_t member = 0;
+      if (family != scope.families.end() && !StringRef(register_name).drop_front(size).getAsInteger(10, member) &&
+          member < family->second.second)
+        return scope.registers[register_name] = new_register(builder, family->second.first);
+    }
+  }
+  return nullptr;
+}
+
+Value* Instruction::find_symbol(const std::string& symbol) const {
+  for (const NameScope& scope : reverse(scopes_)) {
+    if (scope.registers.contains(symbol)) return nullptr;
+    if (const auto found = scope.symbols.find(symbol); found != scope.symbols.end()) return found->second;
   }
   return nullptr;
 }
 
 Value* Instruction::read_as_it_is(const Term& term) {
   if (term.kind == Term::Kind::Integer) return builder.getInt64(term.bits);
+  if (term.kind == Term::Kind::Sum) return read(term, builder.getInt64Ty());
   if (term.kind != Term::Kind::Name) refuse();
   if (AllocaInst* local = find_register(term.name)) return builder.CreateLoad(local->getAllocatedType(), local);
+  if (Value* symbol = find_symbol(term.name)) {
+    Value* generic = reinterpret(builder, symbol, builder.getPtrTy());
+    if (symbol->getType()->getPointerAddressSpace() == kSharedSpace)
+      return call_marker(builder, Marker::SharedAddress, builder.getInt64Ty(), {generic});
+    // An instruction, so that arithmetic on it is not folded into a constant.
+    return builder.Insert(new PtrToIntInst(generic, builder.getInt64Ty()));
+  }
   if (Value* value = special_register(*this, term.name)) return value;
-  throw Refusal("the name `" + term.name + "` in inline assembly");
+  refuse("the name `" + term.name + "`");
 }
 
 Value* Instruction::read(const Term& term, Type* type) {
@@ -92,7 +123,7 @@ void Instruction::write(const Term& term, Value* value, bool is_signed) {
   if (term.kind != Term::Kind::Name) refuse();
   if (term.name == "_") return;
   AllocaInst* local = find_register(term.name);
-  if (local == nullptr) throw Refusal("the name `" + term.name + "` in inline assembly");
+  if (local == nullptr) refuse("the name `" + term.name + "`");
   Type* type = local->getAllocatedType();
   if (is_signed && type->isIntegerTy() && value->getType()->isIntegerTy()) {
     value = builder.CreateSExtOrTrunc(value, type);

@@ -13,10 +13,16 @@ namespace gpubmc::frontend::ptx {
 
 using llvm::Type;  // not the gpubmc::Type of debug info
 
+inline constexpr unsigned kSharedSpace = 3;  // as LLVM numbers it
+
 // The names that one pair of braces declares. Each register is a local variable. In a list, the innermost is last.
 struct NameScope {
   std::map<std::string, llvm::AllocaInst*> registers;
+  // Of `%r<N>`, the type and N. A member enters `registers` when it is first named.
+  std::map<std::string, std::pair<llvm::Type*, uint64_t>> families;
   std::map<std::string, llvm::BasicBlock*> labels;
+  std::map<std::string, llvm::Value*> symbols;  // a file's variables and functions, as pointers
+  std::string file;                             // in the outermost scope of a PTX file
 };
 
 // A PTX type with its counterpart in LLVM, where `f16x2` and `bf16x2` are vectors and `pred` has one bit.
@@ -33,7 +39,7 @@ struct DataType {
 // since that qualifier might change its meaning.
 class Instruction {
  public:
-  Instruction(const Statement& statement, llvm::IRBuilder<>& builder, const std::vector<NameScope>& scopes,
+  Instruction(const Statement& statement, llvm::IRBuilder<>& builder, std::vector<NameScope>& scopes,
               llvm::AllocaInst*& carry)
       : opcode(statement.spelling),
         name(ptx_opcode::base_name(statement.spelling)),
@@ -55,6 +61,9 @@ class Instruction {
   DataType take_type();
   void require_all_taken() const;
   [[noreturn]] void refuse() const;
+  // Adds where the instruction is to the noun phrase.
+  [[noreturn]] void refuse(const std::string& what) const;
+  bool is_in_file() const { return statement_.line != 0; }
 
   size_t count() const { return statement_.operands.size(); }
   void require_count(size_t least, size_t most) const;
@@ -79,12 +88,14 @@ class Instruction {
   llvm::Value* call_runtime(llvm::StringRef function, llvm::Type* result, llvm::ArrayRef<llvm::Value*> arguments = {});
   llvm::Value* lane() { return call_runtime("lane", builder.getInt32Ty()); }
   void tag_function(const char* tag);
+  // Null unless the name is that of a variable or a function.
+  llvm::Value* find_symbol(const std::string& symbol) const;
 
  private:
-  llvm::AllocaInst* find_register(const std::string& register_name) const;
+  llvm::AllocaInst* find_register(const std::string& register_name);
 
   const Statement& statement_;
-  const std::vector<NameScope>& scopes_;
+  std::vector<NameScope>& scopes_;
 };
 
 llvm::AllocaInst* new_register(llvm::IRBuilder<>& builder, llvm::Type* type);

@@ -62,6 +62,8 @@ void load_or_store(Instruction& instruction, bool stores) {
   instruction.require_count(2, 3);  // the third is a cache policy
   instruction.take("mmio");
   if (instruction.opcode.has("volatile")) instruction.take("weak");  // the stronger of the two counts
+  // In a file it is what a compiler makes of C++'s `volatile`, and means what --volatile says.
+  const bool is_volatile = instruction.is_in_file() && instruction.take("volatile");
   const auto [order, scope] = take_ordering(instruction);
   const Access access(instruction, stores ? 0 : 1, __GPUBMC_IN_ANY);
   Type* type = builder.getIntNTy(access.data.width());
@@ -71,7 +73,7 @@ void load_or_store(Instruction& instruction, bool stores) {
     if (!stores) {
       Value* value =
           order == Order::Plain
-              ? load_from(builder, type, pointer, access.alignment())
+              ? builder.CreateAlignedLoad(type, pointer, access.alignment(), is_volatile)
               : static_cast<Value*>(call_marker(builder, Marker::Load, type,
                                                 {pointer, instruction.number(order), instruction.number(*scope)}));
       instruction.write(element, value, access.data.is_signed);
@@ -80,7 +82,7 @@ void load_or_store(Instruction& instruction, bool stores) {
     if (element.name == "_") continue;
     Value* value = instruction.read(element, type);
     if (order == Order::Plain) {
-      store_to(builder, value, pointer, access.alignment());
+      builder.CreateAlignedStore(value, pointer, access.alignment(), is_volatile);
     } else {
       call_marker(builder, Marker::Store, builder.getVoidTy(),
                   {pointer, value, instruction.number(order), instruction.number(*scope)});
@@ -152,6 +154,7 @@ void convert_address(Instruction& instruction) {
   IRBuilder<>& builder = instruction.builder;
   const bool from_generic = instruction.take("to");
   const bool in_window = is_shared(instruction.opcode.take_space());
+  instruction.take_one_of({"param", "param::entry"});
   instruction.take_type();
   Value* value = instruction.read_as_it_is(instruction[1]);
   value = in_window && !from_generic ? shared_pointer(instruction, value, __GPUBMC_CONVERTED)
@@ -172,7 +175,8 @@ Value* shared_pointer(Instruction& instruction, Value* address, unsigned use) {
   const auto in_window = [&](Value* at) {
     return call_marker(builder, Marker::SharedPointer, builder.getPtrTy(), {at, instruction.number(use)});
   };
-  if (address->getType()->getPrimitiveSizeInBits() <= 32) return in_window(low);
+  // In a file, ptx_file/pointers.cpp sees which kind it is.
+  if (address->getType()->getPrimitiveSizeInBits() <= 32 || instruction.is_in_file()) return in_window(low);
   Value* is_generic = builder.CreateICmpNE(bits, low);
   return builder.CreateSelect(is_generic, builder.CreateIntToPtr(bits, builder.getPtrTy()),
                               in_window(builder.CreateSelect(is_generic, builder.getInt64(0), low)));
@@ -183,7 +187,8 @@ Value* address_operand(Instruction& instruction, size_t position, bool is_shared
   if (address.kind != Term::Kind::Address) instruction.refuse();
   const Term offset{.kind = Term::Kind::Sum, .parts = {address.parts.begin() + 1, address.parts.end()}};
   IRBuilder<>& builder = instruction.builder;
-  Value* base = instruction.read_as_it_is(address.parts[0]);
+  Value* base = instruction.find_symbol(address.parts[0].name);
+  if (base == nullptr) base = instruction.read_as_it_is(address.parts[0]);
   base =
       is_shared ? shared_pointer(instruction, base, __GPUBMC_ACCESSED) : reinterpret(builder, base, builder.getPtrTy());
   return builder.CreatePtrAdd(base, instruction.read(offset, builder.getInt64Ty()));

@@ -1,35 +1,33 @@
-// The control flow of inline PTX: binds the operands of an `asm` to registers, lays its labels, guards and branches out
-// as basic blocks, and hands every other instruction to the file of its family.
+// Binds the operands of an `asm`, or of an intrinsic that is one instruction, to registers for the translator.
 #include "frontend/ptx/ptx.hpp"
 
 #include <llvm/IR/InlineAsm.h>
 #include <llvm/TargetParser/Triple.h>
 
 #include "frontend/ptx/cluster_exits.hpp"
-#include "frontend/ptx/instruction.hpp"
+#include "frontend/ptx/translator.hpp"
 
 namespace gpubmc::frontend {
 using namespace llvm;
 namespace {
 
 using ptx::Refusal;
-using ptx::Statement;
 
-class Assembly {
+class Assembly : ptx::Translator {
  public:
-  Assembly(CallInst& call, AllocaInst*& carry) : call_(call), builder_(&call), carry_(carry) {}
+  Assembly(CallInst& call, AllocaInst*& carry) : Translator(call, carry), call_(call) {}
 
   // `$n` is output n, and after the outputs the inputs. An input with a number is that output's first value.
   void translate(StringRef text, const InlineAsm::ConstraintInfoVector& constraints) {
+    std::vector<ptx::Statement> statements;
     try {
-      statements_ = ptx::parse(text);
+      statements = ptx::parse(text);
       bind(constraints);
     } catch (const Refusal& refusal) {
       call_marker(builder_, Marker::Unsupported, refusal.what());
       return replace(call_, nullptr);
     }
-    open_scope(0);
-    for (size_t at = 0; at < statements_.size(); ++at) lay_out(at);
+    lay_out(statements);
     Value* result = call_.getType()->isVoidTy() ? nullptr : PoisonValue::get(call_.getType());
     for (const auto [position, output] : enumerate(outputs_)) {
       Value* value = builder_.CreateLoad(output->getAllocatedType(), output);
@@ -64,112 +62,7 @@ class Assembly {
     }
   }
 
-  // A branch may go forward, so the labels of a scope are known from its start.
-  void open_scope(size_t first) {
-    ptx::NameScope& scope = scopes_.emplace_back();
-    int depth = 0;
-    for (size_t at = first; at < statements_.size() && depth >= 0; ++at) {
-      const Statement& statement = statements_[at];
-      if (statement.kind == Statement::Kind::Open) ++depth;
-      if (statement.kind == Statement::Kind::Close) --depth;
-      if (statement.kind != Statement::Kind::Label || depth != 0 || scope.labels.contains(statement.spelling)) continue;
-      scope.labels[statement.spelling] = BasicBlock::Create(call_.getContext(), "label", call_.getFunction());
-    }
-  }
-
-  void lay_out(size_t at) {
-    const Statement& statement = statements_[at];
-    switch (statement.kind) {
-      case Statement::Kind::Open: open_scope(at + 1); break;
-      case Statement::Kind::Close: scopes_.pop_back(); break;
-      case Statement::Kind::Label: place(statement.spelling); break;
-      case Statement::Kind::Instruction: guarded(statement); break;
-    }
-  }
-
-  // Returns the block that now ends where the builder was, with a jump to the rest.
-  BasicBlock* split() {
-    llvm::Instruction* next = &*builder_.GetInsertPoint();
-    BasicBlock* before = next->getParent();
-    before->splitBasicBlock(next);
-    builder_.SetInsertPoint(next);
-    return before;
-  }
-
-  void place(const std::string& name) {
-    BasicBlock* label = scopes_.back().labels.at(name);
-    if (!label->empty()) {
-      call_marker(builder_, Marker::Unsupported, "inline assembly that defines the label `" + name + "` twice");
-      return;
-    }
-    BasicBlock* before = split();
-    label->moveAfter(before);
-    BranchInst::Create(builder_.GetInsertBlock(), label)->setDebugLoc(call_.getDebugLoc());
-    before->getTerminator()->setSuccessor(0, label);
-  }
-
-  void guarded(const Statement& statement) {
-    ptx::Instruction instruction(statement, builder_, scopes_, carry_);
-    refusing([&] {
-      if (!statement.guard) return translate(instruction);
-      emit_if(builder_, instruction.read(*statement.guard, builder_.getInt1Ty()),
-              [&] { refusing([&] { translate(instruction); }); });
-    });
-  }
-
-  // An instruction may be refused after part of it has been emitted. The Unsupported marker goes before that part,
-  // which therefore never runs.
-  void refusing(function_ref<void()> body) {
-    BasicBlock* before = split();
-    try {
-      body();
-    } catch (const Refusal& refusal) {
-      IRBuilder<> builder(before->getTerminator());
-      call_marker(builder, Marker::Unsupported, refusal.what());
-    }
-  }
-
-  void translate(ptx::Instruction& instruction) {
-    if (instruction.name == ".reg") {
-      llvm::Type* type = instruction.take_type().type;
-      instruction.require_count(1, SIZE_MAX);
-      for (size_t at = 0; at < instruction.count(); ++at) {
-        scopes_.back().registers[instruction[at].name] = ptx::new_register(builder_, type);
-      }
-    } else if (instruction.name == "bra") {
-      instruction.take("uni");
-      jump(instruction[0].name);
-    } else if (instruction.name == "trap" || instruction.name == "brkpt") {
-      call_marker(builder_, Marker::Fail, "a trap is reached");
-    } else if (instruction.name == "exit") {
-      call_marker(builder_, Marker::Exit, builder_.getVoidTy());
-    } else if (translate_clusters(instruction) || translate_bulk_copies(instruction) ||
-               translate_warpgroups(instruction) || translate_mbarriers(instruction) || translate_copies(instruction)) {
-      // Before the families below, which have other instructions of the same names.
-    } else if (instruction.name == "nanosleep") {
-      instruction.take("u32");
-    } else if (!is_contained({".pragma", "pmevent", "pause", "yield", "nop"}, instruction.name) &&
-               !translate_memory(instruction) && !translate_collectives(instruction) && !translate_bits(instruction) &&
-               !translate_matrices(instruction) && !translate_small_floats(instruction) &&
-               !translate_arithmetic(instruction)) {
-      instruction.refuse();
-    }
-    instruction.require_all_taken();
-  }
-
-  void jump(const std::string& label) {
-    for (const ptx::NameScope& scope : reverse(scopes_)) {
-      const auto found = scope.labels.find(label);
-      if (found != scope.labels.end()) return split()->getTerminator()->setSuccessor(0, found->second);
-    }
-    throw Refusal("a branch to `" + label + "`, which is outside its inline assembly");
-  }
-
   CallInst& call_;
-  IRBuilder<> builder_;
-  AllocaInst*& carry_;
-  std::vector<Statement> statements_;
-  std::vector<ptx::NameScope> scopes_;
   std::vector<AllocaInst*> outputs_;
 };
 

@@ -38,6 +38,20 @@ Value* cluster_register(Instruction& instruction, StringRef name) {
   return builder.CreateICmpNE(blocks, instruction.number(1));
 }
 
+// Half of the address of the zeroed memory with which a cooperative launch synchronises its grid.
+Value* grid_workspace(Instruction& instruction, bool is_high) {
+  constexpr const char* kName = "__gpubmc_grid_workspace";
+  IRBuilder<>& builder = instruction.builder;
+  if (!instruction.is_in_file()) return nullptr;  // a program may have several grids, or none that is cooperative
+  Module& module = *builder.GetInsertBlock()->getModule();
+  Constant* workspace = module.getOrInsertGlobal(kName, builder.getInt64Ty(), [&] {
+    return new GlobalVariable(module, builder.getInt64Ty(), false, GlobalValue::WeakODRLinkage, builder.getInt64(0),
+                              kName);
+  });
+  Value* address = builder.Insert(new PtrToIntInst(workspace, builder.getInt64Ty()));
+  return builder.CreateTrunc(builder.CreateLShr(address, is_high ? 32 : 0), builder.getInt32Ty());
+}
+
 }  // namespace
 
 Value* special_register(Instruction& instruction, StringRef name) {
@@ -53,6 +67,7 @@ Value* special_register(Instruction& instruction, StringRef name) {
   }
   if (name.contains("cluster")) return cluster_register(instruction, name);
   if (name == "dynamic_smem_size") return instruction.call_runtime("dynamic_shared_bytes", word);
+  if (name == "envreg1" || name == "envreg2") return grid_workspace(instruction, name == "envreg1");
   if (name == "laneid") return instruction.lane();
   if (name == "warpid") {
     call_marker(builder, Marker::Assumes, "%warpid is the warp's number in its block, which a GPU does not promise");

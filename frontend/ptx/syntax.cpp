@@ -11,9 +11,6 @@ namespace {
 using llvm::StringRef;
 
 constexpr unsigned kMaxNesting = 16;
-constexpr uint64_t kMaxRegisters = 4096;
-
-bool is_word(char c) { return llvm::isAlnum(c) || c == '_' || c == '$' || c == '%' || c == '.'; }
 
 // Drops comments, and spells `${0:x}` as `$0`. `%=` becomes a fixed text: it only keeps labels of different
 // `asm` statements apart, and each statement has its own labels here.
@@ -61,6 +58,24 @@ class Parser {
     return all;
   }
 
+  Statement statement() {
+    Statement result;
+    if (accept("@")) result.guard = atom(0);
+    result.spelling = word();
+    if (!result.guard && accept(":")) return {.kind = Statement::Kind::Label, .spelling = result.spelling};
+    while (rest_.ltrim().starts_with(".")) result.spelling += word();
+    // An instruction that is not modelled may have operands of any form, and is to be refused by its name.
+    const auto [operands, after] = rest_.split(';');
+    rest_ = operands;
+    try {
+      read_operands(result);
+    } catch (const Refusal&) {
+      result.is_malformed = true;
+    }
+    rest_ = after;
+    return result;
+  }
+
  private:
   bool accept(StringRef token) { return (rest_ = rest_.ltrim()).consume_front(token); }
 
@@ -85,37 +100,17 @@ class Parser {
     return taken;
   }
 
-  Statement statement() {
-    Statement result;
-    if (accept("@")) result.guard = atom(0);
-    result.spelling = word();
-    if (!result.guard && accept(":")) return {.kind = Statement::Kind::Label, .spelling = result.spelling};
-    while (rest_.ltrim().starts_with(".")) result.spelling += word();
-    // An instruction that is not modelled may have operands of any form, and is to be refused by its name.
-    const auto [operands, after] = rest_.split(';');
-    rest_ = operands;
-    try {
-      read_operands(result);
-    } catch (const Refusal&) {
-      result.is_malformed = true;
-    }
-    rest_ = after;
-    return result;
-  }
-
   void read_operands(Statement& statement) {
     if (rest_.trim().empty()) return;
     do {
       Term term = operand(0);
       if (accept("|")) term = {.kind = Term::Kind::List, .parts = {term, atom(0)}};
       if (ptx_opcode::base_name(statement.spelling) == ".reg" && accept("<")) {
-        const uint64_t count = atom(0).bits;
-        if (count > kMaxRegisters) fail();
-        for (uint64_t at = 0; at < count; ++at) statement.operands.push_back({.name = term.name + std::to_string(at)});
+        term.kind = Term::Kind::Family;
+        term.bits = atom(0).bits;
         expect(">");
-      } else {
-        statement.operands.push_back(std::move(term));
       }
+      statement.operands.push_back(std::move(term));
     } while (accept(","));
     if (!rest_.trim().empty()) fail();
   }
@@ -167,16 +162,9 @@ class Parser {
   }
 
   Term number(StringRef text, bool is_negative) {
-    Term term{.kind = Term::Kind::Integer};
-    if (text.consume_front_insensitive("0f") || text.consume_front_insensitive("0d")) {
-      if (text.getAsInteger(16, term.bits) || (text.size() != 8 && text.size() != 16)) fail();
-      term.kind = Term::Kind::Real;
-      term.real = text.size() == 8 ? llvm::bit_cast<float>(static_cast<uint32_t>(term.bits))
-                                   : llvm::bit_cast<double>(term.bits);
-    } else if (text.rtrim('U').getAsInteger(0, term.bits)) {
-      if (text.getAsDouble(term.real)) fail();
-      term.kind = Term::Kind::Real;
-    }
+    const std::optional<Term> parsed = parse_number(text);
+    if (!parsed) fail();
+    Term term = *parsed;
     if (is_negative) {
       term.bits = -term.bits;
       term.real = -term.real;
@@ -188,6 +176,25 @@ class Parser {
 };
 
 }  // namespace
+
+bool is_word(char c) { return llvm::isAlnum(c) || c == '_' || c == '$' || c == '%' || c == '.'; }
+
+std::optional<Term> parse_number(std::string_view word) {
+  StringRef text = word;
+  Term term{.kind = Term::Kind::Real};
+  if (text.consume_front_insensitive("0f") || text.consume_front_insensitive("0d")) {
+    if (text.getAsInteger(16, term.bits) || (text.size() != 8 && text.size() != 16)) return std::nullopt;
+    term.real =
+        text.size() == 8 ? llvm::bit_cast<float>(static_cast<uint32_t>(term.bits)) : llvm::bit_cast<double>(term.bits);
+  } else if (!text.rtrim('U').getAsInteger(0, term.bits)) {
+    term.kind = Term::Kind::Integer;
+  } else if (text.getAsDouble(term.real)) {
+    return std::nullopt;
+  }
+  return term;
+}
+
+Statement parse_instruction(std::string_view text) { return Parser(text).statement(); }
 
 std::vector<Statement> parse(std::string_view text) { return Parser(plain_text(text)).statements(); }
 

@@ -24,6 +24,7 @@ struct Term {
     Sum,      // of `parts`
     Address,  // [the sum of `parts`]
     Box,      // [map, {coordinates}]: an Address and a List
+    Family,   // `name<bits>`, which declares that many registers
     List,     // {parts}, or two results joined by `|`
   };
   Kind kind = Kind::Name;
@@ -41,9 +42,16 @@ struct Statement {
   std::string spelling;        // the opcode with its qualifiers, or the label
   std::vector<Term> operands;  // of a `.reg` declaration, the registers
   bool is_malformed = false;   // in its operands
+  uint32_t line = 0;           // in a PTX file
 };
 
 // Braces are balanced in the result. Throws Refusal.
 std::vector<Statement> parse(std::string_view text);
+// One instruction of a file, without comments and its semicolon. Throws Refusal.
+Statement parse_instruction(std::string_view text);
+// Whether the character can be part of a name, a number or an opcode.
+bool is_word(char c);
+// A number without its sign; none if the text is no number.
+std::optional<Term> parse_number(std::string_view word);
 
 }  // namespace gpubmc::frontend::ptx

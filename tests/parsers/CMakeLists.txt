@@ -1,6 +1,6 @@
 # A libFuzzer program fuzz_NAME for each parser, which scripts/fuzz-parsers runs.
 option(GPUBMC_FUZZ_PARSERS "Build the parsers' libFuzzer programs; needs clang's sanitizers" OFF)
-set(parsers litmus ptx arguments expectations)
+set(parsers litmus ptx ptx_file arguments expectations)
 
 if(NOT GPUBMC_FUZZ_PARSERS)
   # Never built, but it gives clang-tidy the commands.
@@ -16,7 +16,8 @@ target_compile_options(gpubmc_litmus PRIVATE -fsanitize=fuzzer-no-link)
 target_compile_options(gpubmc_ptx_opcode PRIVATE -fsanitize=fuzzer-no-link)
 # The same, spelt so that a source can still share its target's precompiled header.
 set(coverage -fsanitize-coverage=inline-8bit-counters,indirect-calls,trace-cmp,pc-table)
-file(GLOB sources ${PROJECT_SOURCE_DIR}/frontend/ptx/*.cpp ${PROJECT_SOURCE_DIR}/frontend/arguments.cpp
+file(GLOB sources ${PROJECT_SOURCE_DIR}/frontend/ptx/*.cpp ${PROJECT_SOURCE_DIR}/frontend/ptx_file/*.cpp
+  ${PROJECT_SOURCE_DIR}/frontend/arguments.cpp
   ${PROJECT_SOURCE_DIR}/cli/commands/expectations.cpp ${PROJECT_SOURCE_DIR}/cli/options/option_values.cpp
   ${PROJECT_SOURCE_DIR}/core/support/strings.cpp)
 set_property(SOURCE ${sources} TARGET_DIRECTORY gpubmc_core gpubmc_frontend gpubmc_cli APPEND PROPERTY COMPILE_OPTIONS ${coverage})
