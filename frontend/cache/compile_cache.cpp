@@ -104,7 +104,10 @@ CompileCache::CompileCache(bool is_wanted) : store_(is_wanted ? Store::of_user()
 
 ProcessResult CompileCache::run(std::vector<std::string> arguments, const Scratch& scratch,
                                 const std::vector<std::string_view>& variants, const Budget& budget) {
-  if (!store_ || !is_plain(scratch.run)) return run_process(std::move(arguments), budget);
+  // For -march=native clang asks the processor, and machines may share a cache.
+  const bool is_native =
+      llvm::any_of(arguments, [](llvm::StringRef argument) { return argument.ends_with("=native"); });
+  if (!store_ || is_native || !is_plain(scratch.run)) return run_process(std::move(arguments), budget);
   budget.check();
   const llvm::ErrorOr<std::string> found = llvm::sys::findProgramByName(arguments.front());
   std::error_code ignored;

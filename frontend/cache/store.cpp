@@ -59,7 +59,8 @@ void evict(const std::string& shard, size_t key_length, uint64_t bytes) {
   llvm::sort(entries, std::greater());
   uint64_t total = 0;
   for (const auto& [used, size, path] : entries) {
-    if ((total += size) > bytes) unlink(path.c_str());
+    total += size;
+    if (total > bytes) unlink(path.c_str());
   }
 }
 
