@@ -1,9 +1,10 @@
-// Runs clang on a source file, with the replacement headers in place of any GPU toolkit.
+// Runs clang on a source file, with the replacement headers in place of a GPU toolkit's runtime.
 #pragma once
 
 #include <atomic>
 #include <mutex>
 
+#include "frontend/cache/compile_cache.hpp"
 #include "frontend/libraries.hpp"
 #include "frontend/salvage.hpp"
 #include "frontend/units.hpp"
@@ -27,7 +28,7 @@ struct Dialect {
   bool has_loose_alignas = false;  // it may stand among the specifiers of a declaration, as nvcc allows
 };
 
-// Safe to use from several threads.
+// Safe to use from several threads. All the units of one must agree on `libcu`.
 class Clang {
  public:
   using Flags = std::vector<std::string>;
@@ -38,7 +39,7 @@ class Clang {
     Inclusions inclusions;  // as far as it came
   };
 
-  explicit Clang(const Budget& budget) : budget_(budget) {}
+  Clang(const Budget& budget, CompileCache& cache) : budget_(budget), cache_(cache) {}
   Clang(const Clang&) = delete;
   Clang& operator=(const Clang&) = delete;
   ~Clang();
@@ -50,14 +51,16 @@ class Clang {
   Attempt parse(const Unit& unit, const Dialect& dialect, const Salvage& salvage, Flags flags);
 
  private:
-  void prepare();
-  void unpack_headers();
+  void prepare(const Unit& unit);
+  void unpack_headers(const Unit& unit);
+  Flags toolkit_flags(const Unit& unit) const;
   Flags common_flags() const;
   Flags language_flags(const Unit& unit, const Dialect& dialect) const;
   Inclusions read_inclusions(const Unit& unit, const std::string& list, const Salvage& salvage) const;
   Attempt run(const Unit& unit, const Dialect& dialect, const Salvage& salvage, const Flags& action);
 
   const Budget& budget_;
+  CompileCache& cache_;
   std::mutex preparing_;
   bool is_unpacked_ = false;
   std::string program_;

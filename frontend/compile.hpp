@@ -15,11 +15,21 @@ struct Compiled {
   // If code was left out, or the template could not be instantiated: clang's messages, and a line for each omission.
   std::string diagnostics;
   std::vector<std::string> omissions;
+  std::map<std::string, std::string, std::less<>>
+      causes;  // by the names of what was left out: why, and what would help
   std::optional<Changes> changes;
 };
 
 // Thrown for a unit that was taken for CUDA, and may change its language.
 struct IncludesHip : std::exception {};
+
+// Thrown for a unit that gpubmc's model of libcu++ does not serve, if the real one is there.
+struct NeedsRealLibcu : std::exception {};
+
+// The InputError for a unit that included a real library of the toolkit's, and may compile without.
+struct FailsWithLibraries : InputError {
+  using InputError::InputError;
+};
 
 // `instance` names a kernel template with its arguments. Throws InputError with clang's diagnostics.
 Compiled compile(Clang& clang, const Unit& unit, Side side, const std::optional<std::string>& instance);

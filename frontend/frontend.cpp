@@ -3,12 +3,14 @@
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Analysis/ValueTracking.h>
 
+#include "frontend/clang.hpp"
 #include "frontend/entry.hpp"
 #include "frontend/markers.hpp"
 #include "frontend/modules.hpp"
 #include "frontend/passes/passes.hpp"
 #include "frontend/passes/support.hpp"
 #include "frontend/provenance.hpp"
+#include "frontend/ptx_file/ptx_file.hpp"
 #include "frontend/salvage.hpp"
 
 namespace gpubmc::frontend {
@@ -31,8 +33,8 @@ const Unit& leading_unit(const Program& program) {
 
 bool lanes_run_together(const Unit& unit) {
   constexpr unsigned kVolta = 70;
-  return unit.language == Language::Hip ||
-         (unit.language == Language::Cuda && unit.architecture && unit.architecture->capability < kVolta);
+  const bool is_nvidia = unit.language == Language::Cuda || unit.language == Language::Ptx;
+  return unit.language == Language::Hip || (is_nvidia && unit.architecture && unit.architecture->capability < kVolta);
 }
 
 // No `verified` may rest on other code than the user's compiler builds, and a finding in such code needs a warning.
@@ -90,6 +92,11 @@ void describe_options(const Request& request, const Unit& unit, Code& code) {
     code.assumptions.emplace_back(
         "a warp makes each access before its next, and runs its branches in one fixed order (--warps lock-step)");
   }
+  for (const std::string& name : request.opaque_functions) {
+    if (!llvm::is_contained(code.assumptions, describe_opaque(name)))
+      code.assumptions.push_back("--opaque " + name +
+                                 " has no effect: the checked code calls no undefined function of that name");
+  }
 }
 
 bool has_restrict(const llvm::Function& function) {
@@ -113,6 +120,29 @@ std::vector<const llvm::Function*> may_break_restrict(const Program& program, co
   return functions;
 }
 
+// Clang's messages, after a line on why the function was left out, if it was.
+std::string diagnostics_about(const Program& program, std::string_view function) {
+  const auto cause = program.causes.find(function);
+  return (cause != program.causes.end() ? cause->second + "\n" : "") + program.diagnostics;
+}
+
+// As the causes have it: without namespaces, template arguments or parameters.
+std::string bare_name(llvm::StringRef kernel) {
+  kernel = kernel.take_until([](char c) { return c == '<' || c == '('; }).trim();
+  return kernel.substr(kernel.rfind(':') + 1).str();
+}
+
+std::string explain_absence(const Program& program, const Request& request, const std::string& refusal) {
+  const std::string name = request.kernel                        ? bare_name(*request.kernel)
+                           : kernels_of(*program.module).empty() ? std::string(kAnyKernel)
+                                                                 : "";
+  for (const std::string& left_out : {name, std::string(kWantedKernel)}) {
+    if (const auto cause = program.causes.find(left_out); cause != program.causes.end())
+      return cause->second + "\nso " + refusal + "\n" + program.diagnostics;
+  }
+  return refusal + "\n" + program.diagnostics;
+}
+
 FunctionId start_main(ProgramLowering& lowering, const Program& program) {
   const Request& request = lowering.request;
   const std::string& file = request.files.front();
@@ -133,7 +163,8 @@ FunctionId start_main(ProgramLowering& lowering, const Program& program) {
   llvm::Function* main = lowering.module.getFunction("main");
   if (main == nullptr || main->isDeclaration()) throw InputError(file + " defines no `main`; add the file that does");
   if (was_left_out(*main))
-    throw InputError(program.diagnostics + "\npass --grid and --block to launch a kernel without `main`");
+    throw InputError(diagnostics_about(program, "main") +
+                     "\npass --grid and --block to launch a kernel without `main`");
   doubt_if_changed(program, *main, true, lowering.code);
   return run_main(lowering, *main, leading_unit(program));
 }
@@ -148,9 +179,9 @@ FunctionId start_kernel(ProgramLowering& lowering, const Program& program) {
     kernel = choose_kernel(lowering.module, request);
   } catch (const InputError& error) {
     if (program.diagnostics.empty()) throw;
-    throw InputError(error.what() + ("\n" + program.diagnostics));
+    throw InputError(explain_absence(program, request, error.what()));
   }
-  if (was_left_out(*kernel.function)) throw InputError(program.diagnostics);
+  if (was_left_out(*kernel.function)) throw InputError(diagnostics_about(program, bare_name(kernel.name)));
   doubt_if_changed(program, *kernel.function, false, lowering.code);
   return launch_kernel(lowering, kernel, leading_unit(program));
 }
@@ -164,7 +195,8 @@ std::string describe_omissions(llvm::ArrayRef<std::string> omissions) {
 
 }  // namespace
 
-Code load(const Request& request, Context& context) {
+Code load(const Request& given, Context& context) {
+  Request request = given;
   llvm::LLVMContext llvm_context;
   Program program;
   {
@@ -173,7 +205,10 @@ Code load(const Request& request, Context& context) {
         read_program(request, request.grid || request.block ? Want::Kernels : Want::Program, context, llvm_context);
   }
   const PhaseTimer timer(context.stats, "lower");
+  const bool is_ptx = leading_unit(program).language == Language::Ptx;
+  const std::string launch_source = is_ptx ? complete_launch(leading_unit(program), *program.module, request) : "";
   expand_variadics(*program.module);
+  for (const std::string& name : request.opaque_functions) mark_opaque(*program.module, name);
   ProgramLowering lowering(*program.module, request, context.budget, program.has_host_side);
   lowering.code.warp_size = leading_unit(program).warp_size;
   lowering.code.lanes_run_together = lanes_run_together(leading_unit(program));
@@ -188,7 +223,12 @@ Code load(const Request& request, Context& context) {
   const std::string unchecked =
       describe_unchecked(*program.module, [&](const llvm::Function& kernel) { return lowering.has_reached(kernel); });
   if (!unchecked.empty()) code.assumptions.push_back(unchecked);
+  if (!launch_source.empty()) code.assumptions.push_back(launch_source);
   describe_compilation(program, code.assumptions);
+  llvm::append_range(code.assumptions, program.libraries);
+  if (is_ptx)
+    code.assumptions.emplace_back(
+        "the PTX is checked, in which a compiler may have removed or merged accesses that race");
   describe_options(request, leading_unit(program), code);
   if (!program.omissions.empty()) code.assumptions.push_back(describe_omissions(program.omissions));
   if (llvm::any_of(program.omissions, [](const std::string& omission) { return omission.starts_with('<'); }))

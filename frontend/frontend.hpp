@@ -24,11 +24,15 @@ struct Request {
   std::optional<uint32_t> warp_size;
   std::vector<std::string> defines;  // NAME or NAME=VALUE
   std::vector<std::string> include_paths;
+  std::optional<std::string> cuda_path;  // for find_toolkit
   std::optional<std::string> standard;
   bool volatile_is_relaxed = false;
   bool strict_async = false;
   bool allow_equal_writes = false;
   Warps warps = Warps::Independent;
+  bool skips_cache = false;
+  std::vector<std::string> opaque_functions;
+  bool via_nvcc = false;
   std::optional<std::string> architecture;      // sm_80, gfx90a
   std::optional<std::string> compile_commands;  // the file, or its folder
   std::vector<std::string> program_arguments;   // for `main`
@@ -37,7 +41,7 @@ struct Request {
 };
 
 // The result is finished. Throws InputError, with clang's message for a compile error, or LimitReached.
-Code load(const Request& request, Context& context);
+Code load(const Request& given, Context& context);
 
 struct KernelSummary {
   struct Parameter {

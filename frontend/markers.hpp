@@ -120,6 +120,8 @@ inline constexpr const char* kHomeTag = "gpubmc.home";
 inline constexpr const char* kInitialisedTag = "gpubmc.initialised";
 // On the function that the threads of a launch begin with.
 inline constexpr const char* kAdapterTag = "gpubmc.adapter";
+// On a function that a compiler has optimised, so that the order of its blocks says nothing of its source.
+inline constexpr const char* kCompiledTag = "gpubmc.compiled";
 // On the module, if some thread's identity or result is asked for. Every function then passes the record along.
 inline constexpr const char* kThreadRecordsTag = "gpubmc.thread_records";
 

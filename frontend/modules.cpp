@@ -20,10 +20,12 @@
 #include "frontend/host/sides.hpp"
 #include "frontend/kernels.hpp"
 #include "frontend/passes/numbers.hpp"
+#include "frontend/passes/passes.hpp"
 #include "frontend/passes/shared_layout.hpp"
 #include "frontend/predefined.hpp"
 #include "frontend/provenance.hpp"
 #include "frontend/ptx/ptx.hpp"
+#include "frontend/ptx_file/ptx_file.hpp"
 
 namespace gpubmc::frontend {
 namespace {
@@ -153,7 +155,9 @@ void link_runtime(llvm::Module& program) {
   link_across_targets(program, std::move(runtime), llvm::Linker::LinkOnlyNeeded);
 }
 
-bool is_ir(const Unit& unit) { return unit.language == Language::Assembly || unit.language == Language::Bitcode; }
+bool is_ir(const Unit& unit) {
+  return llvm::is_contained({Language::Assembly, Language::Bitcode, Language::Ptx}, unit.language);
+}
 
 // Spares the run for the host's side where no spelling of `main` can reach the compiler.
 bool surely_lacks_main(const Unit& unit) {
@@ -166,6 +170,12 @@ bool surely_lacks_main(const Unit& unit) {
          llvm::none_of(directives_of(unit.text), may_bring_main);
 }
 
+std::string first_error(llvm::StringRef diagnostics) {
+  const auto lines = llvm::split(diagnostics, '\n');
+  const auto found = llvm::find_if(lines, [](llvm::StringRef line) { return line.contains("error: "); });
+  return (found != lines.end() ? *found : diagnostics.split('\n').first).str();
+}
+
 bool has_main(const llvm::Module* module) {
   const llvm::Function* main = module != nullptr ? module->getFunction("main") : nullptr;
   return main != nullptr && !main->isDeclaration();
@@ -173,15 +183,26 @@ bool has_main(const llvm::Module* module) {
 
 class Reader {
  public:
-  Reader(const Request& request, Context& context, llvm::LLVMContext& llvm_context)
-      : request_(request), jobs_(context.options.jobs), budget_(context.budget), context_(llvm_context) {}
+  Reader(const Request& request, std::vector<Unit> units, Context& context, llvm::LLVMContext& llvm_context)
+      : request_(request),
+        jobs_(context.options.jobs),
+        budget_(context.budget),
+        stats_(context.stats),
+        context_(llvm_context) {
+    program_.units = std::move(units);
+  }
 
   Program read(Want want) {
     context_.setDiagnosticHandler(std::make_unique<Diagnostics>());
-    program_.units = units_of(request_);
+    for (Unit& unit : program_.units) {
+      const bool goes_to_nvcc = request_.via_nvcc && unit.language != Language::Ptx;
+      program_.descriptions.push_back(goes_to_nvcc ? compile_with_nvcc(unit, request_, want == Want::Program, budget_)
+                                                   : "");
+    }
     {
       // Its temporary folder is gone before any work that is slow to heed the budget, and may have to be cut short.
-      Clang clang(budget_);
+      CompileCache cache(!request_.skips_cache);
+      Clang clang(budget_, cache);
       if (has_sides()) settle_languages(clang);
       do {
         plan(want);
@@ -192,6 +213,7 @@ class Reader {
       }
       settle_main(clang);
       take_provenance(clang);
+      cache.count(stats_);
     }
     link_all();
     return std::move(program_);
@@ -276,6 +298,7 @@ class Reader {
 
   ModulePointer parse(const Part& part) {
     const Unit& unit = *part.unit;
+    if (unit.language == Language::Ptx) return translate_ptx_file(*part.unit, request_, budget_, context_);
     const bool is_text = unit.language == Language::Assembly;
     ModulePointer module = is_text
                                ? parse_assembly(unit.file, unit.text, context_)
@@ -292,6 +315,7 @@ class Reader {
     }
     module->setIsNewDbgInfoFormat(true);
     restate_annotations(*module);
+    if (llvm::Triple(module->getTargetTriple()).isSPIR()) expand_opencl_images(*module);
     if (unit.language == Language::Hip && part.side == Side::Device)
       expand_amd_assembly(*module, architecture_of(unit).amd_name);
     const bool is_nvidia = llvm::Triple(module->getTargetTriple()).isNVPTX() && unit.language != Language::Hip;
@@ -309,14 +333,15 @@ class Reader {
         std::rethrow_exception(part.failure);
       const bool may_have_lost_main =
           !program_.has_host_side && !part.compiled.diagnostics.empty() && part.compiled.changes;
-      if (may_have_lost_main && defines_main(part.compiled.changes->original))
-        throw InputError(part.compiled.diagnostics);
+      if (may_have_lost_main && defines_main(part.compiled.changes->original)) {
+        const auto cause = part.compiled.causes.find("main");
+        throw InputError((cause != part.compiled.causes.end() ? cause->second + "\n" : "") + part.compiled.diagnostics);
+      }
     }
     if (!program_.has_host_side) std::erase_if(parts_, [](const Part& part) { return part.side == Side::Host; });
   }
 
   void take_provenance(Clang& clang) {
-    program_.descriptions.resize(program_.units.size());
     for (Part& part : parts_) {
       Unit& unit = *part.unit;
       if (is_ir(unit)) continue;
@@ -325,6 +350,9 @@ class Reader {
       if (known != description) known += (known.empty() ? "" : "; on the host's side, ") + description;
       if (unit.has_two_sides() && !program_.has_host_side)
         tag_initialised_constants(*part.module, clang, unit, part.compiled);
+      for (std::string& line : describe_libraries(unit, part.compiled.inclusions)) {
+        if (!llvm::is_contained(program_.libraries, line)) program_.libraries.push_back(std::move(line));
+      }
       if (part.compiled.changes) program_.changes.push_back(std::move(*part.compiled.changes));
     }
   }
@@ -339,6 +367,7 @@ class Reader {
       Part& part = parts_[at];
       if (part.side == Side::Host && part.unit->has_two_sides()) pair_sides(*part.module, *parts_[at - 1].module, at);
       if (program_.diagnostics.empty()) program_.diagnostics = part.compiled.diagnostics;
+      program_.causes.merge(part.compiled.causes);
       for (const std::string& omission : part.compiled.omissions) {
         if (!llvm::is_contained(program_.omissions, omission)) program_.omissions.push_back(omission);
       }
@@ -367,6 +396,7 @@ class Reader {
   const Request& request_;
   unsigned jobs_;
   const Budget& budget_;
+  Stats& stats_;
   llvm::LLVMContext& context_;
   Program program_;
   std::vector<Part> parts_;
@@ -375,7 +405,32 @@ class Reader {
 }  // namespace
 
 Program read_program(const Request& request, Want want, Context& context, llvm::LLVMContext& llvm_context) {
-  return Reader(request, context, llvm_context).read(want);
+  const auto read = [&](const std::vector<Unit>& units) {
+    return Reader(request, units, context, llvm_context).read(want);
+  };
+  std::vector<Unit> units = units_of(request);
+  std::string failure;
+  while (failure.empty()) {
+    try {
+      return read(units);
+    } catch (const NeedsRealLibcu&) {
+      const bool mixes = units.front().libcu == Libcu::Model && llvm::none_of(units, std::mem_fn(&Unit::has_own_libcu));
+      for (Unit& unit : units) unit.libcu = mixes ? Libcu::Mixed : Libcu::Real;
+    } catch (const FailsWithLibraries& error) {
+      failure = error.what();
+    }
+  }
+  // The kernel that is checked may not need them.
+  for (Unit& unit : units) unit.renounce_libraries();
+  try {
+    Program program = read(units);
+    program.diagnostics = failure;
+    program.libraries.push_back("the toolkit's libraries are not used, since the program does not compile with them: " +
+                                first_error(failure));
+    return program;
+  } catch (const InputError&) {
+    throw InputError(failure);
+  }
 }
 
 }  // namespace gpubmc::frontend

@@ -15,12 +15,13 @@ Language language_of(const std::string& file) {
   if (is({".c"})) return Language::C;
   if (is({".ll"})) return Language::Assembly;
   if (is({".bc"})) return Language::Bitcode;
+  if (is({".ptx"})) return Language::Ptx;
   if (is({".hip"})) return Language::Hip;
   if (is({".cu", ".cuh"})) return Language::Cuda;
   if (is({".cpp", ".cc", ".cxx"})) return Language::Cpp;
   throw InputError(file +
                    ": unknown kind of input; the extension must be .cu, .cuh, .hip, .cl, .c, .cpp, .cc, .cxx, .ll, "
-                   ".bc or .litmus");
+                   ".bc, .ptx or .litmus");
 }
 
 void apply_options(const Request& request, Unit& unit) {
@@ -30,6 +31,7 @@ void apply_options(const Request& request, Unit& unit) {
   }
   for (const std::string& path : request.include_paths)
     unit.flags.push_back("-I" + (path.empty() ? "." : as_operand(path)));
+  unit.toolkit = find_toolkit(request.cuda_path, unit.command ? unit.command->nvcc : "");
   if (request.standard) unit.standard = request.standard;
   if (request.architecture) {
     unit.architecture = parse_architecture(*request.architecture);
@@ -58,6 +60,39 @@ void Unit::set_language(Language next) {
   language = next == Language::Cuda && !amd_name.empty() ? Language::Hip : next;
   // AMD's wavefronts have 64 lanes up to gfx9, and 32 from gfx10 on.
   warp_size = chosen_warp_size.value_or(language == Language::Hip && !amd_name.starts_with("gfx1") ? 64 : 32);
+}
+
+void Unit::renounce_libraries() {
+  toolkit.reset();
+  libcu = Libcu::Model;
+  renounces_libraries = true;
+}
+
+std::vector<std::string> Unit::header_folders() const {
+  std::vector<std::string> folders;
+  for (const char* option : {"-I", "-isystem", "-idirafter"}) {
+    for (size_t at = 0; at < flags.size(); ++at) {
+      llvm::StringRef flag = flags[at];
+      if (flag.consume_front(option))
+        folders.push_back(flag.empty() && at + 1 < flags.size() ? flags[++at] : flag.str());
+    }
+  }
+  if (toolkit) llvm::append_range(folders, toolkit->folders());
+  return folders;
+}
+
+std::optional<std::string> Unit::libcu_folder() const {
+  if (language == Language::Hip || renounces_libraries) return std::nullopt;
+  const std::vector<std::string> folders = header_folders();
+  const auto found =
+      llvm::find_if(folders, [](const std::string& folder) { return cccl_version_in(folder).has_value(); });
+  return found != folders.end() ? std::optional(*found) : std::nullopt;
+}
+
+bool Unit::has_own_libcu() const {
+  const std::optional<std::string> folder = libcu_folder();
+  if (!folder || (toolkit && !toolkit->is_named && std::ranges::count(toolkit->cccl, *folder) != 0)) return false;
+  return !has_runtime_headers(*folder) && !has_runtime_headers(*folder + "/..");
 }
 
 std::optional<unsigned> Unit::defined_number(std::string_view macro) const {

@@ -2,13 +2,21 @@
 #pragma once
 
 #include "frontend/frontend.hpp"
+#include "frontend/toolkit.hpp"
 
 namespace gpubmc::frontend {
 
-enum class Language : uint8_t { Cuda, Hip, OpenCl, C, Cpp, Assembly, Bitcode };
+enum class Language : uint8_t { Cuda, Hip, OpenCl, C, Cpp, Assembly, Bitcode, Ptx };
 
 // Which half of a CUDA or HIP program to compile. Files of other programs are compiled whole, as Device.
 enum class Side : uint8_t { Device, Host };
+
+// How much of libcu++ is gpubmc's model. Each is tried when the one before it does not serve.
+enum class Libcu : uint8_t {
+  Model,
+  Mixed,  // only atomics, barriers, pipelines, latches and semaphores are
+  Real
+};
 
 struct Architecture {
   unsigned capability = 70;  // sm_70
@@ -31,6 +39,7 @@ struct Compiler {
 // What a database's command says beyond the fields of Unit.
 struct Command {
   Compiler compiler;
+  std::string nvcc;             // its path, if that is absolute
   bool names_language = false;  // as CUDA or HIP
   std::optional<bool> optimises;
   std::optional<unsigned> cuda_version;     // of the toolkit that the compiler's path names
@@ -50,9 +59,14 @@ struct Unit {
   std::optional<std::string> standard;
   std::optional<Architecture> architecture;
   std::optional<Command> command;
+  std::optional<Toolkit> toolkit;
+  Libcu libcu = Libcu::Model;  // all units of a program agree
+  bool renounces_libraries = false;
   std::optional<uint32_t> chosen_warp_size;
   uint32_t warp_size = 32;
   bool accompanies_cuda = false;
+  // If nvcc has made `text`: what it makes with -G, which has the source's types. Empty if that failed.
+  std::optional<std::string> debug_ptx;
   // These are known once the file is compiled.
   bool includes_runtime = false;
   bool default_stream_per_thread = false;
@@ -62,6 +76,14 @@ struct Unit {
   bool may_change_language() const;
   // Also sets what depends on the language.
   void set_language(Language next);
+  // To be compiled as on a machine that has no toolkit.
+  void renounce_libraries();
+  // Those that the flags name, then the toolkit's.
+  std::vector<std::string> header_folders() const;
+  // The first of them that has the real libcu++, for a unit that may use it.
+  std::optional<std::string> libcu_folder() const;
+  // That one is a project's and not a toolkit's, so it is meant to be used.
+  bool has_own_libcu() const;
   // The number that the last -D gives this macro.
   std::optional<unsigned> defined_number(std::string_view macro) const;
 };

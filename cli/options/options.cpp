@@ -93,13 +93,21 @@ std::vector<Option> option_table() {
        [](Settings& s, Text text) { s.request.defines.push_back(text); }},
       {Compilation, "-I", "FOLDER", "Search this folder for headers",
        [](Settings& s, Text text) { s.request.include_paths.push_back(text); }},
+      {Compilation, "--cuda-path", "FOLDER",
+       "The CUDA toolkit or the CCCL whose libraries are used, or `none`. Default: the one that is installed",
+       [](Settings& s, Text text) { s.request.cuda_path = text; }},
       {Compilation, "--std", "STANDARD", "The language standard, such as c++20 or CL1.2",
        [](Settings& s, Text text) { s.request.standard = text; }},
       {Compilation, "--arch", "NAME",
        "The GPU that the code is told it runs on, such as sm_80 or gfx90a. Default: sm_70",
        [](Settings& s, Text text) { s.request.architecture = text; }},
+      choice<bool>(Compilation, "--via", {{"clang", false}, {"nvcc", true}},
+                   "The compiler that makes the device code: clang (default), or your nvcc, whose PTX is checked",
+                   [](Settings& s) -> auto& { return s.request.via_nvcc; }),
       {Compilation, "-p", "PATH", "Take each file's options from this compile_commands.json, or the one in this folder",
        [](Settings& s, Text text) { s.request.compile_commands = text; }},
+      flag(Compilation, "--no-cache", "Neither read nor write the cache of compilations",
+           [](Settings& s) -> auto& { return s.request.skips_cache; }),
 
       choice<Model>(Semantics, "--model",
                     {{name(Model::ScopedRc11), Model::ScopedRc11},
@@ -120,6 +128,11 @@ std::vector<Option> option_table() {
                                {"lock-step", frontend::Warps::LockStep}},
                               "Lanes are independent (default), all active wherever they can be, or in lock-step too",
                               [](Settings& s) -> auto& { return s.request.warps; }),
+      {Semantics, "--opaque", "NAME", "This undefined function returns any value and touches no memory",
+       [](Settings& s, Text text) {
+         if (text.empty()) expected("the name of a function", text);
+         s.request.opaque_functions.push_back(text);
+       }},
       flag(Semantics, "--strict-async", "Hold asynchronous operations to the letter of PTX",
            [](Settings& s) -> auto& { return s.request.strict_async; }),
 

@@ -8,6 +8,7 @@
 
 #include "frontend/markers.hpp"
 #include "frontend/salvage.hpp"
+#include "frontend/toolkit.hpp"
 
 namespace gpubmc::frontend {
 namespace {
@@ -46,10 +47,15 @@ std::string source_name(const llvm::DISubprogram& function) {
 SiteId DebugInfo::add_site(const llvm::DIFile* file, Site site) {
   if (file != nullptr) {
     const auto [known, is_new] = paths_.try_emplace(file);
-    if (is_new) known->second = path_of(*file);
-    site.file = known->second;
+    auto& [path, is_users] = known->second;
+    if (is_new) {
+      path = path_of(*file);
+      is_users = !is_library_file(path) && !is_cutlass_file(path);
+    }
+    site.file = path;
+    site.is_user = is_users;
   }
-  site.is_user = file != nullptr && site.line != 0 && !is_library_file(site.file);
+  site.is_user &= file != nullptr && site.line != 0;
   source_.sites.push_back(std::move(site));
   return make_id<SiteId>(source_.sites.size() - 1);
 }
@@ -120,11 +126,28 @@ TypeId DebugInfo::record(const llvm::DICompositeType& record) {
   return id;
 }
 
+std::optional<TypeId> DebugInfo::handle_type(const llvm::DIType& type) {
+  const auto* pointer = is_pointer(type) ? llvm::dyn_cast<llvm::DIDerivedType>(&type) : nullptr;
+  const llvm::DIType* pointee = pointer != nullptr ? pointer->getBaseType() : nullptr;
+  const llvm::StringRef opaque = pointee != nullptr && pointee->isForwardDecl() ? pointee->getName() : "";
+  if (opaque == "opencl_sampler_t") return add(Type{.size = 8});
+  const bool is_opencl = opaque.starts_with("opencl_image");
+  if (!is_opencl && !(llvm::is_contained({"cudaTextureObject_t", "cudaSurfaceObject_t"}, type.getName()) &&
+                      is_library_file(type.getFilename())))
+    return std::nullopt;
+  const TypeId word = add(Type{.kind = Type::Kind::Signed, .size = 4});
+  const TypeId id = add(Type{.kind = Type::Kind::Pointer, .size = 8, .element = is_opencl ? array_of(word, 16) : word});
+  images_.push_back(id);
+  return id;
+}
+
 TypeId DebugInfo::type(const llvm::DIType* type) {
   if (type == nullptr) return kNone<TypeId>;
   if (const auto known = types_.find(type); known != types_.end()) return known->second;
   TypeId id = kNone<TypeId>;
-  if (const auto* basic = llvm::dyn_cast<llvm::DIBasicType>(type)) {
+  if (const std::optional<TypeId> handle = handle_type(*type)) {
+    id = *handle;
+  } else if (const auto* basic = llvm::dyn_cast<llvm::DIBasicType>(type)) {
     id = add(
         Type{.kind = kind_of(*basic), .size = basic->getSizeInBits() / 8, .is_bfloat = basic->getName() == "__bf16"});
   } else if (const auto* derived = llvm::dyn_cast<llvm::DIDerivedType>(type)) {

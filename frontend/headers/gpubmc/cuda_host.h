@@ -22,6 +22,11 @@ cudaError_t __gpubmc_launch_with_attributes(const cudaLaunchConfig_t*, const voi
 cudaError_t cudaLaunchHostFunc(cudaStream_t, cudaHostFn_t, void* argument);
 cudaError_t cudaStreamAddCallback(cudaStream_t, cudaStreamCallback_t, void* argument, unsigned flags);
 
+cudaError_t cudaGetDriverEntryPoint(const char* name, void** function, unsigned long long flags,
+                                    cudaDriverEntryPointQueryResult* = nullptr);
+cudaError_t cudaGetDriverEntryPointByVersion(const char* name, void** function, unsigned version,
+                                             unsigned long long flags, cudaDriverEntryPointQueryResult* = nullptr);
+
 cudaError_t cudaGetLastError(), cudaPeekAtLastError();
 const char *cudaGetErrorString(cudaError_t), *cudaGetErrorName(cudaError_t);
 
@@ -125,6 +130,22 @@ inline cudaError_t cudaEventCreate(cudaEvent_t* event, unsigned flags) {
   return cudaEventCreateWithFlags(event, flags);
 }
 
+// CUDA 13's forms, which 12.2 has under other names.
+#define __GPUBMC_BY_LOCATION(suffix)                                                                                \
+  inline cudaError_t cudaMemPrefetchAsync##suffix(const void* memory, size_t size, cudaMemLocation place, unsigned, \
+                                                  cudaStream_t stream = 0) {                                        \
+    return cudaMemPrefetchAsync(memory, size, __gpubmc_device_at(place), stream);                                   \
+  }                                                                                                                 \
+  inline cudaError_t cudaMemAdvise##suffix(const void* memory, size_t size, cudaMemoryAdvise advice,                \
+                                           cudaMemLocation place) {                                                 \
+    return cudaMemAdvise(memory, size, advice, __gpubmc_device_at(place));                                          \
+  }
+inline int __gpubmc_device_at(cudaMemLocation place) {
+  return place.type == cudaMemLocationTypeDevice ? place.id : cudaCpuDeviceId;
+}
+__GPUBMC_BY_LOCATION()
+__GPUBMC_BY_LOCATION(_v2)
+
 // These take the variable itself. Given `&variable`, they pass on the address of a temporary, and so fail.
 template <class T>
 cudaError_t cudaGetSymbolAddress(void** address, const T& symbol) {
@@ -197,6 +218,11 @@ cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, T* kernel) {
 }
 template <class T>
 cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, T kernel, int threads, size_t shared) {
+  return cudaOccupancyMaxActiveBlocksPerMultiprocessor(blocks, (const void*)kernel, threads, shared);
+}
+template <class T>
+cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int* blocks, T kernel, int threads, size_t shared,
+                                                                   unsigned) {
   return cudaOccupancyMaxActiveBlocksPerMultiprocessor(blocks, (const void*)kernel, threads, shared);
 }
 template <class T>
