@@ -18,7 +18,7 @@ endfunction()
 
 # gpubmc_component(NAME [FOLDERS folders...] [PUBLIC libs...] [PRIVATE libs...] [PRECOMPILE headers...])
 # Makes the static library gpubmc_NAME from the sources of the FOLDERS, by default the calling one. Which folder may
-# include which is not decided here, but in scripts/layers.toml.
+# include which is not decided here, but in scripts/lint-includes.
 function(gpubmc_component name)
   cmake_parse_arguments(PARSE_ARGV 1 USES "" "" "FOLDERS;PUBLIC;PRIVATE;PRECOMPILE")
   if(NOT USES_FOLDERS)
@@ -30,5 +30,8 @@ function(gpubmc_component name)
   add_library(gpubmc_${name} STATIC ${sources})
   target_include_directories(gpubmc_${name} PUBLIC ${PROJECT_SOURCE_DIR})
   target_link_libraries(gpubmc_${name} PUBLIC ${USES_PUBLIC} PRIVATE ${USES_PRIVATE})
+  if(name IN_LIST GPUBMC_UNOPTIMISED)
+    target_compile_options(gpubmc_${name} PRIVATE -O0)
+  endif()
   gpubmc_precompile(gpubmc_${name} ${USES_PRECOMPILE})
 endfunction()

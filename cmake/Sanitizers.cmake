@@ -2,6 +2,8 @@
 if(CMAKE_CXX_FLAGS_RELEASE MATCHES "-fsanitize=")
   add_library(gpubmc_sanitizer_options OBJECT tests/sanitizer_options.cpp)
   link_libraries($<TARGET_OBJECTS:gpubmc_sanitizer_options>)
+  # Optimising these would take longer than they run in the tests.
+  set(GPUBMC_UNOPTIMISED frontend repair explain render cli)
 endif()
 if(CMAKE_CXX_FLAGS_RELEASE MATCHES "-fsanitize=thread")
   include_directories(BEFORE tests/threads_for_tbb)

@@ -189,6 +189,13 @@ bool Deepening::is_known(const Goal& goal) const {
   return wants_final_states_ || keys_.contains(finding_key(code_.source, goal.kind, goal.sites[0], goal.sites[1]));
 }
 
+// In replay a load that races with an agent's write may read it, and so put it before the block's exit.
+bool Deepening::may_be_hidden_by_race(const Goal& goal, const std::vector<Finding>& found) const {
+  return code_.is_asynchronous && goal.kind == FindingKind::InvalidAccess && goal.sites[0] == goal.sites[1] &&
+         (!context_.options.kinds.has(FindingKind::DataRace) ||
+          std::ranges::find(found, FindingKind::DataRace, &Finding::kind) != found.end());
+}
+
 void Deepening::look_for(Queries& queries, std::vector<Goal> goals) {
   while (!is_decided()) {
     std::erase_if(goals, [&](const Goal& goal) { return is_known(goal); });
@@ -210,6 +217,8 @@ void Deepening::look_for(Queries& queries, std::vector<Goal> goals) {
         evidence.gap = claim + " lies in an execution that could not be replayed to its end; check a smaller launch";
       } else if (std::ranges::find(found, claimed.kind, &Finding::kind) != found.end()) {
         evidence.gap = claim + " could not be told from another finding in its execution";
+      } else if (may_be_hidden_by_race(claimed, found)) {
+        evidence.gap = claim + " depends on what a racing load reads";
       } else {
         throw TooCoarse(claim + " is not there on replay");
       }

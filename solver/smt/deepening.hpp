@@ -25,6 +25,7 @@ class Deepening {
 
  private:
   bool is_decided() const { return !evidence.findings.empty() && !context_.options.all_findings; }
+  bool may_be_hidden_by_race(const encoder::Goal& goal, const std::vector<Finding>& found) const;
   bool is_known(const encoder::Goal& goal) const;
   std::optional<encoder::Program> unroll();
   void probe();
