@@ -101,6 +101,7 @@ void append_box(Instruction& instruction, const Term& box, SmallVectorImpl<Value
 }
 
 void copy_box(Instruction& instruction, bool reduces) {
+  if (instruction.is_in_file()) instruction.refuse("a copy by a tensor map, which only host code can make,");
   instruction.ignore({"tile", "cta_group::1"});
   if (any_of(instruction.opcode.remaining(), [](StringRef qualifier) { return qualifier.starts_with("im2col"); }))
     instruction.refuse();

@@ -22,6 +22,16 @@ namespace fs = std::filesystem;
 constexpr unsigned kDefaultCapability = 75;
 constexpr uint64_t kMostMebibytes = 512;
 
+// Templates, so that a program may also declare them itself.
+constexpr const char* kAnnotations = R"(
+template <int = 0> __host__ __device__ void __VERIFIER_assume(bool);
+#define __GPUBMC_ANY(type, name) template <int = 0> __host__ __device__ type __VERIFIER_nondet_##name();
+#define __GPUBMC_ANY_INTEGER(type, name) __GPUBMC_ANY(type, name) __GPUBMC_ANY(unsigned type, u##name)
+__GPUBMC_ANY_INTEGER(char, char) __GPUBMC_ANY_INTEGER(short, short) __GPUBMC_ANY_INTEGER(int, int)
+__GPUBMC_ANY_INTEGER(long, long) __GPUBMC_ANY_INTEGER(long long, longlong) __GPUBMC_ANY(size_t, size_t)
+__GPUBMC_ANY(bool, bool) __GPUBMC_ANY(float, float) __GPUBMC_ANY(double, double) __GPUBMC_ANY(void*, pointer)
+)";
+
 // As gcc and clang read a file of options.
 std::string options_file(const Unit& unit) {
   std::vector<std::string> flags{"-D__GPUBMC__"};
@@ -40,7 +50,7 @@ std::string including_file(const Unit& unit, const std::optional<std::string>& i
   const std::string path = fs::absolute(unit.file).string();
   if (path.find_first_of("\"\n\r") != std::string::npos)
     throw InputError(unit.file + ": --via nvcc cannot take a path with a quotation mark or a line break");
-  return "#include \"" + path + "\"\n" +
+  return kAnnotations + ("#include \"" + path + "\"\n") +
          (instance ? "__device__ void* " + std::string(kWantedKernel) + " = (void*)&" + *instance + ";\n" : "");
 }
 
