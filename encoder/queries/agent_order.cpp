@@ -50,8 +50,10 @@ Term AgentOrder::is_unordered(NodeId a, NodeId b, size_t direction) {
   const std::vector<NodeId> targets = places_of(program_, b);
   // Only generic accesses write on some of their paths, and whether the second of those does makes no difference.
   const auto lacks = [&](bool first_writes) {
-    const Needed need = needed({path_of(program_, first), first_writes, first.place.block},
-                               {path_of(program_, second), second.may_write(), second.place.block}, program_.is_strict);
+    Needed need = needed({path_of(program_, first), first_writes, first.place.block},
+                         {path_of(program_, second), second.may_write(), second.place.block}, program_.is_strict);
+    // An update reads what the first wrote.
+    if (first_writes && second.reads()) need = std::max(need, Needed::Hb);
     if (need == Needed::Xb) return may_not_execute_before(a, b, 2 * direction);
     if (need == Needed::Hb && sources[0] == a && targets[0] == b && relations_.static_order.before(a, b, first.space))
       return kFalse;

@@ -30,8 +30,12 @@ bool AccessResolver::check_clocked(SymbolicState& state, Object& object, const S
   if (object.info.storage == Storage::Heap) object.shadow.note(unrolling_.intervals, thread.clock);
   const Accessor accessor{path_of(thread.grid().origin.kind, access.access.barrier_use), touch.writes,
                           state.place.block};
-  const OrderedAccess order{standing, accessor, space_of(object.info.storage),
-                            access.access.by_any_lane && !standing.lanes.empty(), touch.spaces == Spaces::All};
+  const OrderedAccess order{standing,
+                            accessor,
+                            space_of(object.info.storage),
+                            access.access.by_any_lane && !standing.lanes.empty(),
+                            touch.spaces == Spaces::All,
+                            access.op == Op::Update};
   return object.clocked->touch(unrolling_.order, {touch.extent, order, stamp_of(standing, access), touch.commuting_key,
                                                   is_certain, touch.is_non_coherent});
 }

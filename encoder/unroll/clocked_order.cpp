@@ -39,7 +39,9 @@ bool ClockedOrder::precedes_slowly(Stamp earlier, const Accessor& first, const O
   if (now.by_any_lane && !actor.is_simple && actor.place == actors_[standing.by_any_lane.component].place) return true;
   // A join covers the agents of its launch, and is a proxy fence.
   if (actor.launch != standing.launch && has(Needed::Hb, {actor.launch, 1}, now)) return true;
-  const Needed need = needed(first, now.accessor, is_strict_);
+  Needed need = needed(first, now.accessor, is_strict_);
+  // An update reads what the first wrote.
+  if (first.writes && now.updates) need = std::max(need, Needed::Hb);
   if (!has(need, earlier, now)) return false;
   if (now.by_any_lane) standing.last_ordered = earlier;
   const Needed strictly = needed(first, now.accessor, true);

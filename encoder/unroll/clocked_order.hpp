@@ -53,6 +53,7 @@ struct OrderedAccess {
   Space space = Space::Global;
   bool by_any_lane = false;
   bool synchronises = false;  // it would order the other space too, so that must be ordered already
+  bool updates = false;
 };
 
 class ClockedOrder {

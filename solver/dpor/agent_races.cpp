@@ -76,7 +76,9 @@ class AgentRaces {
     if (are_atomic && inclusive(other, access_)) return;
     if (other.role.by_any_lane && access_.role.by_any_lane && other.place == access_.place) return;
     const bool is_strict = graph_.setup().code.is_strict;
-    const Needed least = needed(accessor(other), accessor(access_), is_strict);
+    Needed least = needed(accessor(other), accessor(access_), is_strict);
+    // An update reads what the other wrote.
+    if (other.kind == Kind::Write && access_.is_update) least = std::max(least, Needed::Hb);
     if (has(least, earlier)) {
       const Needed most = needed(accessor(other), accessor(access_), true);
       const Concession concession = concession_for(accessor(access_));
