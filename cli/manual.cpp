@@ -28,6 +28,9 @@ Inconclusive: a bound or a limit was reached, or the run was interrupted.
 An internal error, such as engines that disagree.
 .SH ENVIRONMENT
 .TP
+.B GPUBMC_CUDA_PATH
+The default of \-\-cuda\-path.
+.TP
 .B GPUBMC_CACHE_DIR
 The folder of the compile cache. Default: $XDG_CACHE_HOME/gpubmc, or ~/.cache/gpubmc.
 .TP

@@ -194,8 +194,7 @@ Inclusions Clang::read_inclusions(const Unit& unit, const std::string& list, con
     if (path.starts_with(headers_ + "/")) {
       inclusions.stand_ins.insert(fs::path(path.substr(headers_.size() + 1)).lexically_normal());
     } else if (const bool is_cccl = is_cccl_file(path);
-               is_cccl ||
-               (is_toolkit_file(path) && (!path.starts_with("/usr/include/") || is_gpu_header(path.substr(13))))) {
+               is_cccl || (is_gpu_header(llvm::StringRef(path).rsplit("/include/").second) && is_toolkit_file(path))) {
       if (inclusions.real_header.empty()) inclusions.real_header = path;
       // cuRAND includes the macros of <nv/target>, which need nothing of libcu++.
       inclusions.has_cccl |= is_cccl && path.find("/nv/") == std::string::npos;

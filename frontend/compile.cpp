@@ -244,7 +244,9 @@ class Compilation {
 
 }  // namespace
 
-bool includes_gpu_header(const Inclusions& inclusions) { return includes(inclusions, is_gpu_header); }
+bool includes_gpu_header(const Inclusions& inclusions) {
+  return includes(inclusions, is_gpu_header) || !inclusions.real_header.empty();
+}
 
 Compiled compile(Clang& clang, const Unit& unit, Side side, const std::optional<std::string>& instance) {
   const auto with = [&](const std::string& ending) {

@@ -97,16 +97,25 @@ bool share_constructor(std::string& text, size_t offset) {
 bool drop_extern(std::string& text, size_t offset) { return replace_specifier(text, offset, "extern", ""); }
 bool drop_device(std::string& text, size_t offset) { return replace_specifier(text, offset, "__device__", ""); }
 
+// As in `if constexpr (this->is_static_member)`.
+bool name_class(std::string& text, size_t offset) {
+  constexpr std::string_view kThis = "this->";
+  if (text.compare(offset, kThis.size(), kThis) != 0) return false;
+  text.replace(offset, kThis.size(), "__gC::");
+  return true;
+}
+
 struct Remedy {
-  llvm::StringRef message;  // a part of it
+  llvm::StringRef message;  // a part of an error's or a note's
   Edit edit;
 };
-constexpr std::array<Remedy, 10> kRemedies{{
+constexpr std::array<Remedy, 11> kRemedies{{
     {"invalid % escape in inline assembly", sign_registers},
     {"'#pragma unroll", drop_unroll_hints},
     {"'#pragma nounroll", drop_unroll_hints},
     {"'; must be positive", drop_unroll_hints},
     {"expected expression", drop_expanded_hints},
+    {"use of 'this' pointer is only allowed", name_class},
     {"an attribute list cannot appear here", drop_attribute},
     {"initialization is not supported for __shared__ variables", skip_constructor},
     {"' in global initializer", share_constructor},
@@ -129,10 +138,10 @@ std::vector<Place> places_in(llvm::StringRef diagnostics) {
   for (const llvm::StringRef line : llvm::split(diagnostics, '\n')) {
     llvm::SmallVector<llvm::StringRef> parts;
     if (!pattern.match(line, &parts)) continue;
-    if (parts[4] == "error") {
-      const auto* found = llvm::find_if(kRemedies, [&](const Remedy& one) { return parts[5].contains(one.message); });
+    const auto* found = llvm::find_if(kRemedies, [&](const Remedy& one) { return parts[5].contains(one.message); });
+    if (found != kRemedies.end() || parts[4] == "error") {
       edit = found != kRemedies.end() ? found->edit : nullptr;
-      if (edit == share_constructor) continue;
+      if (edit == share_constructor) continue;  // which the note names
     } else if (!parts[5].starts_with("expanded from") && edit != share_constructor) {
       continue;
     }

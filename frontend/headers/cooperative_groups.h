@@ -394,6 +394,11 @@ __device__ coalesced_group binary_partition(const Group& parent, bool predicate)
   return coalesced_group(predicate ? agreeing : parent.__mask & ~agreeing, 2, predicate);
 }
 // The parts are numbered by their first lanes.
+template <unsigned Size, class Parent>
+__device__ coalesced_group binary_partition(const thread_block_tile<Size, Parent>& parent, bool predicate) {
+  return binary_partition<thread_group>(parent, predicate);
+}
+
 template <class Group, class Label>
 __device__ coalesced_group labeled_partition(const Group& parent, Label label) {
   if constexpr (__is_same(Label, bool)) return binary_partition(parent, label);

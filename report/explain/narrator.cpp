@@ -21,6 +21,15 @@ std::string mode(const Event& event, Order order) {
   return fmt::format("{}, {} scope", name(order), name(event.scope));
 }
 
+const Event* spawn_of(const Execution& execution, ThreadId thread) {
+  const auto state = execution.threads.find(thread);
+  if (state == execution.threads.end() || state->second.first_event == kNone<EventId>) return nullptr;
+  const SyncPointId start = execution[state->second.first_event].sync_point;
+  if (start == kNone<SyncPointId>) return nullptr;
+  const std::vector<EventId>& before = execution.sync_points[index(start)].before;
+  return before.empty() || execution[before[0]].kind != EventKind::Spawn ? nullptr : &execution[before[0]];
+}
+
 }  // namespace
 
 std::string counted(uint64_t count, std::string_view noun) {
@@ -43,13 +52,31 @@ CallStack Narrator::stack(SiteId site, StackId calls) const {
 CallStack Narrator::stack(const Event& event) const {
   const EventId issue = is_by_agent(event) ? issue_of(execution_, event.thread) : kNoEvent;
   const Event& origin = issue == kNoEvent ? event : execution_[issue];
-  return stack(origin.site, origin.stack);
+  return stack_in(origin.thread, origin.site, origin.stack);
+}
+
+// A kernel that is all a library's has no frame of the user's. Then the call that launched it stands in, or else the
+// library's own frames.
+CallStack Narrator::stack_in(ThreadId thread, SiteId site, StackId calls) const {
+  CallStack frames = stack(site, calls);
+  if (!frames.empty() || !execution_.threads.contains(thread) || !execution_.grid_of(thread).on_device) return frames;
+  // A launch may pass through a thread of the runtime.
+  for (const Event* spawn = nullptr; frames.empty() && (spawn = spawn_of(execution_, thread)) != nullptr;) {
+    frames = stack(spawn->site, spawn->stack);
+    thread = spawn->thread;
+  }
+  CallStack inside;
+  for (; site != kNone<SiteId>; site = code_.source[site].inlined_at) {
+    const Site& at = code_.source[site];
+    if (at.line != 0 && !at.file.starts_with('<')) inside.push_back({at.file, at.line, at.column, at.function});
+  }
+  return inside.empty() || frames.empty() ? inside : frames;
 }
 
 CallStack Narrator::stack(ThreadId stopped) const {
   const ThreadState& state = execution_.threads.at(stopped);
   const EventId issue = execution_.grid_of(stopped).is_agent() ? issue_of(execution_, stopped) : kNoEvent;
-  return issue == kNoEvent ? stack(state.site, state.stack) : stack(execution_[issue]);
+  return issue == kNoEvent ? stack_in(stopped, state.site, state.stack) : stack(execution_[issue]);
 }
 
 ThreadName Narrator::thread(ThreadId id, const Place& place) const {
@@ -262,8 +289,6 @@ Step Narrator::step(EventId id) const {
   return step;
 }
 
-Step Narrator::stopped(ThreadId id, std::string action) const {
-  return {thread(id), std::move(action), stack(id)};
-}
+Step Narrator::stopped(ThreadId id, std::string action) const { return {thread(id), std::move(action), stack(id)}; }
 
 }  // namespace gpubmc::report

@@ -10,7 +10,8 @@ namespace gpubmc::report {
 
 class Narrator {
  public:
-  Narrator(const Code& code, const Execution& execution) : code_(code), execution_(execution), iterations_(code, execution) {}
+  Narrator(const Code& code, const Execution& execution)
+      : code_(code), execution_(execution), iterations_(code, execution) {}
 
   const Code& code() const { return code_; }
   const Execution& execution() const { return execution_; }
@@ -64,6 +65,7 @@ class Narrator {
   Step stopped(ThreadId id, std::string action) const;
 
  private:
+  CallStack stack_in(ThreadId thread, SiteId site, StackId calls) const;
   const Variable* variable(ObjectId id) const;
   Element locate(ObjectId id, int64_t offset, unsigned size) const;
   std::string pointer(uint64_t address) const;

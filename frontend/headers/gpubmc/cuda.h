@@ -24,6 +24,10 @@
 // letters.
 #define __gpubmc_s static __attribute__((section("gpubmc.shared")))
 #define __gpubmc_h __host__ __device__
+// And `__gC::` for `this->`.
+#define __gC __gpubmc_class_of<decltype(this)>
+template <class This>
+using __gpubmc_class_of = __remove_pointer(This);
 // Clang's device lambdas are ordinary ones, which need none of the care that these ask about.
 #define __nv_is_extended_device_lambda_closure_type(...) false
 #define __nv_is_extended_device_lambda_with_preserved_return_type(...) false

@@ -1,7 +1,7 @@
 // What nvcc accepts and clang does not.
 // gpubmc: --kernel registers --block 4 => verified
 // gpubmc: --kernel constructed --grid 2 --block 2 => verified
-// gpubmc: --kernel constructed --block 2 -DRELIES_ON_CONSTRUCTOR => assertion at 43
+// gpubmc: --kernel constructed --block 2 -DRELIES_ON_CONSTRUCTOR => assertion at 47
 #define UNROLL _Pragma("unroll")
 #define EXPANDED #pragma unroll 2
 #define READ_LANE(to) asm("mov.u32 %0, %laneid;" : "=r"(to))
@@ -28,6 +28,10 @@ struct Counted {
   int count;
 };
 struct Preset {
+  static constexpr bool kHolds = true;
+  __device__ int get() const {
+    if constexpr (this->kHolds) return value;
+  }
   int value = 7;
 };
 
@@ -44,6 +48,6 @@ __global__ void constructed() {
 #endif
   counted[threadIdx.x].count = 1;
   __syncthreads();
-  assert(preset.value == both && counted[1].count == sized[0]);
+  assert(preset.get() == both && counted[1].count == sized[0]);
   assert(__vimax3_s32_relu(-1, -2, -3) == 0 && __viaddmin_u16x2(0x00010002, 0x00010002, 0x00030003) == 0x00020003);
 }
