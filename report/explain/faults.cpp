@@ -79,7 +79,8 @@ FaultDescription unreachable(const Narrator& narrator, const Event& attempt, con
                                             narrator.execution().grid_of(attempt.thread).device, object.home.device));
 }
 
-FaultDescription foreign(const Narrator& narrator, const ThreadState& state, const ObjectInfo& object, const std::string& action) {
+FaultDescription foreign(const Narrator& narrator, const ThreadState& state, const ObjectInfo& object,
+                         const std::string& action) {
   const bool shared = object.storage == Storage::Shared;
   if (shared && object.cluster != 0) {
     const bool is_in_cluster = object.cluster == state.place.cluster;

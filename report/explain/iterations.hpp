@@ -11,7 +11,8 @@ class Iterations {
  public:
   Iterations(const Code& code, const Execution& execution);
 
-  // From now on names the outermost loop that the two events share and in whose iterations they differ, if there is one.
+  // From now on names the outermost loop that the two events share and in whose iterations they differ, if there is
+  // one.
   void tell_apart(EventId first, EventId second);
   // Else the outermost loop that runs more than once. An agent's events count as in the iteration of its issue.
   std::optional<Iteration> of(EventId event) const;

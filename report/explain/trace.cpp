@@ -98,7 +98,9 @@ class TraceBuilder {
 
  private:
   // Matrix instructions and numbered barriers gather a warp in this way.
-  bool is_meeting(const Event& departure) const { return execution_.is_asynchronous && departure.spaces == Spaces::None; }
+  bool is_meeting(const Event& departure) const {
+    return execution_.is_asynchronous && departure.spaces == Spaces::None;
+  }
 
   bool is_worth_showing(const Event& event, bool with_plain) const {
     if (narrator_.is_hidden(event)) return false;
@@ -189,7 +191,8 @@ std::vector<EventId> add_trace(Explanation& explanation, const Narrator& narrato
       const bool waits =
           finding.kind == FindingKind::BarrierDivergence || execution.threads.at(thread).ending == Ending::AtBarrier;
       if (execution.grid_of(thread).is_agent()) trace.add(issue_of(execution, thread));
-      trace.add_recent(thread, execution.events.size(), kRecentBeforeStop, !waits && failing_test(execution, execution.threads.at(thread)) == nullptr);
+      trace.add_recent(thread, execution.events.size(), kRecentBeforeStop,
+                       !waits && failing_test(execution, execution.threads.at(thread)) == nullptr);
     }
   } else if (path.events.empty()) {
     for (const EventId access : finding.events) {

@@ -73,7 +73,7 @@ Json encode(const Explanation& finding) {
             {"inputs", encode(finding.inputs)},
             {"inputs_omitted", finding.inputs_omitted},
             {"trace", encode(finding.trace)},
-{"edges", encode(finding.links)}};
+            {"edges", encode(finding.links)}};
   if (finding.acceptance) json["justification"] = finding.acceptance->reason;
   return json;
 }

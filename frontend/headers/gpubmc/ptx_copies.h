@@ -117,9 +117,10 @@ __device__ void st_async(T* to, const T& value, uint64_t* barrier) {
   st_async(to, values, barrier);
 }
 
-#define __GPUBMC_REDUCE_ASYNC(opcode)                                                                                 \
-  asm volatile(opcode __GPUBMC_SIGNALS " [%0], %1, [%2];" ::"l"(to), "l"(__bits_of(T(value))), "l"(barrier) : "memor" \
-                                                                                                              "y")
+#define __GPUBMC_REDUCE_ASYNC(opcode)                                                                       \
+  asm volatile(opcode __GPUBMC_SIGNALS " [%0], %1, [%2];" ::"l"(to), "l"(__bits_of(T(value))), "l"(barrier) \
+               : "memor"                                                                                    \
+                 "y")
 template <dot_op Op, class T, class U, class Word>
 __device__ void red_async(op_t<Op>, T* to, const U& value, Word* barrier) {
   __GPUBMC_BY_OP(__GPUBMC_BY_TYPE, __GPUBMC_REDUCE_ASYNC, "red.async.relaxed.cluster.shared::cluster");
