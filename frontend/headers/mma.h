@@ -66,21 +66,22 @@ struct helper_traits<experimental::precision::s4> : __gpubmc_stored_as<int, 4, v
 template <>
 struct helper_traits<experimental::precision::b1> : __gpubmc_stored_as<unsigned, 1, void> {};
 
-template <class Use, int M, int N, int K, class T, class Layout = void>
+template <class Use, int __m_dim, int __n_dim, int __k_dim, class T, class Layout = void>
 class __align__(8) fragment {
  public:
   typedef T element_type;
   typedef typename helper_traits<T>::storage_element_type storage_element_type;
   enum {
-    __rows = __is_same(Use, matrix_b) ? K : M,
-    __columns = __is_same(Use, matrix_a) ? K : N,
+    __rows = __is_same(Use, matrix_b) ? __k_dim : __m_dim,
+    __columns = __is_same(Use, matrix_a) ? __k_dim : __n_dim,
     __bits = helper_traits<T>::__bits,
     // A factor of halves has some elements in several lanes.
     num_elements = __is_same(T, __half) && !__is_same(Use, accumulator) ? 16 : __rows * __columns / 32,
     num_storage_elements = num_elements * __bits / 8 / sizeof(storage_element_type)
   };
-  static_assert(M * N == 256 ? M >= 8 && N >= 8 && (K == 16 || (K == 8 && M == N))
-                             : M == 8 && N == 8 && (K == 4 || K == 32 || K == 128),
+  static_assert(__m_dim * __n_dim == 256
+                    ? __m_dim >= 8 && __n_dim >= 8 && (__k_dim == 16 || (__k_dim == 8 && __m_dim == __n_dim))
+                    : __m_dim == 8 && __n_dim == 8 && (__k_dim == 4 || __k_dim == 32 || __k_dim == 128),
                 "no fragment has this shape");
   static_assert(__is_same(Use, accumulator) == __is_same(Layout, void), "only the factors have a layout");
 
@@ -99,42 +100,46 @@ __device__ void __gpubmc_make_unknown(Fragment& target) {
   *reinterpret_cast<Words*>(&target) = __gpubmc_unknown<Words>();
 }
 
-template <class Use, int M, int N, int K, class T, class Layout>
-__device__ void fill_fragment(fragment<Use, M, N, K, T, Layout>& target,
+template <class Use, int __m_dim, int __n_dim, int __k_dim, class T, class Layout>
+__device__ void fill_fragment(fragment<Use, __m_dim, __n_dim, __k_dim, T, Layout>& target,
                               const typename helper_traits<T>::fill_argument_type& value) {
-  typedef typename __gpubmc_words<fragment<Use, M, N, K, T, Layout>>::type Words;
+  typedef typename __gpubmc_words<fragment<Use, __m_dim, __n_dim, __k_dim, T, Layout>>::type Words;
   constexpr unsigned long mask = ~0UL >> (64 - helper_traits<T>::__bits);
   *reinterpret_cast<Words*>(&target) = (__gpubmc_word_of(value) & mask) * (~0UL / mask);
 }
 
-template <class Use, int M, int N, int K, class T, class Layout>
-__device__ void load_matrix_sync(fragment<Use, M, N, K, T, Layout>& target,
+template <class Use, int __m_dim, int __n_dim, int __k_dim, class T, class Layout>
+__device__ void load_matrix_sync(fragment<Use, __m_dim, __n_dim, __k_dim, T, Layout>& target,
                                  const typename helper_traits<T>::__in_memory* matrix, unsigned stride) {
   static_assert(!__is_same(Use, accumulator), "an accumulator is loaded with a layout");
-  typedef fragment<Use, M, N, K, T, Layout> Fragment;
+  typedef fragment<Use, __m_dim, __n_dim, __k_dim, T, Layout> Fragment;
   constexpr unsigned lines = __is_same(Layout, row_major) ? Fragment::__rows : Fragment::__columns;
   constexpr unsigned line_bytes = Fragment::__rows * Fragment::__columns / lines * Fragment::__bits / 8;
   __gpubmc_load_factor(matrix, size_t{stride} * Fragment::__bits / 8, lines, line_bytes, sizeof target.x);
   __gpubmc_make_unknown(target);
 }
 
-template <int M, int N, int K, class T>
-__device__ void load_matrix_sync(fragment<accumulator, M, N, K, T>& target,
+template <int __m_dim, int __n_dim, int __k_dim, class T>
+__device__ void load_matrix_sync(fragment<accumulator, __m_dim, __n_dim, __k_dim, T>& target,
                                  const typename helper_traits<T>::__in_memory* matrix, unsigned stride,
                                  layout_t layout) {
-  __gpubmc_move_accumulator(target.x, matrix, stride * sizeof(T), M, N, sizeof(T), layout != mem_row_major, false);
+  __gpubmc_move_accumulator(target.x, matrix, stride * sizeof(T), __m_dim, __n_dim, sizeof(T), layout != mem_row_major,
+                            false);
 }
 
-template <int M, int N, int K, class T>
+template <int __m_dim, int __n_dim, int __k_dim, class T>
 __device__ void store_matrix_sync(typename helper_traits<T>::__in_memory* matrix,
-                                  const fragment<accumulator, M, N, K, T>& source, unsigned stride, layout_t layout) {
-  __gpubmc_move_accumulator(source.x, matrix, stride * sizeof(T), M, N, sizeof(T), layout != mem_row_major, true);
+                                  const fragment<accumulator, __m_dim, __n_dim, __k_dim, T>& source, unsigned stride,
+                                  layout_t layout) {
+  __gpubmc_move_accumulator(source.x, matrix, stride * sizeof(T), __m_dim, __n_dim, sizeof(T), layout != mem_row_major,
+                            true);
 }
 
-template <int M, int N, int K, class D, class T, class LayoutA, class LayoutB, class C>
-__device__ void mma_sync(fragment<accumulator, M, N, K, D>& result, const fragment<matrix_a, M, N, K, T, LayoutA>&,
-                         const fragment<matrix_b, M, N, K, T, LayoutB>&, const fragment<accumulator, M, N, K, C>&,
-                         bool /*saturates*/ = false) {
+template <int __m_dim, int __n_dim, int __k_dim, class D, class T, class LayoutA, class LayoutB, class C>
+__device__ void mma_sync(fragment<accumulator, __m_dim, __n_dim, __k_dim, D>& result,
+                         const fragment<matrix_a, __m_dim, __n_dim, __k_dim, T, LayoutA>&,
+                         const fragment<matrix_b, __m_dim, __n_dim, __k_dim, T, LayoutB>&,
+                         const fragment<accumulator, __m_dim, __n_dim, __k_dim, C>&, bool /*saturates*/ = false) {
   __gpubmc_multiply_matrices();
   __gpubmc_make_unknown(result);
 }

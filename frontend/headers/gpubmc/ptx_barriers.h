@@ -22,8 +22,8 @@ template <dot_scope Scope>
 __device__ void fence_proxy_tensormap_generic(sem_release_t, scope_t<Scope>) {
   __GPUBMC_BY_SCOPE(__GPUBMC_BARE, "fence.proxy.tensormap::generic.release");
 }
-template <int N, dot_scope Scope>
-__device__ void fence_proxy_tensormap_generic(sem_acquire_t, scope_t<Scope>, const void*, n32_t<N>) {
+template <int __n_dim, dot_scope Scope>
+__device__ void fence_proxy_tensormap_generic(sem_acquire_t, scope_t<Scope>, const void*, n32_t<__n_dim>) {
   __GPUBMC_BY_SCOPE(__GPUBMC_BARE, "fence.proxy.tensormap::generic.acquire");
 }
 

@@ -33,13 +33,13 @@ __GPUBMC_LAZY void cp_async_bulk(space_global_t, space_shared_t, void* to, const
 }
 
 __GPUBMC_LAZY void cp_async_bulk_commit_group() { __GPUBMC_BARE("cp.async.bulk.commit_group"); }
-template <int N>
-__device__ void cp_async_bulk_wait_group(n32_t<N>) {
-  asm volatile("cp.async.bulk.wait_group %0;" ::"n"(N) : "memory");
+template <int __n_dim>
+__device__ void cp_async_bulk_wait_group(n32_t<__n_dim>) {
+  asm volatile("cp.async.bulk.wait_group %0;" ::"n"(__n_dim) : "memory");
 }
-template <int N>
-__device__ void cp_async_bulk_wait_group_read(n32_t<N>) {
-  asm volatile("cp.async.bulk.wait_group.read %0;" ::"n"(N) : "memory");
+template <int __n_dim>
+__device__ void cp_async_bulk_wait_group_read(n32_t<__n_dim>) {
+  asm volatile("cp.async.bulk.wait_group.read %0;" ::"n"(__n_dim) : "memory");
 }
 
 template <dot_op Op, class T>
@@ -65,24 +65,24 @@ __device__ void cp_reduce_async_bulk(space_global_t, space_shared_t, op_t<Op>, T
 #define __GPUBMC_STORE_BOX(box, opcode) \
   asm volatile(opcode ".global.shared::cta.bulk_group " box ", [%6];" ::__GPUBMC_BOX, "l"(from) : "memory")
 
-template <dot_space Space, size_t N>
-__device__ void cp_async_bulk_tensor(space_t<Space>, space_global_t, void* to, const void* map, const int32_t (&at)[N],
-                                     uint64_t* barrier) {
+template <dot_space Space, size_t __n_dim>
+__device__ void cp_async_bulk_tensor(space_t<Space>, space_global_t, void* to, const void* map,
+                                     const int32_t (&at)[__n_dim], uint64_t* barrier) {
   __GPUBMC_BY_SPACE(__GPUBMC_BY_RANK, __GPUBMC_LOAD_BOX, "cp.async.bulk.tensor");
 }
-template <size_t N>
-__device__ void cp_async_bulk_tensor(space_cluster_t, space_global_t, void* to, const void* map, const int32_t (&at)[N],
-                                     uint64_t* barrier, uint16_t blocks) {
+template <size_t __n_dim>
+__device__ void cp_async_bulk_tensor(space_cluster_t, space_global_t, void* to, const void* map,
+                                     const int32_t (&at)[__n_dim], uint64_t* barrier, uint16_t blocks) {
   __GPUBMC_BY_RANK(__GPUBMC_MULTICAST_BOX, "cp.async.bulk.tensor.shared::cluster");
 }
-template <size_t N>
-__device__ void cp_async_bulk_tensor(space_global_t, space_shared_t, const void* map, const int32_t (&at)[N],
+template <size_t __n_dim>
+__device__ void cp_async_bulk_tensor(space_global_t, space_shared_t, const void* map, const int32_t (&at)[__n_dim],
                                      const void* from) {
   __GPUBMC_BY_RANK(__GPUBMC_STORE_BOX, "cp.async.bulk.tensor");
 }
-template <dot_op Op, size_t N>
+template <dot_op Op, size_t __n_dim>
 __device__ void cp_reduce_async_bulk_tensor(space_global_t, space_shared_t, op_t<Op>, const void* map,
-                                            const int32_t (&at)[N], const void* from) {
+                                            const int32_t (&at)[__n_dim], const void* from) {
   __GPUBMC_BY_OP(__GPUBMC_BY_RANK, __GPUBMC_STORE_BOX, "cp.reduce.async.bulk.tensor");
 }
 
@@ -96,20 +96,20 @@ __device__ uint64_t __bits_of(const T& value) {
   }
 }
 
-#define __GPUBMC_STORE_ASYNC(type, values)                                                      \
-  asm volatile("st.async.shared::cluster" __GPUBMC_SIGNALS type " [%0], " values ", [%1];"      \
-               :                                                                                \
-               : "l"(to), "l"(barrier), "l"(__bits_of(value[0])), "l"(__bits_of(value[1 % N])), \
-                 "l"(__bits_of(value[2 % N])), "l"(__bits_of(value[3 % N]))                     \
+#define __GPUBMC_STORE_ASYNC(type, values)                                                            \
+  asm volatile("st.async.shared::cluster" __GPUBMC_SIGNALS type " [%0], " values ", [%1];"            \
+               :                                                                                      \
+               : "l"(to), "l"(barrier), "l"(__bits_of(value[0])), "l"(__bits_of(value[1 % __n_dim])), \
+                 "l"(__bits_of(value[2 % __n_dim])), "l"(__bits_of(value[3 % __n_dim]))               \
                : "memory")
-template <class T, size_t N>
-__device__ void st_async(T* to, const T (&value)[N], uint64_t* barrier) {
-  static_assert(N * sizeof(T) <= 16 && N != 3);
-  if constexpr (N == 1 && sizeof(T) == 4) __GPUBMC_STORE_ASYNC(".b32", "%2");
-  if constexpr (N == 1 && sizeof(T) == 8) __GPUBMC_STORE_ASYNC(".b64", "%2");
-  if constexpr (N == 2 && sizeof(T) == 4) __GPUBMC_STORE_ASYNC(".v2.b32", "{%2, %3}");
-  if constexpr (N == 2 && sizeof(T) == 8) __GPUBMC_STORE_ASYNC(".v2.b64", "{%2, %3}");
-  if constexpr (N == 4) __GPUBMC_STORE_ASYNC(".v4.b32", "{%2, %3, %4, %5}");
+template <class T, size_t __n_dim>
+__device__ void st_async(T* to, const T (&value)[__n_dim], uint64_t* barrier) {
+  static_assert(__n_dim * sizeof(T) <= 16 && __n_dim != 3);
+  if constexpr (__n_dim == 1 && sizeof(T) == 4) __GPUBMC_STORE_ASYNC(".b32", "%2");
+  if constexpr (__n_dim == 1 && sizeof(T) == 8) __GPUBMC_STORE_ASYNC(".b64", "%2");
+  if constexpr (__n_dim == 2 && sizeof(T) == 4) __GPUBMC_STORE_ASYNC(".v2.b32", "{%2, %3}");
+  if constexpr (__n_dim == 2 && sizeof(T) == 8) __GPUBMC_STORE_ASYNC(".v2.b64", "{%2, %3}");
+  if constexpr (__n_dim == 4) __GPUBMC_STORE_ASYNC(".v4.b32", "{%2, %3, %4, %5}");
 }
 template <class T>
 __device__ void st_async(T* to, const T& value, uint64_t* barrier) {
@@ -117,9 +117,10 @@ __device__ void st_async(T* to, const T& value, uint64_t* barrier) {
   st_async(to, values, barrier);
 }
 
-#define __GPUBMC_REDUCE_ASYNC(opcode)                                                                                 \
-  asm volatile(opcode __GPUBMC_SIGNALS " [%0], %1, [%2];" ::"l"(to), "l"(__bits_of(T(value))), "l"(barrier) : "memor" \
-                                                                                                              "y")
+#define __GPUBMC_REDUCE_ASYNC(opcode)                                                                       \
+  asm volatile(opcode __GPUBMC_SIGNALS " [%0], %1, [%2];" ::"l"(to), "l"(__bits_of(T(value))), "l"(barrier) \
+               : "memor"                                                                                    \
+                 "y")
 template <dot_op Op, class T, class U, class Word>
 __device__ void red_async(op_t<Op>, T* to, const U& value, Word* barrier) {
   __GPUBMC_BY_OP(__GPUBMC_BY_TYPE, __GPUBMC_REDUCE_ASYNC, "red.async.relaxed.cluster.shared::cluster");
