@@ -248,7 +248,7 @@ AccessResolver::Outcome AccessResolver::touch(SymbolicState& state, const Target
   if (!only_reads(instruction.op) && !slice_.keeps_value(instruction)) object.dropped_writes.insert(instruction.id);
   if (!only_reads(instruction.op) && is_atomic(instruction.access.order))
     object.has_release |= thread.has_release_fence || releases(instruction.access.order);
-  if (object.is_freed) memory_.refine_contended(object, ByteRange::everything());
+  if (object.is_freed) contend_with_free(thread, object);
   const bool is_private = object.info.storage == Storage::Constant ||
                           (object.info.storage == Storage::Stack && object.info.owner != kNone<ThreadId>);
   if (Term& touched = thread.touched[static_cast<size_t>(space_of(object.info.storage))];
@@ -361,12 +361,21 @@ void AccessResolver::check_shadow(SymbolicState& state, Object& object, const Ex
     if (unrolling_.resolves_pipelines) return memory_.refine_clocked(object);
   }
   memory_.refine_contended(object, extent.range);
-  const bool is_plain = !is_atomic(instruction.access.order);
-  if (unrolling_.refinements.suspects.empty() || (is_plain && !suspects_are_plain_)) {
-    unrolling_.refinements.suspects = {rival, thread.issuer().id};
-    suspects_are_plain_ = is_plain;
-    unrolling_.is_abandoned = is_plain && unrolling_.refinements.stops_at_first_conflict;
-  }
+  suspect(rival, thread.issuer().id, !is_atomic(instruction.access.order));
+}
+
+// For the reduction `probe`.
+void AccessResolver::suspect(ThreadId one, ThreadId other, bool is_plain) {
+  if (!unrolling_.refinements.suspects.empty() && (!is_plain || suspects_are_plain_)) return;
+  unrolling_.refinements.suspects = {one, other};
+  suspects_are_plain_ = is_plain;
+  unrolling_.is_abandoned |= is_plain && unrolling_.refinements.stops_at_first_conflict;
+}
+
+// The thread uses an object that has been freed, or frees one that may be in use.
+void AccessResolver::contend_with_free(const Thread& thread, Object& object) {
+  memory_.refine_contended(object, ByteRange::everything());
+  suspect(thread.issuer().id, thread.issuer().id, true);
 }
 
 // `scb` asks whether a thread has an event at another location between two others, and a settled seq_cst access is
@@ -397,7 +406,7 @@ void AccessResolver::free(SymbolicState& state) {
       builder_.append(state, Node::Kind::Free, terms_.both(state.guard(), condition)).object = object->id;
     } else if (std::exchange(object->is_freed, true) ||
                !object->shadow.all_before(unrolling_.intervals, thread_of(state).clock)) {
-      memory_.refine_contended(*object, ByteRange::everything());
+      contend_with_free(thread_of(state), *object);
     }
   }
 }

@@ -45,6 +45,8 @@ class AccessResolver {
   Outcome touch(SymbolicState& state, const Target& target, Term offset, unsigned size, Term spurious);
   Outcome touch_contended(SymbolicState& state, Object& object, const Extent& extent, Term guard, Term spurious);
   void check_shadow(SymbolicState& state, Object& object, const Extent& extent, bool is_certain);
+  void suspect(ThreadId one, ThreadId other, bool is_plain);
+  void contend_with_free(const Thread& thread, Object& object);
   bool check_clocked(SymbolicState& state, Object& object, const ShadowAccess& touch, bool is_certain);
   Outcome touch_barrier(SymbolicState& state, Object& object, const Extent& extent);
   bool needs_solver(SymbolicState& state, Object& object, Term guard);
