@@ -17,6 +17,7 @@ struct Request {
   std::vector<std::string> files;
   std::optional<std::string> kernel;
   std::optional<Dim3> grid;
+  std::optional<Dim3> least_grid;  // if the grid is any from this size up to that
   std::optional<Dim3> block;
   std::vector<std::string> arguments;  // NAME=VALUE
   std::optional<Dim3> cluster;

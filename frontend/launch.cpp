@@ -41,17 +41,18 @@ class LaunchGenerator {
     const bool is_default = !request.grid && !request.block;
     const std::optional<Dim3> cluster = request.cluster ? request.cluster : cluster_demands_of(*kernel_.function).size;
     const bool has_clusters = cluster && cluster->volume() > 1;
-    const Dim3 least_grid = is_default ? kDefaultSize : Dim3{};
-    const Dim3 grid = request.grid.value_or(has_clusters ? *cluster : least_grid);
+    const Dim3 default_grid = is_default ? kDefaultSize : Dim3{};
+    const Dim3 grid = request.grid.value_or(has_clusters ? *cluster : default_grid);
     const Dim3 block = request.block.value_or(is_default ? kDefaultSize : Dim3{});
-    program_.code.assumptions.push_back("kernel `" + kernel_.name + "` runs as " + describe(grid, "block") + " of " +
-                                        describe(block, "thread") +
-                                        (has_clusters ? ", in clusters of " + describe(*cluster, "block") : "") +
-                                        (is_default ? ", the default without --grid and --block" : ""));
+    program_.code.assumptions.push_back(
+        "kernel `" + kernel_.name + "` runs as " + describe(grid, "block", request.least_grid) + " of " +
+        describe(block, "thread") + (has_clusters ? ", in clusters of " + describe(*cluster, "block") : "") +
+        (is_default ? ", the default without --grid and --block" : ""));
     emit_.function.name = "launch of " + kernel_.name;
     emit_.site = program_.debug.site(kernel_.function->getSubprogram());
     std::optional<std::string> refusal = refusal_of(unit, kernel_, grid, block, request.shared_bytes);
     if (!refusal) refusal = refusal_of_clusters(unit, kernel_, grid, cluster);
+    if (has_clusters && request.least_grid) refusal = "a grid of clusters needs one size, not a range";
     if (refusal) throw InputError(program_.code.source.where(emit_.site) + ": " + *refusal);
 
     if (llvm::GlobalVariable* bytes = program_.module.getNamedGlobal("__gpubmc_launched_shared_bytes")) {
@@ -67,9 +68,9 @@ class LaunchGenerator {
     inputs_.require_all_used(kernel_.name);
 
     Parts operands{Operand::of(program_.object_of(adapt_kernel(kernel_, parameters)))};
-    for (const Dim3& size : {grid, block}) {
-      for (const uint32_t extent : size.extent) operands.push_back(Operand::constant(extent, 32));
-    }
+    for (unsigned axis = 0; axis < 3; ++axis)
+      operands.push_back(blocks_along(axis, request.least_grid.value_or(grid).extent[axis], grid.extent[axis]));
+    for (const uint32_t extent : block.extent) operands.push_back(Operand::constant(extent, 32));
     operands.push_back(Operand::constant(request.shared_bytes, 32));
     operands.push_back(Operand::constant(0, 32));
     operands.push_back(Operand::constant(1, 32));  // cooperative, in case the kernel synchronises its grid
@@ -82,13 +83,28 @@ class LaunchGenerator {
   }
 
  private:
-  static std::string describe(const Dim3& size, const std::string& unit) {
+  static std::string describe(const Dim3& size, const std::string& unit,
+                              const std::optional<Dim3>& least = std::nullopt) {
     if (llvm::is_contained(size.extent, 0U))
       throw InputError("a launch needs at least one " + unit + " along each axis");
-    std::string text = std::to_string(size.extent[0]);
-    if (size.extent[1] > 1 || size.extent[2] > 1) text += "x" + std::to_string(size.extent[1]);
-    if (size.extent[2] > 1) text += "x" + std::to_string(size.extent[2]);
+    const auto along = [&](unsigned axis) {
+      const uint32_t low = least.value_or(size).extent[axis];
+      return (low < size.extent[axis] ? std::to_string(low) + ".." : "") + std::to_string(size.extent[axis]);
+    };
+    const std::string by = least ? " x " : "x";
+    std::string text = along(0);
+    if (size.extent[1] > 1 || size.extent[2] > 1) text += by + along(1);
+    if (size.extent[2] > 1) text += by + along(2);
     return text + " " + unit + (text == "1" ? "" : "s");
+  }
+
+  Operand blocks_along(unsigned axis, uint32_t least, uint32_t most) {
+    if (least == most) return Operand::constant(most, 32);
+    Instruction& unknown =
+        emit_.emit(Op::Unknown, {Operand::constant(least, 32), Operand::constant(most - least, 32)}, {32});
+    const TypeId type = program_.debug.type(llvm::Type::getInt32Ty(program_.module.getContext()), program_.layout);
+    unknown.variable = program_.debug.add(Variable{std::string("gridDim.") + "xyz"[axis], type, emit_.site});
+    return unknown.results[0];
   }
 
   TypeId source_type(llvm::Argument& argument, llvm::Type* type) {

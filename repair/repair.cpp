@@ -311,7 +311,8 @@ Task with_all_launches(Task task) {
   frontend::Request& request = task.request;
   if (task.launches.empty()) return task;
   if (request.grid || request.block)
-    task.launches.insert(task.launches.begin(), {request.grid.value_or(Dim3{}), request.block.value_or(Dim3{})});
+    task.launches.insert(task.launches.begin(),
+                         {request.grid.value_or(Dim3{}), request.block.value_or(Dim3{}), request.least_grid});
   request = launched(request, task.launches[0]);
   return task;
 }

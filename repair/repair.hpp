@@ -25,6 +25,7 @@ constexpr std::string_view name(EditKind kind) {
 struct LaunchSize {
   Dim3 grid;
   Dim3 block;
+  std::optional<Dim3> least_grid;  // only the first launch may have a range
 };
 
 struct Task {

@@ -42,7 +42,8 @@ void set_launch(Code& code, const LaunchSize& size) {
   for (CodeBlock& block : code.functions[index(code.entry)].blocks) {
     for (Instruction& launch : block.body) {
       for (unsigned axis = 0; launch.op == Op::Launch && axis < 3; ++axis) {
-        launch.operands[kGridOperand + axis] = Operand::constant(size.grid.extent[axis], 32);
+        // A range is still as the frontend made it, since its launch comes first.
+        if (!size.least_grid) launch.operands[kGridOperand + axis] = Operand::constant(size.grid.extent[axis], 32);
         launch.operands[kBlockOperand + axis] = Operand::constant(size.block.extent[axis], 32);
       }
     }

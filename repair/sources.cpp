@@ -264,6 +264,7 @@ Code Sources::load(const std::vector<TextEdit>& edits, Context& context, const L
 
 frontend::Request launched(frontend::Request request, const LaunchSize& launch) {
   request.grid = launch.grid;
+  request.least_grid = launch.least_grid;
   request.block = launch.block;
   return request;
 }

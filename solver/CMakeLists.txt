@@ -2,4 +2,5 @@ find_package(Threads REQUIRED)
 
 add_subdirectory(dpor)
 add_subdirectory(smt)
-gpubmc_component(solver PUBLIC gpubmc_core PRIVATE gpubmc_dpor gpubmc_smt Threads::Threads)
+add_subdirectory(summary)
+gpubmc_component(solver PUBLIC gpubmc_core PRIVATE gpubmc_dpor gpubmc_smt gpubmc_summary Threads::Threads)

@@ -17,12 +17,6 @@ bool is_whole(const Result& result) {
   return result.verdict == Verdict::Verified || (result.verdict == Verdict::Violation && result.reason.empty());
 }
 
-void merge(Stats& into, const Stats& from) {
-  for (const auto& [name, count] : from.counts) into.counts[name] = count;
-  for (const auto& [phase, seconds] : from.seconds) into.seconds[phase] += seconds;
-  if (!from.reductions.empty()) into.reductions = from.reductions;
-}
-
 // An error names a construct that stands in the way of any engine. Of two reasons to be inconclusive SMT's is the more
 // useful: DPOR's is often only that the program is large or has unknown inputs.
 Result better_of(Result smt, Result dpor) {

@@ -4,9 +4,11 @@
 #include <algorithm>
 #include <set>
 
+#include "core/execution/grid.hpp"
 #include "solver/dpor/dpor.hpp"
 #include "solver/portfolio.hpp"
 #include "solver/smt/smt.hpp"
+#include "solver/summary/engine.hpp"
 
 namespace gpubmc::solver {
 namespace {
@@ -21,7 +23,7 @@ dpor::Tuning as_companion(const Budget& budget) {
   return {.max_bytes = std::min(kCompanionMegabytes, share) << 20};
 }
 
-Result run_engine(const Code& code, Context& context, Engine engine) {
+Result run_explicitly(const Code& code, Context& context, Engine engine) {
   if (engine == Engine::Smt) return smt::check(code, context);
   context.budget.progress().begin(Progress::Phase::Exploring);
   if (engine == Engine::Dpor) return dpor::check(code, context);
@@ -43,6 +45,36 @@ Result run_engine(const Code& code, Context& context, Engine engine) {
     if (seen.insert(finding_key(code.source, finding)).second) distinct.push_back(std::move(finding));
   }
   result.findings = std::move(distinct);
+  return result;
+}
+
+// If the summaries find something but all findings are wanted, the others get a short time for the whole list.
+Result run_engine(const Code& code, Context& context, Engine engine) {
+  if (engine == Engine::Summary) return summary::check(code, context, false);
+  if (engine != Engine::Auto || !context.options.uses(Reduction::Summaries))
+    return run_explicitly(code, context, engine);
+  Result summarised = summary::check(code, context, true);
+  const auto record = [&] {
+    ReductionStats& own = context.stats.reductions[std::string(name(Reduction::Summaries))] = {};
+    if (summarised.verdict == Verdict::Inconclusive) return own.obstacles.push_back(summarised.reason);
+    own.effects["verdicts"] = 1;
+  };
+  if (summarised.verdict == Verdict::Verified ||
+      (summarised.verdict == Verdict::Violation && !context.options.all_findings)) {
+    context.reset_reduction_stats();
+    record();
+    return summarised;
+  }
+  const bool has_findings = summarised.verdict == Verdict::Violation;
+  const Budget budget(has_findings ? std::optional(kBugSearchSeconds) : std::nullopt, std::nullopt, &context.budget);
+  Context rest{context.options, budget};
+  Result result = run_explicitly(code, rest, engine);
+  merge(context.stats, rest.stats);
+  record();
+  if (has_findings) return result.verdict == Verdict::Violation && result.reason.empty() ? result : summarised;
+  const bool is_beyond_limit = result.verdict == Verdict::Inconclusive && context.budget.spent();
+  if (is_beyond_limit || (result.verdict == Verdict::Error && result.reason.ends_with(kTooManyThreads)))
+    result.notes.push_back("the program could not be summarised: " + summarised.reason);
   return result;
 }
 
@@ -96,6 +128,7 @@ Result check(const Code& code, Context& context, Engine engine) {
 
 // The states of a litmus test are few, and only DPOR counts executions: it goes first.
 Outcomes outcomes(const Code& code, Context& context, Engine engine, const std::vector<Observed>& observed) {
+  if (engine == Engine::Summary) throw InputError("the summaries list no final states; use another --engine");
   if (engine == Engine::Smt) return smt::outcomes(code, context, observed);
   Outcomes explored = dpor::outcomes(code, context, observed);
   if (engine == Engine::Dpor || (engine == Engine::Auto && explored.incomplete_reason.empty())) return explored;

@@ -1,4 +1,4 @@
-// Verdicts from either engine, or from both at once.
+// Verdicts from one engine, or from several.
 #pragma once
 
 #include <stdexcept>
@@ -9,11 +9,12 @@
 
 namespace gpubmc::solver {
 
-// Auto takes the first conclusive answer. Both waits for the two, and requires that conclusive answers agree.
-enum class Engine : uint8_t { Auto, Smt, Dpor, Both };
+// Auto tries the summaries, and then takes the first conclusive answer of SMT and DPOR. Both waits for those two, and
+// requires that conclusive answers agree.
+enum class Engine : uint8_t { Auto, Smt, Dpor, Both, Summary };
 
 constexpr std::string_view name(Engine engine) {
-  return std::array{"auto", "smt", "dpor", "both"}[static_cast<size_t>(engine)];
+  return std::array{"auto", "smt", "dpor", "both", "summary"}[static_cast<size_t>(engine)];
 }
 
 struct Disagreement : std::logic_error {

@@ -46,6 +46,7 @@ Choices<Words> known_strategies() {
   return {{"smt-eager", {"--engine=smt", "--encoding=eager"}},
           {"smt-lazy", {"--engine=smt", "--encoding=lazy"}},
           {"dpor", {"--engine=dpor"}},
+          {"summary", {"--engine=summary"}},
           {"auto", {"--engine=auto"}},
           {"nvcc", {"--engine=auto", "--via=nvcc"}}};
 }

@@ -68,8 +68,10 @@ RepairRun work(const repair::Task& task, const Options& options, const Budget& b
   } catch (...) {
     run = failure(report::from_failure(std::current_exception()));
   }
-  for (const auto& [grid, block] : task.launches)
-    run.original.assumptions.push_back(fmt::format("checked with --grid {} --block {}", spell(grid), spell(block)));
+  for (const repair::LaunchSize& size : task.launches)
+    run.original.assumptions.push_back(fmt::format(
+        "checked with --grid {} --block {}",
+        (size.least_grid ? spell(*size.least_grid) + " up to " : "") + spell(size.grid), spell(size.block)));
   if (run.outcome.status == Status::Relaxed) {
     run.outcome.warnings.insert(run.outcome.warnings.begin(),
                                 "this patch is safe only for the launches, inputs and memory model that were "
@@ -204,6 +206,7 @@ repair::LaunchSize launch_of(const std::string& text) {
     if (option.names == "--grid" || option.names == "--block")
       option.apply(sizes, std::string(parts[option.names == "--grid" ? 0 : 1]));
   }
+  if (sizes.request.least_grid) expected("one size of grid; give a range with --grid", text);
   return {*sizes.request.grid, *sizes.request.block};
 }
 

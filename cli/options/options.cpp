@@ -26,6 +26,26 @@ Dim3 dimensions(Text text) {
   return result;
 }
 
+// The frontend knows how large a grid each GPU takes.
+void set_grid(frontend::Request& request, Text text) {
+  const auto parts = split(text, ',');
+  if (parts.size() > 3) expected("at most three sizes", text);
+  Dim3 least;
+  Dim3 most;
+  uint64_t volume = 1;
+  for (size_t axis = 0; axis < parts.size(); ++axis) {
+    const size_t dots = parts[axis].find("..");
+    least.extent[axis] = integer(parts[axis].substr(0, dots), 1, UINT32_MAX);
+    most.extent[axis] = dots == std::string_view::npos
+                            ? least.extent[axis]
+                            : integer(parts[axis].substr(dots + 2), least.extent[axis], UINT32_MAX);
+    if (most.extent[axis] > INT64_MAX / volume) expected("sizes whose product is below 2^63", text);
+    volume *= most.extent[axis];
+  }
+  request.grid = most;
+  request.least_grid = least == most ? std::nullopt : std::optional(least);
+}
+
 uint32_t warp_size(Text text) {
   const uint32_t lanes = integer(text, 1, 64);
   if ((lanes & (lanes - 1)) != 0) expected("a power of two", text);
@@ -73,8 +93,8 @@ std::vector<Option> option_table() {
   return {
       {Launch, "--kernel", "NAME", "The kernel to launch, as the source spells it; optional if there is one",
        [](Settings& s, Text text) { s.request.kernel = text; }},
-      {Launch, "--grid", "X[,Y[,Z]]", "Blocks in the grid",
-       [](Settings& s, Text text) { s.request.grid = dimensions(text); }},
+      {Launch, "--grid", "X[,Y[,Z]]", "Blocks in the grid; each may be a range, such as 1..4096",
+       [](Settings& s, Text text) { set_grid(s.request, text); }},
       {Launch, "--block", "X[,Y[,Z]]", "Threads in each block",
        [](Settings& s, Text text) { s.request.block = dimensions(text); }},
       {Launch, "--cluster", "X[,Y[,Z]]", "Blocks in each cluster. Default: the kernel's __cluster_dims__, or 1",
@@ -141,8 +161,12 @@ std::vector<Option> option_table() {
            [](Settings& s) -> auto& { return s.options.all_findings; }),
 
       choice<Engine>(Search, "--engine",
-                     {{"auto", Engine::Auto}, {"smt", Engine::Smt}, {"dpor", Engine::Dpor}, {"both", Engine::Both}},
-                     "auto (default) takes the first conclusive answer; both requires agreement",
+                     {{"auto", Engine::Auto},
+                      {"smt", Engine::Smt},
+                      {"dpor", Engine::Dpor},
+                      {"both", Engine::Both},
+                      {"summary", Engine::Summary}},
+                     "auto (default) takes the first conclusive answer; both requires that smt and dpor agree",
                      [](Settings& s) -> auto& { return s.engine; }),
       choice<Encoding>(Search, "--encoding", {{"lazy", Encoding::Lazy}, {"eager", Encoding::Eager}},
                        "Give the SMT solver axioms as they are needed (default), or all at once",

@@ -4,6 +4,15 @@
 
 namespace gpubmc {
 
+bool Grid::runs(ThreadId thread) const {
+  if (!selection || selection->unit == 0) return true;
+  const auto is_chosen = [&](size_t at) {
+    return block_number(thread) == selection->blocks[at] &&
+           rank_in_block(thread) / selection->unit == selection->ranks[at] / selection->unit;
+  };
+  return is_chosen(0) || is_chosen(1);
+}
+
 uint32_t Grid::rank_in_cluster(ThreadId thread) const {
   uint32_t rank = 0;
   for (unsigned axis = 3; axis-- > 0;)
@@ -49,7 +58,8 @@ Grid agent_grid(FunctionId function, AgentKind kind, const Grid& launch, ThreadI
 
 Grid host_thread(const Code& code, FunctionId function) { return {.function = function, .device = code.host_device}; }
 
-Grid requested_grid(const Code& code, const Instruction& start, std::span<const uint64_t> operands) {
+Grid requested_grid(const Code& code, const Instruction& start, std::span<const uint64_t> operands,
+                    const std::optional<Selection>& selection) {
   const auto refuse = [&](const std::string& why) { return InputError(code.source.where(start.site) + ": " + why); };
   Grid grid = host_thread(code, code.function_at(operands[0]));
   if (grid.function == kNone<FunctionId>) throw refuse("a thread is started on something that is not a function");
@@ -58,10 +68,11 @@ Grid requested_grid(const Code& code, const Instruction& start, std::span<const 
   uint64_t size = 1;
   for (unsigned i = 0; i < 6; ++i) {
     (i < 3 ? grid.blocks : grid.threads).extent[i % 3] = static_cast<uint32_t>(operands[1 + i]);
-    size *= operands[1 + i];
+    size = std::min(size * operands[1 + i], kMaxThreads + 1);
     if (size == 0) throw refuse("the launch has no threads");
-    if (size > kMaxThreads) throw refuse("the launch has more than " + std::to_string(kMaxThreads) + " threads");
   }
+  if (size > kMaxThreads && !selection) throw refuse(std::string(kTooManyThreads));
+  grid.selection = selection;
   grid.shared_bytes = static_cast<uint32_t>(operands[7]);
   grid.device = static_cast<uint32_t>(operands[8]);
   grid.is_cooperative = operands[9] != 0;

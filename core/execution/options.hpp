@@ -26,6 +26,7 @@ enum class Reduction : uint8_t {
   Subsumption,
   Lemmas,
   Pipelines,
+  Summaries,
 };
 
 struct ReductionInfo {
@@ -62,6 +63,8 @@ inline constexpr std::array kReductions{
                   "no update or spinning read needed one"},
     ReductionInfo{Reduction::Pipelines, "pipelines", "resolve agents and split barriers in one run, with vector clocks",
                   "there is no agent and no split barrier"},
+    ReductionInfo{Reduction::Summaries, "summaries", "prove a large launch for all blocks and iterations at once",
+                  "only the default engine tries them"},
 };
 
 constexpr std::string_view name(Reduction reduction) { return kReductions[static_cast<size_t>(reduction)].name; }

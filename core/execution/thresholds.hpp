@@ -1,4 +1,4 @@
-// The sizes at which the SMT engine changes from one method to another. They decide how long a check takes, and never
+// The sizes at which an engine changes from one method to another. They decide how long a check takes, and never
 // its verdict. The fuzzer shrinks them, so that its small programs reach the code that is meant for large ones.
 #pragma once
 
@@ -47,6 +47,13 @@ struct Thresholds {
   uint32_t short_search_conflicts = 20'000;
   // So many clauses go to Z3 apart from new arithmetic, which spares them its preprocessing.
   uint32_t large_clause_batch = 1000;
+  // The default engine summarises a program whose threads execute at least so many instructions.
+  uint32_t least_summarised_work = 100'000;
+  // A loop whose summary loses values is unrolled if that takes at most so many instructions.
+  uint32_t unrolled_in_kernel = 4000;
+  uint32_t unrolled_on_host = 100'000;
+  // A finding of the summaries is replayed from the program's start for so many events, and then as an excerpt.
+  uint32_t events_in_whole_replay = 100'000;
 };
 
 struct ThresholdInfo {
@@ -75,6 +82,10 @@ inline constexpr std::array kThresholds{
     ThresholdInfo{"goals_asked_together", &Thresholds::goals_asked_together},
     ThresholdInfo{"short_search_conflicts", &Thresholds::short_search_conflicts, 1},
     ThresholdInfo{"large_clause_batch", &Thresholds::large_clause_batch},
+    ThresholdInfo{"least_summarised_work", &Thresholds::least_summarised_work},
+    ThresholdInfo{"unrolled_in_kernel", &Thresholds::unrolled_in_kernel},
+    ThresholdInfo{"unrolled_on_host", &Thresholds::unrolled_on_host},
+    ThresholdInfo{"events_in_whole_replay", &Thresholds::events_in_whole_replay},
 };
 static_assert(sizeof(Thresholds) == kThresholds.size() * sizeof(uint32_t), "each threshold has its row");
 

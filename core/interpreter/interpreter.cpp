@@ -91,12 +91,12 @@ bool Interpreter::run_locally(const Instruction& instruction) {
   }
 }
 
-Grid Interpreter::requested_grid() const {
+Grid Interpreter::requested_grid(const std::optional<Selection>& selection) const {
   if (current().op == Op::Issue)
     return agent_grid(code_->function_at(operand(0).bits), current().agent, grid_, thread_, place_);
   std::vector<uint64_t> shape;
   for (const Operand& operand : current().steering()) shape.push_back(read(operand).bits);
-  return gpubmc::requested_grid(*code_, current(), shape);
+  return gpubmc::requested_grid(*code_, current(), shape, selection);
 }
 
 std::vector<Value> Interpreter::arguments() const {
@@ -214,6 +214,8 @@ std::optional<Action> Interpreter::repeat(Iteration& iteration) {
   iteration.context = next_iteration(iteration.context);
   if (!spin && bound_ == iteration.context) return Action{.kind = Action::Kind::Bound, .site = loop.site};
   begin(iteration);
+  if (!spin && reports_iterations_)
+    return Action{.kind = Action::Kind::Iteration, .instance = iteration.context, .site = loop.site};
   return spin;
 }
 
@@ -233,6 +235,8 @@ std::optional<Action> Interpreter::follow(const Edge& edge) {
     const Instance first = first_iteration(context(), loop);
     loops_.push_back({.loop = loop, .context = first});
     begin(loops_.back());
+    if (reports_iterations_)
+      return Action{.kind = Action::Kind::Iteration, .instance = first, .site = (*code_)[loop].site};
   }
   return std::nullopt;
 }

@@ -20,6 +20,7 @@ struct Action {
     Stop,         // `stop` has no edges, and is no return from a call; the thread is over
     BadCall,      // through a pointer to no function; the thread is over
     Bound,        // it reached the point given to stop_at(), or calls nest beyond kMaxCallDepth; the thread is over
+    Iteration,    // one starts, in a thread that was given report_iterations(); run() goes on with it
     OutOfFuel,    // run() goes on when there is more
   };
   Kind kind = Kind::Stop;
@@ -38,13 +39,15 @@ class Interpreter {
 
   // Ends the thread at one instance of a call, of a branch or of the start of an iteration; see Witness::bounds.
   void stop_at(Instance bound) { bound_ = bound; }
+  void report_iterations() { reports_iterations_ = true; }
+  void write(const Operand& reg, Value value);
   // Runs to the next action. Each instruction and edge takes one unit of `fuel`.
   Action run(int64_t& fuel);
   // An operand of the instruction that run() stopped at.
   Value operand(size_t position) const;
   Value read(const Operand& operand) const;
   // The grid that the current Spawn, Launch or Issue asks for, less its `first`, and the arguments of its threads.
-  Grid requested_grid() const;
+  Grid requested_grid(const std::optional<Selection>& selection = std::nullopt) const;
   std::vector<Value> arguments() const;
   // Completes that instruction. `result` is its first result if it has one; for an Update or CompareExchange that is
   // the value read, and `succeeded` says whether the latter wrote. For a Test it is the word read.
@@ -91,7 +94,6 @@ class Interpreter {
   };
 
   const Instruction& current() const;
-  void write(const Operand& reg, Value value);
   Instance context() const;
   void decide(Value value, SiteId site);
   void compute(const Instruction& instruction);
@@ -110,6 +112,7 @@ class Interpreter {
   Place place_;
   Scope ambient_ = Scope::System;
   bool last_tested_builtin_ = false;
+  bool reports_iterations_ = false;
   std::array<uint32_t, kQueues + 1> commits_{};
   std::vector<Frame> frames_;
   std::vector<Value> registers_;

@@ -19,6 +19,26 @@ struct Witness {
     uint32_t rank = 0;
   };
 
+  // The state in which a thread goes on at the start of an iteration, as if many had run.
+  struct Leap {
+    struct Cell {
+      ObjectId object{};
+      int64_t offset = 0;
+      uint8_t size = 0;
+      uint64_t value = 0;
+    };
+    std::vector<std::pair<Operand, uint64_t>> registers;
+    std::vector<Cell> cells;
+  };
+  // For a program that is too large to run whole. One launch runs in part, and never ends.
+  struct Excerpt {
+    std::optional<Moment> launch;
+    Selection selection;
+    // The others end without having run. Otherwise they run or, if they are too large, never start.
+    bool skips_launches = false;
+    std::map<ThreadId, std::unordered_map<Instance, Leap>> leaps;
+  };
+
   std::shared_ptr<Registry> registry;
   std::vector<Step> steps;
   bool steps_first = false;  // accesses that are not steps wait until the steps are used up
@@ -32,6 +52,7 @@ struct Witness {
   std::unordered_map<ThreadId, Instance> bounds;
   std::vector<ThreadId> focus;  // their blocks run before the others, to keep the execution small
   uint64_t max_events = 8'000'000;
+  std::optional<Excerpt> excerpt;
 };
 
 struct Replay {

@@ -54,7 +54,10 @@ bool Scheduler::refill() {
   if (!blocks_.empty()) {
     const auto [first, size] = blocks_.front();
     blocks_.pop_front();
-    for (uint32_t rank = 0; rank < size; ++rank) ready_.push_back(make_id<ThreadId>(index(first) + rank));
+    const Grid& grid = execution_.grids[std::prev(grid_at_.upper_bound(first))->second];
+    for (uint32_t rank = 0; rank < size; ++rank) {
+      if (const auto id = make_id<ThreadId>(index(first) + rank); grid.runs(id)) ready_.push_back(id);
+    }
     return true;
   }
   ready_.swap(preempted_);
@@ -106,7 +109,7 @@ void Scheduler::wake_spinners() {
 void Scheduler::add_grid(const Grid& grid, RunningGrid launch) {
   grid_at_[grid.first] = static_cast<uint32_t>(execution_.grids.size());
   execution_.grids.push_back(grid);
-  launch.unfinished = grid.size();
+  if (launch.ends.empty()) launch.unfinished = grid.size() + (grid.selection ? 1 : 0);
   running_.push_back(std::move(launch));
   if (grid.is_agent()) return ready_.push_back(grid.first);
   std::vector<ThreadId> focused;
@@ -116,7 +119,8 @@ void Scheduler::add_grid(const Grid& grid, RunningGrid launch) {
   std::ranges::sort(focused);
   const auto size = static_cast<uint32_t>(grid.threads.volume());
   std::vector<std::pair<ThreadId, uint32_t>> early;
-  for (uint64_t block = 0; block < grid.blocks.volume(); ++block) {
+  const uint64_t blocks = grid.size() / size;
+  for (uint64_t block = 0; block < blocks; ++block) {
     const auto first = make_id<ThreadId>(index(grid.first) + block * size);
     if (grid.on_device && std::ranges::binary_search(focused, first)) {
       early.emplace_back(first, size);
@@ -125,8 +129,7 @@ void Scheduler::add_grid(const Grid& grid, RunningGrid launch) {
     }
   }
   // Behind the host threads and blocks of earlier launches, which this grid may be waiting for.
-  blocks_.insert(blocks_.end() - static_cast<ptrdiff_t>(grid.blocks.volume() - early.size()), early.begin(),
-                 early.end());
+  blocks_.insert(blocks_.end() - static_cast<ptrdiff_t>(blocks - early.size()), early.begin(), early.end());
 }
 
 Scheduler::Thread& Scheduler::thread_for(ThreadId id) {
@@ -136,6 +139,7 @@ Scheduler::Thread& Scheduler::thread_for(ThreadId id) {
   const RunningGrid& launch = running_[state.grid];
   Interpreter interpreter(code_, execution_.grids[state.grid], id, launch.arguments);
   if (const auto bound = witness_.bounds.find(id); bound != witness_.bounds.end()) interpreter.stop_at(bound->second);
+  if (witness_.excerpt && witness_.excerpt->leaps.contains(id)) interpreter.report_iterations();
   state.place = interpreter.place();
   Thread& thread = threads_.emplace(id, Thread{std::move(interpreter), id, state}).first->second;
   Event first = event_at(thread, EventKind::Start);
@@ -158,6 +162,10 @@ void Scheduler::advance(Thread& thread) {
       case Action::Kind::Stop: finish(thread); break;
       case Action::Kind::BadCall: fail(thread, Fault::BadCall, event_at(thread, EventKind::Read)); break;
       case Action::Kind::Bound: stop(thread, Ending::Bound); break;
+      case Action::Kind::Iteration:
+        leap(thread);
+        goes_on = true;
+        break;
       case Action::Kind::OutOfFuel: preempted_.push_back(thread.id); break;
     }
   }

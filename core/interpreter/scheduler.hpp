@@ -76,6 +76,7 @@ class Scheduler {
   Event event_at(const Thread& thread, EventKind kind);
   std::optional<uint64_t> chosen(const Thread& thread) const;
   void choose(Thread& thread);
+  void leap(Thread& thread);
   void start(Thread& thread);
   void add_grid(const Grid& grid, RunningGrid launch);
   void issue(Thread& thread);

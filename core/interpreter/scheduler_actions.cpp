@@ -175,11 +175,38 @@ bool Scheduler::free(Thread& thread) {
   return true;
 }
 
+void Scheduler::leap(Thread& thread) {
+  const auto& leaps = witness_.excerpt->leaps.at(thread.id);
+  const auto found = leaps.find(thread.action.instance);
+  if (found == leaps.end()) return;
+  for (const auto& [reg, value] : found->second.registers) thread.interpreter.write(reg, {value});
+  for (const Witness::Leap::Cell& cell : found->second.cells) {
+    if (recorder_.object(cell.object) == nullptr) continue;
+    Event write = event_at(thread, EventKind::Write);
+    write.object = cell.object;
+    write.offset = cell.offset;
+    write.size = cell.size;
+    write.value = cell.value;
+    recorder_.add_write(write, std::nullopt);
+  }
+}
+
 void Scheduler::start(Thread& thread) {
   RunningGrid launch{thread.interpreter.arguments()};
-  Grid grid = thread.interpreter.requested_grid();
-  grid.first = registry_->first_thread({thread.id, thread.action.instance}, grid.size());
-  launch.started = recorder_.add_sync_point({recorder_.add(event_at(thread, EventKind::Spawn))}, Spaces::All);
+  const Moment moment{thread.id, thread.action.instance};
+  const Witness::Excerpt* excerpt =
+      witness_.excerpt && thread.action.instruction->op == Op::Launch ? &*witness_.excerpt : nullptr;
+  const bool is_chosen = excerpt != nullptr && excerpt->launch == moment;
+  Grid grid = thread.interpreter.requested_grid(
+      excerpt == nullptr ? std::nullopt : std::optional(is_chosen ? excerpt->selection : Selection{}));
+  const bool is_skipped = excerpt != nullptr && !is_chosen && excerpt->skips_launches;
+  if (excerpt != nullptr && !is_chosen && !is_skipped &&
+      grid.blocks.volume() <= witness_.max_events / grid.threads.volume())
+    grid.selection.reset();
+  grid.first = registry_->first_thread(moment, std::max<uint64_t>(grid.size(), 1));
+  const EventId spawn = recorder_.add(event_at(thread, EventKind::Spawn));
+  launch.started = recorder_.add_sync_point({spawn}, Spaces::All);
+  if (is_skipped) launch.ends.push_back(spawn);
   add_grid(grid, std::move(launch));
   thread.interpreter.resume({index(grid.first)});
 }

@@ -33,8 +33,9 @@ std::vector<ThreadId> participants_of(const Grid& grid, ThreadId thread, Partici
   std::vector<ThreadId> members;
   members.reserve(end - begin);
   for (uint32_t at = begin; at < end; ++at) {
-    if (participants != Participants::Warp || (mask >> (at - begin) & 1) != 0)
-      members.push_back(make_id<ThreadId>(first + at));
+    const auto member = make_id<ThreadId>(first + at);
+    const bool is_named = participants != Participants::Warp || (mask >> (at - begin) & 1) != 0;
+    if (is_named && (!grid.selection || grid.runs(member))) members.push_back(member);
   }
   return members;
 }

@@ -12,7 +12,7 @@ namespace gpubmc {
 // instance of a barrier.
 bool same_barrier(const Arrival& a, const Arrival& b);
 
-// The participants of a Block or Warp barrier, whatever their states. Lanes that do not exist are left out.
+// The participants of a Block or Warp barrier, whatever their states. Lanes that do not exist or run are left out.
 std::vector<ThreadId> participants_of(const Grid& grid, ThreadId thread, Participants participants, uint64_t mask,
                                       uint32_t warp_size);
 

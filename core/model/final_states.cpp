@@ -53,7 +53,8 @@ class Endings {
   std::vector<Finding> findings() {
     uint64_t started = 0;
     for (const Grid& grid : execution_.grids) started += grid.size();
-    bool all_wait = started == execution_.threads.size();
+    const auto is_partial = [](const Grid& grid) { return grid.selection.has_value(); };
+    bool all_wait = started == execution_.threads.size() && std::ranges::none_of(execution_.grids, is_partial);
     std::vector<ThreadId> spinning;
     std::vector<ThreadId> waiting;
     for (const auto& [thread, state] : execution_.threads) {

@@ -30,6 +30,13 @@ struct Stats {
   std::map<std::string, ReductionStats> reductions;  // by name; empty unless the SMT engine ran
 };
 
+// Times add up, and the rest is replaced.
+inline void merge(Stats& into, const Stats& from) {
+  for (const auto& [name, count] : from.counts) into.counts[name] = count;
+  for (const auto& [phase, seconds] : from.seconds) into.seconds[phase] += seconds;
+  if (!from.reductions.empty()) into.reductions = from.reductions;
+}
+
 // Adds its lifetime to a phase.
 class PhaseTimer {
  public:

@@ -207,6 +207,7 @@ StepId Steps::add(Runner& runner, Step step) {
     case Action::Kind::Stop: end(step, ending_of(action.stop->kind)); break;
     case Action::Kind::BadCall: end(step, Ending::Fault); break;
     case Action::Kind::Bound: end(step, Ending::Bound, Cut::Depth); break;
+    case Action::Kind::Iteration: invariant_broken("only replay is told of iterations");
     case Action::Kind::OutOfFuel: end(step, Ending::Bound, Cut::Length); break;
   }
   if (step.kind != Kind::End || action.kind == Action::Kind::OutOfFuel) bound(step, runner.interpreter);

@@ -1,0 +1,163 @@
+#include "solver/summary/engine.hpp"
+
+#include "solver/summary/prove/divergence.hpp"
+#include "solver/summary/prove/races.hpp"
+#include "solver/summary/prove/witnesses.hpp"
+#include "solver/summary/run/executor.hpp"
+
+namespace gpubmc::summary {
+namespace {
+
+constexpr double kUnrolledPerSecond = 2e7;  // instructions
+constexpr double kLeastSeconds = 0.5;
+constexpr double kMostSeconds = 1e6;
+// After so many questions without an answer, or with a finding, no more are asked.
+constexpr unsigned kMaxOpenQuestions = 6;
+constexpr unsigned kMaxConfirmed = 64;
+
+struct Enough {};
+
+// Asks every question, in the order of the program.
+class Prover {
+ public:
+  Prover(const Code& code, Context& context, Algebra& algebra, const Summary& summary,
+         std::shared_ptr<Registry> registry)
+      : code_(code),
+        context_(context),
+        algebra_(algebra),
+        summary_(summary),
+        decider_(algebra, context),
+        witnesses_(code, context, algebra, decider_, summary, std::move(registry)) {}
+
+  Evidence run() {
+    try {
+      size_t launches = 0;
+      for (const Doubt& doubt : summary_.doubts) {
+        while (launches < doubt.launches_before) prove(summary_.launches[launches++]);
+        ask(question_of(doubt, nullptr));
+      }
+      while (launches < summary_.launches.size()) prove(summary_.launches[launches++]);
+      look_at_assumptions();
+    } catch (const Enough&) {
+      note_gap("the search ended early");
+    } catch (const Declined& declined) {
+      note_gap(declined.what());
+    } catch (const LimitReached& limit) {
+      note_gap(limit.what());
+    }
+    return std::move(evidence_);
+  }
+
+  bool shows_excerpt = false;
+
+ private:
+  void note_gap(std::string why) {
+    if (!evidence_.gap) evidence_.gap = std::move(why);
+  }
+
+  Question question_of(const Doubt& doubt, const Launch* launch) {
+    Question question{.conditions = {doubt.guard, doubt.condition},
+                      .kind = doubt.kind,
+                      .sites = {doubt.site, kNone<SiteId>},
+                      .what = doubt.what,
+                      .launch = launch,
+                      .host_loops = launch != nullptr ? Nest{} : doubt.nest,
+                      .work_before = launch != nullptr ? launch->work_before : doubt.work_before};
+    if (launch != nullptr) question.threads.push_back({launch->block_index, launch->rank(algebra_)});
+    return question;
+  }
+
+  void prove(const Launch& launch) {
+    const Ask asker = [&](const Question& question) { ask(question); };
+    ask_about_barriers(code_, context_.options, algebra_, decider_, launch, asker);
+    for (const Doubt& doubt : launch.doubts) ask(question_of(doubt, &launch));
+    ask_about_races(code_, context_, algebra_, launch, asker);
+    ++context_.stats.counts["summarised launches"];
+  }
+
+  void ask(const Question& question) {
+    const auto key = [&] { return finding_key(code_.source, *question.kind, question.sites[0], question.sites[1]); };
+    if (question.kind && !keys_.empty() && keys_.contains(key())) return;
+    Decision decision = decider_.decide(question.conditions);
+    if (decision.answer == Answer::No) return;
+    Confirmed confirmed;
+    if (decision.point && question.sites[0] != kNone<SiteId> && (question.kind || question.launch != nullptr))
+      confirmed = witnesses_.confirm(question, std::move(*decision.point), !evidence_.gap);
+    for (Finding& finding : confirmed.findings) {
+      if (keys_.insert(finding_key(code_.source, finding)).second) evidence_.findings.push_back(std::move(finding));
+      shows_excerpt |= confirmed.is_excerpt;
+    }
+    if (!confirmed.findings.empty()) {
+      note_gap("a summary does not say what follows a finding");
+      if (!context_.options.all_findings || ++confirmed_ == kMaxConfirmed) throw Enough{};
+      return;
+    }
+    std::string why(question.what);
+    if (question.sites[0] != kNone<SiteId>) why = code_.source.where(question.sites[0]) + ": " + why;
+    if (question.sites[1] != kNone<SiteId>) why += " with " + code_.source.where(question.sites[1]);
+    if (question.kind) why += decision.point ? ", but no run was found that shows it" : ", and that was not decided";
+    note_gap(std::move(why));
+    if (++open_ == kMaxOpenQuestions) throw Enough{};
+  }
+
+  void look_at_assumptions() {
+    const Condition are_met = !summary_.breaks_assumption;
+    evidence_.meets_assumptions =
+        (algebra_.marks(are_met) & kData) == 0 && decider_.decide({are_met}).answer == Answer::Yes;
+    if (!evidence_.meets_assumptions) note_gap("no execution was shown to meet all assumptions");
+  }
+
+  const Code& code_;
+  Context& context_;
+  Algebra& algebra_;
+  const Summary& summary_;
+  Decider decider_;
+  Witnesses witnesses_;
+  Evidence evidence_;
+  std::set<FindingKey> keys_;
+  unsigned open_ = 0;
+  unsigned confirmed_ = 0;
+};
+
+Result declined(std::string why, const Context& context) {
+  return verdict_from({.gap = std::move(why)}, context.options, "summary");
+}
+
+}  // namespace
+
+Result check(const Code& code, Context& context, bool yields) {
+  if (code.is_asynchronous) return declined("the program has agents, split barriers or clusters", context);
+  const PhaseTimer timer(context.stats, "summary");
+  Algebra algebra;
+  const auto registry = std::make_shared<Registry>(code);
+  Summary summary;
+  try {
+    Decider decider(algebra, context);
+    summary = Executor(code, context, algebra, decider, *registry).run();
+  } catch (const LimitReached& limit) {
+    return declined(limit.what(), context);
+  }
+  if (yields && summary.work < context.options.thresholds.least_summarised_work)
+    return declined(summary.is_cut ? summary.doubts.back().what : "the program is small enough to unroll", context);
+  if (context.options.unroll && summary.has_unknown_trip_count)
+    return declined("--unroll asks for a bound on a loop whose trip count is not known", context);
+
+  const double seconds = std::clamp(summary.work / kUnrolledPerSecond, kLeastSeconds, kMostSeconds);
+  const Budget budget(yields ? std::optional(seconds) : std::nullopt, std::nullopt, &context.budget);
+  Context own{context.options, budget};
+  Prover prover(code, own, algebra, summary, registry);
+  Evidence evidence = prover.run();
+  if (evidence.findings.empty() && evidence.gap && budget.spent() && !context.budget.spent())
+    evidence.gap = "it took longer than unrolling should";
+  for (const auto& [name, count] : own.stats.counts) context.stats.counts[name] += count;
+  for (const auto& [phase, spent] : own.stats.seconds) context.stats.seconds[phase] += spent;
+  Result result = verdict_from(std::move(evidence), context.options, "summary");
+  if (prover.shows_excerpt) {
+    result.notes.emplace_back(
+        "the execution shown leaves out threads, launches and iterations of the host that were proved not to bear on "
+        "the finding, so its other values may differ from a whole run's");
+  }
+  return result;
+}
+
+}  // namespace gpubmc::summary

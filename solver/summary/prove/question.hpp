@@ -1,0 +1,29 @@
+// A way in which a summary may go wrong. If its conditions cannot hold together, it does not.
+#pragma once
+
+#include <functional>
+
+#include "solver/summary/decide/decider.hpp"
+#include "solver/summary/run/summary.hpp"
+
+namespace gpubmc::summary {
+
+struct Suspect {
+  std::array<Form, 3> block;
+  Form rank;
+};
+
+struct Question {
+  Conjunction conditions;
+  std::optional<FindingKind> kind;
+  std::array<SiteId, 2> sites{kNone<SiteId>, kNone<SiteId>};
+  std::string_view what;
+  const Launch* launch = nullptr;
+  std::vector<Suspect> threads;  // of the launch
+  Nest host_loops;
+  double work_before = 0;
+};
+
+using Ask = std::function<void(const Question&)>;
+
+}  // namespace gpubmc::summary

@@ -1,0 +1,44 @@
+// Two threads of one launch, each at its own iterations. The first has the launch's own coordinates, and the second
+// has copies of those in which it can differ.
+#pragma once
+
+#include "solver/summary/algebra/substitution.hpp"
+#include "solver/summary/decide/decider.hpp"
+#include "solver/summary/run/summary.hpp"
+
+namespace gpubmc::summary {
+
+class ThreadPair {
+ public:
+  // `differs` has the coordinates that are copied.
+  ThreadPair(Algebra& algebra, const Launch& launch, Marks differs, uint32_t warp_size);
+
+  Form second(Form form) { return second_(form); }
+  Condition second(Condition condition) { return second_(condition); }
+  Condition in_one_warp() { return algebra_.equal(warp_, second(warp_)); }
+  // Whether the first thread's step comes earlier in the program than the second's.
+  Condition precedes(const Step& of_first, const Step& of_second);
+  // That no barrier of both lies after the one step and before the other, or the other way round. Only the instances
+  // next to the steps are looked at, so this may hold of steps that are ordered, but never fails of those that are not.
+  Conjunction unordered(const Access& of_first, const Access& of_second, bool forwards);
+
+ private:
+  // A step at some iterations.
+  struct Time {
+    const Step* step = nullptr;
+    std::vector<Form> counters;
+  };
+
+  Time time_of(const Step& step, bool is_second);
+  Condition precedes(const Time& earlier, const Time& later);
+  std::vector<Time> instances_between(const Barrier& barrier, const Time& earlier, const Time& later);
+  Condition both_meet(const Time& barrier);
+
+  Algebra& algebra_;
+  const Launch& launch_;
+  Substitution second_;
+  Form warp_;
+  std::map<std::pair<const Step*, std::vector<Form>>, Condition> meetings_;
+};
+
+}  // namespace gpubmc::summary

@@ -1,0 +1,151 @@
+// Runs Code on forms. A kernel runs once, for a thread and a block whose indices are coordinates. A host thread runs to
+// its end as soon as it is started, which gives the right values as long as no two tasks race. Paths merge under
+// guards.
+//
+// Nothing is decided here. Whatever could go wrong is recorded in the Summary, and the run goes on as if it had not.
+#pragma once
+
+#include <set>
+
+#include "core/execution/registry.hpp"
+#include "solver/summary/run/memory.hpp"
+#include "solver/summary/run/summary.hpp"
+#include "solver/summary/run/task_order.hpp"
+
+namespace gpubmc::summary {
+
+class Executor {
+ public:
+  Executor(const Code& code, Context& context, Algebra& algebra, Decider& decider, Registry& registry)
+      : code_(code), context_(context), algebra_(algebra), decider_(decider), registry_(registry) {}
+
+  Summary run();
+
+ private:
+  friend class LoopSummariser;
+
+  // Paths that have reached a block, or a return, and wait for the others.
+  struct Waiting {
+    Condition guard = kNever;
+    std::vector<Form> values;  // of the block's carried registers, or the results
+    Clock knows;
+  };
+  struct Frame {
+    const Function* function = nullptr;
+    std::vector<Form> registers;
+    Instance context{};
+    std::span<const Operand> results;  // of its call
+    std::map<CodeBlockId, Waiting> waiting;
+    Waiting returned;
+  };
+  // How a grid uses an object.
+  struct Use {
+    std::optional<Range> read;
+    std::optional<Range> written;
+    SiteId site{};
+  };
+  // What a launch of a kernel does, and what that rests on besides its operands.
+  struct Effects {
+    std::map<ObjectId, Use> uses;
+    std::map<ObjectId, uint64_t> versions;  // of the objects whose contents it took from memory
+    double work = 0;
+  };
+  // A host thread or a grid, while it runs.
+  struct Task {
+    ThreadId id{};
+    Grid grid;
+    Condition guard;
+    TaskOrder::Turn turn;
+    std::optional<Clock> at_exits;
+    // Of a grid.
+    Launch* launch = nullptr;
+    Effects effects;
+    std::set<ObjectId> written;  // in this run or an earlier one
+    // Objects of a thread or a block have one id in all of them, which a value may now hold.
+    bool shows_own_address = false;
+  };
+  // Counts of what has been recorded.
+  struct Mark {
+    size_t accesses = 0;
+    size_t barriers = 0;
+    size_t doubts = 0;
+    size_t leaps = 0;
+    double work = 0;
+  };
+  // What an attempt to summarise a loop cannot stand for.
+  struct NotRepeatable {};
+
+  // Control flow, in executor.cpp.
+  Waiting run_function(FunctionId function, std::span<const Form> arguments, Instance context,
+                       std::span<const Operand> results = {});
+  void run_region(Frame& frame, CodeBlockId begin, CodeBlockId end);
+  void run_loop(Frame& frame, LoopId loop, Waiting entering);
+  Waiting run_iteration(Frame& frame, const Loop& loop, Waiting entering, Instance context);
+  void run_blocks(Frame& frame, CodeBlockId block, Waiting entering);
+  const Edge* terminate(Frame& frame, const Terminator& end);
+  void stop(const Terminator& end, Condition condition);
+  void set_aside(Frame& frame, const Edge& edge, Condition guard);
+  void merge(Waiting& into, Waiting path);
+  void perform(Frame& frame, const Instruction& instruction);
+  void call(Frame& frame, const Instruction& instruction);
+  Form value(const Frame& frame, const Operand& operand);
+  std::vector<Form> passed(const Frame& frame, std::span<const Operand> operands, std::span<const Operand> receivers);
+  std::optional<uint64_t> constant(const Frame& frame, const Operand& operand);
+  Form unknown(const Frame& frame, const Instruction& instruction);
+  Form fresh(const Frame& frame, const Instruction& instruction, Range range, Marks depends_on = kCoordinates);
+  void doubt(Condition condition, std::optional<FindingKind> kind, SiteId site, std::string what);
+  void give_up(SiteId site, std::string what);
+  std::vector<Doubt>& doubts() { return task_->launch != nullptr ? task_->launch->doubts : summary_.doubts; }
+  void require_unrolling() const;
+  Mark mark();
+  void undo_to(const Mark& mark);
+
+  // Memory, in executor_accesses.cpp.
+  void allocate(Frame& frame, const Instruction& instruction);
+  void access(Frame& frame, const Instruction& instruction);
+  Form access_object(Frame& frame, const Instruction& instruction, ObjectId id);
+  bool check_access(const Instruction& instruction, ObjectId id, Form offset);
+  Form access_by_grid(Frame& frame, const Instruction& instruction, ObjectId id, Form offset, const Range& bytes);
+  Form updated(const Frame& frame, const Instruction& instruction, Form old);
+  void free(Frame& frame, const Instruction& instruction);
+  void use(Task& task, const Clock& knows, ObjectId id, const Range& bytes, bool writes, SiteId site);
+
+  // Threads, in executor_threads.cpp.
+  Form position(const Instruction& instruction);
+  Step step(const Instruction& instruction);
+  void meet_others(Frame& frame, const Instruction& instruction);
+  Form shuffled(Frame& frame, const Instruction& instruction, Form mask);
+  Form handle_of(Clock ended);
+  Clock run_thread(ThreadId id, FunctionId function, std::span<const Form> arguments, Clock knows);
+  void spawn(Frame& frame, const Instruction& instruction);
+  void launch(Frame& frame, const Instruction& instruction);
+  Effects run_grid(Launch& launch, std::span<const Form> arguments);
+  void join_task(Frame& frame, const Instruction& instruction);
+
+  const Code& code_;
+  Context& context_;
+  Algebra& algebra_;
+  Decider& decider_;
+  Registry& registry_;
+  Words words_{algebra_, decider_};
+  Memory memory_{code_, algebra_, words_};
+  TaskOrder order_;
+  Summary summary_;
+
+  Condition& guard_ = words_.guard;
+  Clock knows_;
+  Task* task_ = nullptr;
+  Nest nest_;
+  double repeats_ = 1;        // how many executions the current instruction stands for
+  unsigned attempts_ = 0;     // at the loops round it, that may yet be taken back
+  uint64_t lost_writes_ = 0;  // of values that were known, to places that were not
+  unsigned depth_ = 0;
+  bool is_in_grid_ = false;  // the last launch has yet to run to its end
+  uint64_t steps_ = 0;
+  uint32_t positions_ = 0;
+  std::vector<Clock> ended_;  // by handle
+  std::map<std::vector<Form>, Effects> known_launches_;
+  std::set<LoopId> unrolled_before_;
+};
+
+}  // namespace gpubmc::summary

@@ -1,0 +1,239 @@
+// Threads and grids: their starts, their barriers and their joins.
+#include "solver/summary/algebra/substitution.hpp"
+#include "solver/summary/run/executor.hpp"
+
+namespace gpubmc::summary {
+namespace {
+
+// Stands for every thread of every grid. No other has it.
+constexpr auto kAnyThread = make_id<ThreadId>(UINT32_MAX - 4096);
+constexpr uint64_t kMaxBlockSize = 4096;
+
+// Puts a variable back as it was, however the scope is left.
+template <class T>
+class Restorer {
+ public:
+  Restorer(T& variable, T value) : variable_(variable), kept_(std::exchange(variable, std::move(value))) {}
+  Restorer(const Restorer&) = delete;
+  Restorer& operator=(const Restorer&) = delete;
+  ~Restorer() { variable_ = std::move(kept_); }
+
+ private:
+  T& variable_;
+  T kept_;
+};
+
+}  // namespace
+
+Form Executor::position(const Instruction& instruction) {
+  const Launch* launch = task_->launch;
+  if (instruction.position == Position::GridNumber) return words_.opaque(index(task_->id), Range{0, UINT32_MAX}, 0);
+  if (launch != nullptr && instruction.position == Position::ThreadIndex) return launch->thread_index[instruction.axis];
+  if (launch != nullptr && instruction.position == Position::BlockIndex) return launch->block_index[instruction.axis];
+  if (launch != nullptr && instruction.position == Position::GridSize) return launch->blocks[instruction.axis];
+  return {task_->grid.position(task_->id, instruction.position, instruction.axis)};
+}
+
+Step Executor::step(const Instruction& instruction) { return {&instruction, nest_, ++positions_, guard_}; }
+
+void Executor::meet_others(Frame& frame, const Instruction& instruction) {
+  const bool is_of_warp = instruction.participants == Participants::Warp;
+  const auto is_known = [&](const Operand& name) { return constant(frame, name).has_value(); };
+  if (task_->launch == nullptr || instruction.participants == Participants::Counted ||
+      !std::ranges::all_of(instruction.steering().subspan(is_of_warp ? 1 : 0), is_known))
+    return give_up(instruction.site, "this is not a barrier of one block or one warp");
+  const Form mask = is_of_warp ? words_.as_unsigned(value(frame, instruction.operands[0]), 64) : Form{};
+  if (!words_.is_guessing) task_->launch->barriers.push_back({step(instruction), mask});
+  if (instruction.results.empty()) return;
+  const unsigned width = instruction.results[0].width;
+  Form& result = frame.registers[instruction.results[0].bits];
+  if (instruction.exchange == Exchange::Shuffle && is_of_warp) {
+    result = shuffled(frame, instruction, mask);
+  } else if (instruction.exchange == Exchange::Count || instruction.exchange == Exchange::Ballot) {
+    // All members get the same.
+    const Int most = instruction.exchange == Exchange::Count ? Int{task_->grid.threads.volume()}
+                                                             : Int{mask_of(is_of_warp ? code_.warp_size : 64)};
+    const Form warp = is_of_warp ? algebra_.floor(task_->launch->rank(algebra_), {code_.warp_size}) : Form{};
+    result = algebra_.leaf(Atom::Kind::Opaque, 0, {0, most},
+                           {warp, mask, fresh(frame, instruction, Range::of_any(64), ~kOfThread)});
+  } else {
+    result = fresh(frame, instruction, Range::of_any(width));
+  }
+}
+
+// What the thread in the source lane offers, if it is there.
+Form Executor::shuffled(Frame& frame, const Instruction& instruction, Form mask) {
+  Launch& launch = *task_->launch;
+  const Form any = fresh(frame, instruction, Range::of_any(instruction.results[0].width));
+  const Form offered = value(frame, instruction.offered());
+  const Form lane = words_.as_unsigned(value(frame, instruction.lane()), instruction.lane().width);
+  const bool is_broadcast = (algebra_.marks(lane) & kOfThread) == 0;
+  if (task_->shows_own_address || ((algebra_.marks(offered) & kData) != 0 && !is_broadcast) ||
+      instruction.offered().width < instruction.results[0].width)
+    return any;
+  launch.follows_shuffles |= (algebra_.marks(offered) & kApproximate) == 0;
+  const Dim3& size = task_->grid.threads;
+  const Form source = algebra_.add(lane, algebra_.floor(launch.rank(algebra_), {code_.warp_size}), code_.warp_size);
+  Substitution of_source(algebra_);
+  Int stride = 1;
+  for (unsigned axis = 0; axis < 3; stride *= size.extent[axis++])
+    of_source.set(launch.thread_index[axis], algebra_.modulo(algebra_.floor(source, {stride}), {size.extent[axis]}));
+  Condition is_there = algebra_.both(algebra_.less(lane, {code_.warp_size}), algebra_.less(source, {stride}));
+  is_there = algebra_.both(algebra_.both(is_there, words_.has_bit(mask, lane)), of_source(guard_));
+  if (!words_.is_guessing && !decider_.proves(guard_, is_there, Decider::Effort::Small))
+    return algebra_.select(algebra_.simplify(is_there, guard_), of_source(offered), any);
+  return of_source(offered);
+}
+
+// Handles differ in their ranges, which is all that a program can see of them.
+Form Executor::handle_of(Clock ended) {
+  ended_.push_back(std::move(ended));
+  const Int number = std::ssize(ended_);
+  return algebra_.leaf(Atom::Kind::Handle, ended_.size() - 1, {2 * number, 2 * number + 1}, {}, kApproximate);
+}
+
+// Gives what is known once it has exited.
+Clock Executor::run_thread(ThreadId id, FunctionId function, std::span<const Form> arguments, Clock knows) {
+  if (depth_ > kMaxCallDepth / 10) throw Declined("threads start each other too deeply");
+  Task task{.id = id, .grid = host_thread(code_, function), .guard = guard_};
+  task.grid.first = id;
+  const Restorer running(task_, &task);
+  const Restorer guard(guard_, guard_);
+  const Restorer clock(knows_, std::move(knows));
+  const Restorer depth(depth_, depth_ + 1);
+  Waiting returned = run_function(function, arguments, Instance{});
+  if (returned.guard == kNever) returned.knows = task.at_exits.value_or(Clock{});
+  if (task.at_exits) meet(returned.knows, *task.at_exits);
+  Clock ended = order_.publish(task.turn, std::move(returned.knows));
+  order_.end(task.turn);
+  return ended;
+}
+
+void Executor::spawn(Frame& frame, const Instruction& instruction) {
+  const FunctionId function = code_.function_at(constant(frame, instruction.operands[0]).value_or(0));
+  if (task_->launch != nullptr || function == kNone<FunctionId>)
+    return give_up(instruction.site, "what this starts is not known");
+  require_unrolling();
+  const ThreadId id = registry_.first_thread({task_->id, instance_of(frame.context, instruction.id)}, 1);
+  frame.registers[instruction.results[0].bits] =
+      handle_of(run_thread(id, function, passed(frame, instruction.arguments(), code_[function].parameters),
+                           order_.publish(task_->turn, knows_)));
+}
+
+void Executor::join_task(Frame& frame, const Instruction& instruction) {
+  if (task_->launch != nullptr) return give_up(instruction.site, "a kernel waits for another");
+  require_unrolling();
+  std::optional<Clock> learnt;
+  std::vector<std::pair<Condition, Form>> open{{guard_, value(frame, instruction.operands[0])}};
+  while (!open.empty()) {
+    const auto [guard, choice] = open.back();
+    open.pop_back();
+    if (guard == kNever) continue;
+    const Form handle = algebra_.under(guard, choice);
+    const Atom* atom = handle.is_constant() ? nullptr : &algebra_[algebra_.summands(handle)[0].atom];
+    if (atom != nullptr && atom->kind == Atom::Kind::Select) {
+      open.emplace_back(algebra_.both(guard, atom->condition), handle);
+      open.emplace_back(algebra_.both(guard, !atom->condition), handle);
+    } else if (algebra_.as_atom(handle) != nullptr && atom->kind == Atom::Kind::Handle) {
+      if (!learnt) learnt = ended_[atom->name];
+      meet(*learnt, ended_[atom->name]);
+    } else {
+      doubt(guard, std::nullopt, instruction.site, "what this waits for is not known");
+    }
+  }
+  if (learnt) join(knows_, *learnt);
+}
+
+void Executor::launch(Frame& frame, const Instruction& instruction) {
+  if (task_->launch != nullptr) return give_up(instruction.site, "a kernel launches another");
+  require_unrolling();
+  std::vector<uint64_t> shape;
+  std::array<Form, 3> blocks;
+  for (const Operand& operand : instruction.steering()) {
+    const size_t at = shape.size();
+    const std::optional<uint64_t> known = at >= 1 && at <= 3 ? 1 : constant(frame, operand);
+    if (!known)
+      return give_up(instruction.site, "the kernel, or the size of its blocks or shared memory, is not known");
+    shape.push_back(*known);
+    if (at >= 1 && at <= 3) blocks[at - 1] = words_.as_unsigned(value(frame, operand), 32);
+  }
+  const uint64_t threads = std::min(shape[4], kMaxBlockSize + 1) * std::min(shape[5], kMaxBlockSize + 1) * shape[6];
+  if (code_.function_at(shape[0]) == kNone<FunctionId> || threads == 0 || threads > kMaxBlockSize || shape[10] != 1 ||
+      shape[11] != 1 || shape[12] != 1 || shape[13] != 0)
+    return give_up(instruction.site, "this launch has clusters, overlaps another or cannot be made");
+  for (const Form extent : blocks)
+    doubt(!algebra_.at_least_zero(extent - 1, guard_), std::nullopt, instruction.site, "the launch may have no blocks");
+
+  // One that repeats another, on the same contents, needs no second proof.
+  std::vector<Form> key = passed(frame, instruction.operands, instruction.operands);
+  key.push_back({guard_.bits});
+  const auto known = known_launches_.find(key);
+  const bool is_repeat =
+      known != known_launches_.end() &&
+      std::ranges::all_of(known->second.versions,
+                          [&](const auto& read) { return memory_.version(read.first) == read.second; }) &&
+      std::ranges::all_of(known->second.uses,
+                          [&](const auto& used) { return memory_.find(used.first)->freed == kNever; });
+  if (is_repeat) {
+    summary_.work += known->second.work;
+    ++context_.stats.counts["repeated launches"];
+  } else {
+    Launch& launch =
+        summary_.launches.emplace_back(Launch{.moment = {task_->id, instance_of(frame.context, instruction.id)},
+                                              .grid = requested_grid(code_, instruction, shape),
+                                              .blocks = blocks,
+                                              .work_before = summary_.work});
+    is_in_grid_ = true;
+    known_launches_[key] =
+        run_grid(launch, passed(frame, instruction.arguments(), code_[launch.grid.function].parameters));
+    is_in_grid_ = false;
+  }
+
+  Task grid{.guard = guard_};
+  const Clock knows = order_.publish(task_->turn, knows_);
+  for (const auto& [id, used] : known_launches_[key].uses) {
+    if (used.read) use(grid, knows, id, *used.read, false, used.site);
+    if (!used.written) continue;
+    use(grid, knows, id, *used.written, true, used.site);
+    memory_.forget(id, *used.written, fresh(frame, instruction, Range::of_any(64)));
+  }
+  frame.registers[instruction.results[0].bits] = handle_of(order_.publish(grid.turn, knows));
+  order_.end(grid.turn);
+}
+
+Executor::Effects Executor::run_grid(Launch& launch, std::span<const Form> arguments) {
+  launch.grid.first = kAnyThread;
+  Task task{.id = kAnyThread, .grid = launch.grid, .launch = &launch};
+  const Restorer running(task_, &task);
+  const Restorer guard(guard_, guard_);
+  const Restorer clock(knows_, {});
+  const Restorer coordinates(words_.coordinates, words_.coordinates);
+  const Restorer repeats(repeats_, static_cast<double>(launch.grid.threads.volume()));
+  for (unsigned axis = 0; axis < 3; ++axis) {
+    const Int blocks = std::max<Int>(algebra_.range(launch.blocks[axis], guard_).high, 1);
+    repeats_ *= static_cast<double>(blocks);
+    words_.coordinates[axis] = launch.thread_index[axis] =
+        algebra_.coordinate(axis, {0, launch.grid.threads.extent[axis] - 1});
+    words_.coordinates[kFirstBlockAxis + axis] = launch.block_index[axis] =
+        algebra_.coordinate(kFirstBlockAxis + axis, {0, blocks - 1});
+    guard_ = algebra_.both(guard_, algebra_.less(launch.block_index[axis], launch.blocks[axis]));
+  }
+  launch.guard = guard_;
+  for (uint32_t slot = 0; slot < code_.shared.size(); ++slot) {
+    const ObjectInfo info = shared_object_info(code_, slot, launch.grid, kAnyThread);
+    memory_.allocate(registry_.shared_object(kAnyThread, slot), info, {*info.size}, {});
+  }
+  // It runs again if it turns out to write an object whose earlier contents it has relied on.
+  const Mark start = mark();
+  const auto is_stale = [&](const auto& read) { return task.written.contains(read.first); };
+  do {
+    undo_to(start);
+    task.effects = {};
+    guard_ = launch.guard;
+    run_function(launch.grid.function, arguments, Instance{});
+  } while (std::ranges::any_of(task.effects.versions, is_stale));
+  task.effects.work = summary_.work - start.work;
+  return std::move(task.effects);
+}
+
+}  // namespace gpubmc::summary

@@ -1,0 +1,99 @@
+// One run of a loop's body, at a symbolic counter, in place of all its iterations. The summary is guessed and then
+// proved by induction, so a wrong guess costs only time.
+//
+// The guess has three parts. Each *slot*, a register or a cell of memory that the loop changes, either grows by a fixed
+// step or is opaque, within a range and as a function of some coordinates. Some bytes may be overwritten with anything.
+// And the loop goes round only while each *limit*, a form that falls with the counter, is at least 0. The body is run
+// from that state under "the limits held in the iteration before". The guess stands if the body leads to the state of
+// the next iteration, writes nothing else, and goes round only if the limits hold, which shows that the loop ends.
+//
+// If slots repeat after a few iterations, as the stages of a buffer do, the counter counts such periods.
+#pragma once
+
+#include "solver/summary/run/executor.hpp"
+
+namespace gpubmc::summary {
+
+class LoopSummariser {
+ public:
+  // All but the first leave everything as it was.
+  enum class Result : uint8_t { Summarised, Short, AfterFirst, NoLimit };
+
+  LoopSummariser(Executor& executor, Executor::Frame& frame, const Loop& loop, const Executor::Waiting& entering,
+                 Instance context, bool is_at_start);
+  LoopSummariser(const LoopSummariser&) = delete;
+  LoopSummariser& operator=(const LoopSummariser&) = delete;
+  ~LoopSummariser();
+
+  Result run();
+
+ private:
+  using Waiting = Executor::Waiting;
+
+  struct Slot {
+    std::optional<Footprint> cell;  // else the register
+    size_t carried = 0;
+    unsigned width = 0;
+    Form first;
+    std::optional<Form> step;
+    Range range;
+    Marks depends_on = 0;
+    unsigned widenings = 0;
+    bool was_known = false;  // so that unrolling would keep it
+  };
+  // start - step * counter
+  struct Limit {
+    Form start;
+    Form step;
+  };
+  enum class Quality : uint8_t { NoLimit, MayGoOn, Lossy, Exact };
+
+  Result search();
+  void take_back();
+  Waiting iterate(Waiting path, unsigned count);
+  Form read(const Slot& slot, const Waiting& path);
+  Form value_of(const Slot& slot, Form counter);
+  void add_slots(const std::vector<Footprint>& written);
+  bool guess_steps(unsigned period);
+  Waiting run_symbolic(Condition guard);
+  bool weaken(const Waiting& back);
+  bool guess_limits(Condition repeats);
+  Condition limits_hold(Form counter);
+  void count_iterations();
+  Quality attempt();
+  unsigned find_period(bool& settles);
+  void conclude();
+
+  Executor& executor_;
+  Algebra& algebra_ = executor_.algebra_;
+  Words& words_ = executor_.words_;
+  Memory& memory_ = executor_.memory_;
+  Executor::Frame& frame_;
+  const Loop& loop_;
+  const Waiting& entering_;
+  Instance context_;
+  bool is_at_start_;
+
+  // As they were at the start.
+  std::map<CodeBlockId, Waiting> others_;
+  Instance outer_context_ = frame_.context;
+  Executor::Mark recorded_ = executor_.mark();
+  Memory::Mark memory_mark_ = memory_.mark();
+  size_t level_ = words_.coordinates.size();
+  size_t nest_size_ = executor_.nest_.size();
+  double repeats_ = executor_.repeats_;
+  unsigned depth_ = executor_.depth_;
+  bool was_guessing_ = words_.is_guessing;
+
+  unsigned period_ = 1;
+  std::vector<Slot> slots_;
+  std::map<ObjectId, std::vector<Range>> overwritten_;
+  std::vector<Limit> limits_;
+  std::optional<Marks> leaves_early_;  // what decides that, if anything but the limits does
+  Form counter_;
+  Form last_;  // the counter of the iteration that leaves
+  Int most_ = 0;
+  double work_of_iteration_ = 0;
+};
+
+}  // namespace gpubmc::summary

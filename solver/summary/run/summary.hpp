@@ -1,0 +1,106 @@
+// What one symbolic run of a program leaves to be proved. Each access and barrier of a kernel is there once, for all
+// threads, all blocks and all iterations of the summarised loops round it.
+#pragma once
+
+#include "core/execution/finding.hpp"
+#include "core/execution/grid.hpp"
+#include "solver/summary/algebra/algebra.hpp"
+
+namespace gpubmc::summary {
+
+// A summarised loop.
+struct Level {
+  uint32_t loop = 0;  // differs between any two
+  Form counter;
+  bool operator==(const Level&) const = default;
+};
+
+using Nest = std::vector<Level>;  // the outermost first
+
+// An instruction of a kernel. Where two are in the same iterations of the loops that they share, `position` orders
+// them.
+struct Step {
+  const Instruction* instruction = nullptr;
+  Nest nest;
+  uint32_t position = 0;
+  Condition guard;
+};
+
+// Of an object that other threads can reach.
+struct Access : Step {
+  ObjectId object{};
+  Space space = Space::Global;
+  Form offset;
+  Form value;  // of a Store that allows equal ones
+};
+
+struct Barrier : Step {
+  Form mask;  // of a warp's
+};
+
+// Something that must be impossible: a finding or, without a kind, a point beyond which the summary says nothing.
+struct Doubt {
+  Condition guard;
+  Condition condition = kAlways;
+  std::optional<FindingKind> kind;
+  SiteId site = kNone<SiteId>;
+  std::string what;
+  Nest nest;
+  size_t launches_before = 0;  // of the host's
+  double work_before = 0;
+};
+
+struct Launch {
+  Moment moment;
+  Grid grid;  // less its blocks
+  std::array<Form, 3> blocks;
+  std::array<Form, 3> thread_index;
+  std::array<Form, 3> block_index;
+  Condition guard;  // it is made, and has the block
+  std::vector<Access> accesses;
+  std::vector<Barrier> barriers;
+  std::vector<Doubt> doubts;
+  size_t host_loops = 0;          // the first of each nest, which are round the launch
+  bool follows_shuffles = false;  // a form holds what another lane offered
+  double work_before = 0;
+
+  // Of the thread in its block.
+  Form rank(Algebra& algebra) const {
+    const auto [x, y, z] = grid.threads.extent;
+    return algebra.add(algebra.add(thread_index[0], thread_index[1], x), thread_index[2], Int{x} * y);
+  }
+};
+
+// How a host thread gets from the start of a summarised loop to any iteration of it.
+struct Leap {
+  struct Cell {
+    ObjectId object{};
+    int64_t offset = 0;
+    uint8_t size = 0;
+    Form value;
+  };
+  Moment moment;  // of the first iteration
+  Level level;
+  Form last;  // the counter of the iteration that leaves
+  std::vector<std::pair<Operand, Form>> registers;
+  std::vector<Cell> cells;
+};
+
+struct Input {
+  Moment moment;
+  Form value;
+  unsigned width = 0;
+};
+
+struct Summary {
+  std::deque<Launch> launches;  // less those that repeat an earlier one
+  std::vector<Doubt> doubts;    // of host threads
+  std::vector<Leap> leaps;
+  std::vector<Input> inputs;
+  Condition breaks_assumption = kNever;
+  bool is_cut = false;  // the run ended early, as the last doubt says
+  bool has_unknown_trip_count = false;
+  double work = 0;  // about how many instructions all threads execute
+};
+
+}  // namespace gpubmc::summary
