@@ -4,10 +4,10 @@
 #include <algorithm>
 #include <set>
 
-#include "core/execution/grid.hpp"
 #include "solver/dpor/dpor.hpp"
 #include "solver/portfolio.hpp"
 #include "solver/smt/smt.hpp"
+#include "solver/summaries_first.hpp"
 #include "solver/summary/engine.hpp"
 
 namespace gpubmc::solver {
@@ -48,34 +48,11 @@ Result run_explicitly(const Code& code, Context& context, Engine engine) {
   return result;
 }
 
-// If the summaries find something but all findings are wanted, the others get a short time for the whole list.
 Result run_engine(const Code& code, Context& context, Engine engine) {
-  if (engine == Engine::Summary) return summary::check(code, context, false);
+  if (engine == Engine::Summary) return summary::check(code, context);
   if (engine != Engine::Auto || !context.options.uses(Reduction::Summaries))
     return run_explicitly(code, context, engine);
-  Result summarised = summary::check(code, context, true);
-  const auto record = [&] {
-    ReductionStats& own = context.stats.reductions[std::string(name(Reduction::Summaries))] = {};
-    if (summarised.verdict == Verdict::Inconclusive) return own.obstacles.push_back(summarised.reason);
-    own.effects["verdicts"] = 1;
-  };
-  if (summarised.verdict == Verdict::Verified ||
-      (summarised.verdict == Verdict::Violation && !context.options.all_findings)) {
-    context.reset_reduction_stats();
-    record();
-    return summarised;
-  }
-  const bool has_findings = summarised.verdict == Verdict::Violation;
-  const Budget budget(has_findings ? std::optional(kBugSearchSeconds) : std::nullopt, std::nullopt, &context.budget);
-  Context rest{context.options, budget};
-  Result result = run_explicitly(code, rest, engine);
-  merge(context.stats, rest.stats);
-  record();
-  if (has_findings) return result.verdict == Verdict::Violation && result.reason.empty() ? result : summarised;
-  const bool is_beyond_limit = result.verdict == Verdict::Inconclusive && context.budget.spent();
-  if (is_beyond_limit || (result.verdict == Verdict::Error && result.reason.ends_with(kTooManyThreads)))
-    result.notes.push_back("the program could not be summarised: " + summarised.reason);
-  return result;
+  return run_summaries_first(code, context, [&](Context& own) { return run_explicitly(code, own, engine); });
 }
 
 // For a list of all findings, in place of any other reason why it may lack some.

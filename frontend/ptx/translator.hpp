@@ -31,6 +31,7 @@ class Translator {
   void open_scope(llvm::ArrayRef<Statement> rest);
   llvm::BasicBlock* split();
   void place(const std::string& name);
+  void require_async_proxy(const Instruction& instruction, llvm::StringRef spelling) const;
   void guarded(const Statement& statement);
   void refusing(llvm::function_ref<void()> body);
   void declare_registers(Instruction& declaration);

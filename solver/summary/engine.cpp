@@ -8,9 +8,8 @@
 namespace gpubmc::summary {
 namespace {
 
-constexpr double kUnrolledPerSecond = 2e7;  // instructions
-constexpr double kLeastSeconds = 0.5;
-constexpr double kMostSeconds = 1e6;
+// Below so many instructions, other engines are better at finding a bug once the proof has failed.
+constexpr double kWorthSearching = 1e7;
 // After so many questions without an answer, or with a finding, no more are asked.
 constexpr unsigned kMaxOpenQuestions = 6;
 constexpr unsigned kMaxConfirmed = 64;
@@ -29,7 +28,8 @@ class Prover {
         decider_(algebra, context),
         witnesses_(code, context, algebra, decider_, summary, std::move(registry)) {}
 
-  Evidence run() {
+  Evidence run(unsigned open_questions) {
+    open_left_ = open_questions;
     try {
       size_t launches = 0;
       for (const Doubt& doubt : summary_.doubts) {
@@ -61,9 +61,10 @@ class Prover {
                       .sites = {doubt.site, kNone<SiteId>},
                       .what = doubt.what,
                       .launch = launch,
-                      .host_loops = launch != nullptr ? Nest{} : doubt.nest,
+                      .host_loops = launch != nullptr ? launch->host_loops : doubt.nest,
                       .work_before = launch != nullptr ? launch->work_before : doubt.work_before};
-    if (launch != nullptr) question.threads.push_back({launch->block_index, launch->rank(algebra_)});
+    if (launch != nullptr)
+      question.threads.push_back({launch->block_index, launch->rank(algebra_), doubt.nest, doubt.position});
     return question;
   }
 
@@ -97,7 +98,7 @@ class Prover {
     if (question.sites[1] != kNone<SiteId>) why += " with " + code_.source.where(question.sites[1]);
     if (question.kind) why += decision.point ? ", but no run was found that shows it" : ", and that was not decided";
     note_gap(std::move(why));
-    if (++open_ == kMaxOpenQuestions) throw Enough{};
+    if (--open_left_ == 0) throw Enough{};
   }
 
   void look_at_assumptions() {
@@ -115,7 +116,7 @@ class Prover {
   Witnesses witnesses_;
   Evidence evidence_;
   std::set<FindingKey> keys_;
-  unsigned open_ = 0;
+  unsigned open_left_ = 0;
   unsigned confirmed_ = 0;
 };
 
@@ -125,7 +126,9 @@ Result declined(std::string why, const Context& context) {
 
 }  // namespace
 
-Result check(const Code& code, Context& context, bool yields) {
+Result check(const Code& code, Context& context, std::atomic<double>* work) {
+  const bool yields = work != nullptr;
+  std::atomic<double> unwatched;
   if (code.is_asynchronous) return declined("the program has agents, split barriers or clusters", context);
   const PhaseTimer timer(context.stats, "summary");
   Algebra algebra;
@@ -133,7 +136,7 @@ Result check(const Code& code, Context& context, bool yields) {
   Summary summary;
   try {
     Decider decider(algebra, context);
-    summary = Executor(code, context, algebra, decider, *registry).run();
+    summary = Executor(code, context, algebra, decider, *registry, yields ? *work : unwatched).run();
   } catch (const LimitReached& limit) {
     return declined(limit.what(), context);
   }
@@ -142,19 +145,12 @@ Result check(const Code& code, Context& context, bool yields) {
   if (context.options.unroll && summary.has_unknown_trip_count)
     return declined("--unroll asks for a bound on a loop whose trip count is not known", context);
 
-  const double seconds = std::clamp(summary.work / kUnrolledPerSecond, kLeastSeconds, kMostSeconds);
-  const Budget budget(yields ? std::optional(seconds) : std::nullopt, std::nullopt, &context.budget);
-  Context own{context.options, budget};
-  Prover prover(code, own, algebra, summary, registry);
-  Evidence evidence = prover.run();
-  if (evidence.findings.empty() && evidence.gap && budget.spent() && !context.budget.spent())
-    evidence.gap = "it took longer than unrolling should";
-  for (const auto& [name, count] : own.stats.counts) context.stats.counts[name] += count;
-  for (const auto& [phase, spent] : own.stats.seconds) context.stats.seconds[phase] += spent;
+  Prover prover(code, context, algebra, summary, registry);
+  Evidence evidence = prover.run(yields && summary.work < kWorthSearching ? 1 : kMaxOpenQuestions);
   Result result = verdict_from(std::move(evidence), context.options, "summary");
   if (prover.shows_excerpt) {
     result.notes.emplace_back(
-        "the execution shown leaves out threads, launches and iterations of the host that were proved not to bear on "
+        "the execution shown leaves out threads, launches and iterations that were proved not to bear on "
         "the finding, so its other values may differ from a whole run's");
   }
   return result;

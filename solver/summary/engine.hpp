@@ -7,8 +7,8 @@
 
 namespace gpubmc::summary {
 
-// If it declines, the result is inconclusive and says why. With `yields`, others take over then, so it also declines a
-// program that they will check as quickly, and spends no more time on any than they would.
-Result check(const Code& code, Context& context, bool yields);
+// If it declines, the result is inconclusive and says why. If other engines take over then, they give `work`, which is
+// kept at about how many instructions they would have to execute; a program that they check as quickly is declined.
+Result check(const Code& code, Context& context, std::atomic<double>* work = nullptr);
 
 }  // namespace gpubmc::summary

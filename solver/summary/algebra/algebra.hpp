@@ -111,7 +111,7 @@ class Algebra {
   uint32_t depth(Form form) const { return sums_[index(form.sum)].depth; }
 
   // Forms; see forms.cpp.
-  Form of(AtomId atom, Int factor = 1) { return sum_of({{atom, factor}}); }
+  Form of(AtomId atom, Int factor = 1) { return factor == 1 ? Form{0, alone_[index(atom)]} : sum_of({{atom, factor}}); }
   Form sum_of(std::vector<Summand> summands, Int constant = 0);
   Form leaf(Atom::Kind kind, uint64_t name, Range range, std::vector<Form> arguments = {}, Marks marks = 0);
   Form coordinate(unsigned bit, Range range, Marks marks = 0);
@@ -188,6 +188,7 @@ class Algebra {
   Range narrowed(AtomId atom, Condition guard);
 
   std::deque<Atom> atoms_;
+  std::vector<SumId> alone_;  // by atom
   std::deque<Sum> sums_;
   std::unordered_multimap<uint64_t, AtomId> atom_table_;
   std::unordered_multimap<uint64_t, SumId> sum_table_;

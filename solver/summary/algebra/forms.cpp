@@ -74,6 +74,7 @@ Form Algebra::make(Atom atom) {
   const auto id = make_id<AtomId>(atoms_.size());
   atoms_.push_back(std::move(atom));
   atom_table_.emplace(hash, id);
+  alone_.push_back(intern({{id, 1}}, 0).sum);
   return of(id);
 }
 

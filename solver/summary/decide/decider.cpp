@@ -10,6 +10,9 @@ namespace {
 
 constexpr int kFewCases = 24;
 constexpr int kManyCases = 1500;
+constexpr int kCostOfUnknown = 400;
+constexpr unsigned kFewOperations = 6000;
+constexpr unsigned kManyOperations = 60'000;
 constexpr size_t kMaxProductSplits = 5;
 constexpr size_t kMaxKnown = 100'000;
 
@@ -43,7 +46,8 @@ class Search {
     if (--cases_left_ < 0) return Answer::Unknown;
     context_.budget.check();
     const Relaxation relaxed = relax(algebra_, at.facts, at.multipliers);
-    const Solution solution = linear_.solve(relaxed.system);
+    const Solution solution = linear_.solve(relaxed.system, is_thorough_ ? kManyOperations : kFewOperations);
+    if (solution.answer == Answer::Unknown) cases_left_ -= kCostOfUnknown;
     if (solution.answer != Answer::Yes) return solution.answer;
     Point point(algebra_);
     for (size_t column = 0; column < relaxed.atoms.size(); ++column)

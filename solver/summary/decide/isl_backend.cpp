@@ -13,8 +13,6 @@
 namespace gpubmc::summary {
 namespace {
 
-constexpr unsigned long kMaxOperations = 60'000;
-
 isl_val* to_isl(isl_ctx* context, Int number) {
   const Int size = magnitude(number);
   isl_val* value = isl_val_int_from_chunks(context, 1, sizeof size, &size);
@@ -54,11 +52,11 @@ isl_mat* matrix_of(isl_ctx* context, const std::vector<Row>& rows, bool equation
 IslBackend::IslBackend() : context_(isl_ctx_alloc(), isl_ctx_free) {
   if (!context_) throw std::bad_alloc();
   isl_options_set_on_error(context_.get(), ISL_ON_ERROR_CONTINUE);
-  isl_ctx_set_max_operations(context_.get(), kMaxOperations);
 }
 
-Solution IslBackend::solve(const LinearSystem& system) {
+Solution IslBackend::solve(const LinearSystem& system, unsigned operations) {
   isl_ctx* context = context_.get();
+  isl_ctx_set_max_operations(context, operations);
   isl_ctx_reset_operations(context);
   isl_ctx_reset_error(context);
   const size_t columns = system.bounds.size();

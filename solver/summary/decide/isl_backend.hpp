@@ -13,8 +13,8 @@ class IslBackend {
  public:
   IslBackend();
 
-  // Unknown after a fixed number of operations.
-  Solution solve(const LinearSystem& system);
+  // Unknown after so many of isl's operations.
+  Solution solve(const LinearSystem& system, unsigned operations);
 
  private:
   std::unique_ptr<isl_ctx, void (*)(isl_ctx*)> context_;

@@ -49,24 +49,25 @@ bool satisfies(const std::vector<Int>& values, const Row& row) {
 
 }  // namespace
 
-const Solution& LinearSolver::solve_part(const LinearSystem& part) {
+const Solution& LinearSolver::solve_part(const LinearSystem& part, unsigned operations) {
   if (known_.size() > kMaxKnown) known_.clear();
-  if (const auto known = known_.find(part); known != known_.end()) return known->second;
+  if (const auto known = known_.find(part); known != known_.end() && known->second.answer != Answer::Unknown)
+    return known->second;
   Solution solution{Answer::Yes};
   for (const Range& bound : part.bounds) solution.values.push_back(bound.nearest_to_zero());
   if (!std::ranges::all_of(part.rows, [&](const Row& row) { return satisfies(solution.values, row); })) {
     if (!isl_) isl_.emplace();
     ++stats_.counts["integer sets"];
-    solution = isl_->solve(part);
+    solution = isl_->solve(part, operations);
   }
   return known_[part] = std::move(solution);
 }
 
-Solution LinearSolver::solve(LinearSystem system) {
+Solution LinearSolver::solve(LinearSystem system, unsigned operations) {
   if (!presolve(system)) return {Answer::No};
   Solution whole{Answer::Yes, std::vector<Int>(system.bounds.size())};
   for (const Part& part : parts_of(std::move(system))) {
-    const Solution& solution = solve_part(part.system);
+    const Solution& solution = solve_part(part.system, operations);
     if (solution.answer == Answer::No) return solution;
     if (solution.answer == Answer::Unknown) whole.answer = Answer::Unknown;
     for (size_t at = 0; at < solution.values.size(); ++at) whole.values[part.columns[at]] = solution.values[at];

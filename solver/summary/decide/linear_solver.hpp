@@ -12,10 +12,10 @@ class LinearSolver {
  public:
   explicit LinearSolver(Stats& stats) : stats_(stats) {}
 
-  Solution solve(LinearSystem system);
+  Solution solve(LinearSystem system, unsigned operations);
 
  private:
-  const Solution& solve_part(const LinearSystem& part);
+  const Solution& solve_part(const LinearSystem& part, unsigned operations);
 
   Stats& stats_;
   std::optional<IslBackend> isl_;

@@ -22,7 +22,8 @@ void ask_about_barriers(const Code& code, const Options& options, Algebra& algeb
                       .sites = {barrier.instruction->site, kNone<SiteId>},
                       .what = "not all of its members may reach this barrier",
                       .launch = &launch,
-                      .threads = {{launch.block_index, rank}, {launch.block_index, together.second(rank)}},
+                      .threads = {{launch.block_index, rank, barrier.nest, barrier.position}},
+                      .host_loops = launch.host_loops,
                       .work_before = launch.work_before};
     const auto ask_if = [&](Conjunction conditions) {
       question.conditions = std::move(conditions);

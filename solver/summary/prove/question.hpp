@@ -11,6 +11,9 @@ namespace gpubmc::summary {
 struct Suspect {
   std::array<Form, 3> block;
   Form rank;
+  // Of its step, with its own counters.
+  Nest nest;
+  uint32_t position = 0;
 };
 
 struct Question {

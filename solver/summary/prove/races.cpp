@@ -132,14 +132,16 @@ class Races {
     }
     conditions.insert(conditions.end(), {a.guard, pair.second(b.guard)});
     const bool are_atomic = is_atomic(mode_of(a).order) && is_atomic(mode_of(b).order) && size_of(a) == size_of(b);
-    Suspect other{launch_.block_index, pair.second(rank_)};
+    Suspect other{launch_.block_index, pair.second(rank_), b.nest, b.position};
+    for (Level& level : other.nest) level.counter = pair.second(level.counter);
     for (Form& axis : other.block) axis = pair.second(axis);
     ask_({.conditions = std::move(conditions),
           .kind = are_atomic ? FindingKind::ScopeRace : FindingKind::DataRace,
           .sites = {a.instruction->site, b.instruction->site},
           .what = "this write may race",
           .launch = &launch_,
-          .threads = {{launch_.block_index, rank_}, other},
+          .threads = {{launch_.block_index, rank_, a.nest, a.position}, other},
+          .host_loops = launch_.host_loops,
           .work_before = launch_.work_before});
   }
 

@@ -17,7 +17,7 @@ ThreadPair::ThreadPair(Algebra& algebra, const Launch& launch, Marks differs, ui
   std::ranges::for_each(launch.thread_index, copy);
   std::ranges::for_each(launch.block_index, copy);
   const auto copy_counters = [&](const Step& step) {
-    for (const Level& level : std::span(step.nest).subspan(launch.host_loops)) copy(level.counter);
+    for (const Level& level : step.nest) copy(level.counter);
   };
   std::ranges::for_each(launch.accesses, copy_counters);
   std::ranges::for_each(launch.barriers, copy_counters);

@@ -4,8 +4,18 @@ namespace gpubmc::summary {
 namespace {
 
 constexpr uint64_t kInstructionsPerEvent = 8;
+constexpr uint64_t kEventsPerIteration = 8;
 // How much longer a whole run may be when no excerpt can take its place.
 constexpr uint64_t kLastResort = 16;
+
+Witness::Leap concrete(const Leap& leap, Point& point) {
+  Witness::Leap result;
+  for (const auto& [reg, value] : leap.registers)
+    result.registers.emplace_back(reg, static_cast<uint64_t>(point[value]));
+  for (const auto& [object, offset, size, value] : leap.cells)
+    result.cells.push_back({object, offset, size, static_cast<uint64_t>(point[value]) & mask_of(8 * size)});
+  return result;
+}
 
 }  // namespace
 
@@ -63,24 +73,71 @@ Witness Witnesses::witness_at(const Question& question, Point& point) {
   return witness;
 }
 
-// To the iteration of the finding if it lies in the loop, and else to the last.
-void Witnesses::add_leaps(Witness::Excerpt& excerpt, const Question& question, Point point) {
-  Point at_finding = point;
+// To the iteration of the finding if it lies in the loop, and else to the last. The point is left at those round it.
+void Witnesses::add_leaps_of_host(Witness::Excerpt& excerpt, const Question& question, Point& point) {
+  Point moving = point;
   for (const Leap& leap : summary_.leaps) {
     const bool has_finding = std::ranges::find(question.host_loops, leap.level) != question.host_loops.end();
-    point.move(leap.level.counter, has_finding ? at_finding[leap.level.counter] : point[leap.last]);
-    Witness::Leap& concrete = excerpt.leaps[leap.moment.thread][leap.moment.instance];
-    for (const auto& [reg, value] : leap.registers)
-      concrete.registers.emplace_back(reg, static_cast<uint64_t>(point[value]));
-    for (const auto& [object, offset, size, value] : leap.cells)
-      concrete.cells.push_back({object, offset, size, static_cast<uint64_t>(point[value]) & mask_of(8 * size)});
+    moving.move(leap.level.counter, has_finding ? point[leap.level.counter] : moving[leap.last]);
+    excerpt.leaps[leap.moment.thread][leap.moment.instance] = concrete(leap, moving);
   }
+}
+
+// How far the threads of one of the blocks may leap: not past the first of their steps. So no barrier between two steps
+// is left out. None if one of the steps comes before the loop.
+std::optional<Int> Witnesses::target_of(const Leap& leap, const Question& question, const Selection& selection,
+                                        size_t block, Point& point) {
+  Int target = algebra_.range(leap.level.counter).high;
+  for (size_t at = 0; at < question.threads.size(); ++at) {
+    const Suspect& suspect = question.threads[at];
+    if (selection.blocks[at] != selection.blocks[block]) continue;
+    if (suspect.position < leap.level.loop) return std::nullopt;
+    if (!suspect.nest.empty() && suspect.nest[0].loop == leap.level.loop)
+      target = std::min(target, point[suspect.nest[0].counter]);
+  }
+  return target;
+}
+
+// Gives the most iterations that a thread leaps over.
+Int Witnesses::add_leaps_of_kernel(Witness::Excerpt& excerpt, const Question& question, Point point) {
+  const Launch& launch = *question.launch;
+  Grid grid = launch.grid;
+  grid.selection = excerpt.selection;
+  for (unsigned axis = 0; axis < 3; ++axis)
+    grid.blocks.extent[axis] = static_cast<uint32_t>(point[launch.blocks[axis]]);
+  grid.first = registry_->first_thread(launch.moment, grid.size());
+  Int most = 0;
+  for (uint32_t number = 0; number < grid.size(); ++number) {
+    const auto thread = make_id<ThreadId>(index(grid.first) + number);
+    if (!grid.runs(thread)) continue;
+    Point own = point;
+    for (unsigned axis = 0; axis < 3; ++axis) {
+      own.move(launch.thread_index[axis], grid.position(thread, Position::ThreadIndex, axis));
+      own.move(launch.block_index[axis], grid.position(thread, Position::BlockIndex, axis));
+    }
+    for (const Leap& leap : launch.leaps) {
+      const auto is_data = [&](Form value) { return (algebra_.marks(value) & kData) != 0; };
+      const std::optional<Int> target =
+          target_of(leap, question, excerpt.selection, number / grid.threads.volume(), point);
+      if (!target || is_data(leap.last) ||
+          std::ranges::any_of(leap.registers, is_data, &std::pair<Operand, Form>::second))
+        continue;
+      const Int iteration = std::min(*target, own[leap.last]);
+      own.move(leap.level.counter, iteration);
+      excerpt.leaps[thread][leap.moment.instance] = concrete(leap, own);
+      most = std::max(most, iteration);
+    }
+  }
+  return most;
 }
 
 bool Witnesses::is_exact(const Question& question) const {
   const auto is_followed = [&](Condition condition) { return (algebra_.marks(condition) & kApproximate) == 0; };
   return std::ranges::all_of(question.conditions, is_followed) &&
-         (question.launch == nullptr || std::ranges::all_of(question.launch->barriers, is_followed, &Barrier::guard));
+         (question.launch == nullptr ||
+          (std::ranges::all_of(question.launch->barriers, is_followed, &Barrier::guard) &&
+           (question.kind != FindingKind::BarrierDivergence ||
+            std::ranges::all_of(question.launch->doubts, [](const Doubt& doubt) { return doubt.kind.has_value(); }))));
 }
 
 // In an excerpt, any other finding may come of the values that were left out.
@@ -90,7 +147,7 @@ bool Witnesses::is_as_claimed(const Question& question, const Finding& finding) 
     const Execution& execution = *finding.execution;
     const SiteId site =
         finding.events.empty() ? execution.threads.at(finding.threads[0]).site : execution[finding.events[0]].site;
-    return site == question.sites[0] || finding.kind == FindingKind::BarrierDivergence;
+    return site == question.sites[0];
   }
   return std::ranges::all_of(finding.events, [&](EventId id) {
     const Event& event = (*finding.execution)[id];
@@ -105,24 +162,31 @@ bool Witnesses::is_as_claimed(const Question& question, const Finding& finding) 
 }
 
 Confirmed Witnesses::confirm(const Question& question, Point point, bool is_rest_proved) {
-  const PhaseTimer timer(context_.stats, "replay");
   const bool has_excerpt = is_rest_proved && question.kind && is_exact(question);
   const uint64_t events = context_.options.thresholds.events_in_whole_replay * (has_excerpt ? 1 : kLastResort);
-  const bool has_whole = question.work_before <= static_cast<double>(events * kInstructionsPerEvent);
-  if (!has_excerpt && !has_whole) return {};
+  const bool is_near_start = question.work_before <= static_cast<double>(events * kInstructionsPerEvent);
+  if (!has_excerpt && !is_near_start) return {};
   point = smallest(question.conditions, std::move(point));
-  Witness witness = witness_at(question, point);
-  if (has_whole) {
-    witness.max_events = events;
-    std::vector<Finding> found = replay(code_, context_.options, context_.budget, witness).findings;
+  const PhaseTimer timer(context_.stats, "replay");
+  Witness whole = witness_at(question, point);
+  Witness part = whole;
+  Int iterations_before = 0;  // in all threads of the block
+  if (has_excerpt) {
+    part.excerpt->skips_launches = true;
+    add_leaps_of_host(*part.excerpt, question, point);
+  }
+  if (has_excerpt && question.launch != nullptr) {
+    // Whether a barrier diverges depends on what all its members do.
+    if (question.kind != FindingKind::BarrierDivergence)
+      part.excerpt->selection.unit = question.launch->follows_shuffles ? code_.warp_size : 1;
+    iterations_before = add_leaps_of_kernel(*part.excerpt, question, point) * question.launch->grid.threads.volume();
+  }
+  if (is_near_start && iterations_before * kEventsPerIteration <= events) {
+    whole.max_events = events;
+    std::vector<Finding> found = replay(code_, context_.options, context_.budget, whole).findings;
     if (!found.empty() || !has_excerpt) return {std::move(found)};
   }
-  witness.max_events = Witness().max_events;
-  witness.excerpt->skips_launches = true;
-  witness.excerpt->selection.unit =
-      question.launch != nullptr && question.launch->follows_shuffles ? code_.warp_size : 1;
-  add_leaps(*witness.excerpt, question, point);
-  std::vector<Finding> found = replay(code_, context_.options, context_.budget, witness).findings;
+  std::vector<Finding> found = replay(code_, context_.options, context_.budget, part).findings;
   std::erase_if(found, [&](const Finding& finding) { return !is_as_claimed(question, finding); });
   return {std::move(found), true};
 }

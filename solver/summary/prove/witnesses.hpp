@@ -32,7 +32,10 @@ class Witnesses {
  private:
   Point smallest(Conjunction conditions, Point point);
   Witness witness_at(const Question& question, Point& point);
-  void add_leaps(Witness::Excerpt& excerpt, const Question& question, Point point);
+  void add_leaps_of_host(Witness::Excerpt& excerpt, const Question& question, Point& point);
+  std::optional<Int> target_of(const Leap& leap, const Question& question, const Selection& selection, size_t block,
+                               Point& point);
+  Int add_leaps_of_kernel(Witness::Excerpt& excerpt, const Question& question, Point point);
   bool is_exact(const Question& question) const;
   bool is_as_claimed(const Question& question, const Finding& finding) const;
 

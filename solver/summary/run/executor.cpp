@@ -25,7 +25,7 @@ Summary Executor::run() {
   } catch (const Declined& declined) {
     // What came before may still show a finding.
     summary_.is_cut = true;
-    if (std::exchange(is_in_grid_, false)) summary_.launches.pop_back();
+    if (!summary_.launches.empty() && !summary_.launches.back().is_whole) summary_.launches.pop_back();
     summary_.doubts.push_back({.guard = kAlways, .what = declined.what(), .launches_before = summary_.launches.size()});
   }
   return std::move(summary_);
@@ -54,7 +54,8 @@ std::optional<uint64_t> Executor::constant(const Frame& frame, const Operand& op
 
 void Executor::doubt(Condition condition, std::optional<FindingKind> kind, SiteId site, std::string what) {
   if (words_.is_guessing || algebra_.both(guard_, condition) == kNever) return;
-  doubts().push_back({guard_, condition, kind, site, std::move(what), nest_, summary_.launches.size(), summary_.work});
+  doubts().push_back(
+      {guard_, condition, kind, site, std::move(what), nest_, ++positions_, summary_.launches.size(), summary_.work});
 }
 
 // Ends the current path.
@@ -64,13 +65,31 @@ void Executor::give_up(SiteId site, std::string what) {
 }
 
 void Executor::require_unrolling() const {
-  if (attempts_ > 0) throw NotRepeatable{};
+  if (attempts_ > task_->attempts) throw NotRepeatable{};
+}
+
+void Executor::require_tasks_allowed() const {
+  if (attempts_without_tasks_ > 0) throw NotRepeatable{true};
+}
+
+bool Executor::has_gaps_since(const Mark& mark) {
+  const auto has_gap = [](std::span<const Doubt> doubts) {
+    return std::ranges::any_of(doubts, [](const Doubt& own) { return !own.kind && own.condition == kAlways; });
+  };
+  return has_gap(std::span(doubts()).subspan(mark.doubts)) ||
+         std::any_of(summary_.launches.begin() + static_cast<ptrdiff_t>(mark.launches), summary_.launches.end(),
+                     [&](const Launch& launch) { return has_gap(launch.doubts); });
 }
 
 Executor::Mark Executor::mark() {
   const Launch* launch = task_->launch;
-  return {launch != nullptr ? launch->accesses.size() : 0, launch != nullptr ? launch->barriers.size() : 0,
-          doubts().size(), summary_.leaps.size(), summary_.work};
+  return {launch != nullptr ? launch->accesses.size() : 0,
+          launch != nullptr ? launch->barriers.size() : 0,
+          doubts().size(),
+          leaps().size(),
+          fills_.size(),
+          summary_.launches.size(),
+          summary_.work};
 }
 
 void Executor::undo_to(const Mark& mark) {
@@ -79,7 +98,9 @@ void Executor::undo_to(const Mark& mark) {
     launch->barriers.resize(mark.barriers);
   }
   doubts().resize(mark.doubts);
-  summary_.leaps.resize(mark.leaps);
+  leaps().resize(mark.leaps);
+  fills_.resize(mark.fills);
+  summary_.launches.resize(mark.launches);
   summary_.work = mark.work;
 }
 
@@ -124,18 +145,30 @@ Executor::Waiting Executor::run_iteration(Frame& frame, const Loop& loop, Waitin
 
 // A summary is tried at the first iterations, and again whenever the loop has run much longer.
 void Executor::run_loop(Frame& frame, LoopId id, Waiting entering) {
+  using Result = LoopSummariser::Result;
+  constexpr uint64_t kSettled = 2;  // iterations, after which a stream is in its steady state
   const Loop& loop = code_[id];
   Instance context = first_iteration(frame.context, id);
   const bool is_eager = !unrolled_before_.contains(id);
   uint64_t open_iterations = 0;
-  for (uint64_t done = 0, next_try = is_eager ? 0 : 16; entering.guard != kNever; ++done) {
+  for (uint64_t done = 0, next_try = start_tasks_.contains(id) ? kSettled : is_eager ? 0 : 16;; ++done) {
     if (done == next_try || (!is_eager && open_iterations == 1 && done == 1)) {
-      const LoopSummariser::Result result = LoopSummariser(*this, frame, loop, entering, context, done == 0).run();
-      if (result == LoopSummariser::Result::Summarised) return;
-      if (result == LoopSummariser::Result::NoLimit && task_->launch == nullptr && !words_.is_guessing)
-        unrolled_before_.insert(id);
-      next_try = result == LoopSummariser::Result::AfterFirst ? 1 : std::max<uint64_t>(16, 16 * done);
+      const bool may_start_tasks = start_tasks_.contains(id);
+      const Result result = LoopSummariser(*this, frame, loop, entering, context, done == 0, may_start_tasks).run();
+      if (result == Result::Summarised) {
+        if (attempts_ == 0) work_ = summary_.work;
+        return;
+      }
+      if (result == Result::NoLimit && task_->launch == nullptr && !words_.is_guessing) unrolled_before_.insert(id);
+      next_try = result == Result::AfterFirst ? 1 : std::max<uint64_t>(16, 16 * done);
+      if (result == Result::StartsTasks && start_tasks_.insert(id).second) next_try = std::max(kSettled, done + 1);
     }
+    if (getenv("DBG") && (done == 2047 || open_iterations == 60))
+      fprintf(stderr, "unrolling %s %s done %lu\n", code_.source.where(loop.site).c_str(),
+              loop.site == kNone<SiteId>
+                  ? ""
+                  : (code_.source[loop.site].file + std::to_string(code_.source[loop.site].line)).c_str(),
+              done);
     const Condition guard = entering.guard;
     const std::vector<Form> before = loop.can_idle ? entering.values : std::vector<Form>{};
     entering = run_iteration(frame, loop, std::move(entering), context);
@@ -160,7 +193,10 @@ void Executor::run_blocks(Frame& frame, CodeBlockId id, Waiting entering) {
     const CodeBlock& block = function[id];
     summary_.work += repeats_ * static_cast<double>(block.body.size() + 1);
     const uint64_t before = std::exchange(steps_, steps_ + block.body.size() + 1);
-    if (before / kStepsPerPoll != steps_ / kStepsPerPoll) context_.budget.check();
+    if (before / kStepsPerPoll != steps_ / kStepsPerPoll) {
+      context_.budget.check();
+      if (attempts_ == 0) work_ = summary_.work;
+    }
     if (steps_ > kMaxSteps)
       throw Declined(code_.source.where(block.end.site) + ": too much of the program has to be unrolled");
     for (const Instruction& instruction : block.body) {
@@ -226,7 +262,7 @@ void Executor::stop(const Terminator& end, Condition condition) {
 
 void Executor::set_aside(Frame& frame, const Edge& edge, Condition guard) {
   guard_ = guard;
-  Waiting path{guard, {}, knows_};
+  Waiting path{guard, {}, knows_, order_.chains()};
   const std::vector<Reg>& carried = (*frame.function)[edge.target].carried;
   path.values.reserve(carried.size());
   for (const Reg reg : carried) {
@@ -249,6 +285,7 @@ void Executor::merge(Waiting& into, Waiting path) {
     if (path.values[at] != into.values[at]) into.values[at] = algebra_.select(is_new, path.values[at], into.values[at]);
   }
   meet(into.knows, path.knows);
+  into.chains = std::max(into.chains, path.chains);
 }
 
 // A value of this one execution of the instruction.

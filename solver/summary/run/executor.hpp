@@ -16,8 +16,9 @@ namespace gpubmc::summary {
 
 class Executor {
  public:
-  Executor(const Code& code, Context& context, Algebra& algebra, Decider& decider, Registry& registry)
-      : code_(code), context_(context), algebra_(algebra), decider_(decider), registry_(registry) {}
+  Executor(const Code& code, Context& context, Algebra& algebra, Decider& decider, Registry& registry,
+           std::atomic<double>& work)
+      : code_(code), context_(context), algebra_(algebra), decider_(decider), registry_(registry), work_(work) {}
 
   Summary run();
 
@@ -29,6 +30,7 @@ class Executor {
     Condition guard = kNever;
     std::vector<Form> values;  // of the block's carried registers, or the results
     Clock knows;
+    uint32_t chains = 0;  // of the TaskOrder, when the last of them came
   };
   struct Frame {
     const Function* function = nullptr;
@@ -50,16 +52,36 @@ class Executor {
     std::map<ObjectId, uint64_t> versions;  // of the objects whose contents it took from memory
     double work = 0;
   };
+  // A compare-exchange in a summarised loop of a kernel.
+  struct Swap {
+    uint32_t loop = 0;
+    Condition guard;
+    Marks place = 0;  // of its address
+    Form expected;
+    Form found;
+    Condition succeeds;
+  };
+  // A write by the host within a loop, or a run of them. Under the guard, it covers so many bytes from its start.
+  struct Fill {
+    ObjectId object{};
+    std::optional<Elements> contents;
+    Form start;
+    Int bytes = 0;
+    Condition guard = kNever;
+  };
   // A host thread or a grid, while it runs.
   struct Task {
     ThreadId id{};
     Grid grid;
     Condition guard;
+    unsigned attempts = 0;  // that were under way when it started
+    bool is_guess = false;
     TaskOrder::Turn turn;
     std::optional<Clock> at_exits;
     // Of a grid.
     Launch* launch = nullptr;
     Effects effects;
+    std::vector<Swap> exchanges;
     std::set<ObjectId> written;  // in this run or an earlier one
     // Objects of a thread or a block have one id in all of them, which a value may now hold.
     bool shows_own_address = false;
@@ -70,10 +92,14 @@ class Executor {
     size_t barriers = 0;
     size_t doubts = 0;
     size_t leaps = 0;
+    size_t fills = 0;
+    size_t launches = 0;
     double work = 0;
   };
   // What an attempt to summarise a loop cannot stand for.
-  struct NotRepeatable {};
+  struct NotRepeatable {
+    bool is_task = false;
+  };
 
   // Control flow, in executor.cpp.
   Waiting run_function(FunctionId function, std::span<const Form> arguments, Instance context,
@@ -96,7 +122,10 @@ class Executor {
   void doubt(Condition condition, std::optional<FindingKind> kind, SiteId site, std::string what);
   void give_up(SiteId site, std::string what);
   std::vector<Doubt>& doubts() { return task_->launch != nullptr ? task_->launch->doubts : summary_.doubts; }
+  std::vector<Leap>& leaps() { return task_->launch != nullptr ? task_->launch->leaps : summary_.leaps; }
   void require_unrolling() const;
+  void require_tasks_allowed() const;
+  bool has_gaps_since(const Mark& mark);
   Mark mark();
   void undo_to(const Mark& mark);
 
@@ -108,6 +137,7 @@ class Executor {
   Form access_by_grid(Frame& frame, const Instruction& instruction, ObjectId id, Form offset, const Range& bytes);
   Form updated(const Frame& frame, const Instruction& instruction, Form old);
   void free(Frame& frame, const Instruction& instruction);
+  void take_chain(Task& task, const Clock& knows, Condition guard);
   void use(Task& task, const Clock& knows, ObjectId id, const Range& bytes, bool writes, SiteId site);
 
   // Threads, in executor_threads.cpp.
@@ -116,6 +146,7 @@ class Executor {
   void meet_others(Frame& frame, const Instruction& instruction);
   Form shuffled(Frame& frame, const Instruction& instruction, Form mask);
   Form handle_of(Clock ended);
+  const Clock* clock_of(Form handle) const;
   Clock run_thread(ThreadId id, FunctionId function, std::span<const Form> arguments, Clock knows);
   void spawn(Frame& frame, const Instruction& instruction);
   void launch(Frame& frame, const Instruction& instruction);
@@ -127,6 +158,7 @@ class Executor {
   Algebra& algebra_;
   Decider& decider_;
   Registry& registry_;
+  std::atomic<double>& work_;  // for another thread to see
   Words words_{algebra_, decider_};
   Memory memory_{code_, algebra_, words_};
   TaskOrder order_;
@@ -136,16 +168,18 @@ class Executor {
   Clock knows_;
   Task* task_ = nullptr;
   Nest nest_;
-  double repeats_ = 1;        // how many executions the current instruction stands for
-  unsigned attempts_ = 0;     // at the loops round it, that may yet be taken back
-  uint64_t lost_writes_ = 0;  // of values that were known, to places that were not
+  double repeats_ = 1;     // how many executions the current instruction stands for
+  unsigned attempts_ = 0;  // at the loops round it, that may yet be taken back
+  unsigned attempts_without_tasks_ = 0;
+  std::vector<Fill> fills_;
   unsigned depth_ = 0;
-  bool is_in_grid_ = false;  // the last launch has yet to run to its end
+
   uint64_t steps_ = 0;
   uint32_t positions_ = 0;
   std::vector<Clock> ended_;  // by handle
   std::map<std::vector<Form>, Effects> known_launches_;
   std::set<LoopId> unrolled_before_;
+  std::set<LoopId> start_tasks_;
 };
 
 }  // namespace gpubmc::summary

@@ -20,10 +20,14 @@ void Executor::allocate(Frame& frame, const Instruction& instruction) {
   frame.registers[instruction.results[0].bits] = {index(id)};
 }
 
+// A chain passes to a task on all of its paths or on none, and not within a summarised loop.
+void Executor::take_chain(Task& task, const Clock& knows, Condition guard) {
+  if (!task.turn.chain) order_.begin(task.turn, guard == task.guard && attempts_ == 0 ? knows : Clock{});
+}
+
 void Executor::use(Task& task, const Clock& knows, ObjectId id, const Range& bytes, bool writes, SiteId site) {
   if (words_.is_guessing) return;
-  // A chain passes to a task on all of its paths or on none.
-  if (!task.turn.chain) order_.begin(task.turn, guard_ == task.guard ? knows : Clock{});
+  take_chain(task, knows, guard_);
   if (const std::optional<SiteId> rival = order_.touch(task.turn, knows, id, bytes, writes, site))
     doubt(kAlways, std::nullopt, site, "no start or join orders this with " + code_.source.where(*rival));
 }
@@ -81,8 +85,13 @@ void Executor::access(Frame& frame, const Instruction& instruction) {
   if (instruction.op == Op::CompareExchange) {
     const Form succeeds =
         words_.bit(words_.compare(Op::Eq, instruction.expected().width, result, value(frame, instruction.expected())));
-    frame.registers[instruction.results[1].bits] =
-        instruction.access.weak ? fresh(frame, instruction, {0, 1}) : succeeds;
+    const Form outcome = instruction.access.weak ? fresh(frame, instruction, {0, 1}) : succeeds;
+    if (task_->launch != nullptr && !nest_.empty() && !words_.is_guessing) {
+      task_->exchanges.push_back({nest_.back().loop, guard_,
+                                  algebra_.marks(pointer) | algebra_.marks(value(frame, instruction.offset())),
+                                  value(frame, instruction.expected()), result, words_.truth(outcome)});
+    }
+    frame.registers[instruction.results[1].bits] = outcome;
   }
   if (instruction.op != Op::Store) frame.registers[instruction.results[0].bits] = result;
 }
@@ -106,10 +115,12 @@ Form Executor::access_object(Frame& frame, const Instruction& instruction, Objec
   const Form old = instruction.op == Op::Store ? Form{} : memory_.read(id, offset, size, guard_);
   if (!writes) return old;
   const Form operand = updated(frame, instruction, old);
+  if (attempts_ > 0 && task_->launch == nullptr && !words_.is_guessing)
+    fills_.push_back({id, Elements{size, algebra_.range(operand, guard_)}, offset, size, guard_});
   if (offset.is_constant()) {
     memory_.write(id, offset.constant, size, operand, guard_);
   } else {
-    if ((algebra_.marks(operand) & kData) == 0) ++lost_writes_;
+    if ((algebra_.marks(operand) & kData) == 0) ++memory_.losses;
     memory_.forget(id, bytes, fresh(frame, instruction, Range::of_any(64)));
   }
   return old;
@@ -141,11 +152,11 @@ Form Executor::access_by_grid(Frame& frame, const Instruction& instruction, Obje
       stored =
           task_->shows_own_address ? fresh(frame, instruction, Range::of_any(64)) : value(frame, instruction.written());
     task_->launch->accesses.push_back({step(instruction), id, space_of(object.storage), offset, stored});
-    if (!is_shared) {
-      Use& use = task_->effects.uses[id];
-      widen(writes ? use.written : use.read, bytes);
-      if (writes || !use.written) use.site = instruction.site;
-    }
+  }
+  if (!is_shared && words_.is_guessing == task_->is_guess) {
+    Use& use = task_->effects.uses[id];
+    widen(writes ? use.written : use.read, bytes);
+    if (writes || !use.written) use.site = instruction.site;
   }
   if (writes) task_->written.insert(id);
   if (instruction.op == Op::Store) return {};

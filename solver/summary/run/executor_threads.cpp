@@ -92,10 +92,16 @@ Form Executor::handle_of(Clock ended) {
   return algebra_.leaf(Atom::Kind::Handle, ended_.size() - 1, {2 * number, 2 * number + 1}, {}, kApproximate);
 }
 
+// Null unless it is one handle.
+const Clock* Executor::clock_of(Form handle) const {
+  const Atom* atom = algebra_.as_atom(handle);
+  return atom != nullptr && atom->kind == Atom::Kind::Handle ? &ended_[atom->name] : nullptr;
+}
+
 // Gives what is known once it has exited.
 Clock Executor::run_thread(ThreadId id, FunctionId function, std::span<const Form> arguments, Clock knows) {
   if (depth_ > kMaxCallDepth / 10) throw Declined("threads start each other too deeply");
-  Task task{.id = id, .grid = host_thread(code_, function), .guard = guard_};
+  Task task{.id = id, .grid = host_thread(code_, function), .guard = guard_, .attempts = attempts_};
   task.grid.first = id;
   const Restorer running(task_, &task);
   const Restorer guard(guard_, guard_);
@@ -113,7 +119,7 @@ void Executor::spawn(Frame& frame, const Instruction& instruction) {
   const FunctionId function = code_.function_at(constant(frame, instruction.operands[0]).value_or(0));
   if (task_->launch != nullptr || function == kNone<FunctionId>)
     return give_up(instruction.site, "what this starts is not known");
-  require_unrolling();
+  require_tasks_allowed();
   const ThreadId id = registry_.first_thread({task_->id, instance_of(frame.context, instruction.id)}, 1);
   frame.registers[instruction.results[0].bits] =
       handle_of(run_thread(id, function, passed(frame, instruction.arguments(), code_[function].parameters),
@@ -122,7 +128,7 @@ void Executor::spawn(Frame& frame, const Instruction& instruction) {
 
 void Executor::join_task(Frame& frame, const Instruction& instruction) {
   if (task_->launch != nullptr) return give_up(instruction.site, "a kernel waits for another");
-  require_unrolling();
+  require_tasks_allowed();
   std::optional<Clock> learnt;
   std::vector<std::pair<Condition, Form>> open{{guard_, value(frame, instruction.operands[0])}};
   while (!open.empty()) {
@@ -134,11 +140,12 @@ void Executor::join_task(Frame& frame, const Instruction& instruction) {
     if (atom != nullptr && atom->kind == Atom::Kind::Select) {
       open.emplace_back(algebra_.both(guard, atom->condition), handle);
       open.emplace_back(algebra_.both(guard, !atom->condition), handle);
-    } else if (algebra_.as_atom(handle) != nullptr && atom->kind == Atom::Kind::Handle) {
-      if (!learnt) learnt = ended_[atom->name];
-      meet(*learnt, ended_[atom->name]);
+    } else if (const Clock* ended = clock_of(handle)) {
+      if (!learnt) learnt = *ended;
+      meet(*learnt, *ended);
     } else {
-      doubt(guard, std::nullopt, instruction.site, "what this waits for is not known");
+      const Restorer on_path(guard_, guard);
+      doubt(kAlways, std::nullopt, instruction.site, "what this waits for is not known");
     }
   }
   if (learnt) join(knows_, *learnt);
@@ -146,7 +153,7 @@ void Executor::join_task(Frame& frame, const Instruction& instruction) {
 
 void Executor::launch(Frame& frame, const Instruction& instruction) {
   if (task_->launch != nullptr) return give_up(instruction.site, "a kernel launches another");
-  require_unrolling();
+  require_tasks_allowed();
   std::vector<uint64_t> shape;
   std::array<Form, 3> blocks;
   for (const Operand& operand : instruction.steering()) {
@@ -174,28 +181,30 @@ void Executor::launch(Frame& frame, const Instruction& instruction) {
                           [&](const auto& read) { return memory_.version(read.first) == read.second; }) &&
       std::ranges::all_of(known->second.uses,
                           [&](const auto& used) { return memory_.find(used.first)->freed == kNever; });
+  Effects effects;
   if (is_repeat) {
-    summary_.work += known->second.work;
+    effects = known->second;
+    summary_.work += repeats_ * effects.work;
     ++context_.stats.counts["repeated launches"];
   } else {
     Launch& launch =
         summary_.launches.emplace_back(Launch{.moment = {task_->id, instance_of(frame.context, instruction.id)},
                                               .grid = requested_grid(code_, instruction, shape),
                                               .blocks = blocks,
+                                              .host_loops = nest_,
                                               .work_before = summary_.work});
-    is_in_grid_ = true;
-    known_launches_[key] =
-        run_grid(launch, passed(frame, instruction.arguments(), code_[launch.grid.function].parameters));
-    is_in_grid_ = false;
+    effects = run_grid(launch, passed(frame, instruction.arguments(), code_[launch.grid.function].parameters));
+    if (attempts_ == 0) known_launches_[key] = effects;
   }
 
   Task grid{.guard = guard_};
   const Clock knows = order_.publish(task_->turn, knows_);
-  for (const auto& [id, used] : known_launches_[key].uses) {
+  for (const auto& [id, used] : effects.uses) {
     if (used.read) use(grid, knows, id, *used.read, false, used.site);
     if (!used.written) continue;
     use(grid, knows, id, *used.written, true, used.site);
     memory_.forget(id, *used.written, fresh(frame, instruction, Range::of_any(64)));
+    if (attempts_ > 0) fills_.push_back({id});
   }
   frame.registers[instruction.results[0].bits] = handle_of(order_.publish(grid.turn, knows));
   order_.end(grid.turn);
@@ -203,12 +212,14 @@ void Executor::launch(Frame& frame, const Instruction& instruction) {
 
 Executor::Effects Executor::run_grid(Launch& launch, std::span<const Form> arguments) {
   launch.grid.first = kAnyThread;
-  Task task{.id = kAnyThread, .grid = launch.grid, .launch = &launch};
+  Task task{
+      .id = kAnyThread, .grid = launch.grid, .attempts = attempts_, .is_guess = words_.is_guessing, .launch = &launch};
+  const Restorer nest(nest_, {});
   const Restorer running(task_, &task);
   const Restorer guard(guard_, guard_);
   const Restorer clock(knows_, {});
   const Restorer coordinates(words_.coordinates, words_.coordinates);
-  const Restorer repeats(repeats_, static_cast<double>(launch.grid.threads.volume()));
+  const Restorer repeats(repeats_, repeats_ * static_cast<double>(launch.grid.threads.volume()));
   for (unsigned axis = 0; axis < 3; ++axis) {
     const Int blocks = std::max<Int>(algebra_.range(launch.blocks[axis], guard_).high, 1);
     repeats_ *= static_cast<double>(blocks);
@@ -233,6 +244,8 @@ Executor::Effects Executor::run_grid(Launch& launch, std::span<const Form> argum
     run_function(launch.grid.function, arguments, Instance{});
   } while (std::ranges::any_of(task.effects.versions, is_stale));
   task.effects.work = summary_.work - start.work;
+  launch.is_whole = true;
+  if (attempts_ == 0) work_ = summary_.work;
   return std::move(task.effects);
 }
 

@@ -1,54 +1,43 @@
 #include "solver/summary/run/loop_summariser.hpp"
 
-#include <numeric>
-
 #include "solver/summary/algebra/substitution.hpp"
 
 namespace gpubmc::summary {
 namespace {
 
 constexpr Int kTrialIterations = power_of_two(40);
-constexpr unsigned kMaxPeriod = 16;
+
 constexpr unsigned kMaxRounds = 12;
-constexpr unsigned kMaxWidenings = 2;
+// No ranking function of two words falls more often.
+constexpr Int kAnyIterations = power_of_two(65);
+constexpr double kAssumedIterations = 16;  // of such a loop, for the estimate of work
+// A loop that starts tasks is unrolled up to so many iterations, or if its summary is not exact, so many.
+constexpr Int kFewTasks = 24;
+constexpr Int kManyTasks = 2000;
 constexpr Int kMaxUnrolledOpenly = 64;
 constexpr uint64_t kLast = UINT64_MAX;
-
-// The width of a register, from any instruction or move that assigns it.
-unsigned width_of(const Function& function, const Loop& loop, Reg reg) {
-  for (size_t at = index(loop.header); at < index(loop.end); ++at) {
-    for (const Edge& edge : function.blocks[at].end.edges) {
-      for (const Edge::Move& move : edge.moves) {
-        if (move.to.reg() == reg) return move.to.width;
-      }
-    }
-  }
-  for (size_t at = index(loop.header); at < index(loop.end); ++at) {
-    for (const Instruction& instruction : function.blocks[at].body) {
-      for (const Operand& result : instruction.results) {
-        if (result.reg() == reg) return result.width;
-      }
-    }
-  }
-  return 64;
-}
 
 }  // namespace
 
 LoopSummariser::LoopSummariser(Executor& executor, Executor::Frame& frame, const Loop& loop, const Waiting& entering,
-                               Instance context, bool is_at_start)
+                               Instance context, bool is_at_start, bool may_start_tasks)
     : executor_(executor),
       frame_(frame),
       loop_(loop),
       entering_(entering),
       context_(context),
       is_at_start_(is_at_start),
+      may_start_tasks_(may_start_tasks),
       others_(std::exchange(frame.waiting, {})) {
+  if (executor_.task_->launch == nullptr) executor_.take_chain(*executor_.task_, entering.knows, entering.guard);
+  if (may_start_tasks_) order_ = executor_.order_;
   ++executor_.attempts_;
+  executor_.attempts_without_tasks_ += may_start_tasks_ ? 0 : 1;
 }
 
 LoopSummariser::~LoopSummariser() {
   --executor_.attempts_;
+  executor_.attempts_without_tasks_ -= may_start_tasks_ ? 0 : 1;
   memory_.release();
   frame_.waiting = std::move(others_);
 }
@@ -57,6 +46,7 @@ LoopSummariser::~LoopSummariser() {
 void LoopSummariser::take_back() {
   executor_.undo_to(recorded_);
   memory_.undo_to(memory_mark_);
+  if (order_) executor_.order_ = *order_;
   frame_.waiting.clear();
   frame_.context = outer_context_;
   words_.coordinates.resize(level_);
@@ -71,8 +61,8 @@ LoopSummariser::Result LoopSummariser::run() {
   Result result = Result::NoLimit;
   try {
     if (level_ < kMaxCoordinates) result = search();
-  } catch (const Executor::NotRepeatable&) {
-    result = Result::NoLimit;
+  } catch (const Executor::NotRepeatable& obstacle) {
+    result = obstacle.is_task ? Result::StartsTasks : Result::NoLimit;
   } catch (const Declined&) {
     result = Result::NoLimit;
   }
@@ -83,22 +73,35 @@ LoopSummariser::Result LoopSummariser::run() {
 // A summary that loses values, or does not show that the loop ends, is the last resort.
 LoopSummariser::Result LoopSummariser::search() {
   if (!guess_steps(1)) return Result::Short;
-  const Quality quality = attempt();
-  if (quality == Quality::Exact) return Result::Summarised;
+  Quality quality = attempt(true);
+  if (quality <= Quality::MayGoOn && is_open_on_data_ && !may_start_tasks_) {
+    if (guess_steps(1) && attempt(false) >= (quality == Quality::NoLimit ? Quality::MayGoOn : Quality::Doubtful))
+      return Result::Summarised;
+    if (quality == Quality::MayGoOn && guess_steps(1)) quality = attempt(true);
+  }
   if (quality == Quality::NoLimit) return Result::NoLimit;
   const Thresholds& thresholds = executor_.context_.options.thresholds;
+  const bool can_unroll = last_.is_constant() || most_ <= kMaxUnrolledOpenly;
+  if (may_start_tasks_ && can_unroll && most_ <= std::min<Int>(kFewTasks, thresholds.unrolled_on_host))
+    return Result::Short;
+  if (quality == Quality::Exact) return Result::Summarised;
   const double allowed =
       executor_.task_->launch != nullptr ? thresholds.unrolled_in_kernel : thresholds.unrolled_on_host;
-  if (static_cast<double>(most_) * work_of_iteration_ <= allowed &&
-      (last_.is_constant() || most_ <= kMaxUnrolledOpenly))
-    return Result::Short;
+  if (can_unroll && static_cast<double>(most_) * work_of_iteration_ <= allowed) return Result::Short;
+  const Int iterations = most_;
+  const auto is_good = [&](Quality own) {
+    return own > (!may_start_tasks_ || !can_unroll ? Quality::NoLimit
+                  : iterations > kManyTasks        ? Quality::Doubtful
+                                                   : Quality::Lossy);
+  };
   if (std::ranges::none_of(slots_, [](const Slot& slot) { return slot.was_known && !slot.step; }))
-    return Result::Summarised;
+    return is_good(quality) ? Result::Summarised : Result::Short;
   bool settles = false;
-  const unsigned period = find_period(settles);
-  if (period > 1 && guess_steps(period) && attempt() >= quality) return Result::Summarised;
+  if (const unsigned period = find_period(settles); period > 1 && guess_steps(period)) {
+    if (const Quality periodic = attempt(true); periodic >= quality && is_good(periodic)) return Result::Summarised;
+  }
   if (settles && is_at_start_) return Result::AfterFirst;
-  return guess_steps(1) && attempt() != Quality::NoLimit ? Result::Summarised : Result::NoLimit;
+  return is_good(quality) && guess_steps(1) && is_good(attempt(true)) ? Result::Summarised : Result::Short;
 }
 
 Executor::Waiting LoopSummariser::iterate(Waiting path, unsigned count) {
@@ -109,80 +112,10 @@ Executor::Waiting LoopSummariser::iterate(Waiting path, unsigned count) {
   return path;
 }
 
-Form LoopSummariser::read(const Slot& slot, const Waiting& path) {
-  return slot.cell ? memory_.read(slot.cell->object, {slot.cell->bytes.low}, slot.cell->size(), path.guard)
-                   : path.values[slot.carried];
-}
-
-Form LoopSummariser::value_of(const Slot& slot, Form counter) {
-  if (slot.step) return algebra_.reduce(algebra_.add(slot.first, algebra_.multiply(*slot.step, counter)), slot.width);
-  const uint64_t place = slot.cell ? mix(index(slot.cell->object), slot.cell->bytes.low) : slot.carried;
-  const uint64_t name = mix(mix(static_cast<uint64_t>(context_), index(executor_.task_->id)), place);
-  return words_.opaque(name, slot.range, slot.depends_on | Marks{1} << level_);
-}
-
-// Makes room in the guess for these writes. A new slot has yet to get its first value.
-void LoopSummariser::add_slots(const std::vector<Footprint>& written) {
-  std::set<Footprint> cells;
-  for (const Slot& slot : slots_) {
-    if (slot.cell) cells.insert(*slot.cell);
+void LoopSummariser::forget_overwritten(uint64_t name) {
+  for (const auto& [object, runs] : overwritten_) {
+    for (const Range& bytes : runs) memory_.forget(object, bytes, words_.opaque(name, Range::of_any(64), kCoordinates));
   }
-  const auto overwrite = [&](const Footprint& write) {
-    std::vector<Range>& runs = overwritten_[write.object];
-    const auto run =
-        std::ranges::find_if(runs, [&](const Range& own) { return own.meets(write.bytes + Range{-1, 1}); });
-    run == runs.end() ? runs.push_back(write.bytes) : void(*run = run->hull(write.bytes));
-  };
-  for (const Footprint& write : written) {
-    if (!write.is_cell) overwrite(write);
-    if (write.is_cell && cells.insert(write).second) slots_.push_back({.cell = write, .width = 0});
-  }
-  const Footprint* before = nullptr;
-  for (const Footprint& cell : cells) {
-    if (before != nullptr && before->object == cell.object && before->bytes.meets(cell.bytes))
-      overwrite({cell.object, cell.bytes.hull(before->bytes)});
-    if (before == nullptr || before->object != cell.object || cell.bytes.high > before->bytes.high) before = &cell;
-  }
-  const auto is_overwritten = [&](const Slot& slot) {
-    const auto runs = slot.cell ? overwritten_.find(slot.cell->object) : overwritten_.end();
-    return runs != overwritten_.end() &&
-           std::ranges::any_of(runs->second, [&](const Range& run) { return run.meets(slot.cell->bytes); });
-  };
-  while (std::ranges::any_of(slots_, is_overwritten)) {
-    const auto gone = std::ranges::stable_partition(slots_, std::not_fn(is_overwritten));
-    for (const Slot& slot : gone) overwrite(*slot.cell);
-    slots_.erase(gone.begin(), gone.end());
-  }
-}
-
-// From one period that starts where the loop does. False if the loop ends within it.
-bool LoopSummariser::guess_steps(unsigned period) {
-  take_back();
-  period_ = period;
-  slots_.clear();
-  overwritten_.clear();
-  leaves_early_.reset();
-  const std::vector<Reg>& carried = (*frame_.function)[loop_.header].carried;
-  for (const Reg reg : loop_.state) {
-    slots_.push_back({.carried = static_cast<size_t>(std::ranges::find(carried, reg) - carried.begin()),
-                      .width = width_of(*frame_.function, loop_, reg)});
-  }
-  words_.is_guessing = true;
-  const Waiting back = iterate(entering_, period);
-  if (back.guard == kNever) return false;
-  work_of_iteration_ = (executor_.summary_.work - recorded_.work) / repeats_;
-  add_slots(memory_.written_since(memory_mark_));
-  for (Slot& slot : slots_) slot.step = read(slot, back);
-  take_back();
-  for (Slot& slot : slots_) {
-    if (slot.cell) slot.width = 8 * slot.cell->size();
-    slot.first = read(slot, entering_);
-    slot.was_known = (algebra_.marks(*slot.step) & kData) == 0;
-    slot.step = algebra_.reduce(algebra_.subtract(*slot.step, slot.first), slot.width);
-    if (algebra_.range(*slot.step).magnitude() > power_of_two(48) || algebra_.summands(*slot.step).size() > 8)
-      slot.step = Form{};
-  }
-  return true;
 }
 
 // One period from the guessed state at counter_.
@@ -190,205 +123,98 @@ Executor::Waiting LoopSummariser::run_symbolic(Condition guard) {
   words_.coordinates.push_back(counter_);
   const Level level{++executor_.positions_, counter_};
   executor_.nest_.push_back(level);
-  const uint64_t name = mix(static_cast<uint64_t>(context_), index(executor_.task_->id));
-  for (const auto& [object, runs] : overwritten_) {
-    for (const Range& bytes : runs) memory_.forget(object, bytes, words_.opaque(name, Range::of_any(64), kCoordinates));
-  }
+  forget_overwritten(name_);
   Waiting path = entering_;
+  const std::vector<Form> handles = may_start_tasks_ ? stand_in_for_tasks(path) : std::vector<Form>{};
   Leap leap{.moment = {executor_.task_->id, context_}, .level = level, .last = last_};
   for (const Slot& slot : slots_) {
-    const Form value = value_of(slot, counter_);
+    const Form value = slot.awaits ? handles[&slot - slots_.data()] : value_of(slot, counter_);
+    const bool is_patched = slot.step && slot.step != Form{};
     if (slot.cell) {
       const auto offset = static_cast<int64_t>(slot.cell->bytes.low);
       memory_.write(slot.cell->object, offset, slot.cell->size(), value, entering_.guard);
-      if (slot.step) leap.cells.push_back({slot.cell->object, offset, static_cast<uint8_t>(slot.cell->size()), value});
+      if (is_patched) leap.cells.push_back({slot.cell->object, offset, static_cast<uint8_t>(slot.cell->size()), value});
     } else {
       path.values[slot.carried] = value;
       const Reg reg = (*frame_.function)[loop_.header].carried[slot.carried];
-      if (slot.step) leap.registers.emplace_back(Operand::of(reg, slot.width), value);
+      if (is_patched) leap.registers.emplace_back(Operand::of(reg, slot.width), value);
     }
   }
-  if (executor_.task_->launch == nullptr && !words_.is_guessing) executor_.summary_.leaps.push_back(std::move(leap));
+  // In replay a kernel's own objects have other ids.
+  const bool is_portable = executor_.task_->launch == nullptr ||
+                           (nest_size_ == 0 && leap.cells.empty() && !executor_.task_->shows_own_address);
+  if (is_portable && !words_.is_guessing) executor_.leaps().push_back(std::move(leap));
   path.guard = guard;
   return iterate(std::move(path), period_);
 }
 
-// Changes the guess wherever the period that has just run contradicts it, and says whether it did.
-bool LoopSummariser::weaken(const Waiting& back) {
-  bool has_changed = false;
-  const Marks own = (Marks{1} << level_) - 1;
-  for (Slot& slot : slots_) {
-    if (back.guard == kNever) break;
-    const Form next = read(slot, back);
-    if (slot.step && algebra_.reduce(algebra_.subtract(next, value_of(slot, counter_ + 1)), slot.width) == Form{})
-      continue;
-    if (slot.step) {
-      slot.step.reset();
-      slot.range = algebra_.range(slot.first, entering_.guard);
-      slot.depends_on = algebra_.marks(slot.first) & own;
-      has_changed = true;
-    }
-    const Range reach = slot.range.hull(algebra_.range(next, back.guard));
-    if (slot.range != Range::of_any(slot.width) && reach != slot.range) {
-      const bool is_wide = ++slot.widenings > kMaxWidenings || reach.high - reach.low >= power_of_two(slot.width) - 1;
-      slot.range = is_wide ? Range::of_any(slot.width) : reach;
-      has_changed = true;
-    }
-    const Marks depends_on = slot.depends_on | (algebra_.marks(next) & own);
-    has_changed |= std::exchange(slot.depends_on, depends_on) != depends_on;
-  }
-  const auto before = overwritten_;
-  add_slots(memory_.written_since(memory_mark_));
-  has_changed |=
-      overwritten_ != before || std::ranges::any_of(slots_, [](const Slot& slot) { return slot.width == 0; });
-  if (!has_changed) return false;
-  take_back();
-  for (Slot& slot : slots_) {
-    if (slot.width == 0)
-      slot = {.cell = slot.cell, .width = 8 * slot.cell->size(), .first = read(slot, entering_), .step = Form{}};
-  }
-  return true;
-}
-
-// From the condition under which a period at the trial counter goes round.
-bool LoopSummariser::guess_limits(Condition repeats) {
-  limits_.clear();
-  Substitution at_start(algebra_);
-  at_start.set(counter_, {0});
-  Substitution at_next(algebra_);
-  at_next.set(counter_, {1});
-  const Marks counts = Marks{1} << level_;
-  const auto add = [&](Condition literal) {
-    const Form form = algebra_.form_of(literal);
-    if ((algebra_.marks(form) & counts) == 0) return;
-    const Limit limit{at_start(form), algebra_.subtract(at_start(form), at_next(form))};
-    if (algebra_.range(limit.step, entering_.guard).low < 1 ||
-        algebra_.range(limit.step).magnitude() > power_of_two(64) ||
-        algebra_.subtract(limit.start, algebra_.multiply(limit.step, counter_)) != form)
-      return;
-    // Of two that differ by a constant, one is enough.
-    const auto twin = std::ranges::find_if(
-        limits_, [&](const Limit& own) { return own.step == limit.step && own.start.sum == limit.start.sum; });
-    twin == limits_.end() ? limits_.push_back(limit) : void(twin->start = std::min(twin->start, limit.start));
-  };
-  for (const Condition literal : algebra_.implied(repeats)) add(literal);
-  if (!limits_.empty()) return true;
-  // The test may be `!=`.
-  for (const Condition literal : algebra_.literals_in(repeats)) {
-    add(literal);
-    add(!literal);
-  }
-  limits_.resize(std::min<size_t>(limits_.size(), 1));
-  return !limits_.empty();
-}
-
-Condition LoopSummariser::limits_hold(Form counter) {
-  Condition all = kAlways;
-  for (const auto& [start, step] : limits_)
-    all = algebra_.both(
-        all, algebra_.at_least_zero(algebra_.subtract(start, algebra_.multiply(step, counter)), entering_.guard));
-  return all;
-}
-
-// Sets last_ to the first counter at which a limit fails, and most_ to a bound on that.
-void LoopSummariser::count_iterations() {
-  const auto least = [&](Form a, Form b) {
-    return algebra_.select(algebra_.at_least_zero(algebra_.subtract(b, a), entering_.guard), a, b);
-  };
-  for (const Limit& limit : limits_) {
-    const Form step = algebra_.select(algebra_.at_least_zero(limit.step - 1), limit.step, {1});
-    const Form count = algebra_.floor(limit.start, step) + 1;
-    const Int most =
-        floor_of(algebra_.range(limit.start, entering_.guard).high, algebra_.range(limit.step, entering_.guard).low) +
-        1;
-    const bool is_first = &limit == limits_.data();
-    last_ = is_first ? count : least(last_, count);
-    most_ = is_first ? most : std::min(most_, most);
-  }
-  last_ = algebra_.select(algebra_.at_least_zero(last_, entering_.guard), last_, {0});
-}
-
-LoopSummariser::Quality LoopSummariser::attempt() {
-  const uint64_t lost_writes = executor_.lost_writes_;
-  // First with a counter that is taken not to wrap, which shows the limits.
+// With a counter that is taken not to wrap, which shows the limits.
+bool LoopSummariser::find_limits() {
   counter_ = algebra_.coordinate(level_, {0, kTrialIterations}, kTrial);
-  Waiting back;
-  unsigned round = 0;
-  do {
-    if (++round > kMaxRounds) return Quality::NoLimit;
+  for (unsigned round = 0; round < kMaxRounds; ++round) {
     words_.is_guessing = true;
-    back = run_symbolic(entering_.guard);
-    if (!guess_limits(back.guard)) return Quality::NoLimit;
-  } while (weaken(back));
-  take_back();
-  count_iterations();
-  if (most_ < 1 || most_ > power_of_two(66)) return Quality::NoLimit;
-  const Form by_limits = last_;
+    const Waiting back = run_symbolic(entering_.guard);
+    if (!guess_limits(back.guard)) return false;
+    if (weaken(back)) continue;
+    take_back();
+    count_iterations();
+    return most_ >= 1 && most_ <= kAnyIterations;
+  }
+  return false;
+}
 
-  // A loop within one that is only being guessed may have limits that depend on the trial counter.
+// Until the guess stands. Gives the path that goes round.
+std::optional<Executor::Waiting> LoopSummariser::run_inductively() {
+  const Form by_limits = last_;
+  // Within a loop that is only being guessed, the limits may depend on its trial counter.
   counter_ = algebra_.coordinate(level_, {0, most_}, algebra_.marks(by_limits) & kTrial);
-  for (;;) {
-    if (++round > 2 * kMaxRounds) return Quality::NoLimit;
+  for (unsigned round = 0; round < kMaxRounds; ++round) {
     Condition runs = limits_hold(counter_ - 1);
     if (limits_hold({-1}) != kAlways) runs = algebra_.either(runs, !algebra_.at_least_zero(counter_ - 1));
     runs = algebra_.both(entering_.guard, runs);
     if (leaves_early_) {
-      const uint64_t name = mix(mix(static_cast<uint64_t>(context_), index(executor_.task_->id)), kLast);
-      const Form early = words_.opaque(name, {0, most_}, *leaves_early_);
+      const Form early = words_.opaque(mix(name_, kLast), {0, most_}, *leaves_early_);
       runs = algebra_.both(runs, algebra_.at_most(counter_, early));
       last_ = algebra_.select(algebra_.at_most(early, by_limits), early, by_limits);
     }
-    executor_.repeats_ = repeats_ * static_cast<double>(most_);
-    back = run_symbolic(runs);
+    executor_.repeats_ = repeats_ * (limits_.empty() ? kAssumedIterations : static_cast<double>(most_));
+    Waiting back = run_symbolic(runs);
     if (weaken(back)) continue;
     const Condition may_repeat = algebra_.both(runs, limits_hold(counter_));
-    const auto proves = [&](Condition guard, Condition claim) {
-      return was_guessing_ || executor_.decider_.proves(guard, claim, Decider::Effort::Small);
-    };
     const Marks decides = algebra_.marks(algebra_.simplify(back.guard, may_repeat));
-    if (!leaves_early_ && (decides & kData) == 0 && proves(may_repeat, back.guard)) break;
+    if (!leaves_early_ && (decides & kData) == 0 &&
+        (was_guessing_ || executor_.decider_.proves(may_repeat, back.guard, Decider::Effort::Small)))
+      return back;
     const Marks depends_on = decides & ((Marks{1} << level_) - 1);
-    if (leaves_early_ && (depends_on & ~*leaves_early_) == 0) break;
+    if (leaves_early_ && (depends_on & ~*leaves_early_) == 0) return back;
     leaves_early_ = leaves_early_.value_or(0) | depends_on;
     take_back();
   }
-  const Condition ends = algebra_.both(limits_hold(counter_), algebra_.less(counter_, {most_}));
-  if (!was_guessing_ && !executor_.decider_.proves(back.guard, ends)) {
-    executor_.doubt(!ends, std::nullopt, loop_.site, "the counter of this loop may wrap round, or miss its limit");
-    return Quality::MayGoOn;
-  }
-  const bool is_lossy = executor_.lost_writes_ != lost_writes ||
-                        std::ranges::any_of(slots_, [](const Slot& slot) { return slot.was_known && !slot.step; });
-  return is_lossy ? Quality::Lossy : Quality::Exact;
+  return std::nullopt;
 }
 
-// After how many iterations the slots that have no step come back to their first values. `settles` is set if one does
-// so only from the second iteration on.
-unsigned LoopSummariser::find_period(bool& settles) {
-  std::vector<Slot> lost = slots_;
-  std::erase_if(lost, [](const Slot& slot) { return slot.step || !slot.was_known; });
-  take_back();
-  words_.is_guessing = true;
-  std::vector<std::vector<Form>> history(lost.size());
-  Waiting path = entering_;
-  unsigned period = 1;
-  for (unsigned done = 0; done <= kMaxPeriod + 1 && path.guard != kNever; ++done) {
-    bool is_open = false;
-    for (size_t at = 0; at < lost.size(); ++at) {
-      std::vector<Form>& values = history[at];
-      if (done > 0 && values.empty()) continue;
-      values.push_back(algebra_.reduce(read(lost[at], path), lost[at].width));
-      const bool repeats =
-          done > 0 && values.back() == values[0] && std::ranges::count(values, values[0]) != std::ssize(values);
-      if (repeats && std::lcm(period, done) <= kMaxPeriod) period = std::lcm(period, done);
-      settles |= done == 2 && values[2] == values[1] && values[0] != values[1];
-      if (repeats) values.clear();
-      is_open |= !values.empty();
-    }
-    if (!is_open) break;
-    path = iterate(std::move(path), 1);
+LoopSummariser::Quality LoopSummariser::attempt(bool has_limits) {
+  const uint64_t losses = memory_.losses;
+  limits_.clear();
+  leaves_early_ = has_limits ? std::nullopt : std::optional<Marks>(0);
+  last_ = {most_ = kAnyIterations};
+  if (has_limits && !find_limits()) return Quality::NoLimit;
+  const std::optional<Waiting> back = run_inductively();
+  if (!back) return Quality::NoLimit;
+  repeats_when_ = back->guard;
+  const bool is_doubtful = executor_.has_gaps_since(recorded_);
+  const Condition ends = has_limits ? algebra_.both(limits_hold(counter_), algebra_.less(counter_, {most_})) : kNever;
+  if (!was_guessing_ &&
+      !(has_limits ? executor_.decider_.proves(back->guard, ends) : retries_exchange(*back) || has_rank(*back))) {
+    executor_.doubt(
+        !ends, std::nullopt, loop_.site,
+        has_limits ? "the counter of this loop may wrap round, or miss its limit" : "this loop was not shown to end");
+    return Quality::MayGoOn;
   }
-  return period;
+  if (is_doubtful) return Quality::Doubtful;
+  const bool is_lossy = memory_.losses != losses ||
+                        std::ranges::any_of(slots_, [](const Slot& slot) { return slot.was_known && !slot.step; });
+  return is_lossy ? Quality::Lossy : Quality::Exact;
 }
 
 // The paths that left at the symbolic counter become those that leave at the last one.
@@ -408,10 +234,8 @@ void LoopSummariser::conclude() {
   ++executor_.context_.stats.counts["summarised loops"];
 
   memory_.discard_since(memory_mark_);
-  const uint64_t name = mix(mix(static_cast<uint64_t>(context_), index(executor_.task_->id)), kLast - 1);
-  for (const auto& [object, runs] : overwritten_) {
-    for (const Range& bytes : runs) memory_.forget(object, bytes, words_.opaque(name, Range::of_any(64), kCoordinates));
-  }
+  forget_overwritten(mix(name_, kLast - 1));
+  conclude_fills(repeats_when_);
   // The loop ends, so the last way out takes whatever the others do not.
   Condition left = entering_.guard;
   size_t taken = 0;
@@ -422,6 +246,9 @@ void LoopSummariser::conclude() {
     left = algebra_.both(left, !path.guard);
     if (path.guard == kNever) continue;
     for (Form& value : path.values) value = at_last(value);
+    // The tasks that the iteration starts after this path has left are none of this path's.
+    if (may_start_tasks_) join(path.knows, executor_.order_.times_from(path.chains));
+    path.chains = executor_.order_.chains();
     for (size_t at = 0; at < slots_.size(); ++at) {
       if (const auto& cell = slots_[at].cell)
         memory_.write(cell->object, cell->bytes.low, cell->size(), values[at], path.guard);

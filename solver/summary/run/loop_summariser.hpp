@@ -5,7 +5,8 @@
 // step or is opaque, within a range and as a function of some coordinates. Some bytes may be overwritten with anything.
 // And the loop goes round only while each *limit*, a form that falls with the counter, is at least 0. The body is run
 // from that state under "the limits held in the iteration before". The guess stands if the body leads to the state of
-// the next iteration, writes nothing else, and goes round only if the limits hold, which shows that the loop ends.
+// the next iteration, writes nothing else, and goes round only if the limits hold, which shows that the loop ends. A
+// loop without limits needs another reason to end.
 //
 // If slots repeat after a few iterations, as the stages of a buffer do, the counter counts such periods.
 #pragma once
@@ -17,10 +18,10 @@ namespace gpubmc::summary {
 class LoopSummariser {
  public:
   // All but the first leave everything as it was.
-  enum class Result : uint8_t { Summarised, Short, AfterFirst, NoLimit };
+  enum class Result : uint8_t { Summarised, Short, AfterFirst, StartsTasks, NoLimit };
 
   LoopSummariser(Executor& executor, Executor::Frame& frame, const Loop& loop, const Executor::Waiting& entering,
-                 Instance context, bool is_at_start);
+                 Instance context, bool is_at_start, bool may_start_tasks);
   LoopSummariser(const LoopSummariser&) = delete;
   LoopSummariser& operator=(const LoopSummariser&) = delete;
   ~LoopSummariser();
@@ -30,6 +31,8 @@ class LoopSummariser {
  private:
   using Waiting = Executor::Waiting;
 
+  // What a handle waits for.
+  enum class Awaits : uint8_t { Nothing, AsAtStart, All };
   struct Slot {
     std::optional<Footprint> cell;  // else the register
     size_t carried = 0;
@@ -39,30 +42,48 @@ class LoopSummariser {
     Range range;
     Marks depends_on = 0;
     unsigned widenings = 0;
-    bool was_known = false;  // so that unrolling would keep it
+    std::optional<Awaits> awaits;  // if it holds a handle
+    bool was_known = false;        // so that unrolling would keep it
   };
   // start - step * counter
   struct Limit {
     Form start;
     Form step;
   };
-  enum class Quality : uint8_t { NoLimit, MayGoOn, Lossy, Exact };
+  // A doubtful summary has a point beyond which it says nothing.
+  enum class Quality : uint8_t { NoLimit, MayGoOn, Doubtful, Lossy, Exact };
 
   Result search();
   void take_back();
   Waiting iterate(Waiting path, unsigned count);
+  void forget_overwritten(uint64_t name);
+  Waiting run_symbolic(Condition guard);
+  bool find_limits();
+  std::optional<Waiting> run_inductively();
+  Quality attempt(bool has_limits);
+  void conclude();
+
+  // In loop_slots.cpp.
   Form read(const Slot& slot, const Waiting& path);
   Form value_of(const Slot& slot, Form counter);
   void add_slots(const std::vector<Footprint>& written);
   bool guess_steps(unsigned period);
-  Waiting run_symbolic(Condition guard);
   bool weaken(const Waiting& back);
+  Range widened(Slot& slot, Range reach);
+  unsigned find_period(bool& settles);
+  void conclude_fills(Condition repeats);
+
+  // In loop_limits.cpp.
   bool guess_limits(Condition repeats);
   Condition limits_hold(Form counter);
   void count_iterations();
-  Quality attempt();
-  unsigned find_period(bool& settles);
-  void conclude();
+  bool retries_exchange(const Waiting& back);
+  bool has_rank(const Waiting& back);
+
+  // In loop_tasks.cpp.
+  std::vector<Form> stand_in_for_tasks(Waiting& path);
+  Clock awaited_by(const Slot& slot) const;
+  bool weaken_tasks(const Waiting& back);
 
   Executor& executor_;
   Algebra& algebra_ = executor_.algebra_;
@@ -73,6 +94,8 @@ class LoopSummariser {
   const Waiting& entering_;
   Instance context_;
   bool is_at_start_;
+  bool may_start_tasks_;
+  uint64_t name_ = mix(static_cast<uint64_t>(context_), index(executor_.task_->id));
 
   // As they were at the start.
   std::map<CodeBlockId, Waiting> others_;
@@ -84,6 +107,7 @@ class LoopSummariser {
   double repeats_ = executor_.repeats_;
   unsigned depth_ = executor_.depth_;
   bool was_guessing_ = words_.is_guessing;
+  std::optional<TaskOrder> order_;
 
   unsigned period_ = 1;
   std::vector<Slot> slots_;
@@ -93,7 +117,14 @@ class LoopSummariser {
   Form counter_;
   Form last_;  // the counter of the iteration that leaves
   Int most_ = 0;
+  Condition repeats_when_;
   double work_of_iteration_ = 0;
+  bool is_open_on_data_ = false;
+  // Of the tasks of earlier iterations: the bytes by object and by whether they are written.
+  std::map<std::pair<ObjectId, bool>, Range> uses_;
+  bool thread_awaits_all_ = true;
+  Clock earlier_tasks_;
+  uint32_t first_chain_ = 0;  // of this iteration's
 };
 
 }  // namespace gpubmc::summary

@@ -61,6 +61,17 @@ Form Memory::unknown(ObjectId id, Form offset, unsigned size) {
                        {offset, entry(id).object.epoch}, kData);
 }
 
+// The values of aligned elements within these bytes, if one piece bounds them all.
+std::optional<Range> Memory::filled(ObjectId id, Range bytes, unsigned size, Condition guard) {
+  const std::map<Int, Piece>& pieces = entry(id).pieces;
+  const auto after = pieces.upper_bound(bytes.low);
+  if (after == pieces.begin()) return std::nullopt;
+  const Piece& piece = std::prev(after)->second;
+  if (!piece.contents || piece.last < bytes.high || !algebra_.implies(guard, piece.guard)) return std::nullopt;
+  const bool is_alike = piece.contents->element == size && bytes.low % size == 0;
+  return is_alike || piece.contents->values == Range{} ? std::optional(piece.contents->values) : std::nullopt;
+}
+
 Form Memory::read_at(ObjectId id, Int offset, unsigned size, Condition guard) {
   const Entry& own = entry(id);
   const Int end = offset + size;
@@ -78,6 +89,8 @@ Form Memory::read_at(ObjectId id, Int offset, unsigned size, Condition guard) {
       if (is_whole && piece->first == at) return algebra_.reduce(value, 8 * size);
       part = bytes_of(value, at - piece->first, next - at);
     } else if (is_written || own.object.info.unknown_contents) {
+      if (const auto values = is_whole ? filled(id, {at, end - 1}, size, guard) : std::nullopt)
+        return algebra_.leaf(Atom::Kind::Opaque, 0, *values, {unknown(id, {at}, size)}, kApproximate);
       if (is_whole) return unknown(id, {at}, size);
       part = bytes_of(unknown(id, {at}, next - at), 0, next - at);
     } else {
@@ -113,11 +126,18 @@ Form Memory::read(ObjectId id, Form offset, unsigned size, Condition guard) {
   Int stride = 0;
   for (const Summand& part : algebra_.summands(offset)) stride = common_divisor(stride, part.factor);
   starts.low += modulo(offset.constant - starts.low, stride);
+  const Range bytes = starts + Range{0, size - 1};
+  if (const auto values = filled(id, bytes, size, guard); values && (stride % size == 0 || *values == Range{}))
+    return algebra_.leaf(Atom::Kind::Opaque, 0, *values, {unknown(id, offset, size)}, kApproximate);
   // It may depend on whatever the contents do.
   Marks marks = algebra_.marks(own.object.epoch);
   for (auto piece = own.pieces.lower_bound(starts.low - 8);
        piece != own.pieces.end() && piece->first < starts.high + size; ++piece)
     marks |= algebra_.marks(piece->second.value.value_or(Form{}));
+  if (const auto next = own.pieces.lower_bound(starts.low);
+      !own.object.initial.empty() ||
+      (next != own.pieces.end() && next->first <= bytes.high && next->second.value && (marks & kData) == 0))
+    ++losses;
   const uint64_t name = mix(own.version, uint64_t{index(id)} << 8 | size);
   const Form contents = words_.opaque(name, Range::of_any(64), marks);
   return algebra_.leaf(Atom::Kind::Opaque, name,
@@ -137,9 +157,10 @@ void Memory::clear(ObjectId id, const Range& bytes) {
     for (const Range& kept : {Range{first, bytes.low - 1}, Range{bytes.high + 1, piece.last}}) {
       if (kept.is_empty()) continue;
       put(id, kept.low,
-          Piece{kept.high, piece.value
-                               ? std::optional(bytes_of(*piece.value, kept.low - first, kept.high - kept.low + 1))
-                               : std::nullopt});
+          Piece{kept.high,
+                piece.value ? std::optional(bytes_of(*piece.value, kept.low - first, kept.high - kept.low + 1))
+                            : std::nullopt,
+                piece.contents, piece.guard});
     }
   }
 }
@@ -164,6 +185,13 @@ void Memory::forget(ObjectId id, Range bytes, Form epoch) {
   if (bytes == all) object.info.unknown_contents = true;
   if (!object.info.unknown_contents) put(id, bytes.low, Piece{bytes.high});
   if (!marks_.empty()) writes_.push_back({id, bytes});
+}
+
+void Memory::fill(ObjectId id, Range bytes, const Elements& contents, Condition guard) {
+  const Range& values = contents.values;
+  if (bytes.low % contents.element != 0 || values.high - values.low >= power_of_two(8 * contents.element) - 1) return;
+  clear(id, bytes);
+  put(id, bytes.low, Piece{bytes.high, std::nullopt, contents, guard});
 }
 
 uint64_t Memory::version(ObjectId id) {

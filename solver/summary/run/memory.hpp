@@ -17,6 +17,12 @@ struct Footprint {
   auto operator<=>(const Footprint&) const = default;
 };
 
+// Of an array: the size of each element, and a range that they all lie in.
+struct Elements {
+  unsigned element = 0;
+  Range values;
+};
+
 class Memory {
  public:
   struct Object {
@@ -44,6 +50,8 @@ class Memory {
   void write(ObjectId id, Int offset, unsigned size, Form value, Condition guard);
   // The bytes may now hold anything.
   void forget(ObjectId id, Range bytes, Form epoch);
+  // After forget(): where the guard holds, they are such elements.
+  void fill(ObjectId id, Range bytes, const Elements& contents, Condition guard);
   // Equal at two times only if the contents are, or else if it is kOverwritten.
   uint64_t version(ObjectId id);
   static constexpr uint64_t kOverwritten = 1;  // with unknown values, wholly
@@ -58,11 +66,16 @@ class Memory {
   void discard_since(const Mark& mark);
   bool is_newer_than_marks(ObjectId id) const { return marks_.empty() || entries_.at(id).object.born > marks_.back(); }
 
+  // How often a value that was known has been written to, or read from, a place that was not.
+  uint64_t losses = 0;
+
  private:
-  // Up to eight bytes with a value, or any number that are unknown.
+  // Up to eight bytes with a value, or any number that are unknown but for their `contents`.
   struct Piece {
     Int last = 0;
     std::optional<Form> value;
+    std::optional<Elements> contents;  // whose elements are aligned
+    Condition guard = kAlways;         // of the contents
   };
   struct Entry {
     Object object{.is_gone = true};
@@ -82,6 +95,7 @@ class Memory {
   void clear(ObjectId id, const Range& bytes);
   Form bytes_of(Form value, Int from, Int count);
   Form unknown(ObjectId id, Form offset, unsigned size);
+  std::optional<Range> filled(ObjectId id, Range bytes, unsigned size, Condition guard);
   Form read_at(ObjectId id, Int offset, unsigned size, Condition guard);
   std::optional<Range> values_within(ObjectId id, Range starts, Int stride, unsigned size, Condition guard);
 

@@ -10,7 +10,7 @@ namespace gpubmc::summary {
 
 // A summarised loop.
 struct Level {
-  uint32_t loop = 0;  // differs between any two
+  uint32_t loop = 0;  // its position, as of a Step
   Form counter;
   bool operator==(const Level&) const = default;
 };
@@ -46,32 +46,12 @@ struct Doubt {
   SiteId site = kNone<SiteId>;
   std::string what;
   Nest nest;
+  uint32_t position = 0;       // as of a Step
   size_t launches_before = 0;  // of the host's
   double work_before = 0;
 };
 
-struct Launch {
-  Moment moment;
-  Grid grid;  // less its blocks
-  std::array<Form, 3> blocks;
-  std::array<Form, 3> thread_index;
-  std::array<Form, 3> block_index;
-  Condition guard;  // it is made, and has the block
-  std::vector<Access> accesses;
-  std::vector<Barrier> barriers;
-  std::vector<Doubt> doubts;
-  size_t host_loops = 0;          // the first of each nest, which are round the launch
-  bool follows_shuffles = false;  // a form holds what another lane offered
-  double work_before = 0;
-
-  // Of the thread in its block.
-  Form rank(Algebra& algebra) const {
-    const auto [x, y, z] = grid.threads.extent;
-    return algebra.add(algebra.add(thread_index[0], thread_index[1], x), thread_index[2], Int{x} * y);
-  }
-};
-
-// How a host thread gets from the start of a summarised loop to any iteration of it.
+// How a thread gets from the start of a summarised loop to any iteration of it.
 struct Leap {
   struct Cell {
     ObjectId object{};
@@ -84,6 +64,29 @@ struct Leap {
   Form last;  // the counter of the iteration that leaves
   std::vector<std::pair<Operand, Form>> registers;
   std::vector<Cell> cells;
+};
+
+struct Launch {
+  Moment moment;
+  Grid grid;  // less its blocks
+  std::array<Form, 3> blocks;
+  std::array<Form, 3> thread_index;
+  std::array<Form, 3> block_index;
+  Condition guard;  // it is made, and has the block
+  std::vector<Access> accesses;
+  std::vector<Barrier> barriers;
+  std::vector<Leap> leaps;  // over its outermost loops
+  std::vector<Doubt> doubts;
+  Nest host_loops;                // round the launch
+  bool is_whole = false;          // its kernel has run to the end
+  bool follows_shuffles = false;  // a form holds what another lane offered
+  double work_before = 0;
+
+  // Of the thread in its block.
+  Form rank(Algebra& algebra) const {
+    const auto [x, y, z] = grid.threads.extent;
+    return algebra.add(algebra.add(thread_index[0], thread_index[1], x), thread_index[2], Int{x} * y);
+  }
 };
 
 struct Input {

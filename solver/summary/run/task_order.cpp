@@ -19,6 +19,28 @@ void meet(Clock& into, const Clock& other) {
   for (uint32_t chain = 0; chain < into.size(); ++chain) into[chain] = std::min(into[chain], time_in(other, chain));
 }
 
+bool includes(const Clock& clock, const Clock& other) {
+  Clock common = other;
+  meet(common, clock);
+  return common == other;
+}
+
+Clock TaskOrder::times_from(uint32_t chain) const {
+  Clock times(chains_.size());
+  for (; chain < chains_.size(); ++chain) times[chain] = chains_[chain].time;
+  return times;
+}
+
+std::vector<TaskOrder::Usage> TaskOrder::usage_from(uint32_t chain) const {
+  std::vector<Usage> found;
+  for (const auto& [object, uses] : uses_) {
+    for (const Use& use : uses) {
+      if (use.chain >= chain) found.push_back({object, use.writes, use.bytes});
+    }
+  }
+  return found;
+}
+
 void TaskOrder::begin(Turn& turn, const Clock& knows) {
   uint32_t chain = 0;
   while (chain < chains_.size() && (chains_[chain].is_taken || time_in(knows, chain) < chains_[chain].time)) ++chain;

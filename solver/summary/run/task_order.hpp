@@ -16,6 +16,7 @@ using Clock = std::vector<uint32_t>;
 
 void join(Clock& into, const Clock& other);
 void meet(Clock& into, const Clock& other);
+bool includes(const Clock& clock, const Clock& other);
 
 class TaskOrder {
  public:
@@ -31,6 +32,16 @@ class TaskOrder {
   // What another task learns of this one, when this starts it or has ended.
   Clock publish(const Turn& turn, Clock knows);
   void end(const Turn& turn);
+
+  struct Usage {
+    ObjectId object{};
+    bool writes = false;
+    Range bytes;
+  };
+  uint32_t chains() const { return static_cast<uint32_t>(chains_.size()); }
+  // Of that chain and the later ones, whose tasks have all ended.
+  Clock times_from(uint32_t chain) const;
+  std::vector<Usage> usage_from(uint32_t chain) const;
 
  private:
   struct Chain {

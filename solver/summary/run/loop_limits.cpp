@@ -1,0 +1,114 @@
+// Why a loop ends, and after how many iterations.
+#include "solver/summary/algebra/substitution.hpp"
+#include "solver/summary/run/loop_summariser.hpp"
+
+namespace gpubmc::summary {
+namespace {
+
+constexpr size_t kMaxRankedSlots = 5;
+
+}  // namespace
+
+// From the condition under which a period at the trial counter goes round.
+bool LoopSummariser::guess_limits(Condition repeats) {
+  limits_.clear();
+  Substitution at_start(algebra_);
+  at_start.set(counter_, {0});
+  Substitution at_next(algebra_);
+  at_next.set(counter_, {1});
+  const Marks counts = Marks{1} << level_;
+  const auto add = [&](Condition literal) {
+    const Form form = algebra_.form_of(literal);
+    if ((algebra_.marks(form) & counts) == 0) return;
+    const Limit limit{at_start(form), algebra_.subtract(at_start(form), at_next(form))};
+    if (algebra_.range(limit.step, entering_.guard).low < 1 ||
+        algebra_.range(limit.step).magnitude() > power_of_two(64) ||
+        algebra_.subtract(limit.start, algebra_.multiply(limit.step, counter_)) != form)
+      return;
+    // Of two that differ by a constant, one is enough.
+    const auto twin = std::ranges::find_if(
+        limits_, [&](const Limit& own) { return own.step == limit.step && own.start.sum == limit.start.sum; });
+    twin == limits_.end() ? limits_.push_back(limit) : void(twin->start = std::min(twin->start, limit.start));
+  };
+  for (const Condition literal : algebra_.implied(repeats)) add(literal);
+  if (!limits_.empty()) return true;
+  // The test may be `!=`.
+  for (const Condition literal : algebra_.literals_in(repeats)) {
+    add(literal);
+    add(!literal);
+  }
+  limits_.resize(std::min<size_t>(limits_.size(), 1));
+  return !limits_.empty();
+}
+
+Condition LoopSummariser::limits_hold(Form counter) {
+  Condition all = kAlways;
+  for (const auto& [start, step] : limits_)
+    all = algebra_.both(
+        all, algebra_.at_least_zero(algebra_.subtract(start, algebra_.multiply(step, counter)), entering_.guard));
+  return all;
+}
+
+// Sets last_ to the first counter at which a limit fails, and most_ to a bound on that.
+void LoopSummariser::count_iterations() {
+  const auto least = [&](Form a, Form b) {
+    return algebra_.select(algebra_.at_least_zero(algebra_.subtract(b, a), entering_.guard), a, b);
+  };
+  for (const Limit& limit : limits_) {
+    const Form step = algebra_.select(algebra_.at_least_zero(limit.step - 1), limit.step, {1});
+    const Form count = algebra_.floor(limit.start, step) + 1;
+    const Int most =
+        floor_of(algebra_.range(limit.start, entering_.guard).high, algebra_.range(limit.step, entering_.guard).low) +
+        1;
+    const bool is_first = &limit == limits_.data();
+    last_ = is_first ? count : least(last_, count);
+    most_ = is_first ? most : std::min(most_, most);
+  }
+  last_ = algebra_.select(algebra_.at_least_zero(last_, entering_.guard), last_, {0});
+}
+
+// Each try that fails has found the location changed since the try before, and each success leaves the loop. Only so
+// many writes are made, so the loop ends.
+bool LoopSummariser::retries_exchange(const Waiting& back) {
+  return std::ranges::any_of(executor_.task_->exchanges, [&](const Executor::Swap& exchange) {
+    const auto tries_again = [&](const Slot& slot) {
+      return !slot.step && !slot.awaits && value_of(slot, counter_) == exchange.expected &&
+             read(slot, back) == exchange.found;
+    };
+    return exchange.loop == executor_.nest_.back().loop && (exchange.place >> level_ & 1) == 0 &&
+           algebra_.implies(back.guard, algebra_.both(exchange.guard, !exchange.succeeds)) &&
+           std::ranges::any_of(slots_, tries_again);
+  });
+}
+
+// A slot, or the difference of two, that falls or rises in every iteration. Words are finite, so the loop ends.
+bool LoopSummariser::has_rank(const Waiting& back) {
+  const Marks in_test = algebra_.marks(algebra_.simplify(back.guard, entering_.guard));
+  if ((in_test >> level_ & 1) == 0) return false;
+  std::vector<Form> changes;
+  for (const bool is_signed : {true, false}) {
+    const size_t first = changes.size();
+    for (const Slot& slot : slots_) {
+      if (slot.step || slot.awaits || slot.width < 8 || changes.size() == first + kMaxRankedSlots) continue;
+      const Form now = value_of(slot, counter_);
+      const Form next = read(slot, back);
+      if (const Atom* atom = algebra_.as_atom(next); atom != nullptr && atom->is_leaf()) continue;
+      const auto number = [&](Form word) {
+        return is_signed ? words_.as_signed(word, slot.width) : words_.as_unsigned(word, slot.width);
+      };
+      changes.push_back(algebra_.subtract(number(next), number(now)));
+    }
+    for (size_t one = first, end = changes.size(); one < end; ++one) {
+      for (size_t other = first; other < one; ++other)
+        changes.push_back(algebra_.subtract(changes[one], changes[other]));
+    }
+  }
+  const auto always = [&](Condition claim) {
+    return executor_.decider_.proves(back.guard, claim, Decider::Effort::Small);
+  };
+  return std::ranges::any_of(changes, [&](Form change) {
+    return always(!algebra_.at_least_zero(change)) || always(algebra_.at_least_zero(change - 1));
+  });
+}
+
+}  // namespace gpubmc::summary
