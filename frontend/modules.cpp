@@ -375,6 +375,10 @@ class Reader {
     ModulePointer host;
     for (Part& part : parts_) {
       if (part.side == Side::Device) keep_kernels(*part.module);
+      if (part.side == Side::Device && part.unit->language == Language::Cuda) {
+        for (llvm::Function& function : *part.module)
+          function.addFnAttr(kCapabilityAttribute, std::to_string(architecture_of(*part.unit).capability));
+      }
       add_part(part.side == Side::Host ? host : program_.module, std::move(part.module));
     }
     expand_ptx(*program_.module);

@@ -194,15 +194,16 @@ void Scheduler::leap(Thread& thread) {
 void Scheduler::start(Thread& thread) {
   RunningGrid launch{thread.interpreter.arguments()};
   const Moment moment{thread.id, thread.action.instance};
-  const Witness::Excerpt* excerpt =
-      witness_.excerpt && thread.action.instruction->op == Op::Launch ? &*witness_.excerpt : nullptr;
-  const bool is_chosen = excerpt != nullptr && excerpt->launch == moment;
-  Grid grid = thread.interpreter.requested_grid(
-      excerpt == nullptr ? std::nullopt : std::optional(is_chosen ? excerpt->selection : Selection{}));
-  const bool is_skipped = excerpt != nullptr && !is_chosen && excerpt->skips_launches;
-  if (excerpt != nullptr && !is_chosen && !is_skipped &&
-      grid.blocks.volume() <= witness_.max_events / grid.threads.volume())
-    grid.selection.reset();
+  Grid grid = thread.interpreter.requested_grid(Selection{});
+  const bool is_chosen = witness_.excerpt && witness_.excerpt->launch == moment;
+  const bool is_skipped = witness_.excerpt && witness_.excerpt->skips_launches && grid.on_device && !is_chosen;
+  if (is_chosen) {
+    grid.selection = witness_.excerpt->selection;
+  } else if (!is_skipped) {
+    // Of a launch that is too large to run, the first two blocks do.
+    const bool is_too_large = grid.blocks.volume() > kMaxThreads / grid.threads.volume();
+    grid.selection = is_too_large ? std::optional(Selection{2, {0, 1}}) : std::nullopt;
+  }
   grid.first = registry_->first_thread(moment, std::max<uint64_t>(grid.size(), 1));
   const EventId spawn = recorder_.add(event_at(thread, EventKind::Spawn));
   launch.started = recorder_.add_sync_point({spawn}, Spaces::All);

@@ -1,5 +1,7 @@
 #include "frontend/ptx/translator.hpp"
 
+#include "frontend/ptx/ptx.hpp"
+
 namespace gpubmc::frontend::ptx {
 using namespace llvm;
 
@@ -50,16 +52,16 @@ void Translator::place(const std::string& name) {
   before->getTerminator()->setSuccessor(0, label);
 }
 
-// ptxas refuses these for an older GPU. A function of a PTX file names no processor; its file has a `.target`.
+// ptxas refuses these for an older GPU.
 void Translator::require_async_proxy(const Instruction& instruction, StringRef spelling) const {
   constexpr unsigned kHopper = 90;
   const auto begins = [&](StringRef family) { return spelling.starts_with(family); };
   if (none_of(std::array{"fence.proxy.async", "cp.async.bulk", "cp.reduce.async.bulk", "wgmma."}, begins)) return;
-  const StringRef processor = builder_.GetInsertBlock()->getParent()->getFnAttribute("target-cpu").getValueAsString();
-  StringRef digits = processor;
-  unsigned capability = 0;
-  if (digits.consume_front("sm_") && !digits.consumeInteger(10, capability) && capability < kHopper)
-    instruction.refuse("on " + processor.str() + ", `" + spelling.str() + "`, which needs --arch sm_90 or later,");
+  const uint64_t capability =
+      builder_.GetInsertBlock()->getParent()->getFnAttributeAsParsedInteger(kCapabilityAttribute, kHopper);
+  if (capability < kHopper)
+    instruction.refuse("on sm_" + std::to_string(capability) + ", `" + spelling.str() +
+                       "`, which needs --arch sm_90 or later,");
 }
 
 void Translator::guarded(const Statement& statement) {

@@ -34,7 +34,7 @@ class Prover {
       size_t launches = 0;
       for (const Doubt& doubt : summary_.doubts) {
         while (launches < doubt.launches_before) prove(summary_.launches[launches++]);
-        ask(question_of(doubt, nullptr));
+        ask_about(doubt, nullptr);
       }
       while (launches < summary_.launches.size()) prove(summary_.launches[launches++]);
       look_at_assumptions();
@@ -49,6 +49,7 @@ class Prover {
   }
 
   bool shows_excerpt = false;
+  std::set<std::string> caveats;
 
  private:
   void note_gap(std::string why) {
@@ -68,10 +69,17 @@ class Prover {
     return question;
   }
 
+  void ask_about(const Doubt& doubt, const Launch* launch) {
+    if (!doubt.is_caveat) return ask(question_of(doubt, launch));
+    caveats.insert(code_.source.where(doubt.site) + ": " + doubt.what +
+                   "; the proof holds for any number of its iterations");
+    may_never_come_ |= launch != nullptr;
+  }
+
   void prove(const Launch& launch) {
     const Ask asker = [&](const Question& question) { ask(question); };
     ask_about_barriers(code_, context_.options, algebra_, decider_, launch, asker);
-    for (const Doubt& doubt : launch.doubts) ask(question_of(doubt, &launch));
+    for (const Doubt& doubt : launch.doubts) ask_about(doubt, &launch);
     ask_about_races(code_, context_, algebra_, launch, asker);
     ++context_.stats.counts["summarised launches"];
   }
@@ -83,7 +91,7 @@ class Prover {
     if (decision.answer == Answer::No) return;
     Confirmed confirmed;
     if (decision.point && question.sites[0] != kNone<SiteId> && (question.kind || question.launch != nullptr))
-      confirmed = witnesses_.confirm(question, std::move(*decision.point), !evidence_.gap);
+      confirmed = witnesses_.confirm(question, std::move(*decision.point), !evidence_.gap && !may_never_come_);
     for (Finding& finding : confirmed.findings) {
       if (keys_.insert(finding_key(code_.source, finding)).second) evidence_.findings.push_back(std::move(finding));
       shows_excerpt |= confirmed.is_excerpt;
@@ -118,6 +126,7 @@ class Prover {
   std::set<FindingKey> keys_;
   unsigned open_left_ = 0;
   unsigned confirmed_ = 0;
+  bool may_never_come_ = false;  // the rest follows a loop of a kernel that was not shown to end
 };
 
 Result declined(std::string why, const Context& context) {
@@ -148,6 +157,8 @@ Result check(const Code& code, Context& context, std::atomic<double>* work) {
   Prover prover(code, context, algebra, summary, registry);
   Evidence evidence = prover.run(yields && summary.work < kWorthSearching ? 1 : kMaxOpenQuestions);
   Result result = verdict_from(std::move(evidence), context.options, "summary");
+  if (result.verdict == Verdict::Verified)
+    result.notes.insert(result.notes.end(), prover.caveats.begin(), prover.caveats.end());
   if (prover.shows_excerpt) {
     result.notes.emplace_back(
         "the execution shown leaves out threads, launches and iterations that were proved not to bear on "

@@ -137,10 +137,19 @@ class Search {
   // makes the fact linear, or refutes it.
   Answer split_product(const Case& at, AtomId id, const Relaxation& relaxed, Point& point) {
     const Form pitch = parameter_of(algebra_[id]);
-    if (at.is_guess) return search(fixed(at, pitch, point[pitch], relaxed));
+    const Range reach = algebra_.range(pitch, at.decided);
+    if (at.is_guess || reach.is_point()) {
+      Case next = fixed(at, pitch, point[pitch], relaxed);
+      next.is_guess = at.is_guess;
+      return search(std::move(next));
+    }
     if (std::ranges::find(at.multipliers, pitch, &Multiplier::atom) == at.multipliers.end()) {
+      // Rows overlap first at the least pitch, and an index wraps first at the largest.
+      if (is_thorough_ && at.multipliers.empty() &&
+          any_of({fixed(at, pitch, reach.low, relaxed), fixed(at, pitch, reach.high, relaxed)}) == Answer::Yes)
+        return Answer::Yes;
       Case next = at;
-      next.multipliers.push_back({pitch, algebra_.range(pitch, at.decided)});
+      next.multipliers.push_back({pitch, reach});
       return search(std::move(next));
     }
     // The widest is the one of an equation between two addresses.
@@ -160,10 +169,7 @@ class Search {
                   with(next, !algebra_.at_least_zero(excess))});
       if (answer != Answer::Unknown || !at.splits.empty()) return answer;
     }
-    const Range reach = algebra_.range(pitch, at.decided);
-    const Answer guessed = any_of({fixed(at, pitch, reach.low, relaxed), fixed(at, pitch, point[pitch], relaxed),
-                                   fixed(at, pitch, reach.high, relaxed)});
-    return guessed == Answer::Yes ? guessed : Answer::Unknown;
+    return search(fixed(at, pitch, point[pitch], relaxed)) == Answer::Yes ? Answer::Yes : Answer::Unknown;
   }
 
   // With coprime factors, of which the first is positive.
@@ -181,7 +187,7 @@ class Search {
 
   Case fixed(Case at, Form factor, Int value, const Relaxation& relaxed) {
     at.is_guess = true;
-    at.multipliers.clear();
+    std::erase_if(at.multipliers, [&](const Multiplier& own) { return own.atom == factor; });
     for (const AtomId id : relaxed.atoms) {
       if (const std::optional<Form> rest = cofactor(algebra_, algebra_[id], factor))
         at = with_zero(std::move(at), algebra_.add(algebra_.of(id), *rest, -value));

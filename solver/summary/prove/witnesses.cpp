@@ -22,8 +22,12 @@ Witness::Leap concrete(const Leap& leap, Point& point) {
 // Early iterations make a short replay, and small inputs and indices a plain report.
 Point Witnesses::smallest(Conjunction conditions, Point point) {
   std::vector<AtomId> leaves;
-  for (const auto& [id, value] : point.values()) {
+  for (const auto& [id, value] : std::map(point.values())) {
     const Atom::Kind kind = algebra_[id].kind;
+    // The sizes in products stay as they are, which keeps the questions linear.
+    for (const Form factor : kind == Atom::Kind::Product ? algebra_[id].arguments : std::vector<Form>{}) {
+      if ((algebra_.marks(factor) & kCoordinates) == 0) conditions.push_back(algebra_.equal(factor, {point[factor]}));
+    }
     if (kind == Atom::Kind::Coordinate || kind == Atom::Kind::Input || kind == Atom::Kind::Contents)
       leaves.push_back(id);
   }

@@ -74,7 +74,8 @@ void Executor::require_tasks_allowed() const {
 
 bool Executor::has_gaps_since(const Mark& mark) {
   const auto has_gap = [](std::span<const Doubt> doubts) {
-    return std::ranges::any_of(doubts, [](const Doubt& own) { return !own.kind && own.condition == kAlways; });
+    return std::ranges::any_of(
+        doubts, [](const Doubt& own) { return !own.kind && !own.is_caveat && own.condition == kAlways; });
   };
   return has_gap(std::span(doubts()).subspan(mark.doubts)) ||
          std::any_of(summary_.launches.begin() + static_cast<ptrdiff_t>(mark.launches), summary_.launches.end(),
@@ -185,6 +186,7 @@ void Executor::run_loop(Frame& frame, LoopId id, Waiting entering) {
 // Runs a block, and those after it that no other path is on its way to.
 void Executor::run_blocks(Frame& frame, CodeBlockId id, Waiting entering) {
   const Function& function = *frame.function;
+  catch_up(entering);
   guard_ = entering.guard;
   knows_ = std::move(entering.knows);
   for (size_t at = 0; at < entering.values.size(); ++at)
@@ -222,7 +224,7 @@ const Edge* Executor::terminate(Frame& frame, const Terminator& end) {
   using Kind = Terminator::Kind;
   if (end.kind == Kind::Jump) return end.edges.data();
   if (end.kind == Kind::Return) {
-    merge(frame.returned, {guard_, passed(frame, end.operands, frame.results), knows_});
+    merge(frame.returned, {guard_, passed(frame, end.operands, frame.results), knows_, order_.chains()});
   } else if (end.kind == Kind::Exit) {
     require_unrolling();
     if (task_->at_exits) meet(knows_, *task_->at_exits);
@@ -284,8 +286,15 @@ void Executor::merge(Waiting& into, Waiting path) {
   for (size_t at = 0; at < path.values.size(); ++at) {
     if (path.values[at] != into.values[at]) into.values[at] = algebra_.select(is_new, path.values[at], into.values[at]);
   }
+  catch_up(into);
+  catch_up(path);
   meet(into.knows, path.knows);
-  into.chains = std::max(into.chains, path.chains);
+}
+
+// The tasks that have begun while a path waited are none of its own, so it has nothing to fear from them.
+void Executor::catch_up(Waiting& path) const {
+  if (path.chains < order_.chains()) join(path.knows, order_.times_from(path.chains));
+  path.chains = order_.chains();
 }
 
 // A value of this one execution of the instruction.
@@ -331,6 +340,7 @@ void Executor::call(Frame& frame, const Instruction& instruction) {
     merge(returned, run_function(function, arguments, instance_of(frame.context, instruction.id), instruction.results));
     --depth_;
   }
+  catch_up(returned);
   guard_ = returned.guard;
   knows_ = std::move(returned.knows);
   returned.values.resize(instruction.results.size());

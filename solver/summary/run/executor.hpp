@@ -30,7 +30,7 @@ class Executor {
     Condition guard = kNever;
     std::vector<Form> values;  // of the block's carried registers, or the results
     Clock knows;
-    uint32_t chains = 0;  // of the TaskOrder, when the last of them came
+    uint32_t chains = UINT32_MAX;  // of the TaskOrder, when they were last brought up to date
   };
   struct Frame {
     const Function* function = nullptr;
@@ -112,6 +112,7 @@ class Executor {
   void stop(const Terminator& end, Condition condition);
   void set_aside(Frame& frame, const Edge& edge, Condition guard);
   void merge(Waiting& into, Waiting path);
+  void catch_up(Waiting& path) const;
   void perform(Frame& frame, const Instruction& instruction);
   void call(Frame& frame, const Instruction& instruction);
   Form value(const Frame& frame, const Operand& operand);

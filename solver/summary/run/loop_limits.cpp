@@ -6,6 +6,7 @@ namespace gpubmc::summary {
 namespace {
 
 constexpr size_t kMaxRankedSlots = 5;
+constexpr uint32_t kMaxRankDepth = 5;
 
 }  // namespace
 
@@ -83,8 +84,7 @@ bool LoopSummariser::retries_exchange(const Waiting& back) {
 
 // A slot, or the difference of two, that falls or rises in every iteration. Words are finite, so the loop ends.
 bool LoopSummariser::has_rank(const Waiting& back) {
-  const Marks in_test = algebra_.marks(algebra_.simplify(back.guard, entering_.guard));
-  if ((in_test >> level_ & 1) == 0) return false;
+  if ((decides_ >> level_ & 1) == 0) return false;
   std::vector<Form> changes;
   for (const bool is_signed : {true, false}) {
     const size_t first = changes.size();
@@ -106,9 +106,31 @@ bool LoopSummariser::has_rank(const Waiting& back) {
   const auto always = [&](Condition claim) {
     return executor_.decider_.proves(back.guard, claim, Decider::Effort::Small);
   };
+  std::erase_if(changes, [&](Form change) {
+    return algebra_.depth(change) > kMaxRankDepth || algebra_.range(change).magnitude() > power_of_two(48);
+  });
   return std::ranges::any_of(changes, [&](Form change) {
     return always(!algebra_.at_least_zero(change)) || always(algebra_.at_least_zero(change - 1));
   });
+}
+
+// Whether the loop is no wait, even if it never ends: no iteration is idle, each decides anew whether to leave, and it
+// meets no other thread and watches no location that the launch writes. Then no number of iterations is a finding.
+bool LoopSummariser::only_computes() {
+  const auto counts = [](const Slot& slot) {
+    return !slot.cell && slot.step && slot.step->is_constant() && slot.step != Form{};
+  };
+  if ((loop_.can_idle && std::ranges::none_of(slots_, counts)) || (decides_ >> level_ & 1) == 0) return false;
+  const Launch* launch = executor_.task_->launch;
+  if (launch == nullptr) return true;
+  const auto watches = [&](const Access& access) {
+    const bool moves = (algebra_.marks(access.offset) >> level_ & 1) != 0;
+    return access.instruction->op != Op::Store &&
+           (is_atomic(access.instruction->access.order) || access.instruction->access.is_volatile ||
+            (!moves && (access.space == Space::Shared || executor_.task_->written.contains(access.object))));
+  };
+  return launch->barriers.size() == recorded_.barriers &&
+         std::ranges::none_of(std::span(launch->accesses).subspan(recorded_.accesses), watches);
 }
 
 }  // namespace gpubmc::summary

@@ -91,6 +91,7 @@ bool LoopSummariser::guess_steps(unsigned period) {
   words_.is_guessing = true;
   const Waiting back = iterate(entering_, period);
   if (back.guard == kNever) return false;
+  is_open_ = back.guard != entering_.guard;
   is_open_on_data_ = (algebra_.marks(algebra_.simplify(back.guard, entering_.guard)) & kData) != 0;
   work_of_iteration_ = (executor_.summary_.work - recorded_.work) / repeats_;
   add_slots(memory_.written_since(memory_mark_));

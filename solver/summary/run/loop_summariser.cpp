@@ -81,7 +81,7 @@ LoopSummariser::Result LoopSummariser::search() {
   }
   if (quality == Quality::NoLimit) return Result::NoLimit;
   const Thresholds& thresholds = executor_.context_.options.thresholds;
-  const bool can_unroll = last_.is_constant() || most_ <= kMaxUnrolledOpenly;
+  const bool can_unroll = last_.is_constant() || most_ <= kMaxUnrolledOpenly || (!is_open_ && !may_start_tasks_);
   if (may_start_tasks_ && can_unroll && most_ <= std::min<Int>(kFewTasks, thresholds.unrolled_on_host))
     return Result::Short;
   if (quality == Quality::Exact) return Result::Summarised;
@@ -181,11 +181,11 @@ std::optional<Executor::Waiting> LoopSummariser::run_inductively() {
     Waiting back = run_symbolic(runs);
     if (weaken(back)) continue;
     const Condition may_repeat = algebra_.both(runs, limits_hold(counter_));
-    const Marks decides = algebra_.marks(algebra_.simplify(back.guard, may_repeat));
-    if (!leaves_early_ && (decides & kData) == 0 &&
+    decides_ = algebra_.marks(algebra_.simplify(back.guard, may_repeat));
+    if (!leaves_early_ && (decides_ & kData) == 0 &&
         (was_guessing_ || executor_.decider_.proves(may_repeat, back.guard, Decider::Effort::Small)))
       return back;
-    const Marks depends_on = decides & ((Marks{1} << level_) - 1);
+    const Marks depends_on = decides_ & ((Marks{1} << level_) - 1);
     if (leaves_early_ && (depends_on & ~*leaves_early_) == 0) return back;
     leaves_early_ = leaves_early_.value_or(0) | depends_on;
     take_back();
@@ -206,13 +206,15 @@ LoopSummariser::Quality LoopSummariser::attempt(bool has_limits) {
   const Condition ends = has_limits ? algebra_.both(limits_hold(counter_), algebra_.less(counter_, {most_})) : kNever;
   if (!was_guessing_ &&
       !(has_limits ? executor_.decider_.proves(back->guard, ends) : retries_exchange(*back) || has_rank(*back))) {
+    const size_t count = executor_.doubts().size();
     executor_.doubt(
         !ends, std::nullopt, loop_.site,
         has_limits ? "the counter of this loop may wrap round, or miss its limit" : "this loop was not shown to end");
-    return Quality::MayGoOn;
+    if (has_limits || !only_computes()) return Quality::MayGoOn;
+    if (executor_.doubts().size() > count) executor_.doubts().back().is_caveat = true;
   }
   if (is_doubtful) return Quality::Doubtful;
-  const bool is_lossy = memory_.losses != losses ||
+  const bool is_lossy = memory_.losses != losses || (leaves_early_ && !is_open_on_data_) ||
                         std::ranges::any_of(slots_, [](const Slot& slot) { return slot.was_known && !slot.step; });
   return is_lossy ? Quality::Lossy : Quality::Exact;
 }
@@ -246,9 +248,7 @@ void LoopSummariser::conclude() {
     left = algebra_.both(left, !path.guard);
     if (path.guard == kNever) continue;
     for (Form& value : path.values) value = at_last(value);
-    // The tasks that the iteration starts after this path has left are none of this path's.
-    if (may_start_tasks_) join(path.knows, executor_.order_.times_from(path.chains));
-    path.chains = executor_.order_.chains();
+
     for (size_t at = 0; at < slots_.size(); ++at) {
       if (const auto& cell = slots_[at].cell)
         memory_.write(cell->object, cell->bytes.low, cell->size(), values[at], path.guard);

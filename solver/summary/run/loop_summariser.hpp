@@ -79,6 +79,7 @@ class LoopSummariser {
   void count_iterations();
   bool retries_exchange(const Waiting& back);
   bool has_rank(const Waiting& back);
+  bool only_computes();
 
   // In loop_tasks.cpp.
   std::vector<Form> stand_in_for_tasks(Waiting& path);
@@ -118,7 +119,10 @@ class LoopSummariser {
   Form last_;  // the counter of the iteration that leaves
   Int most_ = 0;
   Condition repeats_when_;
+  Marks decides_ = 0;  // that, besides the limits
   double work_of_iteration_ = 0;
+  // Whether the first period goes round on only some paths, and whether data decides which.
+  bool is_open_ = false;
   bool is_open_on_data_ = false;
   // Of the tasks of earlier iterations: the bytes by object and by whether they are written.
   std::map<std::pair<ObjectId, bool>, Range> uses_;

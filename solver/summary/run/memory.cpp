@@ -61,15 +61,32 @@ Form Memory::unknown(ObjectId id, Form offset, unsigned size) {
                        {offset, entry(id).object.epoch}, kData);
 }
 
-// The values of aligned elements within these bytes, if one piece bounds them all.
+// The values of aligned elements within these bytes, if pieces bound them all and one of those is an array.
 std::optional<Range> Memory::filled(ObjectId id, Range bytes, unsigned size, Condition guard) {
   const std::map<Int, Piece>& pieces = entry(id).pieces;
-  const auto after = pieces.upper_bound(bytes.low);
-  if (after == pieces.begin()) return std::nullopt;
-  const Piece& piece = std::prev(after)->second;
-  if (!piece.contents || piece.last < bytes.high || !algebra_.implies(guard, piece.guard)) return std::nullopt;
-  const bool is_alike = piece.contents->element == size && bytes.low % size == 0;
-  return is_alike || piece.contents->values == Range{} ? std::optional(piece.contents->values) : std::nullopt;
+  auto next = pieces.upper_bound(bytes.low);
+  if (next == pieces.begin() || bytes.is_empty()) return std::nullopt;
+  std::optional<Range> hull;
+  bool has_array = false;
+  --next;
+  for (Int at = bytes.low, seen = 0; at <= bytes.high; at = next++->second.last + 1) {
+    if (next == pieces.end() || next->first > at || next->second.last < at || ++seen > kMaxScanned) return std::nullopt;
+    const Piece& piece = next->second;
+    const bool is_aligned = at % size == 0 && (piece.last + 1) % size == 0;
+    Range values;
+    if (piece.value && is_aligned && next->first == at && piece.last - at + 1 == size) {
+      values = algebra_.range(algebra_.under(guard, *piece.value));
+    } else if (piece.contents && algebra_.implies(guard, piece.guard) &&
+               ((is_aligned && piece.contents->element == size) ||
+                (piece.contents->values == Range{} && at == bytes.low && piece.last >= bytes.high))) {
+      values = piece.contents->values;
+      has_array = true;
+    } else {
+      return std::nullopt;
+    }
+    hull = hull ? hull->hull(values) : values;
+  }
+  return has_array ? hull : std::nullopt;
 }
 
 Form Memory::read_at(ObjectId id, Int offset, unsigned size, Condition guard) {
@@ -127,8 +144,8 @@ Form Memory::read(ObjectId id, Form offset, unsigned size, Condition guard) {
   for (const Summand& part : algebra_.summands(offset)) stride = common_divisor(stride, part.factor);
   starts.low += modulo(offset.constant - starts.low, stride);
   const Range bytes = starts + Range{0, size - 1};
-  if (const auto values = filled(id, bytes, size, guard); values && (stride % size == 0 || *values == Range{}))
-    return algebra_.leaf(Atom::Kind::Opaque, 0, *values, {unknown(id, offset, size)}, kApproximate);
+  std::optional<Range> values = filled(id, bytes, size, guard);
+  if (!values || (stride % size != 0 && *values != Range{})) values = values_within(id, starts, stride, size, guard);
   // It may depend on whatever the contents do.
   Marks marks = algebra_.marks(own.object.epoch);
   for (auto piece = own.pieces.lower_bound(starts.low - 8);
@@ -140,9 +157,8 @@ Form Memory::read(ObjectId id, Form offset, unsigned size, Condition guard) {
     ++losses;
   const uint64_t name = mix(own.version, uint64_t{index(id)} << 8 | size);
   const Form contents = words_.opaque(name, Range::of_any(64), marks);
-  return algebra_.leaf(Atom::Kind::Opaque, name,
-                       values_within(id, starts, stride, size, guard).value_or(Range::of_any(8 * size)),
-                       {offset, contents}, kData | kApproximate);
+  return algebra_.leaf(Atom::Kind::Opaque, name, values.value_or(Range::of_any(8 * size)), {offset, contents},
+                       kData | kApproximate);
 }
 
 // Leaves no piece that has one of the bytes.

@@ -49,6 +49,7 @@ struct Doubt {
   uint32_t position = 0;       // as of a Step
   size_t launches_before = 0;  // of the host's
   double work_before = 0;
+  bool is_caveat = false;  // the proof stands even if it is possible, and says so
 };
 
 // How a thread gets from the start of a summarised loop to any iteration of it.

@@ -9,6 +9,7 @@ namespace {
 constexpr uint32_t kMaxDepth = 24;
 constexpr size_t kMaxSummands = 48;
 constexpr unsigned kMaxBits = 104;
+constexpr uint32_t kMaxAskedDepth = 3;  // of a value that the solver is asked about
 constexpr size_t kMaxCases = 32;
 constexpr unsigned kMaxAddressChoices = 6;
 
@@ -57,7 +58,8 @@ Form Words::opaque(uint64_t name, Range range, Marks depends_on) {
 
 bool Words::fits(Form value, const Range& range) {
   if (range.contains(algebra_.range(value)) || range.contains(algebra_.range(value, guard))) return true;
-  if (is_guessing || guard == kAlways || (algebra_.marks(value) & kData) != 0) return false;
+  if (is_guessing || guard == kAlways || (algebra_.marks(value) & kData) != 0 || algebra_.depth(value) > kMaxAskedDepth)
+    return false;
   const Condition is_inside =
       algebra_.both(algebra_.at_most({range.low}, value), algebra_.at_most(value, {range.high}));
   return decider_.proves(guard, is_inside, Decider::Effort::Small);
