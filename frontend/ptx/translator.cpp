@@ -59,9 +59,7 @@ void Translator::require_async_proxy(const Instruction& instruction, StringRef s
   if (none_of(std::array{"fence.proxy.async", "cp.async.bulk", "cp.reduce.async.bulk", "wgmma."}, begins)) return;
   const uint64_t capability =
       builder_.GetInsertBlock()->getParent()->getFnAttributeAsParsedInteger(kCapabilityAttribute, kHopper);
-  if (capability < kHopper)
-    instruction.refuse("on sm_" + std::to_string(capability) + ", `" + spelling.str() +
-                       "`, which needs --arch sm_90 or later,");
+  if (capability < kHopper) instruction.refuse("without --arch sm_90 or later, `" + spelling.str() + "`");
 }
 
 void Translator::guarded(const Statement& statement) {

@@ -8,6 +8,7 @@
 
 #include "core/ir/print.hpp"
 #include "tests/fuzz/compare.hpp"
+#include "tests/fuzz/regular.hpp"
 #include "tests/fuzz/shrink.hpp"
 
 namespace gpubmc::fuzz {
@@ -22,6 +23,7 @@ struct Campaign {
   unsigned max_failures = 1;
   bool prints = false;
   bool only_scripts = false;
+  bool only_regular = false;
   Settings settings;
 
   std::atomic<uint64_t> begun = 0;
@@ -51,6 +53,16 @@ void check(const Generated& program, uint64_t seed, Campaign& campaign, Counts& 
   }
 }
 
+void check_regular(uint64_t seed, Campaign& campaign, Counts& counts) {
+  const Regular program = generate_regular(seed);
+  if (campaign.prints) fmt::print(stderr, "// seed {}\n{}\n", seed, to_text(program.code));
+  if (const std::optional<Mismatch> mismatch = compare(program, seed, counts)) {
+    ++campaign.failures;
+    fmt::print("FAILED seed {}: {}\n{}\n", seed, mismatch->check, mismatch->detail);
+    std::fflush(stdout);
+  }
+}
+
 void work(Campaign& campaign) {
   Counts counts;
   while (campaign.failures < campaign.max_failures) {
@@ -58,7 +70,9 @@ void work(Campaign& campaign) {
     if (number >= campaign.count) break;
     const uint64_t seed = campaign.seed + number;
     ++counts["programs"];
-    if (campaign.only_scripts || seed % kScriptEvery == 0) {
+    if (campaign.only_regular) {
+      check_regular(seed, campaign, counts);
+    } else if (campaign.only_scripts || seed % kScriptEvery == 0) {
       const Script script = generate_script(seed);
       if (campaign.prints) fmt::print(stderr, "// seed {}\n{}\n{}\n", seed, print(script), to_text(lower(script).code));
       check(script, seed, campaign, counts);
@@ -84,6 +98,7 @@ int run(int argc, char** argv) {
   app.add_option("--effort", campaign.settings.effort, "Graphs that brute force may try before DPOR stands in for it");
   app.add_flag("!--no-smt", campaign.settings.uses_smt, "Leave the SMT engine out");
   app.add_flag("--asynchronous", campaign.only_scripts, "Make every program asynchronous, not one in four");
+  app.add_flag("--regular", campaign.only_regular, "Hold the summaries against SMT, on regular kernels");
   app.add_flag("--print", campaign.prints, "Print each program before it runs");
   CLI11_PARSE(app, argc, argv);
   {
