@@ -129,6 +129,14 @@ class Prover {
   bool may_never_come_ = false;  // the rest follows a loop of a kernel that was not shown to end
 };
 
+bool has_split_barrier(const Code& code) {
+  return code.is_asynchronous && std::ranges::any_of(code.functions, [](const Function& function) {
+           return std::ranges::any_of(function.blocks, [](const CodeBlock& block) {
+             return std::ranges::find(block.body, Op::Test, &Instruction::op) != block.body.end();
+           });
+         });
+}
+
 Result declined(std::string why, const Context& context) {
   return verdict_from({.gap = std::move(why)}, context.options, "summary");
 }
@@ -138,7 +146,7 @@ Result declined(std::string why, const Context& context) {
 Result check(const Code& code, Context& context, std::atomic<double>* work) {
   const bool yields = work != nullptr;
   std::atomic<double> unwatched;
-  if (code.is_asynchronous) return declined("the program has agents, split barriers or clusters", context);
+  if (has_split_barrier(code)) return declined("the program has split barriers", context);
   const PhaseTimer timer(context.stats, "summary");
   Algebra algebra;
   const auto registry = std::make_shared<Registry>(code);

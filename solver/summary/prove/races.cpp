@@ -41,7 +41,7 @@ class Races {
   }
 
  private:
-  // Accesses of one segment lie in the same loops and between the same barriers.
+  // Accesses of one segment lie in the same loops and between the same barriers and waits, and have one group.
   struct Placed {
     const Access* access = nullptr;
     uint32_t segment = 0;
@@ -57,21 +57,22 @@ class Races {
     for (const Barrier& barrier : launch_.barriers) {
       if (barrier.instruction->access.spaces != Spaces::None) barriers.push_back(barrier.position);
     }
+    for (const Wait& wait : launch_.waits) barriers.push_back(wait.position);
+    std::ranges::sort(barriers);
     std::map<ObjectId, std::vector<Placed>> found;
-    std::map<std::pair<ptrdiff_t, uint32_t>, uint32_t> segments;
-    std::set<std::tuple<ObjectId, uint32_t, Condition, Form, Form, unsigned, bool>> seen;
+    std::map<std::tuple<ptrdiff_t, uint32_t, std::optional<Form>>, uint32_t> segments;
+    std::set<std::tuple<ObjectId, uint32_t, Condition, Form, unsigned, bool, bool>> seen;
     for (const Access& access : launch_.accesses) {
       if (!written.contains(access.object)) continue;
-      const std::pair place(std::ranges::lower_bound(barriers, access.position) - barriers.begin(),
-                            access.nest.empty() ? 0 : access.nest.back().loop);
+      const std::tuple place(std::ranges::lower_bound(barriers, access.position) - barriers.begin(),
+                             access.nest.empty() ? 0 : access.nest.back().loop, access.group);
       const uint32_t segment = segments.try_emplace(place, segments.size()).first->second;
       const AccessMode& mode = mode_of(access);
-      const bool is_ordinary = !is_atomic(mode.order) && !mode.is_non_coherent && !mode.allows_equal;
-      if (!is_ordinary ||
-          seen.emplace(access.object, segment, access.guard, access.offset, access.value, size_of(access),
-                       writes(access))
-              .second ||
-          has_non_coherent_)
+      const bool is_ordinary =
+          !is_atomic(mode.order) && !access.value && launch_.waits.empty() && !access.group && !has_non_coherent_;
+      if (!is_ordinary || seen.emplace(access.object, segment, access.guard, access.offset, size_of(access),
+                                       writes(access), access.by_any_lane)
+                              .second)
         found[access.object].push_back(
             {&access, segment, algebra_.range(access.offset, access.guard) + Range{0, size_of(access) - 1}});
     }
@@ -103,7 +104,14 @@ class Races {
       Conjunction apart = unordered(first, second, false);
       if (!must_follow) std::ranges::copy(unordered(first, second, true), std::back_inserter(apart));
       apart.push_back(differ(rank_, in_block_.second(rank_)));
+      if (a.by_any_lane && b.by_any_lane) apart.push_back(!in_block_.in_one_warp());
       ask(a, b, in_block_, std::move(apart));
+    }
+    if (a.group || b.group) {
+      Conjunction apart = in_thread_.unordered(a, b, true);
+      std::ranges::copy(in_thread_.unordered(a, b, false), std::back_inserter(apart));
+      if (&a == &b) apart.push_back(in_thread_.precedes(a, b));
+      ask(a, b, in_thread_, std::move(apart));
     }
     if (must_follow) ask(a, b, in_thread_, {in_thread_.precedes(a, b)});
     if (a.space == Space::Shared || are_inclusive(a, b, Scope::Device)) return;
@@ -125,8 +133,8 @@ class Races {
                                                  : algebra_.both(algebra_.less(ahead, {size_of(a)}),
                                                                  algebra_.less({-Int{size_of(b)}}, ahead)));
     if (conditions.back() == kNever) return;
-    if (mode_of(a).allows_equal && mode_of(b).allows_equal && size_of(a) == size_of(b)) {
-      const Form change = algebra_.subtract(pair.second(b.value), a.value);
+    if (a.value && b.value && size_of(a) == size_of(b)) {
+      const Form change = algebra_.subtract(pair.second(*b.value), *a.value);
       conditions.push_back(
           !algebra_.both(is_same, algebra_.is_zero(algebra_.modulo(change, {power_of_two(8 * size_of(a))}))));
     }

@@ -18,7 +18,8 @@ class ThreadPair {
   Condition in_one_warp() { return algebra_.equal(warp_, second(warp_)); }
   // Whether the first thread's step comes earlier in the program than the second's.
   Condition precedes(const Step& of_first, const Step& of_second);
-  // That no barrier of both lies after the one step and before the other, or the other way round. Only the instances
+  // That nothing puts the one step before the other, or the other way round: for a copy a wait that covers it, and then
+  // program order or a barrier of both. Only the instances
   // next to the steps are looked at, so this may hold of steps that are ordered, but never fails of those that are not.
   Conjunction unordered(const Access& of_first, const Access& of_second, bool forwards);
 
@@ -31,11 +32,14 @@ class ThreadPair {
 
   Time time_of(const Step& step, bool is_second);
   Condition precedes(const Time& earlier, const Time& later);
-  std::vector<Time> instances_between(const Barrier& barrier, const Time& earlier, const Time& later);
-  Condition both_meet(const Time& barrier);
+  std::vector<Time> instances_between(const Step& step, const Time& earlier, const Time& later, uint32_t farthest);
+  Substitution at(const Time& instance, bool is_second, Condition& exists);
+  Condition both_meet(const Time& instance);
+  std::vector<Condition> separations(const Time& earlier, const Time& later, Space space);
 
   Algebra& algebra_;
   const Launch& launch_;
+  bool is_one_thread_;
   Substitution second_;
   Form warp_;
   std::map<std::pair<const Step*, std::vector<Form>>, Condition> meetings_;

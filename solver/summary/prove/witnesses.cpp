@@ -157,7 +157,8 @@ bool Witnesses::is_as_claimed(const Question& question, const Finding& finding) 
     const Event& event = (*finding.execution)[id];
     const auto is_followed = [&](const Access& access) {
       return access.instruction->site != event.site ||
-             ((algebra_.marks(access.guard) | algebra_.marks(access.offset) | algebra_.marks(access.value)) &
+             ((algebra_.marks(access.guard) | algebra_.marks(access.offset) |
+               algebra_.marks(access.value.value_or(Form{})) | algebra_.marks(access.group.value_or(Form{}))) &
               kApproximate) == 0;
     };
     return finding.execution->grid_of(event.thread).on_device &&

@@ -86,6 +86,7 @@ Executor::Mark Executor::mark() {
   const Launch* launch = task_->launch;
   return {launch != nullptr ? launch->accesses.size() : 0,
           launch != nullptr ? launch->barriers.size() : 0,
+          launch != nullptr ? launch->waits.size() : 0,
           doubts().size(),
           leaps().size(),
           fills_.size(),
@@ -97,6 +98,7 @@ void Executor::undo_to(const Mark& mark) {
   if (Launch* launch = task_->launch) {
     launch->accesses.resize(mark.accesses);
     launch->barriers.resize(mark.barriers);
+    launch->waits.resize(mark.waits);
   }
   doubts().resize(mark.doubts);
   leaps().resize(mark.leaps);
@@ -353,10 +355,12 @@ void Executor::perform(Frame& frame, const Instruction& instruction) {
   if (is_pure(instruction.op)) {
     std::array<Form, 3> operands{};
     for (size_t at = 0; at < instruction.operands.size(); ++at) operands[at] = value(frame, instruction.operands[at]);
-    if (instruction.op == Op::Address && task_->launch != nullptr && !task_->shows_own_address) {
+    if (instruction.op == Op::Address && task_->launch != nullptr && !task_->shows_stack_address) {
       const Memory::Object* object =
           operands[0].is_constant() ? memory_.find(make_id<ObjectId>(operands[0].constant)) : nullptr;
-      task_->shows_own_address = object == nullptr || object->info.owner != kNone<ThreadId>;
+      task_->shows_own_address |= object == nullptr || object->info.owner != kNone<ThreadId>;
+      task_->shows_stack_address =
+          object == nullptr || (object->info.owner != kNone<ThreadId> && object->info.storage == Storage::Stack);
     }
     return set(words_.apply(instruction, operands));
   }
@@ -376,6 +380,15 @@ void Executor::perform(Frame& frame, const Instruction& instruction) {
     case Op::Allocate: return allocate(frame, instruction);
     case Op::Free: return free(frame, instruction);
     case Op::Barrier: return meet_others(frame, instruction);
+    case Op::Issue: return issue(frame, instruction);
+    case Op::Commit:
+    case Op::Await: return commit_or_await(frame, instruction);
+    case Op::RankOf: {
+      const std::optional<uint64_t> id = constant(frame, instruction.operands[0]);
+      const Memory::Object* object = id ? memory_.find(make_id<ObjectId>(*id)) : nullptr;
+      return set(object != nullptr ? Form{rank_of(&object->info, task_->grid, task_->id)}
+                                   : fresh(frame, instruction, {0, 1}));
+    }
     case Op::Call: return call(frame, instruction);
     case Op::Spawn: return spawn(frame, instruction);
     case Op::Launch: return launch(frame, instruction);

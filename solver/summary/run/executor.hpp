@@ -8,6 +8,7 @@
 #include <set>
 
 #include "core/execution/registry.hpp"
+#include "solver/summary/algebra/substitution.hpp"
 #include "solver/summary/run/memory.hpp"
 #include "solver/summary/run/summary.hpp"
 #include "solver/summary/run/task_order.hpp"
@@ -85,11 +86,16 @@ class Executor {
     std::set<ObjectId> written;  // in this run or an earlier one
     // Objects of a thread or a block have one id in all of them, which a value may now hold.
     bool shows_own_address = false;
+    bool shows_stack_address = false;
+    ObjectId commits{};
+    AgentKind agent = AgentKind::None;  // whose function is running
+    std::optional<Form> group;
   };
   // Counts of what has been recorded.
   struct Mark {
     size_t accesses = 0;
     size_t barriers = 0;
+    size_t waits = 0;
     size_t doubts = 0;
     size_t leaps = 0;
     size_t fills = 0;
@@ -144,8 +150,7 @@ class Executor {
   // Threads, in executor_threads.cpp.
   Form position(const Instruction& instruction);
   Step step(const Instruction& instruction);
-  void meet_others(Frame& frame, const Instruction& instruction);
-  Form shuffled(Frame& frame, const Instruction& instruction, Form mask);
+
   Form handle_of(Clock ended);
   const Clock* clock_of(Form handle) const;
   Clock run_thread(ThreadId id, FunctionId function, std::span<const Form> arguments, Clock knows);
@@ -153,6 +158,15 @@ class Executor {
   void launch(Frame& frame, const Instruction& instruction);
   Effects run_grid(Launch& launch, std::span<const Form> arguments);
   void join_task(Frame& frame, const Instruction& instruction);
+
+  // In executor_collectives.cpp.
+  Substitution in_lane(Form lane);
+  bool is_whole_warp();
+  void meet_others(Frame& frame, const Instruction& instruction);
+  Form shuffled(Frame& frame, const Instruction& instruction, Form mask);
+  void issue(Frame& frame, const Instruction& instruction);
+  Form commits();
+  void commit_or_await(Frame& frame, const Instruction& instruction);
 
   const Code& code_;
   Context& context_;

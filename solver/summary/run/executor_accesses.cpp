@@ -107,6 +107,10 @@ Form Executor::access_object(Frame& frame, const Instruction& instruction, Objec
   const Range bytes = algebra_.range(offset, guard_) + Range{0, size - 1};
   const ObjectInfo& object = memory_.find(id)->info;
   const bool writes = !only_reads(instruction.op);
+  if (task_->agent != AgentKind::None && object.storage == Storage::Stack && object.owner != kNone<ThreadId>)
+    doubt(kAlways, std::nullopt, instruction.site, "an agent uses the stack");
+  if (instruction.access.barrier_use != BarrierUse::None)
+    doubt(kAlways, std::nullopt, instruction.site, "a split barrier has no summary");
   if (task_->launch == nullptr) {
     if (object.storage != Storage::Constant) use(*task_, knows_, id, bytes, writes, instruction.site);
   } else if (object.owner == kNone<ThreadId> || object.storage == Storage::Shared) {
@@ -146,12 +150,15 @@ Form Executor::access_by_grid(Frame& frame, const Instruction& instruction, Obje
   const ObjectInfo& object = memory_.find(id)->info;
   const bool writes = !only_reads(instruction.op);
   const bool is_shared = object.storage == Storage::Shared;
-  if (!words_.is_guessing) {
-    Form stored;
-    if (instruction.access.allows_equal)
+  // The runtime passes a matrix between its lanes and their agent in a variable of its own.
+  const bool is_staged = task_->agent == AgentKind::Matrix && is_shared && !object.unknown_contents;
+  if (!words_.is_guessing && !is_staged) {
+    std::optional<Form> stored;
+    if (instruction.access.allows_equal && task_->agent == AgentKind::None)
       stored =
           task_->shows_own_address ? fresh(frame, instruction, Range::of_any(64)) : value(frame, instruction.written());
-    task_->launch->accesses.push_back({step(instruction), id, space_of(object.storage), offset, stored});
+    task_->launch->accesses.push_back({step(instruction), id, space_of(object.storage), offset, stored, task_->group,
+                                       task_->agent == AgentKind::Matrix && instruction.access.by_any_lane});
   }
   if (!is_shared && words_.is_guessing == task_->is_guess) {
     Use& use = task_->effects.uses[id];

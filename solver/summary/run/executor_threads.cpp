@@ -1,6 +1,6 @@
-// Threads and grids: their starts, their barriers and their joins.
-#include "solver/summary/algebra/substitution.hpp"
+// Threads and grids: their starts and their joins.
 #include "solver/summary/run/executor.hpp"
+#include "solver/summary/run/restorer.hpp"
 
 namespace gpubmc::summary {
 namespace {
@@ -8,20 +8,6 @@ namespace {
 // Stands for every thread of every grid. No other has it.
 constexpr auto kAnyThread = make_id<ThreadId>(UINT32_MAX - 4096);
 constexpr uint64_t kMaxBlockSize = 4096;
-
-// Puts a variable back as it was, however the scope is left.
-template <class T>
-class Restorer {
- public:
-  Restorer(T& variable, T value) : variable_(variable), kept_(std::exchange(variable, std::move(value))) {}
-  Restorer(const Restorer&) = delete;
-  Restorer& operator=(const Restorer&) = delete;
-  ~Restorer() { variable_ = std::move(kept_); }
-
- private:
-  T& variable_;
-  T kept_;
-};
 
 }  // namespace
 
@@ -35,55 +21,6 @@ Form Executor::position(const Instruction& instruction) {
 }
 
 Step Executor::step(const Instruction& instruction) { return {&instruction, nest_, ++positions_, guard_}; }
-
-void Executor::meet_others(Frame& frame, const Instruction& instruction) {
-  const bool is_of_warp = instruction.participants == Participants::Warp;
-  const auto is_known = [&](const Operand& name) { return constant(frame, name).has_value(); };
-  if (task_->launch == nullptr || instruction.participants == Participants::Counted ||
-      !std::ranges::all_of(instruction.steering().subspan(is_of_warp ? 1 : 0), is_known))
-    return give_up(instruction.site, "this is not a barrier of one block or one warp");
-  const Form mask = is_of_warp ? words_.as_unsigned(value(frame, instruction.operands[0]), 64) : Form{};
-  if (!words_.is_guessing) task_->launch->barriers.push_back({step(instruction), mask});
-  if (instruction.results.empty()) return;
-  const unsigned width = instruction.results[0].width;
-  Form& result = frame.registers[instruction.results[0].bits];
-  if (instruction.exchange == Exchange::Shuffle && is_of_warp) {
-    result = shuffled(frame, instruction, mask);
-  } else if (instruction.exchange == Exchange::Count || instruction.exchange == Exchange::Ballot) {
-    // All members get the same.
-    const Int most = instruction.exchange == Exchange::Count ? Int{task_->grid.threads.volume()}
-                                                             : Int{mask_of(is_of_warp ? code_.warp_size : 64)};
-    const Form warp = is_of_warp ? algebra_.floor(task_->launch->rank(algebra_), {code_.warp_size}) : Form{};
-    result = algebra_.leaf(Atom::Kind::Opaque, 0, {0, most},
-                           {warp, mask, fresh(frame, instruction, Range::of_any(64), ~kOfThread)});
-  } else {
-    result = fresh(frame, instruction, Range::of_any(width));
-  }
-}
-
-// What the thread in the source lane offers, if it is there.
-Form Executor::shuffled(Frame& frame, const Instruction& instruction, Form mask) {
-  Launch& launch = *task_->launch;
-  const Form any = fresh(frame, instruction, Range::of_any(instruction.results[0].width));
-  const Form offered = value(frame, instruction.offered());
-  const Form lane = words_.as_unsigned(value(frame, instruction.lane()), instruction.lane().width);
-  const bool is_broadcast = (algebra_.marks(lane) & kOfThread) == 0;
-  if (task_->shows_own_address || ((algebra_.marks(offered) & kData) != 0 && !is_broadcast) ||
-      instruction.offered().width < instruction.results[0].width)
-    return any;
-  launch.follows_shuffles |= (algebra_.marks(offered) & kApproximate) == 0;
-  const Dim3& size = task_->grid.threads;
-  const Form source = algebra_.add(lane, algebra_.floor(launch.rank(algebra_), {code_.warp_size}), code_.warp_size);
-  Substitution of_source(algebra_);
-  Int stride = 1;
-  for (unsigned axis = 0; axis < 3; stride *= size.extent[axis++])
-    of_source.set(launch.thread_index[axis], algebra_.modulo(algebra_.floor(source, {stride}), {size.extent[axis]}));
-  Condition is_there = algebra_.both(algebra_.less(lane, {code_.warp_size}), algebra_.less(source, {stride}));
-  is_there = algebra_.both(algebra_.both(is_there, words_.has_bit(mask, lane)), of_source(guard_));
-  if (!words_.is_guessing && !decider_.proves(guard_, is_there, Decider::Effort::Small))
-    return algebra_.select(algebra_.simplify(is_there, guard_), of_source(offered), any);
-  return of_source(offered);
-}
 
 // Handles differ in their ranges, which is all that a program can see of them.
 Form Executor::handle_of(Clock ended) {
@@ -230,6 +167,7 @@ Executor::Effects Executor::run_grid(Launch& launch, std::span<const Form> argum
     guard_ = algebra_.both(guard_, algebra_.less(launch.block_index[axis], launch.blocks[axis]));
   }
   launch.guard = guard_;
+  task.commits = registry_.shared_object(kAnyThread, code_.shared.size());
   for (uint32_t slot = 0; slot < code_.shared.size(); ++slot) {
     const ObjectInfo info = shared_object_info(code_, slot, launch.grid, kAnyThread);
     memory_.allocate(registry_.shared_object(kAnyThread, slot), info, {*info.size}, {});
@@ -241,6 +179,7 @@ Executor::Effects Executor::run_grid(Launch& launch, std::span<const Form> argum
     undo_to(start);
     task.effects = {};
     guard_ = launch.guard;
+    memory_.allocate(task.commits, {.storage = Storage::Stack}, {sizeof(uint64_t)}, {});
     run_function(launch.grid.function, arguments, Instance{});
   } while (std::ranges::any_of(task.effects.versions, is_stale));
   task.effects.work = summary_.work - start.work;

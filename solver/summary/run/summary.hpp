@@ -31,11 +31,19 @@ struct Access : Step {
   ObjectId object{};
   Space space = Space::Global;
   Form offset;
-  Form value;  // of a Store that allows equal ones
+  std::optional<Form> value;  // of a Store that allows equal ones
+  std::optional<Form> group;  // of a copy's: it is made at any time until a wait covers that
+  bool by_any_lane = false;
 };
 
 struct Barrier : Step {
   Form mask;  // of a warp's
+};
+
+// For the thread's copies.
+struct Wait : Step {
+  Form commits;
+  uint32_t pending = 0;
 };
 
 // Something that must be impossible: a finding or, without a kind, a point beyond which the summary says nothing.
@@ -76,11 +84,12 @@ struct Launch {
   Condition guard;  // it is made, and has the block
   std::vector<Access> accesses;
   std::vector<Barrier> barriers;
+  std::vector<Wait> waits;
   std::vector<Leap> leaps;  // over its outermost loops
   std::vector<Doubt> doubts;
   Nest host_loops;                // round the launch
   bool is_whole = false;          // its kernel has run to the end
-  bool follows_shuffles = false;  // a form holds what another lane offered
+  bool follows_shuffles = false;  // what a thread does rests on the other lanes of its warp
   double work_before = 0;
 
   // Of the thread in its block.
