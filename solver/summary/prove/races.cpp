@@ -48,7 +48,10 @@ class Races {
     Range bytes;
   };
 
-  std::map<ObjectId, std::vector<Placed>> distinct_accesses() {
+  // Shared memory comes first, since its questions are the easier.
+  using ByObject = std::map<std::pair<bool, ObjectId>, std::vector<Placed>>;
+
+  ByObject distinct_accesses() {
     std::set<ObjectId> written;
     for (const Access& access : launch_.accesses) {
       if (writes(access)) written.insert(access.object);
@@ -59,7 +62,7 @@ class Races {
     }
     for (const Wait& wait : launch_.waits) barriers.push_back(wait.position);
     std::ranges::sort(barriers);
-    std::map<ObjectId, std::vector<Placed>> found;
+    ByObject found;
     std::map<std::tuple<ptrdiff_t, uint32_t, std::optional<Form>>, uint32_t> segments;
     std::set<std::tuple<ObjectId, uint32_t, Condition, Form, unsigned, bool, bool>> seen;
     for (const Access& access : launch_.accesses) {
@@ -73,7 +76,7 @@ class Races {
       if (!is_ordinary || seen.emplace(access.object, segment, access.guard, access.offset, size_of(access),
                                        writes(access), access.by_any_lane)
                               .second)
-        found[access.object].push_back(
+        found[{access.space != Space::Shared, access.object}].push_back(
             {&access, segment, algebra_.range(access.offset, access.guard) + Range{0, size_of(access) - 1}});
     }
     return found;

@@ -226,7 +226,7 @@ const Edge* Executor::terminate(Frame& frame, const Terminator& end) {
   using Kind = Terminator::Kind;
   if (end.kind == Kind::Jump) return end.edges.data();
   if (end.kind == Kind::Return) {
-    merge(frame.returned, {guard_, passed(frame, end.operands, frame.results), knows_, order_.chains()});
+    merge(frame.returned, {guard_, passed(frame, end.operands, frame.results), knows_, now()});
   } else if (end.kind == Kind::Exit) {
     require_unrolling();
     if (task_->at_exits) meet(knows_, *task_->at_exits);
@@ -266,7 +266,7 @@ void Executor::stop(const Terminator& end, Condition condition) {
 
 void Executor::set_aside(Frame& frame, const Edge& edge, Condition guard) {
   guard_ = guard;
-  Waiting path{guard, {}, knows_, order_.chains()};
+  Waiting path{guard, {}, knows_, now()};
   const std::vector<Reg>& carried = (*frame.function)[edge.target].carried;
   path.values.reserve(carried.size());
   for (const Reg reg : carried) {
@@ -295,8 +295,12 @@ void Executor::merge(Waiting& into, Waiting path) {
 
 // The tasks that have begun while a path waited are none of its own, so it has nothing to fear from them.
 void Executor::catch_up(Waiting& path) const {
-  if (path.chains < order_.chains()) join(path.knows, order_.times_from(path.chains));
-  path.chains = order_.chains();
+  if (!path.since) return;
+  const Clock before = *std::exchange(path.since, now());
+  path.knows.resize(std::max(path.knows.size(), path.since->size()));
+  for (size_t chain = 0; chain < path.since->size(); ++chain) {
+    if (chain >= before.size() || path.knows[chain] >= before[chain]) path.knows[chain] = (*path.since)[chain];
+  }
 }
 
 // A value of this one execution of the instruction.

@@ -31,7 +31,7 @@ class Executor {
     Condition guard = kNever;
     std::vector<Form> values;  // of the block's carried registers, or the results
     Clock knows;
-    uint32_t chains = UINT32_MAX;  // of the TaskOrder, when they were last brought up to date
+    std::optional<Clock> since;  // on the host, the times of all chains when they began to wait
   };
   struct Frame {
     const Function* function = nullptr;
@@ -119,6 +119,9 @@ class Executor {
   void set_aside(Frame& frame, const Edge& edge, Condition guard);
   void merge(Waiting& into, Waiting path);
   void catch_up(Waiting& path) const;
+  std::optional<Clock> now() const {
+    return task_->launch == nullptr ? std::optional(order_.times_from(0)) : std::nullopt;
+  }
   void perform(Frame& frame, const Instruction& instruction);
   void call(Frame& frame, const Instruction& instruction);
   Form value(const Frame& frame, const Operand& operand);

@@ -15,7 +15,8 @@ std::vector<Form> LoopSummariser::stand_in_for_tasks(Waiting& path) {
   }
   earlier_tasks_ = order.publish(earlier.turn, {});
   order.end(earlier.turn);
-  path.chains = first_chain_ = order.chains();
+  first_chain_ = order.chains();
+  path.since = executor_.now();
   if (thread_awaits_all_) join(path.knows, earlier_tasks_);
   std::vector<Form> handles(slots_.size());
   for (size_t at = 0; at < slots_.size(); ++at) {

@@ -39,7 +39,7 @@ class TaskOrder {
     Range bytes;
   };
   uint32_t chains() const { return static_cast<uint32_t>(chains_.size()); }
-  // Of that chain and the later ones, whose tasks have all ended.
+  // Of that chain and the later ones.
   Clock times_from(uint32_t chain) const;
   std::vector<Usage> usage_from(uint32_t chain) const;
 

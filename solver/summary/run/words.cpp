@@ -7,6 +7,7 @@ namespace {
 
 // A value beyond these is not followed.
 constexpr uint32_t kMaxDepth = 24;
+constexpr uint32_t kMaxMixedDepth = 5;
 constexpr size_t kMaxSummands = 48;
 constexpr unsigned kMaxBits = 104;
 constexpr uint32_t kMaxAskedDepth = 3;  // of a value that the solver is asked about
@@ -30,7 +31,13 @@ Form Words::apply(const Instruction& instruction, const std::array<Form, 3>& ope
                                : evaluate(instruction.op, width, from, in[0], in[1], in[2]);
     return {width == 1 ? Int{value} : Int{to_signed(value, width)}};
   }
-  if (const std::optional<Form> value = exact(instruction.op, width, from, operands)) {
+  // Rounds of mixing whole words make a hash or a random number.
+  const auto is_mixed = [&](Form operand) {
+    return algebra_.depth(operand) > kMaxMixedDepth &&
+           algebra_.range(operand).magnitude() >= power_of_two(from - 1) - 1 && from >= 32;
+  };
+  const bool mixes = instruction.op == Op::Xor && std::ranges::any_of(operands, is_mixed);
+  if (const std::optional<Form> value = mixes ? std::nullopt : exact(instruction.op, width, from, operands)) {
     const Form result = width == 1 ? *value : algebra_.reduce(*value, width);
     if (algebra_.depth(result) <= kMaxDepth && algebra_.summands(result).size() <= kMaxSummands &&
         algebra_.range(result).magnitude() < power_of_two(kMaxBits))
