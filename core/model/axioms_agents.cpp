@@ -24,7 +24,7 @@ const SyncPoint& issue_of(const Execution& execution, const Event& event) {
 }
 
 Accessor accessor_of(const Event& access) {
-  return {path_of(access.agent, access.barrier_use), access.kind == EventKind::Write, access.place.block};
+  return {path_of(access.agent, access.barrier_use), access.kind == EventKind::Write, access.place.block, access.space};
 }
 
 bool is_arrival(uint64_t before, uint64_t after) {

@@ -11,6 +11,7 @@ struct Accessor {
   Path path = Path::Generic;
   bool writes = false;
   uint32_t block = 0;  // as in Place
+  Space space = Space::Shared;
 };
 
 // From the first access to the second, the weakest first. With Fence, a proxy fence for their space must lie between
@@ -25,7 +26,9 @@ constexpr Needed needed(const Accessor& first, const Accessor& second, bool is_s
   if (second.path != Path::AsyncProxy) return Needed::Hb;
   if (first.path == Path::AsyncProxy) {
     if (is_strict) return first.block == second.block ? Needed::Hb : Needed::Fence;
-    return second.writes ? Needed::Xb : Needed::Hb;
+    // A `.read` wait follows a bulk store in `xb`, though it does not cover its writes to global memory.
+    const bool may_be_pending = first.writes && second.space == Space::Global;
+    return second.writes && !may_be_pending ? Needed::Xb : Needed::Hb;
   }
   if (is_strict) return Needed::Fence;
   if (!first.writes) return Needed::Xb;

@@ -50,8 +50,9 @@ Term AgentOrder::is_unordered(NodeId a, NodeId b, size_t direction) {
   const std::vector<NodeId> targets = places_of(program_, b);
   // Only generic accesses write on some of their paths, and whether the second of those does makes no difference.
   const auto lacks = [&](bool first_writes) {
-    Needed need = needed({path_of(program_, first), first_writes, first.place.block},
-                         {path_of(program_, second), second.may_write(), second.place.block}, program_.is_strict);
+    Needed need =
+        needed({path_of(program_, first), first_writes, first.place.block},
+               {path_of(program_, second), second.may_write(), second.place.block, second.space}, program_.is_strict);
     // An update reads what the first wrote.
     if (first_writes && second.reads()) need = std::max(need, Needed::Hb);
     if (need == Needed::Xb) return may_not_execute_before(a, b, 2 * direction);

@@ -29,7 +29,7 @@ bool AccessResolver::check_clocked(SymbolicState& state, Object& object, const S
   const Standing& standing = *thread.standing;
   if (object.info.storage == Storage::Heap) object.shadow.note(unrolling_.intervals, thread.clock);
   const Accessor accessor{path_of(thread.grid().origin.kind, access.access.barrier_use), touch.writes,
-                          state.place.block};
+                          state.place.block, space_of(object.info.storage)};
   const OrderedAccess order{standing,
                             accessor,
                             space_of(object.info.storage),

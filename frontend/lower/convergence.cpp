@@ -67,9 +67,20 @@ class Predication {
     Operand lanes;
   };
 
+  // One that only makes plain accesses waits for no other thread.
+  bool may_spin(const Loop& loop) const {
+    const auto may_poll = [](const Instruction& instruction) {
+      return instruction.op == Op::Call ||
+             (is_access(instruction.op) && (is_atomic(instruction.access.order) || instruction.access.is_volatile));
+    };
+    return loop.can_idle &&
+           std::any_of(function_.blocks.begin() + index(loop.header), function_.blocks.begin() + index(loop.end),
+                       [&](const CodeBlock& block) { return std::ranges::any_of(block.body, may_poll); });
+  }
+
   bool needs_step(const Instruction& instruction, const CodeBlock& block, const Definitions& defined) const {
     for (LoopId loop = block.loop; loop != kNone<LoopId>; loop = code_[loop].parent) {
-      if (code_[loop].can_idle) return false;
+      if (may_spin(code_[loop])) return false;
     }
     if (!is_access(instruction.op)) return may_concern_other_threads(instruction.op) && instruction.op != Op::Barrier;
     const auto is_local = [](const Definition& definition) {
@@ -100,10 +111,14 @@ class Predication {
         loop_headers_.insert(blocks_.size());
       }
       begin_block();
+      const Instruction* last_step = nullptr;
       for (const Instruction& instruction : block.body) {
         if (is_meeting(instruction, block)) cut_before(instruction);
+        if (is_meeting(instruction, block) && is_access(instruction.op)) last_step = &instruction;
         if (!asks_for_active_lanes(instruction)) blocks_.back().body.push_back(instruction);
       }
+      // A lane that leaves next would be excused from the following meeting, and so order nothing.
+      if (last_step != nullptr) cut_before(*last_step);
       blocks_.back().end = block.end;
       lasts.push_back(blocks_.size() - 1);
       for (LoopId loop = block.loop; loop != kNone<LoopId>; loop = code_[loop].parent) {

@@ -101,6 +101,8 @@ Value* Instruction::read_as_it_is(const Term& term) {
 
 Value* Instruction::read(const Term& term, Type* type) {
   if (term.kind == Term::Kind::Real) {
+    if (term.is_single_pattern && type->getPrimitiveSizeInBits() == 32)
+      return recast(builder, builder.getInt32(term.bits), type);
     Type* written = type->isIntegerTy(64) ? builder.getDoubleTy() : builder.getFloatTy();
     return recast(builder, ConstantFP::get(type->isFloatingPointTy() ? type : written, term.real), type);
   }

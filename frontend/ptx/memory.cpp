@@ -30,6 +30,8 @@ class Access {
     const StateSpace space = instruction.opcode.take_space();
     if (space == StateSpace::Shared) demands = __GPUBMC_IN_SHARED | __GPUBMC_IN_OWN_BLOCK;
     if (space == StateSpace::SharedCluster) demands = __GPUBMC_IN_SHARED;
+    if (space == StateSpace::Local) demands = __GPUBMC_IN_LOCAL;
+    if (space == StateSpace::Constant) demands = __GPUBMC_IN_CONSTANT;
     if (space == StateSpace::Global) demands &= __GPUBMC_IN_GLOBAL | __GPUBMC_NON_COHERENT;
     lanes = 1U << (instruction.take_one_of({"v2", "v4", "v8"}) + 1);
     data = instruction.take_type();

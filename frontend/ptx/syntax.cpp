@@ -5,6 +5,8 @@
 #include "frontend/ptx_opcode/opcode.hpp"
 #include "frontend/respell.hpp"
 
+#include <utility>
+
 namespace gpubmc::frontend::ptx {
 namespace {
 
@@ -141,7 +143,7 @@ class Parser {
     Term total{.kind = Term::Kind::Sum, .parts = {atom(depth)}};
     for (bool subtracts = false; (subtracts = accept("-")) || accept("+");) {
       total.parts.push_back(atom(depth));
-      total.parts.back().is_negated = subtracts;
+      if (std::exchange(total.parts.back().is_negated, subtracts)) fail();
     }
     return total;
   }
@@ -156,7 +158,12 @@ class Parser {
     const bool is_negated = accept("!");
     const bool is_negative = accept("-");
     const StringRef text = word();
-    if (llvm::isDigit(text.front())) return number(text, is_negative);
+    if (llvm::isDigit(text.front())) {
+      Term term = number(text, is_negative);
+      if (is_negated && term.kind != Term::Kind::Integer) fail();
+      if (is_negated) term.bits = term.bits == 0 ? 1 : 0;
+      return term;
+    }
     if (is_negative) fail();
     return {.name = text.str(), .is_negated = is_negated};
   }
@@ -166,7 +173,7 @@ class Parser {
     if (!parsed) fail();
     Term term = *parsed;
     if (is_negative) {
-      term.bits = -term.bits;
+      term.bits = term.is_single_pattern ? term.bits ^ uint64_t { 1 } << 31 : -term.bits;
       term.real = -term.real;
     }
     return term;
@@ -184,6 +191,7 @@ std::optional<Term> parse_number(std::string_view word) {
   Term term{.kind = Term::Kind::Real};
   if (text.consume_front_insensitive("0f") || text.consume_front_insensitive("0d")) {
     if (text.getAsInteger(16, term.bits) || (text.size() != 8 && text.size() != 16)) return std::nullopt;
+    term.is_single_pattern = text.size() == 8;
     term.real =
         text.size() == 8 ? llvm::bit_cast<float>(static_cast<uint32_t>(term.bits)) : llvm::bit_cast<double>(term.bits);
   } else if (!text.rtrim('U').getAsInteger(0, term.bits)) {

@@ -31,7 +31,8 @@ struct Term {
   std::string name;
   uint64_t bits = 0;
   double real = 0;
-  bool is_negated = false;  // `!p`, or a part of a sum that is subtracted
+  bool is_single_pattern = false;  // a Real written as `0f`, whose `bits` a double may not keep
+  bool is_negated = false;         // `!p`, or a part of a sum that is subtracted
   std::vector<Term> parts;
 };
 

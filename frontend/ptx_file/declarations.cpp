@@ -376,6 +376,7 @@ class Parser : Scanner {
       const double magnitude = value.kind == Term::Kind::Real ? value.real : static_cast<double>(value.bits);
       const double real = is_negative ? -magnitude : magnitude;
       bits = size == 4 ? llvm::bit_cast<uint32_t>(static_cast<float>(real)) : llvm::bit_cast<uint64_t>(real);
+      if (size == 4 && value.is_single_pattern) bits = value.bits ^ uint64_t { is_negative } << 31;
     }
     for (uint64_t at = 0; at < std::min(size, sizeof bits); ++at) variable.bytes[offset + at] = bits >> 8 * at;
     return offset + size;

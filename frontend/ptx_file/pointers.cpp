@@ -251,7 +251,8 @@ bool meets_demands(const CallInst& qualified) {
   const auto* local = dyn_cast<AllocaInst>(
       qualified.getArgOperand(0)->stripAndAccumulateConstantOffsets(qualified.getDataLayout(), offset, true));
   const auto number = [&](unsigned at) { return cast<ConstantInt>(qualified.getArgOperand(at))->getZExtValue(); };
-  return local != nullptr && number(1) == __GPUBMC_IN_ANY && offset.urem(std::max<uint64_t>(number(2), 1)) == 0;
+  return local != nullptr && (number(1) == __GPUBMC_IN_ANY || number(1) == __GPUBMC_IN_LOCAL) &&
+         offset.urem(std::max<uint64_t>(number(2), 1)) == 0;
 }
 
 // Unlike fold(), it keeps the loads whose values are not used.

@@ -54,6 +54,8 @@ void __gpubmc_cluster_wait(bool is_aligned) {
 
 // Called where a thread exits.
 void __gpubmc_cluster_leave(void) {
+  __gpubmc_assumes(
+      "a thread's exit counts as a relaxed arrival at its cluster's barrier, so a fence before it releases");
   const unsigned long turn = __gpubmc_cluster_turns[__gpubmc_rank_in_block()];
   step_in_cluster(
       1 | 1UL << __GPUBMC_DROPS_AT | turn % 2 << __GPUBMC_IS_LATE_AT | turn / 2 % 2 << __GPUBMC_ARRIVED_IN_AT,

@@ -69,17 +69,23 @@ void __gpubmc_mbarrier_init(void* barrier, unsigned count) {
 
 void __gpubmc_mbarrier_inval(void* barrier) { __gpubmc_set_barrier(in_own_block(barrier), 0, true); }
 
+static void require_arrival(unsigned count) {
+  if (count == 0) __gpubmc_misuse("the count of an arrival at an mbarrier is 0");
+}
+
 // A state is the parity of the phase of an arrival. That of `.noComplete` also has the count that was pending.
 enum { kStateCountAt = 32 };
 
 unsigned long __gpubmc_mbarrier_arrive(void* barrier, unsigned count, unsigned bytes, bool drops, int order,
                                        int scope) {
+  require_arrival(count);
   return phase_in(
              __gpubmc_mbarrier_step(barrier, count, bytes, (unsigned long)drops << __GPUBMC_DROPS_AT, order, scope)) %
          2;
 }
 
 unsigned long __gpubmc_mbarrier_arrive_early(void* barrier, unsigned count, bool drops, int order, int scope) {
+  require_arrival(count);
   const unsigned long is_asked = __gpubmc_refers_to("__gpubmc_mbarrier_pending_count");
   const unsigned long flags = (unsigned long)drops << __GPUBMC_DROPS_AT | 1UL << __GPUBMC_MUST_NOT_COMPLETE_AT |
                               is_asked << __GPUBMC_REVEALS_COUNT_AT;

@@ -12,7 +12,8 @@ bool scopes_are_conceded(const Graph& graph, const Node& a, const Node& b) {
 }
 
 Accessor accessor(const Node& access) {
-  return {path_of(access.role.agent, access.role.barrier_use), access.kind == Kind::Write, access.place.block};
+  return {path_of(access.role.agent, access.role.barrier_use), access.kind == Kind::Write, access.place.block,
+          access.space};
 }
 
 class AgentRaces {

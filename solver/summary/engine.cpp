@@ -13,6 +13,7 @@ constexpr double kWorthSearching = 1e7;
 // After so many questions without an answer, or with a finding, no more are asked.
 constexpr unsigned kMaxOpenQuestions = 6;
 constexpr unsigned kMaxConfirmed = 64;
+constexpr unsigned kMaxDetours = 3;  // from a question to one about an earlier iteration
 
 struct Enough {};
 
@@ -73,7 +74,8 @@ class Prover {
     if (!doubt.is_caveat) return ask(question_of(doubt, launch));
     caveats.insert(code_.source.where(doubt.site) + ": " + doubt.what +
                    "; the proof holds for any number of its iterations");
-    may_never_come_ |= launch != nullptr;
+    // A loop of the host's own libraries is trusted to end.
+    may_never_come_ |= launch != nullptr || doubt.site == kNone<SiteId> || code_.source[doubt.site].is_user;
   }
 
   void prove(const Launch& launch) {
@@ -84,14 +86,66 @@ class Prover {
     ++context_.stats.counts["summarised launches"];
   }
 
-  void ask(const Question& question) {
+  // The summarised loops that an excerpt would leap in.
+  static Nest loops_of(const Question& question) {
+    Nest loops = question.host_loops;
+    if (!question.threads.empty() && !question.threads[0].nest.empty()) loops.push_back(question.threads[0].nest[0]);
+    return loops;
+  }
+
+  // Restricts it to the first iterations in which it holds.
+  void move_to_start(Question& question, Point& point) {
+    for (const Level& level : loops_of(question)) {
+      for (Int least = 0; least < point[level.counter];) {
+        const Int middle = least + (point[level.counter] - least) / 2;
+        Conjunction earlier = question.conditions;
+        earlier.push_back(algebra_.at_most(level.counter, {middle}));
+        Decision decision = decider_.decide(std::move(earlier), Decider::Effort::Small);
+        decision.point ? void(point = std::move(*decision.point)) : void(least = middle + 1);
+      }
+      question.conditions.push_back(algebra_.equal(level.counter, {point[level.counter]}));
+    }
+  }
+
+  // A doubt that may come true in an earlier iteration, wherever it stands in the loop.  Or one before the loop, which
+  // a question about a barrier is asked ahead of.
+  std::optional<Question> earlier_doubt(const Question& question, Point& point) {
+    std::vector<Question> all;
+    for (const Doubt& doubt : summary_.doubts) {
+      if (!doubt.is_caveat) all.push_back(question_of(doubt, nullptr));
+    }
+    for (const Launch& launch : summary_.launches) {
+      for (const Doubt& doubt : launch.doubts) all.push_back(question_of(doubt, &launch));
+    }
+    const Nest loops = loops_of(question);
+    for (Question& other : all) {
+      const Nest own = loops_of(other);
+      Condition is_earlier = question.launch != nullptr && other.launch == question.launch &&
+                                     other.threads[0].position < question.threads[0].position &&
+                                     (own.size() == other.host_loops.size() || own != loops)
+                                 ? kAlways
+                                 : kNever;
+      for (size_t at = 0; at < std::min(own.size(), loops.size()) && own[at] == loops[at]; ++at)
+        is_earlier = algebra_.either(is_earlier, algebra_.less(own[at].counter, {point[own[at].counter]}));
+      other.conditions.push_back(is_earlier);
+      if (decider_.decide(other.conditions).answer != Answer::No) return std::move(other);
+    }
+    return std::nullopt;
+  }
+
+  void ask(Question question, unsigned detours = kMaxDetours) {
     const auto key = [&] { return finding_key(code_.source, *question.kind, question.sites[0], question.sites[1]); };
     if (question.kind && !keys_.empty() && keys_.contains(key())) return;
     Decision decision = decider_.decide(question.conditions);
     if (decision.answer == Answer::No) return;
     Confirmed confirmed;
-    if (decision.point && question.sites[0] != kNone<SiteId> && (question.kind || question.launch != nullptr))
-      confirmed = witnesses_.confirm(question, std::move(*decision.point), !evidence_.gap && !may_never_come_);
+    if (decision.point && question.sites[0] != kNone<SiteId> && (question.kind || question.launch != nullptr)) {
+      move_to_start(question, *decision.point);
+      std::optional<Question> earlier = evidence_.gap ? std::nullopt : earlier_doubt(question, *decision.point);
+      if (earlier && detours > 0) ask(std::move(*earlier), detours - 1);
+      confirmed =
+          witnesses_.confirm(question, std::move(*decision.point), !earlier && !evidence_.gap && !may_never_come_);
+    }
     for (Finding& finding : confirmed.findings) {
       if (keys_.insert(finding_key(code_.source, finding)).second) evidence_.findings.push_back(std::move(finding));
       shows_excerpt |= confirmed.is_excerpt;
@@ -126,7 +180,7 @@ class Prover {
   std::set<FindingKey> keys_;
   unsigned open_left_ = 0;
   unsigned confirmed_ = 0;
-  bool may_never_come_ = false;  // the rest follows a loop of a kernel that was not shown to end
+  bool may_never_come_ = false;  // the rest follows a loop that was not shown to end
 };
 
 bool has_split_barrier(const Code& code) {

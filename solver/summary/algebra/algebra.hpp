@@ -119,6 +119,7 @@ class Algebra {
   Form subtract(Form a, Form b) { return add(a, b, -1); }
   Form scale(Form a, Int factor) { return add({}, a, factor); }
   Form multiply(Form a, Form b);
+  // A divisor below 1 counts as 1.
   Form floor(Form a, Form divisor);
   Form modulo(Form a, Form divisor);
   Form select(Condition condition, Form then, Form otherwise);
@@ -179,6 +180,7 @@ class Algebra {
   Form intern(std::vector<Summand> summands, Int constant);
   Form make(Atom atom);
   Form product(AtomId a, AtomId b);
+  Form at_least_one(Form form);
   Quotient divide(Form a, Int divisor);
   Int factor_that_splits(Form a, Int divisor, Quotient& parts);
   Condition node(uint32_t test, Condition then, Condition otherwise);

@@ -149,7 +149,18 @@ Int Algebra::factor_that_splits(Form a, Int divisor, Quotient& parts) {
   return 1;
 }
 
+Form Algebra::at_least_one(Form form) {
+  const Range reach = range(form);
+  if (reach.low >= 1 || reach.high <= 1) return reach.low >= 1 ? form : Form{1};
+  return make({.kind = Kind::Select,
+               .arguments = {form, {1}},
+               .condition = at_least_zero(form - 1),
+               .range = {1, reach.high},
+               .marks = kSelects});
+}
+
 Form Algebra::floor(Form a, Form divisor) {
+  divisor = at_least_one(divisor);
   if (!divisor.is_constant()) {
     const Range top = range(a);
     const Range bottom = range(divisor);
@@ -172,6 +183,7 @@ Form Algebra::floor(Form a, Form divisor) {
 }
 
 Form Algebra::modulo(Form a, Form divisor) {
+  divisor = at_least_one(divisor);
   if (!divisor.is_constant()) {
     const Range top = range(a);
     if (top.low >= 0 && top.high < range(divisor).low) return a;
@@ -259,12 +271,8 @@ Form Algebra::reduce(Form form, unsigned width) {
 }
 
 Form Algebra::rebuild(const Atom& atom, std::vector<Form> arguments, Condition condition) {
-  if (atom.kind == Kind::Floor || atom.kind == Kind::Modulo) {
-    // A counter may be replaced by a value beyond its range, at a point that then does not count.
-    Form& divisor = arguments[1];
-    if (range(divisor).low < 1) divisor = select(at_least_zero(divisor - 1), divisor, {1});
-    return atom.kind == Kind::Floor ? floor(arguments[0], divisor) : modulo(arguments[0], divisor);
-  }
+  if (atom.kind == Kind::Floor) return floor(arguments[0], arguments[1]);
+  if (atom.kind == Kind::Modulo) return modulo(arguments[0], arguments[1]);
   if (atom.kind == Kind::Select) return select(condition, arguments[0], arguments[1]);
   if (atom.kind == Kind::Operation) return operation(atom.op(), atom.width(), arguments[0], arguments[1], atom.range);
   if (atom.is_leaf())

@@ -1,5 +1,7 @@
 #include "solver/summary/prove/witnesses.hpp"
 
+#include "core/model/barriers.hpp"
+
 namespace gpubmc::summary {
 namespace {
 
@@ -181,15 +183,23 @@ Confirmed Witnesses::confirm(const Question& question, Point point, bool is_rest
     add_leaps_of_host(*part.excerpt, question, point);
   }
   if (has_excerpt && question.launch != nullptr) {
-    // Whether a barrier diverges depends on what all its members do.
-    if (question.kind != FindingKind::BarrierDivergence)
+    // Whether a barrier diverges depends on what all its members do, and order may pass through any member of one that
+    // is not the whole block's.
+    const auto orders_some = [&](const Barrier& barrier) {
+      return barrier.instruction->access.spaces != Spaces::None &&
+             excuses_exited(barrier.instruction->participants, context_.options);
+    };
+    if (question.kind != FindingKind::BarrierDivergence && std::ranges::none_of(question.launch->barriers, orders_some))
       part.excerpt->selection.unit = question.launch->follows_shuffles ? code_.warp_size : 1;
     iterations_before = add_leaps_of_kernel(*part.excerpt, question, point) * question.launch->grid.threads.volume();
   }
   if (is_near_start && iterations_before * kEventsPerIteration <= events) {
     whole.max_events = events;
-    std::vector<Finding> found = replay(code_, context_.options, context_.budget, whole).findings;
-    if (!found.empty() || !has_excerpt) return {std::move(found)};
+    Replay run = replay(code_, context_.options, context_.budget, whole);
+    const bool is_cut = run.execution->events.size() >= events ||
+                        std::ranges::any_of(run.execution->threads,
+                                            [](const auto& thread) { return thread.second.ending == Ending::Running; });
+    if (!run.findings.empty() || !has_excerpt || !is_cut) return {std::move(run.findings)};
   }
   std::vector<Finding> found = replay(code_, context_.options, context_.budget, part).findings;
   std::erase_if(found, [&](const Finding& finding) { return !is_as_claimed(question, finding); });

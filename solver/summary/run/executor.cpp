@@ -11,6 +11,7 @@ constexpr uint64_t kStepsPerPoll = 1 << 12;
 constexpr unsigned kMaxDepth = 200;
 // Of a loop that is unrolled: iterations after which it was open whether another would follow.
 constexpr uint64_t kMaxOpenIterations = 70;
+constexpr uint64_t kFewIterations = 32;
 
 FindingKind kind_of(Terminator::Kind end) {
   if (end == Terminator::Kind::Assertion) return FindingKind::Assertion;
@@ -54,6 +55,8 @@ std::optional<uint64_t> Executor::constant(const Frame& frame, const Operand& op
 
 void Executor::doubt(Condition condition, std::optional<FindingKind> kind, SiteId site, std::string what) {
   if (words_.is_guessing || algebra_.both(guard_, condition) == kNever) return;
+  if (!kind && guard_ == kAlways && condition == kAlways && attempts_ == 0 && task_->launch == nullptr)
+    throw Declined(code_.source.where(site) + ": " + what);
   doubts().push_back(
       {guard_, condition, kind, site, std::move(what), nest_, ++positions_, summary_.launches.size(), summary_.work});
 }
@@ -111,6 +114,7 @@ Executor::Waiting Executor::run_function(FunctionId id, std::span<const Form> ar
                                          std::span<const Operand> results) {
   const Function& function = code_[id];
   Frame frame{.function = &function,
+              .slice = &slice_[id],
               .registers = std::vector<Form>(function.register_count),
               .context = context,
               .results = results};
@@ -154,15 +158,20 @@ void Executor::run_loop(Frame& frame, LoopId id, Waiting entering) {
   Instance context = first_iteration(frame.context, id);
   const bool is_eager = !unrolled_before_.contains(id);
   uint64_t open_iterations = 0;
-  for (uint64_t done = 0, next_try = start_tasks_.contains(id) ? kSettled : is_eager ? 0 : 16;; ++done) {
+  uint64_t next_try = start_tasks_.contains(id) ? kSettled : is_eager ? 0 : 16;
+  if (const auto known = short_loops_.find(id); known != short_loops_.end()) next_try = known->second + 1;
+  bool is_short = false;
+  for (uint64_t done = 0;; ++done) {
     if (done == next_try || (!is_eager && open_iterations == 1 && done == 1)) {
       const bool may_start_tasks = start_tasks_.contains(id);
       const Result result = LoopSummariser(*this, frame, loop, entering, context, done == 0, may_start_tasks).run();
       if (result == Result::Summarised) {
+        short_loops_.erase(id);
         if (attempts_ == 0) work_ = summary_.work;
         return;
       }
       if (result == Result::NoLimit && task_->launch == nullptr && !words_.is_guessing) unrolled_before_.insert(id);
+      is_short = result == Result::Short && !may_start_tasks;
       next_try = result == Result::AfterFirst ? 1 : std::max<uint64_t>(16, 16 * done);
       if (result == Result::StartsTasks && start_tasks_.insert(id).second) next_try = std::max(kSettled, done + 1);
     }
@@ -176,7 +185,10 @@ void Executor::run_loop(Frame& frame, LoopId id, Waiting entering) {
     const std::vector<Form> before = loop.can_idle ? entering.values : std::vector<Form>{};
     entering = run_iteration(frame, loop, std::move(entering), context);
     context = next_iteration(context);
-    if (entering.guard == kNever) return;
+    if (entering.guard == kNever) {
+      if (is_short && done > 0 && done <= kFewIterations && open_iterations == 0) short_loops_[id] = done;
+      return;
+    }
     const bool is_open = entering.guard != guard || (loop.can_idle && entering.values == before);
     if (is_open && ++open_iterations > kMaxOpenIterations) {
       guard_ = entering.guard;
@@ -204,6 +216,7 @@ void Executor::run_blocks(Frame& frame, CodeBlockId id, Waiting entering) {
     if (steps_ > kMaxSteps)
       throw Declined(code_.source.where(block.end.site) + ": too much of the program has to be unrolled");
     for (const Instruction& instruction : block.body) {
+      if (!needs_result(instruction) && (only_yields_value(instruction.op) || instruction.only_exchanges)) continue;
       perform(frame, instruction);
       if (guard_ == kNever) return;
     }
@@ -270,6 +283,10 @@ void Executor::set_aside(Frame& frame, const Edge& edge, Condition guard) {
   const std::vector<Reg>& carried = (*frame.function)[edge.target].carried;
   path.values.reserve(carried.size());
   for (const Reg reg : carried) {
+    if (task_->launch != nullptr && !frame.slice->live[index(reg)]) {
+      path.values.emplace_back();
+      continue;
+    }
     const auto move = std::ranges::find(edge.moves, reg, [](const Edge::Move& own) { return own.to.reg(); });
     path.values.push_back(value(frame, move == edge.moves.end() ? Operand::of(reg, 0) : move->from));
   }

@@ -8,6 +8,7 @@
 #include <set>
 
 #include "core/execution/registry.hpp"
+#include "encoder/unroll/slice.hpp"
 #include "solver/summary/algebra/substitution.hpp"
 #include "solver/summary/run/memory.hpp"
 #include "solver/summary/run/summary.hpp"
@@ -35,6 +36,7 @@ class Executor {
   };
   struct Frame {
     const Function* function = nullptr;
+    const encoder::Slice::FunctionSlice* slice = nullptr;
     std::vector<Form> registers;
     Instance context{};
     std::span<const Operand> results;  // of its call
@@ -52,9 +54,11 @@ class Executor {
     std::map<ObjectId, Use> uses;
     std::map<ObjectId, uint64_t> versions;  // of the objects whose contents it took from memory
     double work = 0;
+    Condition guard;
   };
   // A compare-exchange in a summarised loop of a kernel.
   struct Swap {
+    const Instruction* instruction = nullptr;
     uint32_t loop = 0;
     Condition guard;
     Marks place = 0;  // of its address
@@ -126,6 +130,9 @@ class Executor {
   void call(Frame& frame, const Instruction& instruction);
   Form value(const Frame& frame, const Operand& operand);
   std::vector<Form> passed(const Frame& frame, std::span<const Operand> operands, std::span<const Operand> receivers);
+  bool needs_result(const Instruction& instruction) const {
+    return task_->launch == nullptr || slice_.needs_result(instruction);
+  }
   std::optional<uint64_t> constant(const Frame& frame, const Operand& operand);
   Form unknown(const Frame& frame, const Instruction& instruction);
   Form fresh(const Frame& frame, const Instruction& instruction, Range range, Marks depends_on = kCoordinates);
@@ -177,6 +184,8 @@ class Executor {
   Decider& decider_;
   Registry& registry_;
   std::atomic<double>& work_;  // for another thread to see
+  // In a kernel, values that it leaves out are not computed. The host passes too many through memory for that.
+  const encoder::Slice slice_{code_, context_.options, {}};
   Words words_{algebra_, decider_};
   Memory memory_{code_, algebra_, words_};
   TaskOrder order_;
@@ -189,6 +198,7 @@ class Executor {
   double repeats_ = 1;     // how many executions the current instruction stands for
   unsigned attempts_ = 0;  // at the loops round it, that may yet be taken back
   unsigned attempts_without_tasks_ = 0;
+  uint64_t needed_losses_ = 0;  // those of Memory::losses that the slice sees a use for
   std::vector<Fill> fills_;
   unsigned depth_ = 0;
 
@@ -198,6 +208,7 @@ class Executor {
   std::map<std::vector<Form>, Effects> known_launches_;
   std::set<LoopId> unrolled_before_;
   std::set<LoopId> start_tasks_;
+  std::map<LoopId, uint64_t> short_loops_;  // each with its iterations, when it was last unrolled for being short
 };
 
 }  // namespace gpubmc::summary

@@ -87,7 +87,7 @@ void Executor::access(Frame& frame, const Instruction& instruction) {
         words_.bit(words_.compare(Op::Eq, instruction.expected().width, result, value(frame, instruction.expected())));
     const Form outcome = instruction.access.weak ? fresh(frame, instruction, {0, 1}) : succeeds;
     if (task_->launch != nullptr && !nest_.empty() && !words_.is_guessing) {
-      task_->exchanges.push_back({nest_.back().loop, guard_,
+      task_->exchanges.push_back({&instruction, nest_.back().loop, guard_,
                                   algebra_.marks(pointer) | algebra_.marks(value(frame, instruction.offset())),
                                   value(frame, instruction.expected()), result, words_.truth(outcome)});
     }
@@ -116,15 +116,23 @@ Form Executor::access_object(Frame& frame, const Instruction& instruction, Objec
   } else if (object.owner == kNone<ThreadId> || object.storage == Storage::Shared) {
     return access_by_grid(frame, instruction, id, offset, bytes);
   }
-  const Form old = instruction.op == Op::Store ? Form{} : memory_.read(id, offset, size, guard_);
+  const uint64_t losses = memory_.losses;
+  const bool reads = instruction.op != Op::Store && (writes || needs_result(instruction));
+  const Form old = reads ? memory_.read(id, offset, size, guard_) : Form{};
+  if (slice_.needs_result(instruction)) needed_losses_ += memory_.losses - losses;
   if (!writes) return old;
   const Form operand = updated(frame, instruction, old);
+  const bool is_element = instruction.access.alignment >= size || algebra_.modulo(offset, {size}) == Form{};
   if (attempts_ > 0 && task_->launch == nullptr && !words_.is_guessing)
-    fills_.push_back({id, Elements{size, algebra_.range(operand, guard_)}, offset, size, guard_});
+    fills_.push_back({id, is_element ? std::optional(Elements{size, algebra_.range(operand, guard_)}) : std::nullopt,
+                      offset, size, guard_});
   if (offset.is_constant()) {
     memory_.write(id, offset.constant, size, operand, guard_);
   } else {
-    if ((algebra_.marks(operand) & kData) == 0) ++memory_.losses;
+    if ((algebra_.marks(operand) & kData) == 0) {
+      ++memory_.losses;
+      if (slice_.keeps_value(instruction) && instruction.written().is_register) ++needed_losses_;
+    }
     memory_.forget(id, bytes, fresh(frame, instruction, Range::of_any(64)));
   }
   return old;
@@ -134,6 +142,8 @@ Form Executor::access_object(Frame& frame, const Instruction& instruction, Objec
 Form Executor::updated(const Frame& frame, const Instruction& instruction, Form old) {
   const Form operand = value(frame, instruction.written());
   const unsigned width = instruction.written().width;
+  if (task_->launch != nullptr && instruction.written().is_register && !slice_.keeps_value(instruction))
+    return words_.opaque(mix(fresh(frame, instruction, {0, 1}).hash(), 1), Range::of_any(width), kCoordinates);
   if (instruction.op == Op::CompareExchange && !instruction.access.weak)
     return algebra_.select(words_.compare(Op::Eq, width, old, value(frame, instruction.expected())), operand, old);
   if (instruction.op == Op::Store || (instruction.op == Op::Update && instruction.update == Update::Exchange))
@@ -166,7 +176,7 @@ Form Executor::access_by_grid(Frame& frame, const Instruction& instruction, Obje
     if (writes || !use.written) use.site = instruction.site;
   }
   if (writes) task_->written.insert(id);
-  if (instruction.op == Op::Store) return {};
+  if (instruction.op == Op::Store || !needs_result(instruction)) return {};
   const unsigned size = instruction.access_size();
   const Range any = Range::of_any(8 * size);
   if (!is_shared && !task_->written.contains(id)) {
@@ -197,7 +207,7 @@ void Executor::free(Frame& frame, const Instruction& instruction) {
     }
     // An iteration may free only what it has allocated itself.
     if (object->is_gone) return give_up(instruction.site, "this was allocated in an iteration of a loop");
-    if (!memory_.is_newer_than_marks(id)) require_unrolling();
+    if (!memory_.is_newer_than_marks(id)) throw NotRepeatable{};
     fault(algebra_.both(condition, object->freed));
     use(*task_, knows_, id, Range::of_signed(66), true, instruction.site);
     memory_.free(id, algebra_.both(guard_, condition));

@@ -32,7 +32,7 @@ void Executor::meet_others(Frame& frame, const Instruction& instruction) {
     return give_up(instruction.site, "this is not a barrier of one block or one warp");
   const Form mask = is_of_warp ? words_.as_unsigned(value(frame, instruction.operands[0]), 64) : Form{};
   if (!words_.is_guessing) task_->launch->barriers.push_back({step(instruction), mask});
-  if (instruction.results.empty()) return;
+  if (instruction.results.empty() || !needs_result(instruction)) return;
   const unsigned width = instruction.results[0].width;
   Form& result = frame.registers[instruction.results[0].bits];
   if (instruction.exchange == Exchange::Shuffle && is_of_warp) {

@@ -109,11 +109,10 @@ void Executor::launch(Frame& frame, const Instruction& instruction) {
     doubt(!algebra_.at_least_zero(extent - 1, guard_), std::nullopt, instruction.site, "the launch may have no blocks");
 
   // One that repeats another, on the same contents, needs no second proof.
-  std::vector<Form> key = passed(frame, instruction.operands, instruction.operands);
-  key.push_back({guard_.bits});
+  const std::vector<Form> key = passed(frame, instruction.operands, instruction.operands);
   const auto known = known_launches_.find(key);
   const bool is_repeat =
-      known != known_launches_.end() &&
+      known != known_launches_.end() && algebra_.implies(guard_, known->second.guard) &&
       std::ranges::all_of(known->second.versions,
                           [&](const auto& read) { return memory_.version(read.first) == read.second; }) &&
       std::ranges::all_of(known->second.uses,
@@ -131,6 +130,7 @@ void Executor::launch(Frame& frame, const Instruction& instruction) {
                                               .host_loops = nest_,
                                               .work_before = summary_.work});
     effects = run_grid(launch, passed(frame, instruction.arguments(), code_[launch.grid.function].parameters));
+    effects.guard = guard_;
     if (attempts_ == 0) known_launches_[key] = effects;
   }
 

@@ -56,8 +56,7 @@ void LoopSummariser::count_iterations() {
     return algebra_.select(algebra_.at_least_zero(algebra_.subtract(b, a), entering_.guard), a, b);
   };
   for (const Limit& limit : limits_) {
-    const Form step = algebra_.select(algebra_.at_least_zero(limit.step - 1), limit.step, {1});
-    const Form count = algebra_.floor(limit.start, step) + 1;
+    const Form count = algebra_.floor(limit.start, limit.step) + 1;
     const Int most =
         floor_of(algebra_.range(limit.start, entering_.guard).high, algebra_.range(limit.step, entering_.guard).low) +
         1;
@@ -68,17 +67,22 @@ void LoopSummariser::count_iterations() {
   last_ = algebra_.select(algebra_.at_least_zero(last_, entering_.guard), last_, {0});
 }
 
-// Each try that fails has found the location changed since the try before, and each success leaves the loop. Only so
-// many writes are made, so the loop ends.
+// Each try that fails has found the location changed since the try before, and writes nothing; each success leaves the
+// loop. Only so many writes are made, so the loop ends.
 bool LoopSummariser::retries_exchange(const Waiting& back) {
   return std::ranges::any_of(executor_.task_->exchanges, [&](const Executor::Swap& exchange) {
     const auto tries_again = [&](const Slot& slot) {
       return !slot.step && !slot.awaits && value_of(slot, counter_) == exchange.expected &&
              read(slot, back) == exchange.found;
     };
+    const auto spoils = [&](const Access& access) {
+      return access.instruction != exchange.instruction && !only_reads(access.instruction->op) &&
+             algebra_.both(access.guard, back.guard) != kNever;
+    };
     return exchange.loop == executor_.nest_.back().loop && (exchange.place >> level_ & 1) == 0 &&
            algebra_.implies(back.guard, algebra_.both(exchange.guard, !exchange.succeeds)) &&
-           std::ranges::any_of(slots_, tries_again);
+           std::ranges::any_of(slots_, tries_again) &&
+           std::ranges::none_of(std::span(executor_.task_->launch->accesses).subspan(recorded_.accesses), spoils);
   });
 }
 

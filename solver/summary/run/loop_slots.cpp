@@ -8,6 +8,8 @@ namespace {
 
 constexpr unsigned kMaxPeriod = 16;
 constexpr unsigned kPlainWidenings = 1;
+constexpr ptrdiff_t kMaxCells = 64;
+constexpr ptrdiff_t kCellsAtEnds = 8;
 
 // The width of a register, from any instruction or move that assigns it.
 unsigned width_of(const Function& function, const Loop& loop, Reg reg) {
@@ -26,6 +28,23 @@ unsigned width_of(const Function& function, const Loop& loop, Reg reg) {
     }
   }
   return 64;
+}
+
+// Whether the loop assigns it the result of floating-point arithmetic.
+bool is_float(const Function& function, const Loop& loop, Reg reg) {
+  std::set<Reg> floats;
+  for (size_t at = index(loop.header); at < index(loop.end); ++at) {
+    for (const Instruction& instruction : function.blocks[at].body) {
+      if (instruction.op == Op::Float && instruction.floating.op >= FloatOp::Add)
+        floats.insert(instruction.results[0].reg());
+    }
+    for (const Edge& edge : function.blocks[at].end.edges) {
+      for (const Edge::Move& move : edge.moves) {
+        if (move.from.is_register && floats.contains(move.from.reg())) floats.insert(move.to.reg());
+      }
+    }
+  }
+  return floats.contains(reg);
 }
 
 }  // namespace
@@ -57,6 +76,14 @@ void LoopSummariser::add_slots(const std::vector<Footprint>& written) {
     if (!write.is_cell) overwrite(write);
     if (write.is_cell && cells.insert(write).second) slots_.push_back({.cell = write, .width = 0});
   }
+  // Of many cells in one object, those in the middle are an array. A count or a cursor may lie at either end.
+  for (auto first = cells.begin(); first != cells.end();) {
+    const auto end =
+        std::find_if(first, cells.end(), [&](const Footprint& cell) { return cell.object != first->object; });
+    if (std::distance(first, end) > kMaxCells)
+      overwrite({first->object, std::next(first, kCellsAtEnds)->bytes.hull(std::prev(end, kCellsAtEnds + 1)->bytes)});
+    first = end;
+  }
   const Footprint* before = nullptr;
   for (const Footprint& cell : cells) {
     if (before != nullptr && before->object == cell.object && before->bytes.meets(cell.bytes))
@@ -85,6 +112,7 @@ bool LoopSummariser::guess_steps(unsigned period) {
   thread_awaits_all_ = true;
   const std::vector<Reg>& carried = (*frame_.function)[loop_.header].carried;
   for (const Reg reg : loop_.state) {
+    if (executor_.task_->launch != nullptr && !frame_.slice->live[index(reg)]) continue;
     slots_.push_back({.carried = static_cast<size_t>(std::ranges::find(carried, reg) - carried.begin()),
                       .width = width_of(*frame_.function, loop_, reg)});
   }
@@ -106,7 +134,8 @@ bool LoopSummariser::guess_steps(unsigned period) {
       slot.awaits = Awaits::All;
       continue;
     }
-    slot.was_known = (algebra_.marks(*slot.step) & kData) == 0;
+    slot.was_known = (algebra_.marks(*slot.step) & kData) == 0 &&
+                     (slot.cell || !is_float(*frame_.function, loop_, carried[slot.carried]));
     slot.step = algebra_.reduce(algebra_.subtract(*slot.step, slot.first), slot.width);
     if (algebra_.range(*slot.step).magnitude() > power_of_two(48) || algebra_.summands(*slot.step).size() > 8)
       slot.step = Form{};

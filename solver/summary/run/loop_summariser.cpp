@@ -194,7 +194,7 @@ std::optional<Executor::Waiting> LoopSummariser::run_inductively() {
 }
 
 LoopSummariser::Quality LoopSummariser::attempt(bool has_limits) {
-  const uint64_t losses = memory_.losses;
+  const std::pair losses(memory_.losses, executor_.needed_losses_);
   limits_.clear();
   leaves_early_ = has_limits ? std::nullopt : std::optional<Marks>(0);
   last_ = {most_ = kAnyIterations};
@@ -214,7 +214,9 @@ LoopSummariser::Quality LoopSummariser::attempt(bool has_limits) {
     if (executor_.doubts().size() > count) executor_.doubts().back().is_caveat = true;
   }
   if (is_doubtful) return Quality::Doubtful;
-  const bool is_lossy = memory_.losses != losses || (leaves_early_ && !is_open_on_data_) ||
+  // A short copy may be of a struct, with sizes and pointers that the slice does not follow.
+  const bool is_lossy = (most_ <= kMaxUnrolledOpenly && memory_.losses != losses.first) ||
+                        executor_.needed_losses_ != losses.second || (leaves_early_ && !is_open_on_data_) ||
                         std::ranges::any_of(slots_, [](const Slot& slot) { return slot.was_known && !slot.step; });
   return is_lossy ? Quality::Lossy : Quality::Exact;
 }

@@ -194,10 +194,10 @@ std::optional<Form> Words::multiply(Form a, Form b, unsigned width) {
 Form Words::divide(Op op, unsigned width, Form a, Form b) {
   const bool is_signed = op == Op::SDiv || op == Op::SRem;
   const Range reading = is_signed ? Range::of_signed(width) : Range::of_unsigned(width);
-  Form divisor = as_number(b, reading);
+  const Form divisor = as_number(b, reading);
   if (!fits(divisor, {1, reading.high}))
     return algebra_.operation(op, width, as_unsigned(a, width), as_unsigned(b, width), Range::of_unsigned(width));
-  if (algebra_.range(divisor).low < 1) divisor = algebra_.select(algebra_.at_least_zero(divisor - 1), divisor, {1});
+
   const auto of_natural = [&](Form dividend) {
     return op == Op::UDiv || op == Op::SDiv ? algebra_.floor(dividend, divisor) : algebra_.modulo(dividend, divisor);
   };

@@ -6,6 +6,8 @@
 // gpubmc: --kernel largest --block 32 --arg in=any:64 --warps converged => data-race
 // gpubmc: --kernel largest --block 32 --arg in=any:64 --warps lock-step --warp-size 16 => data-race
 // gpubmc: --kernel largest --block 32 --arg in=any:64 --warps lock-step -DRESULT=true => data-race
+// gpubmc: --kernel leaves --block 4 --warps lock-step => verified
+// gpubmc: --kernel in_turn --block 4 --warps lock-step => verified
 #include <cassert>
 
 #ifndef RESULT
@@ -43,4 +45,16 @@ __global__ void largest(const int* in, int* out) {
     if (best[threadIdx.x] < best[threadIdx.x + step]) best[threadIdx.x] = best[threadIdx.x + step];
   }
   if (RESULT) *out = best[0];
+}
+
+__global__ void leaves(int* out) {
+  __shared__ int ranks[4];
+  ranks[threadIdx.x] = threadIdx.x;
+  if (threadIdx.x == 0) *out = ranks[1];
+}
+
+__global__ void in_turn(int* total) {
+  for (unsigned waiting = 0xf; waiting != 0; waiting &= waiting - 1) {
+    if (threadIdx.x == __ffs(waiting) - 1) ++*total;
+  }
 }

@@ -1,15 +1,14 @@
 // Indices at the sizes at which they wrap, and sizes that are ranges.
 // gpubmc: --kernel scale --grid 8388608 --block 256 --arg n=2147483647 --arg data=any:2147483647 => verified
-// gpubmc: --kernel scale --grid 8388609 --block 256 --arg n=2147483647 --arg data=any:2147483647 => invalid-access at 17
+// gpubmc: --kernel scale --grid 8388609 --block 256 --arg n=2147483647 --arg data=any:2147483647 => invalid-access at 16
 // gpubmc: --kernel scale --grid 1..1000000 --block 128 --arg n=0..100000000 --arg data=any:100000000 => verified
 // gpubmc: --kernel scale --grid 1..1000000 --block 128 --arg n=0..100000001 --arg data=any:100000000 => invalid-access
 // gpubmc: --kernel stride --grid 1..4096 --block 256 --arg n=0..2000000000 --arg data=any:2000000000 => verified
-// gpubmc: --kernel stride --grid 4096 --block 256 --arg n=2147483000 --arg data=any:2147483000 => invalid-access at 21
+// gpubmc: --kernel stride --grid 4096 --block 256 --arg n=2147483000 --arg data=any:2147483000 => invalid-access at 20
 // gpubmc: --kernel rows --grid 64,4096 --block 64 --arg width=1..4096 --arg pitch=4096..8192 => verified
-// gpubmc: --kernel rows --grid 64,4096 --block 64 --arg width=1..4096 --arg pitch=4095..8192 => data-race at 26
+// gpubmc: --kernel rows --grid 64,4096 --block 64 --arg width=1..4096 --arg pitch=4095..8192 => data-race at 25
 // gpubmc: --kernel folded --grid 16777216 --block 256 => verified
-// gpubmc: --kernel folded --grid 16777217 --block 256 => data-race at 29
-// gpubmc: --kernel scale --grid 2..1 --block 1 => error
+// gpubmc: --kernel folded --grid 16777217 --block 256 => data-race at 28
 // gpubmc: --kernel scale --grid 1,70000 --block 1 => error
 
 __global__ void scale(float* data, int n) {

@@ -39,7 +39,7 @@ int main(int count, char** words) {
     float* const other = from;
     from = to;
     to = other;
-    if (is_eager && step == 900000) from[5] = 0;
+    if (is_eager && step == 90) from[5] = 0;
   }
   cudaDeviceSynchronize();
   float sum = 0;
