@@ -276,6 +276,8 @@ class Relabelling {
   std::map<std::tuple<SiteId, uint32_t, size_t>, SyncPointId> barrier_instances_;
 };
 
+constexpr size_t kLongExecution = 5000;
+
 std::unordered_set<ObjectId> unwritten_objects(const Execution& execution) {
   std::unordered_set<ObjectId> objects;
   for (const auto& [object, info] : execution.objects) objects.insert(object);
@@ -293,7 +295,15 @@ Trace::Trace(const Candidates& candidates, std::shared_ptr<const Execution> trac
   for (size_t at = 0; at < execution->events.size(); ++at) {
     const Event& event = execution->events[at];
     const auto id = make_id<EventId>(at);
-    previous.push_back(std::exchange(last.try_emplace(event.thread, kNone<EventId>).first->second, id));
+    EventId& latest = last.try_emplace(event.thread, kNone<EventId>).first->second;
+    previous.push_back(latest);
+    // Only seq_cst could tell that a read which no edit touches, or an access to a thread's own stack, is left out.
+    const auto object = event.is_access() ? execution->objects.find(event.object) : execution->objects.end();
+    const bool is_own = object != execution->objects.end() && object->second.storage == Storage::Stack &&
+                        object->second.owner != kNone<ThreadId>;
+    const bool is_idle_read =
+        event.kind == EventKind::Read && !is_atomic(event.order) && !candidates.is_slot(event.site);
+    if (execution->events.size() < kLongExecution || !(is_own || is_idle_read)) latest = id;
     const bool passes = event.kind == EventKind::Fence || event.kind == EventKind::Depart;
     if (passes && candidates.is_slot(event.site) && candidates.slot(event.site).is_optional_barrier)
       passages[{event.thread, event.site}].push_back(id);

@@ -54,7 +54,7 @@ class PatchSynthesis {
         outcome_(outcome),
         sources_(task.request, outcome.code),
         candidates_(collect_edit_sites(task, sources_, outcome.code, context, outcome.notes)),
-        search_(task, candidates_, context),
+        search_(task, candidates_, context, outcome.original.engine == name(solver::Engine::Summary)),
         unrefuted_reason_(candidates_.missing) {}
 
   void run() {

@@ -15,6 +15,8 @@ namespace {
 
 constexpr uint64_t kEditCost = uint64_t{1} << 24;  // more than the weights of any patch add up to
 constexpr uint64_t kEventsOfOneRun = 100'000;
+// A counterexample is judged under many assignments, so a short excerpt serves better than a long run.
+constexpr uint64_t kEventsBeforeExcerpt = 2000;
 constexpr int kClausesPerProposal = 24;
 // A pipeline's executions are long and its checks quick, so a new proposal costs less than many clauses do.
 constexpr int kClausesPerAsynchronousProposal = 1;
@@ -63,13 +65,16 @@ std::string describe(const SourceMap& source, const Finding& finding) {
   return what + (first == second ? " at " + first : " between " + first + " and " + second);
 }
 
-AssignmentSearch::AssignmentSearch(const Task& task, const Candidates& candidates, Context& context)
+AssignmentSearch::AssignmentSearch(const Task& task, const Candidates& candidates, Context& context, bool is_summarised)
     : task_(task),
       candidates_(candidates),
       edit_sites_(candidates.edit_sites),
       context_(context),
+      events_of_one_run_(is_summarised ? kEventsBeforeExcerpt : kEventsOfOneRun),
       maxsat_(costs_of(task.goal, candidates.edit_sites)),
-      waiting_(waiting_in(candidates.code).reads) {}
+      waiting_(waiting_in(candidates.code).reads) {
+  context_.options.thresholds.events_in_whole_replay = kEventsBeforeExcerpt;
+}
 
 std::optional<Assignment> AssignmentSearch::next() {
   for (;;) {
@@ -109,7 +114,7 @@ Result AssignmentSearch::check(const Assignment& assignment) {
   Result concrete = for_each_launch([&] {
     Options options = context_.options;
     options.all_findings = !code.is_asynchronous;
-    const Replay run = replay(code, options, context_.budget, {.max_events = kEventsOfOneRun});
+    const Replay run = replay(code, options, context_.budget, {.max_events = events_of_one_run_});
     note_flags(*run.execution);
     return run.findings.empty() ? Result{} : Result{.verdict = Verdict::Violation, .findings = run.findings};
   });

@@ -15,7 +15,8 @@ std::string describe(const SourceMap& source, const Finding& finding);
 
 class AssignmentSearch {
  public:
-  AssignmentSearch(const Task& task, const Candidates& candidates, Context& context);
+  // `is_summarised`: the summaries gave the verdict on the program as it is written.
+  AssignmentSearch(const Task& task, const Candidates& candidates, Context& context, bool is_summarised);
 
   // The next assignment in order of cost under which Code verifies, or for which the check is inconclusive. None when
   // no assignment is left. Throws LimitReached when the budget is spent.
@@ -48,6 +49,7 @@ class AssignmentSearch {
   const Candidates& candidates_;
   const std::vector<EditSite>& edit_sites_;
   Context& context_;
+  uint64_t events_of_one_run_;
   MaxSat maxsat_;
   std::vector<Counterexample> examples_;
   std::optional<Finding> last_finding_;

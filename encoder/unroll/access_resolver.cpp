@@ -210,6 +210,43 @@ void AccessResolver::access(SymbolicState& state, const Instruction& instruction
       terms_.both(terms_.both(state.guard(), spurious), terms_.equal(result.old, state.value(instruction.expected()))));
 }
 
+bool AccessResolver::settle_concretely(SymbolicState& state) {
+  const CompactInstruction& access = state.compact();
+  const Term& pointer = state.held(access.first);
+  const Term& offset = state.held(access.second);
+  if (!pointer.is_constant() || !offset.is_constant() || state.guard() != kTrue || slice_.has_seq_cst_access())
+    return false;
+  Object* object = memory_.find(make_id<ObjectId>(pointer.addend));
+  if (object == nullptr || object->contended != nullptr || object->is_freed || !object->size.is_constant())
+    return false;
+  const Instruction& whole = *access.whole;
+  const unsigned size = access.width;
+  if ((object->size.exists() && (size > object->size.addend || offset.addend > object->size.addend - size)) ||
+      (offset.addend & (std::max<unsigned>(whole.access.alignment, size) - 1)) != 0)
+    return false;
+  Thread& thread = thread_of(state);
+  const bool writes = access.op == Op::Store;
+  const bool is_own = object->info.storage == Storage::Stack && object->info.owner != kNone<ThreadId>;
+  const std::pair key(object->id, is_own ? thread.id : thread.block);
+  if (auto& allowed = allowed_[index(whole.id)]; allowed != key) {
+    if (object_fault(object->id, &object->info, whole, thread.grid(), thread.id) != Fault::None) return false;
+    if (writes) object->dropped_writes.insert(whole.id);
+    allowed = key;
+  }
+  const auto first = static_cast<int64_t>(offset.addend);
+  if (!is_own && object->info.storage != Storage::Constant) {
+    const Space space = space_of(object->info.storage);
+    if (!object->shadow.touch_cell(unrolling_.intervals, thread.clock, first, size, writes, only(space))) return false;
+    thread.touched[static_cast<size_t>(space)] = kTrue;
+  }
+  ++program_.accesses;
+  thread.last_tested_builtin = false;
+  if (!writes) return true;
+  object->contents.write(terms_, concrete_extent(first, size), kTrue, {});
+  state.note_effect(kTrue);
+  return true;
+}
+
 // What the current instruction does when it reads `old`, which exists if the slice needs it.
 AccessResolver::Outcome AccessResolver::outcome(SymbolicState& state, Term old, Term spurious) {
   const Instruction& instruction = state.current();

@@ -21,6 +21,9 @@ class AccessResolver {
   void locate(SymbolicState& state, const Instruction& instruction);
   void access(SymbolicState& state, const Instruction& instruction);
   void free(SymbolicState& state);
+  // What access() does in the commonest case, of a PlainAccess: its place is known and valid, the only path makes it
+  // and it conflicts with nothing. False if the case is another.
+  bool settle_concretely(SymbolicState& state);
 
   // The address of any object that this term can name is becoming an integer.
   void note_escape(Term object);
@@ -65,6 +68,9 @@ class AccessResolver {
   // By the unit of the scope (one warp, block or device), the scope, the size and the class of update.
   std::map<std::tuple<Place, Scope, uint8_t, int>, CommutingKey> commuting_keys_;
   bool suspects_are_plain_ = false;
+  // By instruction, the last object that it was seen to be allowed, and for which block.
+  std::vector<std::pair<ObjectId, ThreadId>> allowed_{unrolling_.code.instruction_count,
+                                                      {kNone<ObjectId>, kNone<ThreadId>}};
 };
 
 }  // namespace gpubmc::encoder

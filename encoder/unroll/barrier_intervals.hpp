@@ -46,7 +46,7 @@ class BarrierIntervals {
   Time tick() { return ++now_; }
 
   // In each of `spaces`.
-  bool all_before(const AccessEpoch& epoch, const ThreadClock& me, Spaces spaces) const {
+  [[gnu::always_inline]] bool all_before(const AccessEpoch& epoch, const ThreadClock& me, Spaces spaces) const {
     if (epoch.time == 0 || (epoch.spread == AccessEpoch::Spread::Thread && epoch.thread == me.thread)) return true;
     if (epoch.spread == AccessEpoch::Spread::Several) return list_before(epoch, me, spaces);
     if (epoch.launch != index(me.launch))
@@ -60,7 +60,10 @@ class BarrierIntervals {
   bool any_of_launch(const AccessEpoch& epoch, const ThreadClock& me) const;
 
   // Those that happen before the new one are forgotten: whatever follows it follows them.
-  void add(AccessEpoch& epoch, const ThreadClock& me, Spaces spaces) {
+  [[gnu::always_inline]] void add(AccessEpoch& epoch, const ThreadClock& me, Spaces spaces) {
+    // It stands for the whole block at this time already.
+    if (epoch.time == now_ && epoch.spread == AccessEpoch::Spread::Block && epoch.thread - me.block < me.block_size)
+      return;
     if (all_before(epoch, me, spaces)) {
       epoch = stamp(me);
     } else if (epoch.spread != AccessEpoch::Spread::Several && epoch.launch == index(me.launch)) {
@@ -82,7 +85,7 @@ class BarrierIntervals {
   AccessEpoch stamp(const ThreadClock& me) const {
     return {now_, me.thread, index(me.launch), AccessEpoch::Spread::Thread};
   }
-  void widen(AccessEpoch& epoch, const ThreadClock& me) const {
+  [[gnu::always_inline]] void widen(AccessEpoch& epoch, const ThreadClock& me) const {
     epoch.spread = std::max<AccessEpoch::Spread>(epoch.spread, distance(epoch, me));
     epoch.time = now_;
   }

@@ -2,11 +2,13 @@
 // smaller or misaligned access comes.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <cstdint>
 #include <memory>
 #include <unordered_map>
+#include <vector>
 
 namespace gpubmc::encoder {
 
@@ -28,15 +30,11 @@ class Cells {
     *this = std::move(finer);
   }
 
-  Cell& operator[](int64_t offset) {
+  [[gnu::always_inline]] Cell& operator[](int64_t offset) {
     const int64_t number = offset >> shift_;
-    if (recent_ == nullptr || number >> kPageBits != recent_number_) {
-      recent_number_ = number >> kPageBits;
-      std::unique_ptr<Page>& page = pages_[recent_number_];
-      if (!page) page = std::make_unique<Page>();
-      recent_ = page.get();
-    }
-    return (*recent_)[number & (kPageSize - 1)];
+    const auto page = static_cast<uint64_t>(number >> kPageBits);
+    Page* const known = page < first_pages_.size() ? first_pages_[page] : page == recent_number_ ? recent_ : nullptr;
+    return (known != nullptr ? *known : find(page))[number & (kPageSize - 1)];
   }
 
   template <class Visit>
@@ -53,9 +51,23 @@ class Cells {
   static constexpr int64_t kPageSize = 1 << kPageBits;
   using Page = std::array<Cell, kPageSize>;
 
+  // Enough for any block's shared memory, in words.
+  static constexpr uint64_t kIndexedPages = 4096;
+
+  [[gnu::noinline]] Page& find(uint64_t number) {
+    std::unique_ptr<Page>& page = pages_[static_cast<int64_t>(number)];
+    if (!page) page = std::make_unique<Page>();
+    if (number < std::min<uint64_t>(kIndexedPages, 8 * pages_.size()) && number >= first_pages_.size())
+      first_pages_.resize(number + 1);
+    if (number < first_pages_.size()) first_pages_[number] = page.get();
+    recent_number_ = number;
+    return *(recent_ = page.get());
+  }
+
   unsigned shift_ = 3;
   std::unordered_map<int64_t, std::unique_ptr<Page>> pages_;
-  int64_t recent_number_ = 0;
+  std::vector<Page*> first_pages_;  // by number; null until looked for
+  uint64_t recent_number_ = 0;
   Page* recent_ = nullptr;
 };
 

@@ -29,6 +29,19 @@ class ShadowMemory {
 
   // Records the access. Returns an earlier thread that conflicts with it, or kNone.
   ThreadId touch(BarrierIntervals& intervals, const ThreadClock& me, const ShadowAccess& touch);
+  // The same of a plain access to one whole cell. False, and nothing is recorded, if it is any other or conflicts.
+  [[gnu::always_inline]] bool touch_cell(BarrierIntervals& intervals, const ThreadClock& me, int64_t offset,
+                                         unsigned size, bool writes, Spaces spaces) {
+    if (size != cells_.granule() || (offset & (size - 1)) != 0 || wide_range_.meets({offset, offset + (size - 1)}))
+      return false;
+    Accessors& cell = cells_[offset];
+    if (cell.commuting_writers.time != 0 || !intervals.all_before(cell.writers, me, spaces) ||
+        (writes && !intervals.all_before(cell.readers, me, spaces)))
+      return false;
+    intervals.add(writes ? cell.writers : cell.readers, me, spaces);
+    intervals.add(writes ? anywhere_.writers : anywhere_.readers, me, spaces);
+    return true;
+  }
   // Records an access that is a node, for all_before alone.
   void note(BarrierIntervals& intervals, const ThreadClock& me) { intervals.add(nodes_, me, Spaces::Global); }
   // Whether every access to the object so far happens before now, as a Free needs.

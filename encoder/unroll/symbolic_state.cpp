@@ -100,8 +100,7 @@ void SymbolicState::merge(const SymbolicState& other) {
   --thread_->live_states;
 }
 
-// The innermost step of unrolling, where a call would be a sixth of the cost.
-[[gnu::always_inline]] inline void SymbolicState::compute(const Instruction& instruction) {
+[[gnu::noinline]] void SymbolicState::compute(const Instruction& instruction) {
   const std::vector<Operand>& operands = instruction.operands;
   const Operand& result = instruction.results[0];
   const Term a = value(operands[0]);
@@ -118,31 +117,92 @@ void SymbolicState::merge(const SymbolicState& other) {
   }
 }
 
-const Instruction* SymbolicState::next() {
+// What terminate() does in the commonest case: the condition is known, no other path waits, and no loop begins or ends.
+// False if the case is another.
+[[gnu::always_inline]] inline bool SymbolicState::pass_concretely(Frame& frame) {
+  const CompactBlock& block = *frame.body;
+  if (block.edge_count == 0 || !frame.waiting.empty()) return false;
+  const Term& condition = frame.registers[block.condition];
+  if (block.edge_count == 2 && !condition.is_constant()) return false;
+  const size_t side = block.edge_count == 2 && condition.addend == 0 ? 1 : 0;
+  const CompactEdge& edge = block.edges[side];
+  const uint16_t not_left = block.edge_count == 2 ? block.edges[1 - side].loops_left : 0;
+  if (edge.kind == CompactEdge::Kind::Other || not_left > 1) return false;
+  if (edge.kind == CompactEdge::Kind::Back) {
+    Iteration& iteration = frame.loops.back();
+    if (iteration.back.paths != 0 || iteration.took_exit || thread_->steps_left < 0 ||
+        (thread_->iterations + 1) % kIterationsPerPoll == 0)
+      return false;
+    ++thread_->iterations;
+    iteration.context = next_iteration(iteration.context);
+    iteration.passed_concrete_test = false;
+  } else if (not_left == 1) {
+    frame.loops.back().passed_concrete_test = true;
+  }
+  for (const auto& [to, from] : edge.moves) {
+    const Term& moved = frame.registers[from];
+    frame.registers[to] = moved.is_constant() ? moved : unrolling_->terms.under(guard_, moved);
+  }
+  frame.block = edge.target;
+  frame.body = &frame.compact->blocks[index(edge.target)];
+  frame.next = 0;
+  return true;
+}
+
+[[gnu::flatten]] const Instruction* SymbolicState::next() {
   for (;;) {
     if (guard_ == kFalse && !pick_up()) return nullptr;
     if (guard_ == kFalse) continue;
     Frame& frame = frames_.back();
-    for (const auto& body = *frame.body; frame.next < body.size(); ++frame.next) {
-      const Instruction& instruction = *body[frame.next];
-      if (!is_pure(instruction.op) || instruction.op == Op::Address) return &instruction;
-      compute(instruction);
-    }
-    thread_->steps_left -= frame.next + 1;
+    Term* const registers = frame.registers.data();
+    do {
+      const CompactInstruction* const first = frame.body->body.data();
+      const CompactInstruction* const end = first + frame.body->body.size();
+      for (const CompactInstruction* at = first + frame.next; at != end; ++at) {
+        using Kind = CompactInstruction::Kind;
+        if (at->kind > Kind::OtherPure) {
+          frame.next = at - first;
+          return at->whole;
+        }
+        const uint64_t a = registers[at->first].addend;
+        const uint64_t b = registers[at->second].addend;
+        const auto assign = [&](uint64_t value) { registers[at->result] = {value, TermId{}, at->width}; };
+        if (at->kind == Kind::OtherPure ||
+            (index(registers[at->first].node) | index(registers[at->second].node)) != 0) {
+          compute(*at->whole);
+        } else if (at->kind != Kind::Integer) {
+          const bool adds = at->kind == Kind::Indexed;
+          const uint64_t wide = at->op == Op::SExt ? to_signed(a, at->from) : a;
+          assign(wide);
+          const uint64_t product = wide * registers[(++at)->second].addend;
+          assign(product);
+          if (adds && registers[at[1].first].is_constant()) assign(registers[(++at)->first].addend + product);
+        } else if (at->op == Op::Add) {
+          assign((a + b) & at->mask);
+        } else {
+          assign(evaluate(at->op, at->width, at->from, a, b));
+        }
+      }
+      frame.next = end - first;
+      thread_->steps_left -= frame.next + 1;
+    } while (pass_concretely(frame));
     terminate((*frame.function)[frame.block].end);
   }
 }
 
 void SymbolicState::push_frame(FunctionId function, std::span<const Term> arguments, Instance context) {
   const Function& callee = unrolling_->code[function];
+  std::optional<CompactFunction>& compacted = unrolling_->compacted[index(function)];
+  if (!compacted) compacted = encoder::compact(unrolling_->code, function, unrolling_->slice);
   Frame& frame = frames_.emplace_back(Frame{.id = function,
                                             .function = &callee,
                                             .slice = &unrolling_->slice[function],
-                                            .registers = std::vector<Term>(callee.register_count),
+                                            .compact = &*compacted,
+                                            .registers = compacted->registers,
                                             .context = context,
                                             .entry_guard = guard_,
                                             .whole = guard_});
-  frame.body = frame.slice->bodies.data();
+  frame.body = frame.compact->blocks.data();
   for (size_t at = 0; at < std::min(arguments.size(), callee.parameters.size()); ++at) {
     set(callee.parameters[at], unrolling_->terms.resize(arguments[at], callee.parameters[at].width));
   }
@@ -180,7 +240,7 @@ void SymbolicState::leave() {
   advance();
 }
 
-void SymbolicState::terminate(const Terminator& end) {
+[[gnu::noinline]] void SymbolicState::terminate(const Terminator& end) {
   using Kind = Terminator::Kind;
   if (end.kind == Kind::Jump) return take(end.edges[0]);
   if (end.kind == Kind::Branch) return branch(end);
@@ -321,7 +381,7 @@ void SymbolicState::restore(Waiting waiting) {
 }
 
 // Makes the earliest waiting path the current one. False when the state has ended.
-bool SymbolicState::pick_up() {
+[[gnu::noinline]] bool SymbolicState::pick_up() {
   if (frames_.empty()) return false;
   Frame& frame = frames_.back();
   const CodeBlockId first = frame.waiting.empty() ? kNone<CodeBlockId> : frame.waiting.back().block;
@@ -345,7 +405,7 @@ bool SymbolicState::pick_up() {
 void SymbolicState::go_to(CodeBlockId block) {
   Frame& frame = frames_.back();
   frame.block = block;
-  frame.body = &frame.slice->bodies[index(block)];
+  frame.body = &frame.compact->blocks[index(block)];
   frame.next = 0;
   const LoopId loop = (*frame.function)[block].loop;
   if (loop == kNone<LoopId> || unrolling_->code[loop].header != block) return;

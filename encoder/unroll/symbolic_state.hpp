@@ -57,7 +57,10 @@ class SymbolicState {
 
   // Runs pure instructions and control flow up to an instruction of another kind. Null when every path has ended.
   const Instruction* next();
-  const Instruction& current() const { return *(*frames_.back().body)[frames_.back().next]; }
+  const CompactInstruction& compact() const { return frames_.back().body->body[frames_.back().next]; }
+  const Instruction& current() const { return *compact().whole; }
+  // By an index of compact(). It is not simplified, and a constant may lack its width.
+  const Term& held(uint32_t place) const { return frames_.back().registers[place]; }
   void advance() { ++frames_.back().next; }
   // The current instruction is a Call of this function.
   void call(FunctionId function);
@@ -131,13 +134,14 @@ class SymbolicState {
     FunctionId id{};
     const Function* function = nullptr;
     const Slice::FunctionSlice* slice = nullptr;
+    const CompactFunction* compact = nullptr;
     std::vector<Term> registers;
     Instance context{};
     Term entry_guard;
     uint64_t symbolic_depth = 0;  // of recursion
     Term whole;                   // all paths of this call that have not stopped
     CodeBlockId block{};
-    const std::vector<const Instruction*>* body = nullptr;
+    const CompactBlock* body = nullptr;
     uint32_t next = 0;
     std::vector<Waiting> waiting;  // by block, descending
     std::vector<Iteration> loops;
@@ -150,6 +154,7 @@ class SymbolicState {
     return frames_.back().loops.empty() ? frames_.back().context : frames_.back().loops.back().context;
   }
   void compute(const Instruction& instruction);
+  bool pass_concretely(Frame& frame);
   void push_frame(FunctionId function, std::span<const Term> arguments, Instance context);
   void terminate(const Terminator& end);
   void fail(Term condition, const Terminator& end);
@@ -170,6 +175,7 @@ class SymbolicState {
   bool iteration_is_free(const Iteration& iteration) const;
   void begin(Iteration& iteration);
   void repeat();
+  static constexpr uint32_t kIterationsPerPoll = 1024;
   void stop_if_idle(Iteration& iteration);
   void stop_at_bound(Term condition, BoundId bound, SiteId site, Instance instance);
 

@@ -4,11 +4,6 @@
 #include "encoder/unroll/symbolic_state.hpp"
 
 namespace gpubmc::encoder {
-namespace {
-
-constexpr uint32_t kIterationsPerPoll = 1024;
-
-}  // namespace
 
 // `instance` names the point for replay; see Interpreter::stop_at.
 void SymbolicState::stop_at_bound(Term condition, BoundId bound, SiteId site, Instance instance) {

@@ -163,7 +163,12 @@ void ThreadScheduler::finish_block(ThreadBlock& block) {
 void ThreadScheduler::run_state(StatePtr state) {
   Thread& thread = thread_of(*state);
   while (const Instruction* instruction = state->next()) {
-    if (code_.is_asynchronous) note_exits(thread);
+    if (code_.is_asynchronous) {
+      note_exits(thread);
+    } else if (state->compact().kind == CompactInstruction::Kind::PlainAccess && accesses_.settle_concretely(*state)) {
+      state->advance();
+      continue;
+    }
     if (thread.standing && must_go_alone(*state)) {
       go_alone(*state);
     } else if (instruction->op == Op::Barrier || instruction->op == Op::Join) {

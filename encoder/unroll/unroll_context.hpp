@@ -8,7 +8,7 @@
 #include "encoder/unroll/barrier_intervals.hpp"
 #include "encoder/unroll/bounds.hpp"
 #include "encoder/unroll/clocked_order.hpp"
-#include "encoder/unroll/slice.hpp"
+#include "encoder/unroll/compact_code.hpp"
 
 namespace gpubmc::encoder {
 
@@ -22,6 +22,7 @@ struct UnrollContext {
   Program program{.source = &code.source, .is_strict = code.is_strict, .warp_size = code.warp_size};
   Terms& terms = *program.terms;
   const Slice slice{code, options, refinements};
+  std::vector<std::optional<CompactFunction>> compacted{code.functions.size()};  // when first called
   Bounds bounds{code, options, refinements};
   BarrierIntervals intervals;
   // An assumption was refuted, and the round cannot usefully go on. Every part returns as soon as it sees this.

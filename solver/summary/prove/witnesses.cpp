@@ -1,14 +1,12 @@
 #include "solver/summary/prove/witnesses.hpp"
 
-#include "core/model/barriers.hpp"
-
 namespace gpubmc::summary {
 namespace {
 
 constexpr uint64_t kInstructionsPerEvent = 8;
 constexpr uint64_t kEventsPerIteration = 8;
-// How much longer a whole run may be when no excerpt can take its place.
-constexpr uint64_t kLastResort = 16;
+// Of a whole run, when no excerpt can take its place.
+constexpr uint64_t kLastResort = 1'500'000;
 
 Witness::Leap concrete(const Leap& leap, Point& point) {
   Witness::Leap result;
@@ -170,7 +168,7 @@ bool Witnesses::is_as_claimed(const Question& question, const Finding& finding) 
 
 Confirmed Witnesses::confirm(const Question& question, Point point, bool is_rest_proved) {
   const bool has_excerpt = is_rest_proved && question.kind && is_exact(question);
-  const uint64_t events = context_.options.thresholds.events_in_whole_replay * (has_excerpt ? 1 : kLastResort);
+  const uint64_t events = has_excerpt ? context_.options.thresholds.events_in_whole_replay : kLastResort;
   const bool is_near_start = question.work_before <= static_cast<double>(events * kInstructionsPerEvent);
   if (!has_excerpt && !is_near_start) return {};
   point = smallest(question.conditions, std::move(point));
@@ -185,12 +183,14 @@ Confirmed Witnesses::confirm(const Question& question, Point point, bool is_rest
   if (has_excerpt && question.launch != nullptr) {
     // Whether a barrier diverges depends on what all its members do, and order may pass through any member of one that
     // is not the whole block's.
-    const auto orders_some = [&](const Barrier& barrier) {
+    const auto orders_warp = [](const Barrier& barrier) {
       return barrier.instruction->access.spaces != Spaces::None &&
-             excuses_exited(barrier.instruction->participants, context_.options);
+             barrier.instruction->participants == Participants::Warp;
     };
-    if (question.kind != FindingKind::BarrierDivergence && std::ranges::none_of(question.launch->barriers, orders_some))
-      part.excerpt->selection.unit = question.launch->follows_shuffles ? code_.warp_size : 1;
+    const bool needs_warps =
+        question.launch->follows_shuffles || std::ranges::any_of(question.launch->barriers, orders_warp);
+    if (question.kind != FindingKind::BarrierDivergence && !context_.options.allow_early_exit)
+      part.excerpt->selection.unit = needs_warps ? code_.warp_size : 1;
     iterations_before = add_leaps_of_kernel(*part.excerpt, question, point) * question.launch->grid.threads.volume();
   }
   if (is_near_start && iterations_before * kEventsPerIteration <= events) {
@@ -201,8 +201,19 @@ Confirmed Witnesses::confirm(const Question& question, Point point, bool is_rest
                                             [](const auto& thread) { return thread.second.ending == Ending::Running; });
     if (!run.findings.empty() || !has_excerpt || !is_cut) return {std::move(run.findings)};
   }
-  std::vector<Finding> found = replay(code_, context_.options, context_.budget, part).findings;
-  std::erase_if(found, [&](const Finding& finding) { return !is_as_claimed(question, finding); });
+  const auto run = [&] {
+    std::vector<Finding> found = replay(code_, context_.options, context_.budget, part).findings;
+    std::erase_if(found, [&](const Finding& finding) { return !is_as_claimed(question, finding); });
+    return found;
+  };
+  std::vector<Finding> found = run();
+  // Once the warps have confirmed it, the two threads tell it more briefly.
+  if (found.size() == 1 && is_race(found[0].kind) && !question.launch->follows_shuffles &&
+      std::exchange(part.excerpt->selection.unit, 1) > 1) {
+    std::vector<Finding> brief = run();
+    if (brief.size() == 1 && finding_key(code_.source, brief[0]) == finding_key(code_.source, found[0]))
+      found = std::move(brief);
+  }
   return {std::move(found), true};
 }
 
