@@ -182,10 +182,13 @@ Confirmed Witnesses::confirm(const Question& question, Point point, bool is_rest
   }
   if (has_excerpt && question.launch != nullptr) {
     // Whether a barrier diverges depends on what all its members do, and order may pass through any member of one that
-    // is not the whole block's.
-    const auto orders_warp = [](const Barrier& barrier) {
+    // lacks some threads of its block or warp.
+    const auto orders_warp = [&](const Barrier& barrier) {
+      const bool has_all_lanes = barrier.mask.is_constant() &&
+                                 (~static_cast<uint64_t>(barrier.mask.constant) & mask_of(code_.warp_size)) == 0 &&
+                                 (algebra_.marks(barrier.guard) & kOfThread) == 0;
       return barrier.instruction->access.spaces != Spaces::None &&
-             barrier.instruction->participants == Participants::Warp;
+             barrier.instruction->participants == Participants::Warp && !has_all_lanes;
     };
     const bool needs_warps =
         question.launch->follows_shuffles || std::ranges::any_of(question.launch->barriers, orders_warp);

@@ -1,8 +1,8 @@
 // From a point at which a question holds to a finding, by replay.
 //
 // First the program runs from its start, with only the point's blocks of the launch in question. That is a prefix of an
-// execution, and needs no trust. If it is too long, an *excerpt* runs: earlier launches are skipped, the host leaps
-// over its summarised loops, and of the launch only the point's threads run. That rests on the summary, so it is done
+// execution, and needs no trust. If it is too long, an *excerpt* runs: earlier launches are skipped, threads leap
+// over their summarised loops, and of the launch only the point's threads run. That rests on the summary, so it is done
 // only if all that comes earlier has been proved, and the finding depends on no value that the summary does not follow.
 #pragma once
 

@@ -175,12 +175,6 @@ void Executor::run_loop(Frame& frame, LoopId id, Waiting entering) {
       next_try = result == Result::AfterFirst ? 1 : std::max<uint64_t>(16, 16 * done);
       if (result == Result::StartsTasks && start_tasks_.insert(id).second) next_try = std::max(kSettled, done + 1);
     }
-    if (getenv("DBG") && (done == 2047 || open_iterations == 60))
-      fprintf(stderr, "unrolling %s %s done %lu\n", code_.source.where(loop.site).c_str(),
-              loop.site == kNone<SiteId>
-                  ? ""
-                  : (code_.source[loop.site].file + std::to_string(code_.source[loop.site].line)).c_str(),
-              done);
     const Condition guard = entering.guard;
     const std::vector<Form> before = loop.can_idle ? entering.values : std::vector<Form>{};
     entering = run_iteration(frame, loop, std::move(entering), context);
