@@ -86,7 +86,7 @@ TEST_CASE_METHOD(Check, "no option swallows the file after it") {
 TEST_CASE_METHOD(Check, "a bad option is named, in the format that was asked for") {
   const Words option = GENERATE(
       Words{"--grid", "0"}, Words{"--grid", "-1"}, Words{"--grid", "1,"}, Words{"--block", "1,1,1,1"},
-      Words{"--block", "2x"}, Words{"--grid", "65536,65536"}, Words{"--unroll", "99999999999"}, Words{"--timeout", "0"},
+      Words{"--block", "2x"}, Words{"--grid", "9..2"}, Words{"--unroll", "99999999999"}, Words{"--timeout", "0"},
       Words{"--timeout", "nan"}, Words{"--memory-limit", "1.5"}, Words{"-j", "0"}, Words{"--warp-size", "48"},
       Words{"--model", "tso"}, Words{"--engine", "\xff"}, Words{"--check", "hang,"}, Words{"--no-reduce=nothing"},
       Words{"--all=no"}, Words{"--volatile", "yes"}, Words{"--frobnicate"});

@@ -7,7 +7,9 @@ source "$(dirname "$0")/expect.sh"
 repeated() { yes -- "$2" | head -n "$1" | tr -d '\n'; }
 
 echo '__global__ void k(int* out) { *out = 1; }' >small.cu
-gives 2 'more than 16777216 threads' check small.cu --grid 65536 --block 1024
+gives 2 'more than 16777216 threads' check small.cu --grid 65536 --block 1024 --engine smt
+gives 1 'data race' check small.cu --grid 65536 --block 1024
+gives 2 'at most 65535 blocks along y' check small.cu --grid 65536,65536
 gives 1 'data race' check small.cu --grid 16384 --block 1024
 truncate --size 65M large.cu
 gives 2 'larger than the limit of 64 MiB' check large.cu

@@ -226,7 +226,8 @@ TEST_CASE_METHOD(Cases, "compare runs each strategy on each file") {
     CHECK(cell.at("stats").at("counts").at("peak megabytes") > 0);
   }
   CHECK(cells ==
-        "smt-eager:violation smt-lazy:violation dpor:violation smt-eager:verified smt-lazy:verified dpor:verified ");
+        "smt-eager:violation smt-lazy:violation dpor:violation summary:violation "
+        "smt-eager:verified smt-lazy:verified dpor:verified summary:inconclusive ");
   CHECK(invoke({"compare", racy, "--timeout", "1e-9"}).status == 3);
   CHECK(invoke({"compare", racy, "--kernel", "absent"}).status == 2);
   CHECK_THAT(invoke({"compare", racy, "--no-reduce=slise"}).err, Contains("did you mean `slice`"));
@@ -240,8 +241,8 @@ TEST_CASE_METHOD(Cases, "compare marks a disagreement, and keeps its table throu
   esac)";
   const Outcome crash = with_child(script, {"compare", "a.cu"});
   CHECK(crash.status == 4);
-  CHECK_THAT(crash.out, Contains("  verdict           crashed  verified  verified\n") &&
-                            Contains("  rounds                  -         7         7\n") &&
+  CHECK_THAT(crash.out, Contains("  verdict           crashed  verified  verified  verified\n") &&
+                            Contains("  rounds                  -         7         7         7\n") &&
                             Contains("smt-eager: the process died of signal 11") && !Contains("DISAGREEMENT"));
   const Words split{"compare", "=a,\"b\".cu", "--strategy", "dpor", "--no-reduce=slice"};
   CHECK(with_child(script, split).status == 4);

@@ -102,7 +102,7 @@ class Generator {
   // Each thread has its own elements of `out`, one for each round, and may read any of `in`.
   void global_access() {
     const Operand round = rounds_.empty() || chance(30) ? i32(0) : op(Op::URem, one_of(rounds_), 3);
-    const Operand row = index_of(round, i32(block_[1] * grid_[1]), row_);
+    const Operand row = index_of(round, i32(uint64_t{block_[1]} * grid_[1]), row_);
     const Operand own = slipped(op(Op::Add, index_of(row, pitch_, column_), base_));
     const bool writes = chance(65);
     const Pointer array = writes || chance(30) ? out_ : in_;
@@ -276,7 +276,7 @@ class Generator {
     const Operand size = ranged(below(widest + 1), widest);
     const Operand pitch = ranged(widest - (slip() ? 1 : 0), widest + 2);
     const Operand blocks = chance(20) ? ranged(1, grid_[0]) : i32(grid_[0]);
-    const uint64_t bytes = 4 * (uint64_t{base_} + 3 * block_[1] * grid_[1] * (widest + 2) - (slip() ? 3 : 0));
+    const uint64_t bytes = 4 * (uint64_t{base_} + uint64_t{3} * block_[1] * grid_[1] * (widest + 2) - (slip() ? 3 : 0));
     const bool is_bounded = chance(70);
     const auto buffer = [&](const char* name) {
       return is_bounded ? b_.allocate(i64(bytes), Storage::Heap) : b_.unknown_global(name, std::nullopt);

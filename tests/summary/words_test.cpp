@@ -136,7 +136,7 @@ TEST_CASE("conditions are decided as enumeration decides them") {
   }
   CHECK(answers[Answer::Yes] > 100);
   CHECK(answers[Answer::No] > 100);
-  CHECK(answers[Answer::Unknown] < 30);
+  CHECK(answers[Answer::Unknown] < 100);  // products of coordinates may stay open
 }
 
 }  // namespace

@@ -186,8 +186,8 @@ class Algebra {
   Condition node(uint32_t test, Condition then, Condition otherwise);
   uint32_t top(Condition condition) const { return nodes_[condition.bits / 2].test; }
   std::pair<Condition, Condition> cofactors(Condition condition, uint32_t test) const;
-  Range narrowed(std::span<const Summand> summands, Condition guard, unsigned effort);
-  Range narrowed(AtomId atom, Condition guard);
+  Range narrowed(std::span<const Summand> parts, Condition guard, unsigned effort);
+  Range narrowed(AtomId id, Condition guard);
 
   std::deque<Atom> atoms_;
   std::vector<SumId> alone_;  // by atom

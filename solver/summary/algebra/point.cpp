@@ -54,6 +54,7 @@ Condition broken_congruence(Algebra& algebra, Point& point) {
     const Atom& atom = algebra[id];
     if (!atom.is_leaf() || atom.arguments.empty()) continue;
     std::vector<Int> arguments;
+    arguments.reserve(atom.arguments.size());
     for (const Form argument : atom.arguments) arguments.push_back(point[argument]);
     const AtomId twin = seen.try_emplace({atom.kind, atom.name, atom.range, arguments}, id).first->second;
     if (point[twin] == value) continue;

@@ -12,8 +12,7 @@ class Relaxer {
   Relaxation run(std::span<const Form> facts, std::span<const Multiplier> multipliers) {
     for (const Form fact : facts) state(fact);
     // Stating a definition adds columns.
-    for (size_t column = 0; column < result_.atoms.size(); ++column)
-      define(result_.atoms[column]);  // NOLINT(*-loop-convert)
+    for (size_t column = 0; column < result_.atoms.size();) define(result_.atoms[column++]);
     for (const Multiplier& multiplier : multipliers) multiply_by(multiplier);
     return std::move(result_);
   }

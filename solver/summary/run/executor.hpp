@@ -112,12 +112,12 @@ class Executor {
   };
 
   // Control flow, in executor.cpp.
-  Waiting run_function(FunctionId function, std::span<const Form> arguments, Instance context,
+  Waiting run_function(FunctionId id, std::span<const Form> arguments, Instance context,
                        std::span<const Operand> results = {});
   void run_region(Frame& frame, CodeBlockId begin, CodeBlockId end);
-  void run_loop(Frame& frame, LoopId loop, Waiting entering);
+  void run_loop(Frame& frame, LoopId id, Waiting entering);
   Waiting run_iteration(Frame& frame, const Loop& loop, Waiting entering, Instance context);
-  void run_blocks(Frame& frame, CodeBlockId block, Waiting entering);
+  void run_blocks(Frame& frame, CodeBlockId id, Waiting entering);
   const Edge* terminate(Frame& frame, const Terminator& end);
   void stop(const Terminator& end, Condition condition);
   void set_aside(Frame& frame, const Edge& edge, Condition guard);

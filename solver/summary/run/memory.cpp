@@ -165,8 +165,10 @@ Form Memory::read(ObjectId id, Form offset, unsigned size, Condition guard) {
 void Memory::clear(ObjectId id, const Range& bytes) {
   const std::map<Int, Piece>& pieces = entry(id).pieces;
   for (;;) {
-    auto last = pieces.upper_bound(bytes.high);
-    if (last == pieces.begin() || (--last)->second.last < bytes.low) return;
+    const auto after = pieces.upper_bound(bytes.high);
+    if (after == pieces.begin()) return;
+    const auto last = std::prev(after);
+    if (last->second.last < bytes.low) return;
     const Int first = last->first;
     const Piece piece = last->second;
     put(id, first, std::nullopt);
