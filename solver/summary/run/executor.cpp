@@ -154,6 +154,8 @@ Executor::Waiting Executor::run_iteration(Frame& frame, const Loop& loop, Waitin
 void Executor::run_loop(Frame& frame, LoopId id, Waiting entering) {
   using Result = LoopSummariser::Result;
   constexpr uint64_t kSettled = 2;  // iterations, after which a stream is in its steady state
+  // A recursion from a guessed state, as over a tree, need not end. The attempt round it fails.
+  if (attempted_.contains(id)) throw NotRepeatable{};
   const Loop& loop = code_[id];
   Instance context = first_iteration(frame.context, id);
   const bool is_eager = !unrolled_before_.contains(id);
@@ -164,7 +166,9 @@ void Executor::run_loop(Frame& frame, LoopId id, Waiting entering) {
   for (uint64_t done = 0;; ++done) {
     if (done == next_try || (!is_eager && open_iterations == 1 && done == 1)) {
       const bool may_start_tasks = start_tasks_.contains(id);
+      attempted_.insert(id);
       const Result result = LoopSummariser(*this, frame, loop, entering, context, done == 0, may_start_tasks).run();
+      attempted_.erase(id);
       if (result == Result::Summarised) {
         short_loops_.erase(id);
         if (attempts_ == 0) work_ = summary_.work;

@@ -207,6 +207,7 @@ class Executor {
   std::vector<Clock> ended_;  // by handle
   std::map<std::vector<Form>, Effects> known_launches_;
   std::set<LoopId> unrolled_before_;
+  std::set<LoopId> attempted_;  // being summarised now
   std::set<LoopId> start_tasks_;
   std::map<LoopId, uint64_t> short_loops_;  // each with its iterations, when it was last unrolled for being short
 };
