@@ -11,11 +11,6 @@ bool scopes_are_conceded(const Graph& graph, const Node& a, const Node& b) {
   return a.role.is_shared_step && b.role.is_shared_step && a.location == b.location && !graph.setup().code.is_strict;
 }
 
-Accessor accessor(const Node& access) {
-  return {path_of(access.role.agent, access.role.barrier_use), access.kind == Kind::Write, access.place.block,
-          access.space};
-}
-
 class AgentRaces {
  public:
   AgentRaces(const Graph& graph, const Node& access, Index at, Concessions& concessions)
@@ -37,6 +32,11 @@ class AgentRaces {
   }
 
  private:
+  Accessor accessor(const Node& access) const {
+    return {path_of(access.role.agent, access.role.barrier_use), access.kind == Kind::Write, access.place.block,
+            here_.space};
+  }
+
   // What lies below a plain write need not be compared, for its bytes, if that write is an agent's, which excuses it,
   // or if it is ordered before the write and the write before the access. No pair needs more than those two then have.
   void raise_floors(LocationId id) {
