@@ -108,6 +108,9 @@ void PhaseResolver::step(SymbolicState& state, Object& object, int64_t offset, u
   const bool is_late = kIsLate.of(step) != 0;
   const bool has_arrived = is_late && phase_word::kPhase.of(word) % 2 == kArrivedIn.of(step);
   if (kRevealsCount.of(step) != 0) return decline(state, "what this arrival does depends on whether it is the last");
+  // Which arrival is the one too many depends on the schedule.
+  if (is_live(word) && !has_arrived && arrivals > phase_word::kPending.of(word) + kIncrements.of(step))
+    return decline(state, "this phase of a barrier gets too many arrivals");
   if (acquires(state.current().access.order)) return decline(state, "this arrival acquires the ones before it");
   if (!is_late && !has_seen_completion(*barrier, standing, standing.knows.xb()))
     return decline(state, "this update of a barrier may land in the phase before");
