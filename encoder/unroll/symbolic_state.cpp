@@ -122,9 +122,12 @@ void SymbolicState::merge(const SymbolicState& other) {
 [[gnu::always_inline]] inline bool SymbolicState::pass_concretely(Frame& frame) {
   const CompactBlock& block = *frame.body;
   if (block.edge_count == 0 || !frame.waiting.empty()) return false;
-  const Term& condition = frame.registers[block.condition];
-  if (block.edge_count == 2 && !condition.is_constant()) return false;
-  const size_t side = block.edge_count == 2 && condition.addend == 0 ? 1 : 0;
+  size_t side = 0;
+  if (block.edge_count == 2) {
+    const Term& condition = frame.registers[block.condition];
+    if (!condition.is_constant()) return false;
+    side = condition.addend == 0 ? 1 : 0;
+  }
   const CompactEdge& edge = block.edges[side];
   const uint16_t not_left = block.edge_count == 2 ? block.edges[1 - side].loops_left : 0;
   if (edge.kind == CompactEdge::Kind::Other || not_left > 1) return false;
