@@ -195,8 +195,7 @@ std::string describe_omissions(llvm::ArrayRef<std::string> omissions) {
 
 }  // namespace
 
-Code load(const Request& given, Context& context) {
-  Request request = given;
+Code load(const Request& request, Context& context) {
   llvm::LLVMContext llvm_context;
   Program program;
   {
@@ -204,6 +203,11 @@ Code load(const Request& given, Context& context) {
     program =
         read_program(request, request.grid || request.block ? Want::Kernels : Want::Program, context, llvm_context);
   }
+  return lower_program(program, request, context);
+}
+
+Code lower_program(Program& program, const Request& given, Context& context) {
+  Request request = given;
   const PhaseTimer timer(context.stats, "lower");
   const bool is_ptx = leading_unit(program).language == Language::Ptx;
   const std::string launch_source = is_ptx ? complete_launch(leading_unit(program), *program.module, request) : "";

@@ -211,6 +211,7 @@ class Reader {
       for (const Part& part : parts_) {
         if (part.failure && part.side == Side::Device) std::rethrow_exception(part.failure);
       }
+      if (want == Want::Launches) set_host_aside();
       settle_main(clang);
       take_provenance(clang);
       cache.count(stats_);
@@ -250,14 +251,15 @@ class Reader {
       return part.failure || includes_gpu_header(part.compiled.inclusions);
     };
     const auto starts = [](const Part& part) { return has_main(part.module.get()); };
-    if (want == Want::Kernels || llvm::any_of(parts_, is_suspect) || llvm::none_of(parts_, starts))
+    if (want != Want::Program || llvm::any_of(parts_, is_suspect) || llvm::none_of(parts_, starts))
       settle_languages(clang);
     return has_sides();
   }
 
   void plan(Want want) {
     parts_.clear();
-    const bool tries_host = has_sides() && want == Want::Program && !llvm::all_of(program_.units, surely_lacks_main);
+    const bool may_have_main = want == Want::Program && !llvm::all_of(program_.units, surely_lacks_main);
+    const bool tries_host = has_sides() && (may_have_main || want == Want::Launches);
     const bool has_cuda =
         llvm::any_of(program_.units, [](const Unit& unit) { return unit.language == Language::Cuda; });
     for (Unit& unit : program_.units) {
@@ -321,6 +323,18 @@ class Reader {
     const bool is_nvidia = llvm::Triple(module->getTargetTriple()).isNVPTX() && unit.language != Language::Hip;
     define_arithmetic(*module, is_nvidia ? Processor::Nvidia : Processor::Other, /*is_from_source=*/!is_ir(unit));
     return module;
+  }
+
+  void set_host_aside() {
+    if (parts_.size() < 2 || parts_[1].side != Side::Host) return;
+    try {
+      if (parts_[1].failure) std::rethrow_exception(parts_[1].failure);
+      tag_stubs(*parts_[1].module);
+      program_.launchers = std::move(parts_[1].module);
+    } catch (const InputError& error) {
+      program_.host_failure = first_error(error.what());
+    }
+    std::erase_if(parts_, [](const Part& part) { return part.side == Side::Host; });
   }
 
   // Without a `main`, the host's side is not needed.

@@ -8,12 +8,16 @@
 
 namespace gpubmc::frontend {
 
-enum class Want : uint8_t { Kernels, Program };
+// Launches is Kernels, with the host's side of the first file kept apart.
+enum class Want : uint8_t { Kernels, Program, Launches };
 
 struct Program {
   std::vector<Unit> units;
   std::unique_ptr<llvm::Module> module;
   bool has_host_side = false;  // of CUDA or HIP, with its `main`
+  // For Want::Launches: the host's side with its stubs tagged, or why that does not compile.
+  std::unique_ptr<llvm::Module> launchers;
+  std::string host_failure;
   // As in Compiled.
   std::string diagnostics;
   std::vector<std::string> omissions;
@@ -24,6 +28,9 @@ struct Program {
 };
 
 Program read_program(const Request& request, Want want, Context& context, llvm::LLVMContext& llvm_context);
+
+// The second half of load().
+Code lower_program(Program& program, const Request& given, Context& context);
 
 // Gives IR without debug info the locations of its own text, or the first line of `file` if `text` is empty.
 void locate_in_text(llvm::Module& module, const std::string& file, llvm::StringRef text);

@@ -37,6 +37,32 @@ bool is_named_as_private(llvm::StringRef name) {
   return name.starts_with("L");
 }
 
+// The host's functions and variables that have a twin on the device, each with the twin's name.
+std::vector<std::pair<llvm::GlobalObject*, llvm::StringRef>> registered_in(llvm::Module& host) {
+  std::vector<std::pair<llvm::GlobalObject*, llvm::StringRef>> found;
+  llvm::Function* registration = host.getFunction("__cuda_register_globals");
+  if (registration == nullptr) return found;
+  for (const llvm::CallInst* call : instructions_of<llvm::CallInst>(*registration)) {
+    llvm::StringRef name;
+    if (call->arg_size() < 3 || !llvm::getConstantStringInfo(call->getArgOperand(2), name)) continue;
+    if (auto* own = llvm::dyn_cast<llvm::GlobalObject>(call->getArgOperand(1))) found.emplace_back(own, name);
+  }
+  return found;
+}
+
+void tag_stub(llvm::GlobalObject& stub, llvm::StringRef kernel) {
+  stub.setMetadata(kKernelTag, llvm::MDNode::get(stub.getContext(), llvm::MDString::get(stub.getContext(), kernel)));
+}
+
+void empty_registration(llvm::Module& host) {
+  for (const char* name : {"__cuda_module_ctor", "__cuda_register_globals"}) {
+    llvm::Function* function = host.getFunction(name);
+    if (function == nullptr) continue;
+    function->dropAllReferences();
+    llvm::IRBuilder<>(llvm::BasicBlock::Create(host.getContext(), "", function)).CreateRetVoid();
+  }
+}
+
 void require_device_callee(llvm::CallInst& call, llvm::ArrayRef<llvm::Function*> functions) {
   llvm::IRBuilder<> builder(&call);
   llvm::Value* is_foreign = builder.CreateIsNotNull(call.getCalledOperand());
@@ -66,30 +92,25 @@ void hide_private_names(llvm::ArrayRef<llvm::Module*> devices) {
 }
 
 void pair_sides(llvm::Module& host, llvm::Module& device, size_t file) {
-  llvm::Function* registration = host.getFunction("__cuda_register_globals");
-  if (registration == nullptr) return;
-  // Each call there has the host's function or variable, then the name that it has on the device.
-  for (const llvm::CallInst* call : instructions_of<llvm::CallInst>(*registration)) {
-    llvm::StringRef name;
-    if (call->arg_size() < 3 || !llvm::getConstantStringInfo(call->getArgOperand(2), name)) continue;
+  for (const auto& [own, name] : registered_in(host)) {
     auto* twin = llvm::dyn_cast_or_null<llvm::GlobalObject>(device.getNamedValue(name));
-    auto* own = llvm::dyn_cast<llvm::GlobalObject>(call->getArgOperand(1));
-    if (twin == nullptr || own == nullptr) continue;
+    if (twin == nullptr) continue;
     if (llvm::isa<llvm::Function>(own) && own->hasLocalLinkage()) make_private(*twin);
     publish(*twin, file);
     if (auto* shadow = llvm::dyn_cast<llvm::GlobalVariable>(own)) {
       make_declaration(*shadow, *twin);
     } else {
-      own->setMetadata(kKernelTag,
-                       llvm::MDNode::get(host.getContext(), llvm::MDString::get(host.getContext(), twin->getName())));
+      tag_stub(*own, twin->getName());
     }
   }
-  for (const char* name : {"__cuda_module_ctor", "__cuda_register_globals"}) {
-    llvm::Function* function = host.getFunction(name);
-    if (function == nullptr) continue;
-    function->dropAllReferences();
-    llvm::IRBuilder<>(llvm::BasicBlock::Create(host.getContext(), "", function)).CreateRetVoid();
+  empty_registration(host);
+}
+
+void tag_stubs(llvm::Module& host) {
+  for (const auto& [own, name] : registered_in(host)) {
+    if (llvm::isa<llvm::Function>(own)) tag_stub(*own, name);
   }
+  empty_registration(host);
 }
 
 void separate_names(llvm::Module& host, llvm::Module& device) {

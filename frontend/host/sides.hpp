@@ -17,6 +17,8 @@ void hide_private_names(llvm::ArrayRef<llvm::Module*> devices);
 // For one file: makes the host's shadows of device variables refer to those variables, and tags its stubs. `file`
 // tells the private names of different files apart.
 void pair_sides(llvm::Module& host, llvm::Module& device, size_t file);
+// In place of that, for a host's side that stays apart: only tags its stubs.
+void tag_stubs(llvm::Module& host);
 // For the whole program: each side has its own copy of what both define.
 void separate_names(llvm::Module& host, llvm::Module& device);
 // Keeps kernels from calling the host's functions, and lets them use the access that the host grants.
