@@ -19,9 +19,12 @@ struct Request {
   std::optional<Dim3> grid;
   std::optional<Dim3> least_grid;  // if the grid is any from this size up to that
   std::optional<Dim3> block;
-  std::vector<std::string> arguments;  // NAME=VALUE
+  std::vector<std::string> arguments;      // NAME=VALUE
+  std::vector<std::string> preconditions;  // the expressions of --assume
+  std::optional<std::string> from;         // the host function that runs in place of `main`
   std::optional<Dim3> cluster;
   uint32_t shared_bytes = 0;
+  bool any_shared_bytes = false;  // dynamic shared memory has no known extent; `shared_bytes` is then 0
   std::optional<uint32_t> warp_size;
   std::vector<std::string> defines;  // NAME or NAME=VALUE
   std::vector<std::string> include_paths;

@@ -112,6 +112,10 @@ struct Report {
   std::vector<Report> answers;  // of engines that disagree
   Stats stats;
   std::vector<Explanation> suppressed;
+  // Of a proof: the user's lines of device code that have a barrier, or an access to memory that is not private, by
+  // whether it reached one of them. They are sorted, and have no column.
+  std::vector<Location> unreached;
+  std::vector<Location> reached;
 };
 
 constexpr std::string_view name(Link::Kind kind) {

@@ -4,6 +4,13 @@
 
 namespace gpubmc {
 
+void unite(Reached& reached, const Reached& more) {
+  reached.resize(std::max(reached.size(), more.size()));
+  for (size_t at = 0; at < more.size(); ++at) {
+    if (more[at]) reached[at] = true;
+  }
+}
+
 Result verdict_from(Evidence evidence, const Options& options, std::string engine) {
   Result result{.findings = std::move(evidence.findings), .engine = std::move(engine)};
   const std::optional<std::string>& gap = evidence.error ? evidence.error : evidence.gap;
@@ -30,6 +37,7 @@ Result verdict_from(Evidence evidence, const Options& options, std::string engin
   } else {
     result.verdict.verdict_ = Verdict::Verified;
     result.concessions = evidence.concessions;
+    result.reached = std::move(evidence.reached);
   }
   for (const FindingKind kind : kFindingKinds) {
     if (!evidence.stopped_by.has(kind)) continue;

@@ -13,6 +13,12 @@ constexpr std::string_view name(Verdict verdict) {
   return std::array{"verified", "violation", "inconclusive", "error"}[static_cast<size_t>(verdict)];
 }
 
+// By InstructionId: the accesses and barriers that a search met under a guard that it did not know to be false.
+using Reached = std::vector<bool>;
+
+// Either may be empty, which stands for none.
+void unite(Reached& reached, const Reached& more);
+
 // What a search has shown.
 struct Evidence {
   std::vector<Finding> findings;
@@ -23,6 +29,7 @@ struct Evidence {
   // In every execution those kinds keep all threads of some launch, or of the whole program, from their ends.
   bool stops_all = false;
   Concessions concessions;
+  Reached reached;
 };
 
 struct Result;
@@ -51,6 +58,7 @@ struct Result {
   std::vector<std::string> notes;  // what qualifies the verdict
   std::string engine;
   Concessions concessions;  // of Verified
+  Reached reached;          // of Verified
 };
 
 }  // namespace gpubmc

@@ -13,6 +13,7 @@
 #include "core/ir/floating.hpp"
 #include "core/ir/operations.hpp"
 #include "core/ir/orders_and_scopes.hpp"
+#include "core/ir/pattern.hpp"
 #include "core/ir/phases.hpp"
 #include "core/ir/source.hpp"
 #include "core/support/ids.hpp"
@@ -263,12 +264,14 @@ struct StaticObject {
   FunctionId function = kNone<FunctionId>;
   bool is_constant_memory = false;  // CUDA's __constant__, which only the host can write
   Home home;
+  std::optional<Pattern> pattern;  // narrows unknown contents
 };
 
 struct SharedVariable {
   std::optional<uint64_t> size;  // none: the launch's dynamic shared memory
   VariableId variable = kNone<VariableId>;
-  bool zeroed = false;  // state of the frontend's own; a program's variables start with unknown contents
+  bool zeroed = false;        // state of the frontend's own; a program's variables start with unknown contents
+  bool is_unbounded = false;  // it has no known extent, whatever its size, and so no bounds check
 };
 
 struct Dim3 {
@@ -284,6 +287,7 @@ struct Dim3 {
 struct Code {
   std::vector<Function> functions;
   FunctionId entry{};  // run by thread 0, without arguments. A launch from the command line is a generated entry
+  bool is_direct_launch = false;                               // the entry is such a one
   std::vector<StaticObject> objects{StaticObject{.size = 0}};  // by ObjectId; the first is the null pointer's
   std::vector<SharedVariable> shared;
   uint32_t host_device = kHostDevice;  // 0 in a pthread harness, whose threads play the GPU's
