@@ -19,7 +19,7 @@ include(CTest)
 
 include(cmake/Sanitizers.cmake)
 
-foreach(folder core frontend/ptx_opcode frontend frontend/litmus encoder solver repair report cli)
+foreach(folder core frontend/ptx_opcode frontend frontend/litmus encoder solver repair report scan cli)
   add_subdirectory(${folder})
 endforeach()
 if(BUILD_TESTING)

@@ -40,7 +40,7 @@ add_custom_command(
 
 gpubmc_component(frontend PUBLIC gpubmc_core
   PRIVATE gpubmc_ptx_opcode ${llvm_libraries} ${GPUBMC_ZLIB} ${GPUBMC_ZSTD} Threads::Threads)
-file(GLOB stages CONFIGURE_DEPENDS cache/*.cpp host/*.cpp ptx/*.cpp ptx_file/*.cpp passes/*.cpp lower/*.cpp)
+file(GLOB stages CONFIGURE_DEPENDS cache/*.cpp concolic/*.cpp host/*.cpp ptx/*.cpp ptx_file/*.cpp passes/*.cpp lower/*.cpp)
 target_sources(gpubmc_frontend PRIVATE ${stages} ${embedded})
 target_include_directories(gpubmc_frontend SYSTEM PRIVATE ${llvm_headers})
 set_source_files_properties(find_clang.cpp PROPERTIES COMPILE_DEFINITIONS GPUBMC_CLANG_OF_BUILD="${GPUBMC_CLANG}"

@@ -77,6 +77,12 @@ std::optional<std::string> refusal_of_shape(bool is_amd, const DeviceLimits& lim
 
 }  // namespace
 
+bool lanes_run_together(const Unit& unit) {
+  constexpr unsigned kVolta = 70;
+  const bool is_nvidia = unit.language == Language::Cuda || unit.language == Language::Ptx;
+  return unit.language == Language::Hip || (is_nvidia && unit.architecture && unit.architecture->capability < kVolta);
+}
+
 DeviceLimits limits_of(const Unit& unit) {
   return unit.language == Language::Hip ? amd_limits(unit.architecture) : nvidia_limits(unit.architecture);
 }

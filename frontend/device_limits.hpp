@@ -22,6 +22,9 @@ struct DeviceLimits {
 // Of the GPU that a CUDA or HIP file is compiled for.
 DeviceLimits limits_of(const Unit& unit);
 
+// Whether that GPU runs the lanes of a warp in lock-step.
+bool lanes_run_together(const Unit& unit);
+
 // From __launch_bounds__, if the kernel has that.
 std::optional<uint64_t> launch_bound_of(const llvm::Function& kernel);
 // From OpenCL's reqd_work_group_size or PTX's .reqntid.

@@ -4,6 +4,7 @@
 #include <llvm/Analysis/ValueTracking.h>
 
 #include "frontend/clang.hpp"
+#include "frontend/device_limits.hpp"
 #include "frontend/entry.hpp"
 #include "frontend/markers.hpp"
 #include "frontend/modules.hpp"
@@ -29,12 +30,6 @@ bool was_left_out(llvm::Function& function) {
 const Unit& leading_unit(const Program& program) {
   const auto found = llvm::find_if(program.units, std::mem_fn(&Unit::has_two_sides));
   return found != program.units.end() ? *found : program.units.front();
-}
-
-bool lanes_run_together(const Unit& unit) {
-  constexpr unsigned kVolta = 70;
-  const bool is_nvidia = unit.language == Language::Cuda || unit.language == Language::Ptx;
-  return unit.language == Language::Hip || (is_nvidia && unit.architecture && unit.architecture->capability < kVolta);
 }
 
 // No `verified` may rest on other code than the user's compiler builds, and a finding in such code needs a warning.

@@ -30,6 +30,7 @@ class Preprocessed {
 
   explicit Preprocessed(std::string text);
 
+  std::string_view text() const { return *text_; }
   const std::vector<Event>& events() const { return events_; }
   // When the preprocessor first came to that line of the file, whose path is canonical.
   bool is_defined_at(std::string_view macro, const std::string& file, size_t line) const;

@@ -10,6 +10,7 @@
 #include <filesystem>
 
 #include "frontend/markers.hpp"
+#include "frontend/passes/support.hpp"
 #include "frontend/predefined.hpp"
 
 namespace gpubmc::frontend {
@@ -176,22 +177,12 @@ void tag_initialised_constants(llvm::Module& module, Clang& clang, const Unit& u
 
 CheckedCode checked_code(const llvm::Function& entry, bool runs_main) {
   CheckedCode code{.runs_main = runs_main};
-  llvm::SetVector<const llvm::Constant*> reached;
-  reached.insert(&entry);
+  std::vector<const llvm::GlobalValue*> roots{&entry};
   if (const auto* constructors = entry.getParent()->getNamedGlobal("llvm.global_ctors");
       constructors != nullptr && runs_main)
-    reached.insert(constructors);
-  const auto follow = [&](const llvm::User& user) {
-    for (const llvm::Value* operand : user.operand_values()) {
-      if (const auto* constant = llvm::dyn_cast_or_null<llvm::Constant>(operand)) reached.insert(constant);
-    }
-  };
-  for (size_t at = 0; at < reached.size(); ++at) {  // NOLINT(modernize-loop-convert): the list grows
-    follow(*reached[at]);
-    if (const auto* function = llvm::dyn_cast<llvm::Function>(reached[at]))
-      llvm::for_each(llvm::instructions(*function), follow);
-    if (!llvm::isa<llvm::GlobalValue>(reached[at])) continue;
-    const std::string name = readable_name(reached[at]->getName());
+    roots.push_back(constructors);
+  for (const llvm::GlobalValue* used : all_used_by(roots)) {
+    const std::string name = readable_name(used->getName());
     for (const std::string_view word : tokens_of(name)) code.words.emplace(word);
   }
   const std::string name = readable_name(entry.getName());

@@ -1,4 +1,6 @@
 // Describes the kernels of the input files, for a user who is about to launch one.
+#include "frontend/summaries.hpp"
+
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/BinaryFormat/Dwarf.h>
 
@@ -77,8 +79,11 @@ std::string_view function_name(const std::vector<std::string_view>& tokens) {
   return name;
 }
 
-// Only instances reach the IR, so templates are found in the text.
-void add_templates(const Unit& unit, std::vector<KernelSummary>& summaries) {
+}  // namespace
+
+std::vector<KernelSummary> templates_in(const Unit& unit) {
+  std::vector<KernelSummary> summaries;
+  if (!unit.has_two_sides()) return summaries;
   const std::string_view text = unit.text;
   const Outline outline = outline_of(text);
   for (const Extent& declaration : outline.declarations) {
@@ -97,18 +102,15 @@ void add_templates(const Unit& unit, std::vector<KernelSummary>& summaries) {
     summaries.push_back(
         {.name = std::string(name), .file = unit.file, .line = line, .declaration = std::move(written)});
   }
+  return summaries;
 }
-
-}  // namespace
 
 std::vector<KernelSummary> list_kernels(const Request& request, Context& context) {
   llvm::LLVMContext llvm_context;
   const Program program = read_program(request, Want::Kernels, context, llvm_context);
   std::vector<KernelSummary> summaries;
   for (const Kernel& kernel : kernels_of(*program.module)) summaries.push_back(summarise(kernel));
-  for (const Unit& unit : program.units) {
-    if (unit.has_two_sides()) add_templates(unit, summaries);
-  }
+  for (const Unit& unit : program.units) llvm::append_range(summaries, templates_in(unit));
   if (summaries.empty() && !program.diagnostics.empty()) throw InputError(program.diagnostics);
   return summaries;
 }

@@ -5,12 +5,12 @@
 #include <llvm/Support/Regex.h>
 
 #include <filesystem>
-#include <map>
 
 #include "frontend/device_limits.hpp"
 #include "frontend/entry.hpp"
 #include "frontend/host/sides.hpp"
 #include "frontend/markers.hpp"
+#include "frontend/passes/support.hpp"
 #include "frontend/salvage.hpp"
 
 namespace gpubmc::frontend {
@@ -27,20 +27,6 @@ constexpr std::array kStatefulFunctions{"rand",
                                         "__errno_location",
                                         "_ZNSt6chrono3_V212steady_clock3nowEv",
                                         "_ZNSt6chrono3_V212system_clock3nowEv"};
-
-// Of the constructors or the destructors, by priority.
-std::vector<llvm::Function*> functions_in(const llvm::GlobalVariable* list) {
-  if (list == nullptr || !list->hasInitializer()) return {};
-  std::multimap<uint64_t, llvm::Function*> by_priority;
-  for (const llvm::Value* entry : list->getInitializer()->operand_values()) {
-    const auto* record = llvm::cast<llvm::Constant>(entry);
-    if (auto* function = llvm::dyn_cast<llvm::Function>(record->getAggregateElement(1))) {
-      by_priority.emplace(record->getAggregateElement(0U)->getUniqueInteger().getZExtValue(), function);
-    }
-  }
-  const auto functions = llvm::make_second_range(by_priority);
-  return {functions.begin(), functions.end()};
-}
 
 // Most programs need only the handle of a thread, and are spared the accesses to its record.
 bool needs_thread_records(const llvm::Module& module, bool has_host_side) {

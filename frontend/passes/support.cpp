@@ -2,6 +2,10 @@
 
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
+#include <llvm/ADT/SetVector.h>
+
+#include <map>
+
 #include "frontend/markers.hpp"
 
 namespace gpubmc::frontend {
@@ -34,6 +38,36 @@ void inherit_volatility(Instruction& access, const Instruction* origin) {
 }
 
 }  // namespace
+
+std::vector<llvm::Function*> functions_in(const llvm::GlobalVariable* list) {
+  if (list == nullptr || !list->hasInitializer()) return {};
+  std::multimap<uint64_t, llvm::Function*> by_priority;
+  for (const llvm::Value* entry : list->getInitializer()->operand_values()) {
+    const auto* record = llvm::cast<llvm::Constant>(entry);
+    if (auto* function = llvm::dyn_cast<llvm::Function>(record->getAggregateElement(1))) {
+      by_priority.emplace(record->getAggregateElement(0U)->getUniqueInteger().getZExtValue(), function);
+    }
+  }
+  const auto functions = llvm::make_second_range(by_priority);
+  return {functions.begin(), functions.end()};
+}
+
+std::vector<const llvm::GlobalValue*> all_used_by(llvm::ArrayRef<const llvm::GlobalValue*> roots) {
+  llvm::SetVector<const llvm::Constant*> reached(roots.begin(), roots.end());
+  const auto follow = [&](const llvm::User& user) {
+    for (const llvm::Value* operand : user.operand_values()) {
+      if (const auto* constant = llvm::dyn_cast_or_null<llvm::Constant>(operand)) reached.insert(constant);
+    }
+  };
+  std::vector<const llvm::GlobalValue*> used;
+  for (size_t at = 0; at < reached.size(); ++at) {  // NOLINT(modernize-loop-convert): the list grows
+    follow(*reached[at]);
+    if (const auto* function = llvm::dyn_cast<llvm::Function>(reached[at]))
+      llvm::for_each(llvm::instructions(*function), follow);
+    if (const auto* global = llvm::dyn_cast<llvm::GlobalValue>(reached[at])) used.push_back(global);
+  }
+  return used;
+}
 
 std::vector<Leaf> leaves_of(Type* type, const DataLayout& layout) {
   std::vector<Leaf> leaves;

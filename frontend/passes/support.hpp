@@ -18,6 +18,11 @@ std::vector<Kind*> instructions_of(llvm::Function& function) {
   return found;
 }
 
+// Of llvm.global_ctors or llvm.global_dtors, which may be null, by priority.
+std::vector<llvm::Function*> functions_in(const llvm::GlobalVariable* list);
+// The root, and all that its code or its initialiser names, directly or not.
+std::vector<const llvm::GlobalValue*> all_used_by(llvm::ArrayRef<const llvm::GlobalValue*> roots);
+
 // A scalar inside a type.
 struct Leaf {
   llvm::Type* type = nullptr;

@@ -1,5 +1,5 @@
 // In place of a header of PyTorch's that is not found: what kernels use of it. Tensors and all else that is for the
-// host stay undeclared, so the code that uses them is left out.
+// host stay undeclared, except in a scan, so the code that uses them is left out.
 #pragma once
 #pragma clang system_header
 
@@ -137,3 +137,7 @@ using PackedTensorAccessor = GenericPackedTensorAccessor<T, N, Traits, Index>;
 namespace torch {
 using namespace at;
 }
+
+#ifdef __GPUBMC_TORCH_HOST
+#include "torch_host.h"
+#endif

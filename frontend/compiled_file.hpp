@@ -1,0 +1,50 @@
+// One file, compiled once, whose kernels are then launched many times.
+#pragma once
+
+#include "frontend/concolic/launcher.hpp"
+#include "frontend/frontend.hpp"
+
+namespace gpubmc::frontend {
+
+// A kernel as it is written.
+struct SourceKernel {
+  struct Instance {
+    std::string name;  // as --kernel takes it
+    std::optional<Dim3> required_block;
+    std::optional<uint64_t> launch_bound;
+    bool has_stub = false;
+  };
+  std::string name;
+  std::string file;
+  uint32_t line = 0;
+  std::vector<Instance> instances;  // none of a template that nothing instantiates
+};
+
+class CompiledFile {
+ public:
+  // Throws as load() does.
+  CompiledFile(const Request& request, Context& context);
+  CompiledFile(const CompiledFile&) = delete;
+  CompiledFile& operator=(const CompiledFile&) = delete;
+  ~CompiledFile();
+
+  // Those that the user wrote, in the order of their files and lines.
+  const std::vector<SourceKernel>& kernels() const;
+  // Why launches cannot be taken from the host's side, or nothing.
+  const std::string& host_failure() const;
+  // Whether the architecture runs the lanes of a warp in lock-step.
+  bool has_lock_step() const;
+  // Whether the instance has volatile loads, and each is in a loop that waits.
+  bool only_waits_on_volatile(size_t kernel, size_t instance) const;
+  // A hash of the kernel's code, and of the host code that may launch it.
+  std::string fingerprint(size_t kernel) const;
+  concolic::Launcher launcher(size_t kernel) const;
+  // What load() gives for a request that launches a kernel. Nothing else may be called afterwards.
+  Code load(const Request& request, Context& context);
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace gpubmc::frontend

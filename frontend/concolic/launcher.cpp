@@ -1,0 +1,148 @@
+#include "frontend/concolic/launcher_state.hpp"
+#include "frontend/concolic/probe.hpp"
+#include "frontend/device_limits.hpp"
+#include "frontend/lower/program.hpp"
+#include "frontend/markers.hpp"
+#include "frontend/passes/support.hpp"
+
+namespace gpubmc::frontend::concolic {
+namespace {
+
+constexpr uint32_t kMostLaunchesOfSite = 12;
+constexpr uint64_t kMostBlocksAlongYOrZ = 65535;
+
+// False if the launch breaks a limit whatever the inputs are.
+bool meets_limits(const Launcher::State& state, const Launch& launch, Trace& trace) {
+  Terms& terms = trace.terms;
+  bool meets = true;
+  uint64_t limit = 0;
+  const auto require = [&](Scalar low, Scalar high, unsigned width) {
+    const Scalar condition = terms.apply(Op::Ule, 1, width, low, high);
+    const bool holds = condition.bits != 0;
+    meets = meets && holds;
+    if (!condition.is_symbolic()) return;
+    trace.branches.push_back({condition.term, holds, mix(launch.id.site, ++limit), holds, !holds, holds, true});
+    if (!holds) throw End(Trace::Ending::Failed);
+  };
+  Scalar threads{1};
+  for (unsigned axis = 0; axis < 3; ++axis) {
+    require({1}, launch.grid[axis], 32);
+    require(launch.grid[axis], {axis == 0 ? uint64_t{INT32_MAX} : kMostBlocksAlongYOrZ}, 32);
+    require({1}, launch.block[axis], 32);
+    require(launch.block[axis], {axis == 2 ? state.device.block_depth : kMostBlockThreads}, 32);
+    threads = terms.apply(Op::Mul, 32, 32, threads, launch.block[axis]);
+  }
+  const llvm::Function& kernel = *state.instances[launch.id.instance].kernel;
+  require(threads, {std::min<uint64_t>(launch_bound_of(kernel).value_or(kMostBlockThreads), kMostBlockThreads)}, 32);
+  if (launch.shared_bytes) require(*launch.shared_bytes, {state.device.opt_in_shared_bytes}, 64);
+  return meets;
+}
+
+bool is_alike(const Launch& a, const Launch& b) {
+  const auto same_size = [](const auto& x, const auto& y) {
+    return std::ranges::equal(x, y, {}, &Scalar::bits, &Scalar::bits);
+  };
+  const auto same_argument = [](const Argument& x, const Argument& y) {
+    if (x.kind == Argument::Kind::Pointer) return (x.value.bits == 0) == (y.value.bits == 0);
+    return x.kind == Argument::Kind::Float || x.value.bits == y.value.bits;
+  };
+  return same_size(a.grid, b.grid) && same_size(a.block, b.block) &&
+         std::ranges::equal(a.arguments, b.arguments, same_argument);
+}
+
+void launch_alone(Launcher::State& state, size_t number, const RunOptions& options, Trace& trace, Memory& memory) {
+  Launcher::State::Instance& instance = state.instances[number];
+  Launch launch{.id = {number}};
+  launch.has_dynamic_shared =
+      !instance.knows_shared_bytes && llvm::any_of(all_used_by({instance.kernel}), [](const llvm::GlobalValue* used) {
+        return used->isDeclaration() && used->getAddressSpace() == kSharedAddressSpace;
+      });
+  for (unsigned axis = 0; axis < 3; ++axis) {
+    const auto draw = [&](const std::string& name) {
+      return memory.draw({name + "xyz"[axis], Input::Kind::Integer, 32, 1}, 0);
+    };
+    launch.grid[axis] = draw("gridDim.");
+    launch.block[axis] = instance.required_block ? Scalar{instance.required_block->extent[axis]} : draw("blockDim.");
+  }
+  record_launch(state, std::move(launch), instance.signature().make_unknown(memory), options, trace, memory);
+}
+
+Start start_at(const llvm::Function& function) { return {function.getName().str(), readable_name(function.getName())}; }
+
+}  // namespace
+
+bool record_launch(Launcher::State& state, Launch launch, llvm::ArrayRef<uint64_t> addresses, const RunOptions& options,
+                   Trace& trace, Memory& memory) {
+  Launcher::State::Instance& instance = state.instances[launch.id.instance];
+  if (!meets_limits(state, launch, trace)) return false;
+  if (const std::optional<Dim3> size = cluster_demands_of(*instance.kernel).size) launch.cluster = size;
+  launch.arguments = instance.signature().read(addresses, memory, trace.terms);
+  launch.branches = trace.branches.size();
+  for (const Launch& earlier : trace.launches) {
+    if (earlier.id.instance != launch.id.instance || earlier.id.site != launch.id.site) continue;
+    if (++launch.id.ordinal == kMostLaunchesOfSite || is_alike(earlier, launch)) return false;
+  }
+  if (launch.id == options.probed)
+    launch.probe = probe(*instance.kernel, launch, addresses, state.flow, trace, memory, state.device);
+  if (trace.launches.emplace_back(std::move(launch)).probe) throw End(Trace::Ending::Returned);
+  return true;
+}
+
+Launcher::Launcher(std::unique_ptr<State> state) : state_(std::move(state)) {}
+Launcher::Launcher(Launcher&& other) noexcept = default;
+Launcher& Launcher::operator=(Launcher&& other) noexcept = default;
+Launcher::~Launcher() = default;
+
+const Inputs& Launcher::inputs() const { return state_->inputs; }
+uint64_t Launcher::steps() const { return state_->steps; }
+
+std::vector<std::vector<Start>> Launcher::starts() const {
+  const llvm::ArrayRef<const llvm::Function*> callers = state_->flow.callers();
+  // Unlike that of the users of a function, the module's order is the source's.
+  std::vector<const llvm::Function*> open;
+  if (state_->host != nullptr) {
+    const llvm::DenseSet<const llvm::Function*> known(callers.begin(), callers.end());
+    llvm::copy_if(llvm::make_pointer_range(*state_->host), std::back_inserter(open),
+                  [&](const llvm::Function* function) { return known.contains(function); });
+  }
+  const auto is_main = [](const llvm::Function* function) { return function->getName() == "main"; };
+  const bool has_main = llvm::any_of(open, is_main);
+  std::vector<std::vector<Start>> levels;
+  llvm::DenseSet<const llvm::Function*> placed;
+  while (!open.empty()) {
+    const auto is_next = [&](const llvm::Function* function) {
+      if (levels.empty() && has_main) return is_main(function);
+      const std::vector<const llvm::Instruction*> uses = references_to(*function);
+      return llvm::all_of(uses, [&](const llvm::Instruction* use) {
+        return use->getFunction() == function || placed.contains(use->getFunction());
+      });
+    };
+    auto rest = std::stable_partition(open.begin(), open.end(), is_next);
+    if (rest == open.begin()) rest = open.end();
+    std::vector<Start>& level = levels.emplace_back();
+    for (const llvm::Function* function : llvm::make_range(open.begin(), rest)) {
+      placed.insert(function);
+      if (is_users(*function)) level.push_back(start_at(*function));
+    }
+    open.erase(open.begin(), rest);
+  }
+  return levels;
+}
+
+Trace Launcher::run(const Start& start, const Assignment& assignment, const RunOptions& options) {
+  Trace trace;
+  Memory memory(trace.terms, state_->inputs, assignment, start, state_->device);
+  try {
+    if (start.symbol.empty()) {
+      launch_alone(*state_, start.instance, options, trace, memory);
+    } else {
+      run_host(*state_, *state_->host->getFunction(start.symbol), options, trace, memory);
+    }
+  } catch (const End& end) {
+    trace.ending = end.ending;
+  }
+  state_->steps += trace.steps;
+  return trace;
+}
+
+}  // namespace gpubmc::frontend::concolic

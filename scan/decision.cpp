@@ -1,0 +1,340 @@
+#include "scan/decision.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <bit>
+#include <charconv>
+#include <numeric>
+
+#include "scan/other_sizes.hpp"
+#include "scan/ranges.hpp"
+#include "scan/selection.hpp"
+
+namespace gpubmc::scan {
+namespace {
+
+using report::ScanVerdict;
+
+// Parts of a kernel's time.
+constexpr double kShareOfFirst = 0.6;
+constexpr double kShareOfLarge = 0.2;
+constexpr double kShareOfOther = 0.15;
+constexpr double kShareOfRanges = 0.05;
+// Beyond this, in the units of Sample::cost, only the summaries can answer.
+constexpr double kLargeLaunch = 1e9;
+constexpr size_t kMostLaunches = 24;
+constexpr size_t kThoroughLaunches = 3;
+constexpr unsigned kMostRounds = 3;
+constexpr size_t kMostListedLines = 12;
+// With this many open sizes in its addresses, a kernel has relations among them that the search cannot guess.
+constexpr size_t kManyInputs = 4;
+
+class Decision {
+ public:
+  Decision(const frontend::CompiledFile& file, size_t kernel, const std::string& path, const Checker& check,
+           const Effort& effort)
+      : file_(file),
+        kernel_(file.kernels()[kernel]),
+        effort_(effort),
+        sampler_(file.launcher(kernel)),
+        trials_(file, kernel, path, sampler_, check, effort.seconds),
+        preconditions_(trials_, sampler_),
+        result_{{kernel_.name, kernel_.file, kernel_.line}} {}
+
+  report::KernelResult run() {
+    if (kernel_.instances.empty()) {
+      result_.reason =
+          "it is a template that could not be instantiated, since nothing here uses it; name an instance with `check "
+          "--kernel`";
+      return std::move(result_);
+    }
+    const auto stubs =
+        static_cast<size_t>(std::ranges::count_if(kernel_.instances, [](const auto& one) { return one.has_stub; }));
+    const std::vector<Sample> found = sampler_.discover(stubs, size_t{4} * effort_.instances + 16);
+    std::vector<size_t> launched;
+    for (const Sample& sample : found) {
+      if (std::ranges::count(launched, sample.launch().id.instance) == 0)
+        launched.push_back(sample.launch().id.instance);
+    }
+    examine_launches(order_launches(found, choose_instances(kernel_, launched, effort_.instances)));
+    if (checked_.empty() && !undecided_) examine_implied_launches();
+    return conclude();
+  }
+
+ private:
+  bool is_over() const { return violation_ || trials_.seconds_left() <= 0; }
+
+  void note(std::string text) {
+    if (std::ranges::count(result_.notes, text) == 0) result_.notes.push_back(std::move(text));
+  }
+
+  void examine_launches(const std::vector<Sample>& launches) {
+    std::vector<Trial> passed;
+    size_t begun = 0;
+    for (; begun < std::min(launches.size(), std::max<size_t>(kMostLaunches, effort_.instances)) && !is_over();
+         ++begun) {
+      const std::optional<Sample> sample = sampler_.vary(launches[begun], {});
+      if (!sample || is_not_compiled(*sample)) continue;
+      Sized sized = choose_sizes(sampler_, *sample);
+      if (!index_buffers(sized.sample).empty()) sized.sample = sampler_.with_contents(sized.sample);
+      const std::optional<Trial> proof = examine(sized);
+      if (!proof) continue;
+      if (passed.empty()) try_other_sizes(*proof, true);
+      passed.push_back(*proof);
+    }
+    for (size_t at = 1; at < passed.size() && !is_over() && !undecided_; ++at)
+      try_other_sizes(passed[at], at < kThoroughLaunches);
+    if (begun < launches.size() && !violation_)
+      note(fmt::format("{} of the {} launches that were found are not checked{}", launches.size() - begun,
+                       launches.size(), is_over() ? ", for lack of time (--timeout)" : ""));
+  }
+
+  void examine_implied_launches() {
+    if (!file_.host_failure().empty()) note("the host's side does not compile: " + file_.host_failure());
+    std::vector<size_t> all(kernel_.instances.size());
+    std::iota(all.begin(), all.end(), 0);
+    for (const size_t instance : choose_instances(kernel_, all, effort_.instances)) {
+      if (is_over()) break;
+      const std::vector<Sample> blocks = launches_implied(sampler_, instance, kernel_.instances[instance]);
+      if (blocks.empty() || is_not_compiled(blocks[0])) continue;
+      other_blocks_.assign(blocks.begin() + 1, blocks.end());
+      if (const std::optional<Trial> proof = examine(choose_sizes(sampler_, blocks[0])))
+        try_other_sizes(*proof, checked_.size() == 1);
+    }
+  }
+
+  bool is_not_compiled(const Sample& sample) {
+    if (sample.probe().always_traps && !sample.has_host()) traps_ = true;
+    if (!sample.probe().always_traps || kernel_.instances.size() == 1)
+      return sample.probe().always_traps && !sample.has_host();
+    traps_ = true;
+    return true;
+  }
+
+  void keep(const Trial& trial) {
+    checked_.insert(trial.sample.launch().id.instance);
+    if (std::ranges::count(result_.runs, trial.run.arguments, &report::CheckRun::arguments) == 0)
+      result_.runs.push_back(trial.run);
+  }
+
+  // Gives the proof of the main sample, if there is one.
+  std::optional<Trial> examine(const Sized& sized) {
+    const bool may_shrink = sized.sample.cost() > kLargeLaunch && !sized.sample.launch().launcher_arguments.empty();
+    const bool is_first = result_.runs.empty() && !undecided_;
+    Trial trial = trials_.settle(sized.sample, may_shrink ? kShareOfLarge
+                                               : is_first ? kShareOfFirst
+                                                          : 2 * kShareOfOther);
+    if (trial.verdict() == Verdict::Inconclusive && may_shrink) trial = smaller(trial).value_or(trial);
+    if (trial.fails()) trial = rescue(trial);
+    if (!trial.passes()) {
+      give_up(trial);
+      return std::nullopt;
+    }
+    keep(trial);
+    for (const Sample& variant : sized.variants) {
+      Trial other = is_over() ? trial : trials_.settle(variant, kShareOfOther);
+      if (other.fails()) other = rescue(other);
+      other.passes() ? keep(other) : give_up(other);
+    }
+    return trial;
+  }
+
+  std::optional<Trial> smaller(const Trial& large) {
+    const Launch& launch = large.sample.launch();
+    const std::optional<Sample> sample =
+        sampler_.first_from({launch.launcher, launch.launcher_name, 0, launch.launcher_arguments}, launch.id.instance);
+    if (!sample) return std::nullopt;
+    const Sample shrunk = choose_sizes(sampler_, *sample, true).sample;
+    if (shrunk.cost() >= large.sample.cost()) return std::nullopt;
+    note(fmt::format("{} is not decided at that size: {}", large.run.launch, large.run.report.reason));
+    return trials_.settle(shrunk, 2 * kShareOfOther);
+  }
+
+  // The sizes were the scan's own choice, so others are tried before a finding is believed.
+  Trial rescue(const Trial& failed) {
+    Trial last = failed;
+    for (const Sample& block : failed.sample.has_host() ? std::vector<Sample>() : other_blocks_) {
+      if (is_over() || block.probe().fault) continue;
+      const Trial other = trials_.settle(choose_sizes(sampler_, block).sample, kShareOfOther);
+      if (!other.passes()) continue;
+      const auto [x, y, z] = other.sample.launch().block;
+      trials_.add({fmt::format("a block is {} x {} x {} threads", x.bits, y.bits, z.bits), failed.run});
+      return other;
+    }
+    if (lacks_barrier(failed)) return failed;
+    for (const Sample& sample : alternatives_to(sampler_, failed.sample)) {
+      if (is_over()) break;
+      const Trial other = trials_.settle(sample, kShareOfOther);
+      if (lacks_barrier(other)) return other;
+      if (!other.passes()) continue;
+      const std::optional<Trial> unexplained = preconditions_.separate(other, failed);
+      if (unexplained && lacks_barrier(*unexplained)) return *unexplained;
+      if (unexplained && roles_in(failed.sample, sampler_.inputs()).written_strides.empty())
+        trials_.add({"the sizes fit each other, as in " + other.run.launch, failed.run});
+      return other;
+    }
+    return last;
+  }
+
+  void try_other_sizes(const Trial& proof, bool is_thorough) {
+    if (!proof.sample.start.usual.empty()) return;
+    preconditions_.try_overlapping_rows(proof);
+    for (const Extreme extreme : {Extreme::Ragged, Extreme::Small, Extreme::Large}) {
+      for (unsigned round = 0; round < kMostRounds && !is_over() && (is_thorough || extreme == Extreme::Ragged);
+           ++round) {
+        const std::optional<Sample> sample = extreme_of(sampler_, proof.sample, extreme, preconditions_);
+        if (!sample || !goes_on_after(proof, trials_.settle(*sample, kShareOfOther))) break;
+      }
+    }
+    for (unsigned round = 0; round < kMostRounds && is_thorough && !is_over() && tries_ranges_; ++round) {
+      if (!try_ranges(proof)) break;
+    }
+  }
+
+  // True if the trial has led to a new condition.
+  bool goes_on_after(const Trial& proof, const Trial& trial) {
+    if (trial.passes()) keep(trial);
+    if (!trial.passes() && !trial.fails())
+      note(fmt::format("{} is not decided: {}", trial.run.launch, trial.run.report.reason));
+    if (!trial.fails()) return false;
+    const size_t known = trials_.conditions().size();
+    const std::optional<Trial> unexplained = preconditions_.separate(proof, trial);
+    if (unexplained && doubt_about(*unexplained)) {
+      trials_.add({"the sizes fit each other, as in " + proof.run.launch, unexplained->run});
+    } else if (unexplained) {
+      give_up(*unexplained);
+    }
+    return !unexplained && trials_.conditions().size() > known;
+  }
+
+  bool try_ranges(const Trial& proof) {
+    std::optional<RangedLaunch> ranged = widen(proof.sample, trials_, preconditions_, sampler_.inputs());
+    if (!ranged) return false;
+    ranged->options.insert(ranged->options.end(), {"--engine", "summary"});
+    report::CheckRun run = trials_.run(ranged->options, kShareOfRanges);
+    run.launch = ranged->description;
+    run.origin = proof.run.origin;
+    if (run.report.verdict == Verdict::Verified &&
+        std::ranges::count(result_.runs, run.arguments, &report::CheckRun::arguments) == 0)
+      result_.runs.insert(result_.runs.begin(), run);
+    tries_ranges_ = run.report.verdict == Verdict::Verified || run.report.verdict == Verdict::Violation;
+    if (run.report.verdict != Verdict::Violation) return false;
+    Assignment changes;
+    for (const auto& [name, text] : run.report.findings[0].inputs) {
+      uint64_t value = 0;
+      const auto input = ranged->inputs.find(name);
+      if (input != ranged->inputs.end() &&
+          std::from_chars(text.data(), text.data() + text.size(), value).ec == std::errc())
+        changes[input->second] = value;
+    }
+    const std::optional<Sample> sample = sampler_.vary(proof.sample, changes);
+    return sample && goes_on_after(proof, trials_.settle(*sample, kShareOfOther));
+  }
+
+  // Why the launch of a finding may be none that the program makes.
+  std::optional<std::string> doubt_about(const Trial& trial) const {
+    const Roles roles = roles_in(trial.sample, sampler_.inputs());
+    const FindingKind kind = trial.run.report.findings[0].kind;
+    if (roles.rests_on_lost_values) return "it rests on values that the host computes in a long loop";
+    if (lacks_barrier(trial) || kind == FindingKind::ScopeRace) return std::nullopt;
+    if (!trial.sample.start.usual.empty()) return "its sizes are smaller than those of the real call";
+    const auto places = [&](InputId input) {
+      const auto role = trial.sample.probe().roles.find(input);
+      return role != trial.sample.probe().roles.end() &&
+             (role->second & (kPlacesWrite | (is_race(kind) ? 0 : kPlacesRead | kPlacesInner))) != 0;
+    };
+    for (const Argument* buffer : buffers_of(trial.sample.launch())) {
+      const bool decides =
+          places(buffer->contents) ||
+          (!is_race(kind) && trial.sample.probe().roles.contains(buffer->contents) && buffer->has_integers);
+      if (decides && !buffer->is_zeroed && buffer->elements.size() < 2)
+        return "it may rest on contents of `" + buffer->name + "` that the program never gives it";
+    }
+    if (kind != FindingKind::BarrierDivergence &&
+        static_cast<size_t>(std::ranges::count_if(roles.sizes, places)) >= kManyInputs)
+      return "it may rest on sizes that do not fit each other";
+    return std::nullopt;
+  }
+
+  void give_up(const Trial& trial) {
+    const std::optional<std::string> doubt = trial.fails() ? doubt_about(trial) : std::nullopt;
+    if (trial.fails() && !doubt) {
+      violation_ = trial;
+    } else if (!trial.fails() && trials_.seconds_left() <= 0 && !result_.runs.empty()) {
+      note(trial.run.launch + " is not checked, for lack of time (--timeout)");
+    } else if (!undecided_) {
+      undecided_ = trial;
+      result_.reason = doubt ? fmt::format("{}; but {}", report::headline(trial.run.report.findings[0]), *doubt)
+                             : fmt::format("{}: {}", trial.run.launch, trial.run.report.reason);
+    }
+  }
+
+  void note_unreached() {
+    using Line = std::pair<std::string, uint32_t>;
+    std::set<Line> lines;
+    for (const report::CheckRun& run : result_.runs) {
+      for (const report::Location& place : run.report.unreached) lines.emplace(place.file, place.line);
+    }
+    for (const report::CheckRun& run : result_.runs) {
+      for (const report::Location& place : run.report.reached) lines.erase({place.file, place.line});
+    }
+    std::vector<std::string> listed;
+    for (const auto& [file, line] : lines) {
+      if (listed.size() < kMostListedLines)
+        listed.push_back(file == kernel_.file ? std::to_string(line) : fmt::format("{}:{}", file, line));
+    }
+    if (lines.empty()) return;
+    note(fmt::format("no proof reached the accesses or barriers of line{} {}{}", lines.size() > 1 ? "s" : "",
+                     fmt::join(listed, ", "),
+                     lines.size() > listed.size() ? fmt::format(" and {} more", lines.size() - listed.size()) : ""));
+  }
+
+  report::KernelResult conclude() {
+    if (violation_ || undecided_) {
+      const Trial& worst = violation_ ? *violation_ : *undecided_;
+      result_.verdict = violation_                          ? ScanVerdict::Violation
+                        : worst.verdict() == Verdict::Error ? ScanVerdict::Error
+                                                            : ScanVerdict::Inconclusive;
+      if (violation_) result_.reason.clear();
+      result_.runs = {worst.run};
+    } else if (result_.runs.empty()) {
+      result_.reason =
+          traps_ ? "it only traps on this architecture; try a newer one with --arch" : "no launch of it could be made";
+    } else {
+      result_.verdict = trials_.conditions().empty() ? ScanVerdict::Verified : ScanVerdict::Conditional;
+      for (const auto& [text, counterexample] : trials_.conditions()) {
+        result_.conditions.push_back(text);
+        if (counterexample) result_.counterexamples.push_back(*counterexample);
+      }
+      if (checked_.size() < kernel_.instances.size())
+        note(fmt::format("{} of its {} instances are checked{}", checked_.size(), kernel_.instances.size(),
+                         checked_.size() == effort_.instances ? " (--instances)" : ""));
+      note_unreached();
+    }
+    return std::move(result_);
+  }
+
+  const frontend::CompiledFile& file_;
+  const frontend::SourceKernel& kernel_;
+  const Effort& effort_;
+  Sampler sampler_;
+  Trials trials_;
+  Preconditions preconditions_;
+  report::KernelResult result_;
+  std::set<size_t> checked_;  // instances
+  std::vector<Sample> other_blocks_;
+  std::optional<Trial> violation_;
+  std::optional<Trial> undecided_;
+  bool traps_ = false;
+  bool tries_ranges_ = true;
+};
+
+}  // namespace
+
+report::KernelResult decide(const frontend::CompiledFile& file, size_t kernel, const std::string& path,
+                            const Checker& check, const Effort& effort) {
+  return Decision(file, kernel, path, check, effort).run();
+}
+
+}  // namespace gpubmc::scan

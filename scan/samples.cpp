@@ -1,0 +1,178 @@
+#include "scan/samples.hpp"
+
+#include <algorithm>
+#include <deque>
+
+namespace gpubmc::scan {
+namespace {
+
+constexpr unsigned kMostRepairs = 80;
+constexpr unsigned kRepairsOfSite = 4;
+constexpr unsigned kBranchesTried = 6;
+constexpr unsigned kMostRunsFromStart = 400;
+constexpr uint64_t kMostStepsFromStart = 3'000'000;
+constexpr uint64_t kMostSteps = 12'000'000;
+
+std::vector<Constraint> path_of(std::span<const Branch> branches, const std::function<bool(const Branch&)>& is_kept) {
+  std::vector<Constraint> path;
+  for (const Branch& branch : branches) {
+    if (is_kept(branch)) path.push_back({branch.condition, branch.holds});
+  }
+  return path;
+}
+
+// The others only choose among ways to the same place, or count the iterations of a loop.
+bool leads_to_launch(const Branch& branch) { return branch.other_fails || !branch.other_launches; }
+
+// The path up to that branch as it was if that can be, or else as far as the launch needs it.
+std::optional<Assignment> reversed(Constraints& constraints, const Trace& trace, size_t position,
+                                   const Assignment& from, const Freedom& is_free) {
+  const Branch& branch = trace.branches[position];
+  const std::span<const Branch> before(trace.branches.data(), position);
+  for (const bool keeps_all : {true, false}) {
+    const std::vector<Constraint> kept =
+        path_of(before, [&](const Branch& one) { return keeps_all || one.other_fails; });
+    std::vector<Assignment> found = constraints.solve({branch.condition, !branch.holds}, kept, from, is_free);
+    if (!found.empty()) return std::move(found[0]);
+  }
+  return std::nullopt;
+}
+
+// Equal for launches that differ only in the values of inputs.
+std::vector<uint64_t> shape_of(const Launch& launch) {
+  std::vector<uint64_t> shape{launch.id.instance, launch.id.site};
+  const auto add = [&](Scalar value) { shape.push_back(value.is_symbolic() ? UINT64_MAX : value.bits); };
+  std::ranges::for_each(launch.grid, add);
+  std::ranges::for_each(launch.block, add);
+  for (const Argument& argument : launch.arguments) {
+    if (argument.kind == Argument::Kind::Pointer) {
+      shape.push_back(argument.value.bits == 0 ? 0 : 1);
+    } else if (argument.kind != Argument::Kind::Float) {
+      add(argument.value);
+    }
+  }
+  return shape;
+}
+
+}  // namespace
+
+double Sample::cost() const {
+  return static_cast<double>(launch().blocks()) * static_cast<double>(launch().block_threads() * probe().steps);
+}
+
+// After an error or an early return, the last branch that could have avoided it is reversed.
+Sampler::Run Sampler::run_to_launch(const Start& start, Assignment assignment, const RunOptions& options,
+                                    const Freedom& is_free, std::optional<uint64_t> kept_site) {
+  std::map<uint64_t, unsigned> repairs;
+  if (kept_site) repairs[*kept_site] = kRepairsOfSite;
+  for (unsigned round = 0;; ++round) {
+    auto trace = std::make_shared<const Trace>(launcher_.run(start, assignment, options));
+    const bool has_launch = !trace->launches.empty() && (!options.probed || trace->launches.back().probe);
+    if (has_launch || round == kMostRepairs) return {std::move(assignment), std::move(trace)};
+    Constraints constraints(trace->terms, inputs());
+    std::optional<Assignment> next;
+    unsigned tried = 0;
+    for (size_t at = trace->branches.size(); at-- > 0 && !next && tried < kBranchesTried;) {
+      const Branch& branch = trace->branches[at];
+      const bool is_to_blame = !branch.taken_launches || trace->ending != Trace::Ending::Returned;
+      if (branch.other_fails || !branch.other_launches || !is_to_blame) continue;
+      ++tried;
+      if (repairs[branch.site]++ < kRepairsOfSite) next = reversed(constraints, *trace, at, assignment, is_free);
+    }
+    if (!next) return {std::move(assignment), std::move(trace)};
+    assignment = std::move(*next);
+  }
+}
+
+void Sampler::explore(const Start& start, const std::function<bool(Sample)>& take) {
+  struct Reversal {
+    Run of;
+    size_t branch = 0;
+  };
+  const uint64_t last_step = steps() + kMostStepsFromStart;
+  const Freedom any = [](InputId) { return true; };
+  const Freedom is_callers = [&](InputId input) {
+    return !inputs()[input].describes_machine && !inputs()[input].is_lost;
+  };
+  std::set<std::pair<uint64_t, bool>> covered;
+  std::deque<Reversal> open;
+  Run run = run_to_launch(start, {}, {}, any);
+  for (unsigned runs = 0; runs < kMostRunsFromStart; ++runs) {
+    for (size_t at = 0; at < run.trace->launches.size(); ++at) {
+      if (!take({start, run.assignment, run.trace, at})) return;
+    }
+    for (const Branch& branch : run.trace->branches) covered.emplace(branch.site, branch.holds);
+    for (size_t at = 0; at < run.trace->branches.size(); ++at) {
+      const Branch& branch = run.trace->branches[at];
+      if (branch.other_launches && !branch.other_fails && covered.emplace(branch.site, !branch.holds).second)
+        open.push_back({run, at});
+    }
+    std::optional<Assignment> next;
+    uint64_t site = 0;
+    for (; !next && !open.empty(); open.pop_front()) {
+      const auto& [earlier, branch] = open.front();
+      Constraints constraints(earlier.trace->terms, inputs());
+      next = reversed(constraints, *earlier.trace, branch, earlier.assignment, is_callers);
+      site = earlier.trace->branches[branch].site;
+    }
+    if (!next || steps() > last_step) return;
+    run = run_to_launch(start, std::move(*next), {}, any, site);
+  }
+}
+
+std::vector<Sample> Sampler::discover(size_t instances, size_t enough) {
+  std::vector<Sample> samples;
+  std::set<std::vector<uint64_t>> shapes;
+  std::set<size_t> met;
+  for (const std::vector<Start>& level : launcher_.starts()) {
+    const std::set<size_t> met_above = met;
+    for (const Start& start : level) {
+      if (steps() > kMostSteps || met.size() >= enough) return samples;
+      explore(start, [&](Sample sample) {
+        const size_t instance = sample.launch().id.instance;
+        met.insert(instance);
+        if (!met_above.contains(instance) && shapes.insert(shape_of(sample.launch())).second)
+          samples.push_back(std::move(sample));
+        return met.size() < enough;
+      });
+    }
+    if (met.size() == instances) break;
+  }
+  return samples;
+}
+
+std::optional<Sample> Sampler::first_from(const Start& start, size_t instance, const Assignment& assignment) {
+  const Run run = run_to_launch(start, assignment, {}, [](InputId) { return true; });
+  for (size_t at = 0; at < run.trace->launches.size(); ++at) {
+    if (run.trace->launches[at].id.instance == instance) return vary({start, run.assignment, run.trace, at}, {});
+  }
+  return std::nullopt;
+}
+
+std::optional<Sample> Sampler::vary(const Sample& sample, const Assignment& changes, bool probes,
+                                    const Freedom& is_free) {
+  Assignment assignment = changes;
+  assignment.insert(sample.assignment.begin(), sample.assignment.end());
+  const Freedom may_follow = [&](InputId input) {
+    return !changes.contains(input) && !inputs()[input].is_lost && (!is_free || is_free(input));
+  };
+  const Launch& launch = sample.launch();
+  const std::vector<Constraint> checks = path_of({sample.trace->branches.data(), launch.branches}, leads_to_launch);
+  if (std::optional<Assignment> repaired =
+          Constraints(sample.trace->terms, inputs()).repair(checks, assignment, may_follow))
+    assignment = std::move(*repaired);
+  const Run run =
+      run_to_launch(sample.start, assignment, {probes ? std::optional(launch.id) : std::nullopt}, may_follow);
+  const auto same = std::ranges::find(run.trace->launches, launch.id, &Launch::id);
+  if (same == run.trace->launches.end()) return std::nullopt;
+  return Sample{sample.start, run.assignment, run.trace, static_cast<size_t>(same - run.trace->launches.begin())};
+}
+
+Sample Sampler::with_contents(const Sample& sample) {
+  auto trace =
+      std::make_shared<const Trace>(launcher_.run(sample.start, sample.assignment, {sample.launch().id, true}));
+  if (trace->launches.empty() || !trace->launches.back().probe) return sample;
+  return {sample.start, sample.assignment, trace, trace->launches.size() - 1};
+}
+
+}  // namespace gpubmc::scan

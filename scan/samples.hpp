@@ -1,0 +1,58 @@
+// Launches that the host code makes, each for one choice of its inputs.
+#pragma once
+
+#include <memory>
+
+#include "frontend/concolic/launcher.hpp"
+#include "scan/constraints.hpp"
+
+namespace gpubmc::scan {
+
+struct Sample {
+  Start start;
+  Assignment assignment;
+  std::shared_ptr<const Trace> trace;
+  size_t position = 0;  // among the trace's launches
+
+  const Launch& launch() const { return trace->launches[position]; }
+  const Probe& probe() const { return launch().probe.value(); }
+  bool has_host() const { return !start.symbol.empty(); }
+  // An estimate of the instructions that all its threads execute.
+  double cost() const;
+};
+
+// Searches the paths of the host code, as DART does: each run is that of an earlier one with one branch reversed.
+class Sampler {
+ public:
+  explicit Sampler(Launcher launcher) : launcher_(std::move(launcher)) {}
+
+  const Inputs& inputs() const { return launcher_.inputs(); }
+  uint64_t steps() const { return launcher_.steps(); }
+  uint64_t value(const Sample& sample, InputId input) const { return inputs().value(input, sample.assignment); }
+
+  // The launches that differ in more than the values of inputs, from the outermost functions that reach each instance.
+  // The search ends early once it has met `enough` instances. They are not probed.
+  std::vector<Sample> discover(size_t instances, size_t enough);
+  // One launch from that start, which is probed.
+  std::optional<Sample> first_from(const Start& start, size_t instance, const Assignment& assignment = {});
+  // The same launch with these values, and with other inputs changed where the host's checks demand it. None if the
+  // host then does not make it.
+  std::optional<Sample> vary(const Sample& sample, const Assignment& changes, bool probes = true,
+                             const Freedom& is_free = {});
+  // The same launch, with the small arrays that the host fills.
+  Sample with_contents(const Sample& sample);
+
+ private:
+  struct Run {
+    Assignment assignment;
+    std::shared_ptr<const Trace> trace;
+  };
+
+  Run run_to_launch(const Start& start, Assignment assignment, const RunOptions& options, const Freedom& is_free,
+                    std::optional<uint64_t> kept_site = std::nullopt);
+  void explore(const Start& start, const std::function<bool(Sample)>& take);
+
+  Launcher launcher_;
+};
+
+}  // namespace gpubmc::scan

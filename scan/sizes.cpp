@@ -1,0 +1,345 @@
+#include "scan/sizes.hpp"
+
+#include <algorithm>
+#include <bit>
+
+namespace gpubmc::scan {
+namespace {
+
+// In instructions of unoptimised IR, of which the unroller does about 100 million a second.
+constexpr double kCheapLaunch = 4e6;
+constexpr double kAffordableLaunch = 6e7;
+constexpr uint64_t kMostSteps = 10'000'000;
+constexpr uint64_t kTwoWarps = 64;
+constexpr unsigned kMostDoublings = 18;
+constexpr size_t kMostVariants = 3;
+constexpr uint64_t kAlignedStride = 256;
+constexpr uint64_t kCoverageOfAxis = 1000;
+
+bool is_chosen(const Input& input) {
+  return input.kind == Input::Kind::Integer && !input.describes_machine && !input.is_lost;
+}
+
+std::set<InputId> inputs_of(const Sample& sample, std::span<const Scalar> values) {
+  std::set<InputId> found;
+  for (const Scalar value : values) found.merge(sample.trace->terms.inputs_of(value));
+  return found;
+}
+
+std::set<InputId> inputs_of_arguments(const Sample& sample) {
+  std::set<InputId> found;
+  for (const Argument& argument : sample.launch().arguments) found.merge(sample.trace->terms.inputs_of(argument.value));
+  return found;
+}
+
+uint64_t coverage_of(const Sample& sample) {
+  const Launch& launch = sample.launch();
+  const auto axes = std::ranges::count_if(launch.grid, [](Scalar blocks) { return blocks.bits > 1; });
+  return sample.probe().coverage + kCoverageOfAxis * (axes + (launch.block_threads() >= kTwoWarps ? 1 : 0));
+}
+
+class Sizer {
+ public:
+  Sizer(Sampler& sampler, Sample sample)
+      : sampler_(sampler),
+        inputs_(sampler.inputs()),
+        sample_(std::move(sample)),
+        last_step_(sampler.steps() + kMostSteps) {}
+
+  void fill_launch() {
+    const std::set<InputId> of_block = inputs_of(sample_, sample_.launch().block);
+    const auto has_two_warps = [](const Launch& launch) { return launch.block_threads() >= kTwoWarps; };
+    if (sample_.has_host() && !grow({of_block.begin(), of_block.end()}, has_two_warps))
+      grow_one(of_block, {}, has_two_warps);
+    for (unsigned axis = 0; axis < 3 && sample_.has_host(); ++axis) {
+      grow_one(sample_.trace->terms.inputs_of(sample_.launch().grid[axis]), of_block,
+               [&](const Launch& launch) { return launch.grid[axis].bits > 1; });
+    }
+  }
+
+  // Reverses each branch of the kernel that ends a loop early, or that keeps a thread from some code.
+  void cover_kernel() {
+    std::set<std::pair<uint64_t, uint64_t>> tried;
+    while (has_steps()) {
+      const Sample current = sample_;
+      const auto next = std::ranges::find_if(current.probe().branches, [&](const Branch& branch) {
+        return !branch.other_fails &&
+               tried.emplace(branch.site, branch.leaves_loop ? coverage_of(current) : branch.holds).second;
+      });
+      if (next == current.probe().branches.end()) break;
+      reverse(current, *next);
+    }
+  }
+
+  void avoid_faults() {
+    for (bool has_changed = true; has_changed && sample_.probe().fault;) {
+      const std::set<InputId> blamed = *sample_.probe().fault;
+      const std::set<InputId> given = inputs_of_arguments(sample_);
+      has_changed = std::ranges::any_of(blamed, [&](InputId input) {
+        return is_chosen(inputs_[input]) && given.contains(input) && try_round_values(input);
+      });
+    }
+  }
+
+  void shrink(double target) {
+    for (bool has_changed = true; has_changed;) {
+      has_changed = false;
+      for (const InputId input : roles_in(sample_, inputs_).sizes) {
+        const uint64_t value = sampler_.value(sample_, input);
+        if (sample_.cost() <= target || !has_steps()) return;
+        if (value < 4 || value % 2 != 0) continue;
+        const std::optional<Sample> half = sampler_.vary(sample_, {{input, value / 2}});
+        if (!half || is_worse(*half) || coverage_of(*half) < coverage_of(sample_) || half->cost() > sample_.cost())
+          continue;
+        if (half->launch().block_threads() != sample_.launch().block_threads()) continue;
+        sample_ = *half;
+        has_changed = true;
+      }
+    }
+  }
+
+  void place_strides() { sample_ = separate_rows(sampler_, sample_); }
+
+  Sized finish() {
+    Sized sized{sample_};
+    std::set<uint64_t> reached = sample_.probe().reached;
+    for (const Assignment& changes : variations_) {
+      if (sized.variants.size() == kMostVariants) break;
+      const std::optional<Sample> variant = sampler_.vary(sample_, changes);
+      if (!variant || std::ranges::includes(reached, variant->probe().reached)) continue;
+      Sizer sizer(sampler_, *variant);
+      sizer.fixed_ = changes;
+      sizer.last_step_ = sampler_.steps() + kMostSteps / 4;
+      sizer.cover_kernel();
+      sizer.place_strides();
+      sizer.avoid_faults();
+      reached.insert(sizer.sample_.probe().reached.begin(), sizer.sample_.probe().reached.end());
+      if (!sizer.sample_.probe().fault) sized.variants.push_back(sizer.sample_);
+    }
+    return sized;
+  }
+
+ private:
+  using Goal = std::function<bool(const Launch&)>;
+
+  bool has_steps() const { return sampler_.steps() < last_step_; }
+  bool is_worse(const Sample& other) const { return other.probe().fault && !sample_.probe().fault; }
+  bool is_affordable(const Sample& other) const {
+    return other.cost() <= std::max(kAffordableLaunch, 1.2 * sample_.cost());
+  }
+
+  bool grow(std::vector<InputId> together, const Goal& goal) {
+    std::erase_if(together, [&](InputId input) { return !is_chosen(inputs_[input]); });
+    if (goal(sample_.launch()) || together.empty()) return true;
+    for (unsigned doublings = 1; doublings <= kMostDoublings; ++doublings) {
+      Assignment changes;
+      for (const InputId input : together)
+        changes[input] = std::max<uint64_t>(sampler_.value(sample_, input), 1) << doublings;
+      std::optional<Sample> larger = sampler_.vary(sample_, changes, false);
+      if (larger && goal(larger->launch()) && (larger = sampler_.vary(*larger, {}))) {
+        sample_ = *larger;
+        return true;
+      }
+    }
+    return false;
+  }
+
+  void grow_one(const std::set<InputId>& candidates, const std::set<InputId>& last, const Goal& goal) {
+    std::vector<InputId> ordered(candidates.begin(), candidates.end());
+    std::erase_if(ordered, [&](InputId input) { return !is_chosen(inputs_[input]); });
+    std::ranges::stable_partition(ordered, [&](InputId input) { return !last.contains(input); });
+    for (const InputId input : ordered) {
+      if (grow({input}, goal)) return;
+    }
+  }
+
+  void reverse(const Sample& current, const Branch& branch) {
+    std::set<InputId> given = inputs_of_arguments(current);
+    if (current.has_host()) given.merge(inputs_of(current, current.launch().grid));
+    const std::set<InputId> of_block = inputs_of(current, current.launch().block);
+    const Freedom is_free = [&](InputId input) {
+      const Input& described = inputs_[input];
+      return given.contains(input) && !fixed_.contains(input) && !of_block.contains(input) &&
+             !described.describes_machine && !described.is_lost;
+    };
+    const bool opens_code = !current.probe().reached.contains(branch.other_block);
+    Constraints constraints(current.trace->terms, inputs_);
+    for (const Assignment& solved :
+         constraints.solve({branch.condition, !branch.holds}, {}, current.assignment, is_free, 3)) {
+      Assignment changes;
+      std::ranges::copy_if(solved, std::inserter(changes, changes.end()),
+                           [&](const auto& entry) { return sampler_.value(current, entry.first) != entry.second; });
+      const auto is_mode = [&](const auto& entry) {
+        const auto role = current.probe().roles.find(entry.first);
+        return inputs_[entry.first].kind != Input::Kind::Integer ||
+               (role != current.probe().roles.end() && role->second == kSteers);
+      };
+      const auto is_round = [&](const auto& entry) {
+        return inputs_[entry.first].kind != Input::Kind::Integer ||
+               (std::has_single_bit(entry.second) && entry.second > sampler_.value(current, entry.first));
+      };
+      const bool may_replace = std::ranges::all_of(changes, is_round);
+      if (const std::optional<Sample> other = may_replace ? sampler_.vary(current, changes) : std::nullopt;
+          other && is_affordable(*other) && coverage_of(*other) > coverage_of(current)) {
+        sample_ = *other;
+        if (!std::ranges::all_of(changes, is_mode) ||
+            std::ranges::includes(other->probe().reached, current.probe().reached))
+          return;
+        for (auto& [input, value] : changes) value = sampler_.value(current, input);
+        return variations_.push_back(changes);
+      }
+      if (opens_code && !branch.leaves_loop && std::ranges::all_of(changes, is_mode))
+        return variations_.push_back(changes);
+    }
+  }
+
+  // True if the fault is gone, or has become another.
+  bool try_round_values(InputId input) {
+    const uint64_t now = std::max<uint64_t>(sampler_.value(sample_, input), 1);
+    for (const uint64_t value : {now * 2, now * 4, now * 8, now * 32, now * 64, now / 2, now / 4, now / 16}) {
+      if (!has_steps()) break;
+      const std::optional<Sample> other = value > 0 ? sampler_.vary(sample_, {{input, value}}) : std::nullopt;
+      if (!other || !is_affordable(*other) || coverage_of(*other) < coverage_of(sample_)) continue;
+      if (other->probe().fault && (other->probe().fault->contains(input) || !mended_.insert(input).second)) continue;
+      sample_ = *other;
+      return true;
+    }
+    return false;
+  }
+
+  Sampler& sampler_;
+  const Inputs& inputs_;
+  Sample sample_;
+  uint64_t last_step_;
+  Assignment fixed_;
+  std::set<InputId> mended_;
+  std::vector<Assignment> variations_;
+};
+
+// How far apart the values of the stride must be for its steps to pass over all that is written without it. The last
+// index of a round size is odd, so the lowest bit of the distance that the stride adds is its unit.
+uint64_t stride_for(const Probe& without, const Probe& with, uint64_t tried) {
+  uint64_t stride = kAlignedStride / 4;
+  for (const auto& [object, last] : with.last_writes) {
+    const auto before = without.last_writes.find(object);
+    if (before == without.last_writes.end()) continue;
+    const uint64_t distance = last > before->second ? last - before->second : 0;
+    if (distance == 0) continue;
+    const uint64_t unit = distance & -distance;
+    stride = std::max(stride, std::bit_ceil(2 * (before->second + 16) * tried / unit));
+  }
+  return stride;
+}
+
+}  // namespace
+
+Roles roles_in(const Sample& sample, const Inputs& inputs) {
+  const Launch& launch = sample.launch();
+  const std::set<InputId> of_block = inputs_of(sample, launch.block);
+  std::set<InputId> of_launch = inputs_of(sample, launch.grid);
+  of_launch.insert(of_block.begin(), of_block.end());
+  if (launch.shared_bytes) of_launch.merge(sample.trace->terms.inputs_of(*launch.shared_bytes));
+  std::set<InputId> given = inputs_of_arguments(sample);
+  given.insert(of_launch.begin(), of_launch.end());
+  Roles roles;
+  for (const InputId input : given) {
+    const auto known = sample.probe().roles.find(input);
+    const unsigned role = known != sample.probe().roles.end() ? known->second : 0;
+    if (role == 0 && !of_launch.contains(input)) continue;
+    roles.rests_on_lost_values |= inputs[input].is_lost && inputs[input].kind != Input::Kind::Float;
+    if (!is_chosen(inputs[input])) continue;
+    if (of_block.contains(input)) roles.block_sizes.push_back(input);
+    if (!sample.has_host() && of_launch.contains(input)) continue;
+    const auto divides = [&](const Argument& argument) {
+      return std::ranges::any_of(sample.trace->terms.cone(argument.value.term), [&](TermId id) {
+        const Term& term = sample.trace->terms[id];
+        const bool is_division = term.kind == Term::Kind::Operation && (term.op == Op::UDiv || term.op == Op::SDiv);
+        return is_division && sample.trace->terms.inputs_of({0, term.operands[1]}).contains(input);
+      });
+    };
+    if (of_launch.contains(input) || (role & (kSteers | kDivides | kPlacesInner)) != 0) {
+      roles.sizes.push_back(input);
+    } else if (std::ranges::none_of(launch.arguments, divides)) {
+      ((role & kPlacesWrite) != 0 ? roles.written_strides : roles.read_strides).push_back(input);
+    }
+  }
+  return roles;
+}
+
+Sample separate_rows(Sampler& sampler, Sample sample, uint64_t margin) {
+  const Roles roles = roles_in(sample, sampler.inputs());
+  // A stride that the host ties to a size follows that.
+  const auto set = [&](const Sample& from, InputId input, uint64_t value, bool probes) {
+    return sampler.vary(from, {{input, value}}, probes, [&](InputId other) {
+      return std::ranges::count(roles.read_strides, other) + std::ranges::count(roles.written_strides, other) != 0;
+    });
+  };
+  Sample changed = sample;
+  for (const InputId input : roles.read_strides) changed = set(changed, input, kAlignedStride, false).value_or(changed);
+  // Those still to be placed are 1 in place of 0, since they may be factors of one product.
+  for (const InputId input : roles.written_strides) changed = set(changed, input, 1, false).value_or(changed);
+  if (roles.read_strides.empty() && roles.written_strides.empty()) return sample;
+  changed = sampler.vary(changed, {}).value_or(sample);
+  for (const InputId input : roles.written_strides) {
+    const std::optional<Sample> tried = set(changed, input, sampler.value(changed, input) + kAlignedStride, true);
+    if (!tried) continue;
+    const uint64_t stride = stride_for(changed.probe(), tried->probe(), kAlignedStride) * margin;
+    changed = set(changed, input, std::min(stride, uint64_t{1} << 30), true).value_or(*tried);
+  }
+  return changed;
+}
+
+Sized choose_sizes(Sampler& sampler, Sample sample, bool keeps_sizes) {
+  Sizer sizer(sampler, std::move(sample));
+  if (!keeps_sizes) {
+    sizer.fill_launch();
+    sizer.cover_kernel();
+  }
+  sizer.shrink(kCheapLaunch);
+  if (!keeps_sizes) {
+    sizer.place_strides();
+    sizer.avoid_faults();
+  }
+  return sizer.finish();
+}
+
+std::vector<Sample> launches_implied(Sampler& sampler, size_t number,
+                                     const frontend::SourceKernel::Instance& instance) {
+  std::optional<Sample> least = sampler.first_from({.instance = number}, number);
+  if (!least) return {};
+  const auto input_of = [&](Scalar size) { return least->trace->terms.plain_input(size); };
+  // A kernel that asks for no index before it looks at its sizes would show none.
+  const Sample covering = choose_sizes(sampler, *least).sample;
+  const Probe& probe = covering.probe();
+  Assignment grid;
+  for (unsigned axis = 0; axis < 3; ++axis)
+    grid[input_of(least->launch().grid[axis])] = probe.reads_block_index[axis] ? 2 : 1;
+  std::vector<Dim3> blocks;
+  if (instance.required_block) {
+    blocks = {*instance.required_block};
+  } else if (probe.reads_thread_index[2]) {
+    blocks = {{{4, 4, 4}}, {{8, 8, 4}}, {{32, 2, 2}}, {{8, 8, 8}}, {{32, 1, 1}}};
+  } else if (probe.reads_thread_index[1]) {
+    blocks = {{{8, 8, 1}},  {{16, 16, 1}}, {{32, 2, 1}},  {{32, 4, 1}},
+              {{32, 8, 1}}, {{16, 8, 1}},  {{32, 32, 1}}, {{32, 1, 1}}};
+  } else if (probe.reads_thread_index[0]) {
+    blocks = {{{64, 1, 1}}, {{128, 1, 1}}, {{256, 1, 1}}, {{32, 1, 1}}, {{512, 1, 1}}, {{1024, 1, 1}}};
+    if (instance.launch_bound) blocks.insert(blocks.begin(), {{static_cast<uint32_t>(*instance.launch_bound), 1, 1}});
+  } else {
+    blocks = {Dim3{}};
+  }
+  std::vector<Sample> samples;
+  for (const Dim3& block : blocks) {
+    Assignment changes = grid;
+    for (unsigned axis = 0; axis < 3 && !instance.required_block; ++axis)
+      changes[input_of(least->launch().block[axis])] = block.extent[axis];
+    if (std::optional<Sample> sample = sampler.vary(covering, changes)) samples.push_back(std::move(*sample));
+  }
+  std::ranges::stable_sort(samples, {}, [&](const Sample& sample) {
+    const bool meets_bound = sample.launch().block_threads() == instance.launch_bound;
+    return std::tuple(sample.probe().fault.has_value(), !meets_bound, sample.probe().unused_shared_bytes);
+  });
+  return samples;
+}
+
+}  // namespace gpubmc::scan
