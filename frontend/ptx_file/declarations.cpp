@@ -2,11 +2,10 @@
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/ADT/StringSwitch.h>
-#include <llvm/Support/raw_ostream.h>
 
 #include <set>
 
-#include "core/support/errors.hpp"
+#include "frontend/ptx_file/scanner.hpp"
 
 namespace gpubmc::frontend::ptx_file {
 namespace {
@@ -32,141 +31,6 @@ std::optional<Space> space_named(StringRef word) {
       .Case(".param", Space::Parameter)
       .Default(std::nullopt);
 }
-
-// Words and punctuation, with the line that they are on.
-class Scanner {
- protected:
-  Scanner(const std::string& file, StringRef text) : file_(file), rest_(text) { rest_.consume_front("\xEF\xBB\xBF"); }
-
-  [[noreturn]] void fail(const std::string& cause, uint32_t line = 0) const {
-    throw InputError(file_ + ":" + std::to_string(line != 0 ? line : line_) + ": " + cause);
-  }
-
-  [[noreturn]] void expected(const std::string& what) {
-    if (at_end()) fail("the file ends where " + what + " should follow; it may be cut short", last_line_);
-    std::string found;
-    llvm::raw_string_ostream stream(found);
-    llvm::printEscapedString(rest_.take_until(llvm::isSpace).take_front(32), stream);
-    fail("expected " + what + ", but found `" + found + "`");
-  }
-
-  bool at_end() {
-    for (bool skips = true; skips;) {
-      advance(rest_.take_while(llvm::isSpace).size());
-      skips = skip_comment();
-    }
-    return rest_.empty();
-  }
-
-  uint32_t line() { return at_end() ? last_line_ : line_; }
-  bool sees(char mark) { return !at_end() && rest_.front() == mark; }
-  bool sees_number() { return !at_end() && llvm::isDigit(rest_.front()); }
-
-  bool accept(char mark) {
-    if (!sees(mark)) return false;
-    take(1);
-    return true;
-  }
-
-  void expect(char mark) {
-    if (!accept(mark)) expected(std::string("`") + mark + "`");
-  }
-
-  // Directives may be written with no space between them.
-  StringRef peek() {
-    if (at_end()) return {};
-    const StringRef word = rest_.take_while(ptx::is_word);
-    return word.starts_with(".") ? word.take_front(word.find('.', 1)) : word;
-  }
-
-  bool accept(StringRef word) {
-    if (peek() != word) return false;
-    take(word.size());
-    return true;
-  }
-
-  StringRef word(const std::string& what) {
-    if (peek().empty()) expected(what);
-    return take(peek().size());
-  }
-
-  std::string name() {
-    if (peek().contains('.') || sees_number()) expected("a name");
-    return word("a name").str();
-  }
-
-  Term number() {
-    const std::optional<Term> term = sees_number() ? ptx::parse_number(peek()) : std::nullopt;
-    if (!term) expected("a number");
-    take(peek().size());
-    return *term;
-  }
-
-  uint64_t integer() {
-    const Term term = number();
-    if (term.kind != Term::Kind::Integer) fail("expected an integer");
-    return term.bits;
-  }
-
-  std::string quoted() {
-    if (!sees('"')) expected("a string");
-    const size_t end = rest_.find_first_of("\"\n", 1);
-    if (end == StringRef::npos || rest_[end] != '"') fail("a string is not closed");
-    return take(end + 1).drop_front().drop_back().str();
-  }
-
-  bool sees_label() {
-    const StringRef after = rest_.drop_front(peek().size()).ltrim();
-    return !peek().empty() && after.starts_with(":") && !after.starts_with("::");
-  }
-
-  // Up to the semicolon, which is taken too, and without comments.
-  std::string statement_text() {
-    const uint32_t first = line();
-    std::string text;
-    for (int depth = 0; !rest_.consume_front(";");) {
-      if (rest_.empty()) fail("the file ends inside this statement; it may be cut short", first);
-      const char next = skip_comment() ? ' ' : take(1).front();
-      depth += static_cast<int>(next == '{') - static_cast<int>(next == '}');
-      if (depth < 0) fail("this statement lacks its `;`", first);
-      text += next;
-    }
-    return text;
-  }
-
-  StringRef rest_of_line() const { return rest_.split('\n').first; }
-
- private:
-  bool skip_comment() {
-    if (rest_.starts_with("//")) {
-      advance(rest_of_line().size());
-    } else if (rest_.starts_with("/*")) {
-      const size_t end = rest_.find("*/", 2);
-      if (end == StringRef::npos) fail("a comment is not closed");
-      advance(end + 2);
-    } else {
-      return false;
-    }
-    return true;
-  }
-
-  void advance(size_t size) {
-    line_ += rest_.take_front(size).count('\n');
-    rest_ = rest_.drop_front(size);
-  }
-
-  StringRef take(size_t size) {
-    const StringRef taken = rest_.take_front(size);
-    last_line_ = line_;
-    advance(size);
-    return taken;
-  }
-
-  const std::string& file_;
-  StringRef rest_;
-  uint32_t line_ = 1;
-  uint32_t last_line_ = 1;  // of the last token
-};
 
 class Parser : Scanner {
  public:
