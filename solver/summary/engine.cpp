@@ -107,9 +107,7 @@ class Prover {
     }
   }
 
-  // A doubt that may come true in an earlier iteration, wherever it stands in the loop.  Or one before the loop, which
-  // a question about a barrier is asked ahead of.
-  std::optional<Question> earlier_doubt(const Question& question, Point& point) {
+  std::vector<Question> all_doubts() {
     std::vector<Question> all;
     for (const Doubt& doubt : summary_.doubts) {
       if (!doubt.is_caveat) all.push_back(question_of(doubt, nullptr));
@@ -117,8 +115,15 @@ class Prover {
     for (const Launch& launch : summary_.launches) {
       for (const Doubt& doubt : launch.doubts) all.push_back(question_of(doubt, &launch));
     }
+    return all;
+  }
+
+  // A doubt that may come true in an earlier iteration, wherever it stands in the loop. Or one before the loop, which
+  // a question about a barrier is asked ahead of.
+  std::optional<Question> earlier_doubt(const Question& question, Point& point) {
+    if (!doubts_) doubts_ = all_doubts();
     const Nest loops = loops_of(question);
-    for (Question& other : all) {
+    for (const Question& other : *doubts_) {
       const Nest own = loops_of(other);
       Condition is_earlier = question.launch != nullptr && other.launch == question.launch &&
                                      other.threads[0].position < question.threads[0].position &&
@@ -127,8 +132,10 @@ class Prover {
                                  : kNever;
       for (size_t at = 0; at < std::min(own.size(), loops.size()) && own[at] == loops[at]; ++at)
         is_earlier = algebra_.either(is_earlier, algebra_.less(own[at].counter, {point[own[at].counter]}));
-      other.conditions.push_back(is_earlier);
-      if (decider_.decide(other.conditions).answer != Answer::No) return std::move(other);
+      if (is_earlier == kNever) continue;
+      Question earlier = other;
+      earlier.conditions.push_back(is_earlier);
+      if (decider_.decide(earlier.conditions).answer != Answer::No) return earlier;
     }
     return std::nullopt;
   }
@@ -178,6 +185,7 @@ class Prover {
   Witnesses witnesses_;
   Evidence evidence_;
   std::set<FindingKey> keys_;
+  std::optional<std::vector<Question>> doubts_;  // listed when a finding first needs them
   unsigned open_left_ = 0;
   unsigned confirmed_ = 0;
   bool may_never_come_ = false;  // the rest follows a loop that was not shown to end

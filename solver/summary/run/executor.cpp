@@ -166,9 +166,7 @@ void Executor::run_loop(Frame& frame, LoopId id, Waiting entering) {
   for (uint64_t done = 0;; ++done) {
     if (done == next_try || (!is_eager && open_iterations == 1 && done == 1)) {
       const bool may_start_tasks = start_tasks_.contains(id);
-      attempted_.insert(id);
-      const Result result = LoopSummariser(*this, frame, loop, entering, context, done == 0, may_start_tasks).run();
-      attempted_.erase(id);
+      const Result result = LoopSummariser(*this, frame, id, entering, context, done == 0, may_start_tasks).run();
       if (result == Result::Summarised) {
         short_loops_.erase(id);
         if (attempts_ == 0) work_ = summary_.work;

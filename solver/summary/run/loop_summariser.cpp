@@ -19,11 +19,11 @@ constexpr uint64_t kLast = UINT64_MAX;
 
 }  // namespace
 
-LoopSummariser::LoopSummariser(Executor& executor, Executor::Frame& frame, const Loop& loop, const Waiting& entering,
+LoopSummariser::LoopSummariser(Executor& executor, Executor::Frame& frame, LoopId id, const Waiting& entering,
                                Instance context, bool is_at_start, bool may_start_tasks)
     : executor_(executor),
       frame_(frame),
-      loop_(loop),
+      id_(id),
       entering_(entering),
       context_(context),
       is_at_start_(is_at_start),
@@ -31,11 +31,13 @@ LoopSummariser::LoopSummariser(Executor& executor, Executor::Frame& frame, const
       others_(std::exchange(frame.waiting, {})) {
   if (executor_.task_->launch == nullptr) executor_.take_chain(*executor_.task_, entering.knows, entering.guard);
   if (may_start_tasks_) order_ = executor_.order_;
+  executor_.attempted_.insert(id_);
   ++executor_.attempts_;
   executor_.attempts_without_tasks_ += may_start_tasks_ ? 0 : 1;
 }
 
 LoopSummariser::~LoopSummariser() {
+  executor_.attempted_.erase(id_);
   --executor_.attempts_;
   executor_.attempts_without_tasks_ -= may_start_tasks_ ? 0 : 1;
   memory_.release();

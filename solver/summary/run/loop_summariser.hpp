@@ -20,7 +20,7 @@ class LoopSummariser {
   // All but the first leave everything as it was.
   enum class Result : uint8_t { Summarised, Short, AfterFirst, StartsTasks, NoLimit };
 
-  LoopSummariser(Executor& executor, Executor::Frame& frame, const Loop& loop, const Executor::Waiting& entering,
+  LoopSummariser(Executor& executor, Executor::Frame& frame, LoopId id, const Executor::Waiting& entering,
                  Instance context, bool is_at_start, bool may_start_tasks);
   LoopSummariser(const LoopSummariser&) = delete;
   LoopSummariser& operator=(const LoopSummariser&) = delete;
@@ -91,7 +91,8 @@ class LoopSummariser {
   Words& words_ = executor_.words_;
   Memory& memory_ = executor_.memory_;
   Executor::Frame& frame_;
-  const Loop& loop_;
+  LoopId id_;
+  const Loop& loop_ = executor_.code_[id_];
   const Waiting& entering_;
   Instance context_;
   bool is_at_start_;
