@@ -251,6 +251,10 @@ Clang::Attempt Clang::preprocess(const Unit& unit, const Dialect& dialect, const
   return attempt;
 }
 
+Inclusions Clang::list_inclusions(const Unit& unit, const Dialect& dialect, const Salvage& salvage) {
+  return run(unit, dialect, salvage, {"-M"}).inclusions;
+}
+
 Clang::Attempt Clang::parse(const Unit& unit, const Dialect& dialect, const Salvage& salvage, Flags flags) {
   flags.emplace_back("-fsyntax-only");
   return run(unit, dialect, salvage, flags);

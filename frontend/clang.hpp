@@ -47,6 +47,8 @@ class Clang {
   // To unoptimised bitcode, whose debug info has the history of the macros.
   Attempt compile(const Unit& unit, const Dialect& dialect, const Salvage& salvage);
   Attempt preprocess(const Unit& unit, const Dialect& dialect, const Salvage& salvage);
+  // Runs the preprocessor for no output, which is the quickest way to learn what is included.
+  Inclusions list_inclusions(const Unit& unit, const Dialect& dialect, const Salvage& salvage);
   // Only parses, for what these flags make clang print.
   Attempt parse(const Unit& unit, const Dialect& dialect, const Salvage& salvage, Flags flags);
 

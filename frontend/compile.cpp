@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <utility>
 
+#include "frontend/foresight.hpp"
 #include "frontend/predefined.hpp"
 #include "frontend/respell.hpp"
 
@@ -20,12 +21,6 @@ bool includes(const Inclusions& inclusions, bool (*is_wanted)(std::string_view))
   return std::ranges::any_of(inclusions.stand_ins, is_wanted) || std::ranges::any_of(inclusions.missing, is_wanted);
 }
 
-// A guess that saves a run: without the host's library such a file would not compile.
-bool includes_large_header(const Unit& unit) {
-  return std::ranges::any_of(std::array{"<iostream>", "<string>", "<vector>", "<algorithm>", "<cmath>", "<math.h>"},
-                             [&](const char* header) { return unit.text.find(header) != std::string::npos; });
-}
-
 bool is_one_of(const std::string& standard, std::initializer_list<const char*> years) {
   return std::ranges::any_of(years, [&](const char* year) { return standard.ends_with(year); });
 }
@@ -37,7 +32,7 @@ std::vector<Dialect> opencl_dialects(const Unit& unit) {
 }
 
 // To try in turn, until the file compiles.
-std::vector<Dialect> dialects(const Unit& unit, Side side) {
+std::vector<Dialect> dialects(const Unit& unit, Side side, bool needs_host_library) {
   if (unit.language == Language::OpenCl) return opencl_dialects(unit);
   // One --std may be meant for the C files of a program, or for its C++ files.
   const bool names_cpp = unit.standard && unit.standard->find("++") != std::string::npos;
@@ -52,8 +47,7 @@ std::vector<Dialect> dialects(const Unit& unit, Side side) {
     all.push_back({standard, side, true, true, false, announced});
   };
   // nvcc includes much of the C library unasked. That takes longer to parse than most kernels take to check.
-  if (unit.has_two_sides() && !includes_large_header(unit) && unit.libcu == Libcu::Model)
-    all.push_back({cpp, side, true});
+  if (unit.has_two_sides() && !needs_host_library && unit.libcu == Libcu::Model) all.push_back({cpp, side, true});
   add(cpp);
   // Some of the replacement headers need C++17.
   if (is_one_of(cpp, {"++11", "++14"})) add("gnu++17", cpp);
@@ -94,8 +88,9 @@ class Compilation {
       : clang_(clang), unit_(std::move(unit)), side_(side), salvage_{unit_.texts}, conditionals_(unit_) {}
 
   Compiled run() {
+    const std::vector<Dialect> all = plan();
     bool has_loose_alignas = unit_.text.find("__shared__ alignas") != std::string::npos;  // which saves a run
-    for (Dialect& dialect : dialects(unit_, side_)) {
+    for (Dialect dialect : all) {
       dialect.has_loose_alignas = has_loose_alignas;
       // No dialect supplies a missing header.
       const bool lacks_header = errors_.find("' file not found") != std::string::npos && unit_.has_two_sides();
@@ -140,13 +135,30 @@ class Compilation {
   }
 
  private:
+  // The dialects to try. A run that fails takes as long as one that does not, so what can be foreseen is mended first.
+  std::vector<Dialect> plan() {
+    const Foresight foresight = foresee(unit_);
+    for (const auto& [path, text] : foresight.respelled) unit_.texts[path] = salvage_.texts[path] = text;
+    std::vector<Dialect> all = dialects(unit_, side_, foresight.needs_host_library);
+    if (foresight.may_include_cccl && may_leave_model())
+      require_fit(clang_.list_inclusions(unit_, all.front(), salvage_));
+    return all;
+  }
+
+  bool may_leave_model() const { return unit_.libcu == Libcu::Model && unit_.libcu_folder(); }
+
+  // Throws if these headers call for another language, or another libcu++.
+  void require_fit(const Inclusions& inclusions) const {
+    if (unit_.language == Language::Cuda && unit_.may_change_language() && includes(inclusions, is_hip_header))
+      throw IncludesHip();
+    if (inclusions.has_cccl && may_leave_model()) throw NeedsRealLibcu();
+  }
+
   Attempt compile(const Dialect& dialect) {
     Attempt attempt = clang_.compile(unit_, dialect, salvage_);
-    if (unit_.language == Language::Cuda && unit_.may_change_language() && includes(attempt.inclusions, is_hip_header))
-      throw IncludesHip();
+    require_fit(attempt.inclusions);
     has_real_header_ |= !attempt.inclusions.real_header.empty();
     has_model_ |= std::ranges::any_of(attempt.inclusions.stand_ins, is_libcu_header);
-    if (attempt.inclusions.has_cccl && unit_.libcu == Libcu::Model && unit_.libcu_folder()) throw NeedsRealLibcu();
     for (unsigned round = 0; round < kMaxRespellingRounds && respell_for(attempt); ++round)
       attempt = clang_.compile(unit_, dialect, salvage_);
     if (attempt.succeeded && dialect.has_toolkit) conditionals_.add(attempt.inclusions);
@@ -282,7 +294,8 @@ Language language_of_cpp_file(Clang& clang, const Unit& unit, bool stands_alone)
 
 bool may_define_main(Clang& clang, const Unit& unit) {
   Salvage salvage{unit.texts};
-  Attempt attempt = preprocess(clang, unit, dialects(unit, Side::Host).front(), salvage);
+  Attempt attempt =
+      preprocess(clang, unit, dialects(unit, Side::Host, foresee(unit).needs_host_library).front(), salvage);
   return !attempt.succeeded || defines_main(Preprocessed(std::move(attempt.output)));
 }
 

@@ -26,36 +26,11 @@ bool sign_registers(std::string& text, size_t offset) {
   return text[first] == kRegisterSign;
 }
 
-// A hint changes nothing that is checked. nvcc ignores one that is misplaced or repeated, and clang points beside it.
-bool drop_unroll_hints(std::string& text, size_t) {
-  const std::string before = text;
-  const auto blank = [&](std::string_view part) {
-    const auto start = text.begin() + (part.data() - before.data());
-    std::replace_if(start, start + std::ssize(part), [](char c) { return c != '\n' && c != '\r' && c != '\\'; }, ' ');
-  };
-  const auto is_hint = [](llvm::StringRef word) { return word.starts_with("unroll") || word.starts_with("nounroll"); };
-  std::vector<std::string_view> tokens = tokens_of(before);
-  for (const Directive& directive : directives_of(before)) {
-    if (directive.command == "define") {
-      llvm::append_range(tokens, directive.operands);
-      const auto& words = directive.operands;
-      if (words.size() > 3 && words[1] == "#" && words[2] == "pragma" && is_hint(words[3]))
-        blank({words[1].begin(), words.back().end()});
-    }
-    if (directive.command == "pragma" && !directive.operands.empty() && is_hint(directive.operands[0]))
-      blank({directive.text.begin(), directive.operands.back().end()});
-  }
-  for (size_t at = 2; at < tokens.size(); ++at) {
-    if (tokens[at - 2] == "_Pragma" && is_hint(tokens[at].substr(1)))
-      blank(tokens[at].substr(1, tokens[at].size() - 2));
-  }
-  return text != before;
-}
+// nvcc ignores a hint that is misplaced or repeated, and clang points beside it.
+bool drop_misplaced_hints(std::string& text, size_t) { return drop_unroll_hints(text); }
 
 // As in `#define UNROLL #pragma unroll`, which works because nvcc reads the preprocessor's output anew.
-bool drop_expanded_hints(std::string& text, size_t offset) {
-  return text[offset] == '#' && drop_unroll_hints(text, offset);
-}
+bool drop_expanded_hints(std::string& text, size_t offset) { return text[offset] == '#' && drop_unroll_hints(text); }
 
 // As in `__device__ [[nodiscard]] int f()`. These attributes only decide warnings.
 bool drop_attribute(std::string& text, size_t offset) {
@@ -111,9 +86,9 @@ struct Remedy {
 };
 constexpr std::array<Remedy, 11> kRemedies{{
     {"invalid % escape in inline assembly", sign_registers},
-    {"'#pragma unroll", drop_unroll_hints},
-    {"'#pragma nounroll", drop_unroll_hints},
-    {"'; must be positive", drop_unroll_hints},
+    {"'#pragma unroll", drop_misplaced_hints},
+    {"'#pragma nounroll", drop_misplaced_hints},
+    {"'; must be positive", drop_misplaced_hints},
     {"expected expression", drop_expanded_hints},
     {"use of 'this' pointer is only allowed", name_class},
     {"an attribute list cannot appear here", drop_attribute},
@@ -153,6 +128,31 @@ std::vector<Place> places_in(llvm::StringRef diagnostics) {
 }
 
 }  // namespace
+
+bool drop_unroll_hints(std::string& text) {
+  const std::string before = text;
+  const auto blank = [&](std::string_view part) {
+    const auto start = text.begin() + (part.data() - before.data());
+    std::replace_if(start, start + std::ssize(part), [](char c) { return c != '\n' && c != '\r' && c != '\\'; }, ' ');
+  };
+  const auto is_hint = [](llvm::StringRef word) { return word.starts_with("unroll") || word.starts_with("nounroll"); };
+  std::vector<std::string_view> tokens = tokens_of(before);
+  for (const Directive& directive : directives_of(before)) {
+    if (directive.command == "define") {
+      llvm::append_range(tokens, directive.operands);
+      const auto& words = directive.operands;
+      if (words.size() > 3 && words[1] == "#" && words[2] == "pragma" && is_hint(words[3]))
+        blank({words[1].begin(), words.back().end()});
+    }
+    if (directive.command == "pragma" && !directive.operands.empty() && is_hint(directive.operands[0]))
+      blank({directive.text.begin(), directive.operands.back().end()});
+  }
+  for (size_t at = 2; at < tokens.size(); ++at) {
+    if (tokens[at - 2] == "_Pragma" && is_hint(tokens[at].substr(1)))
+      blank(tokens[at].substr(1, tokens[at].size() - 2));
+  }
+  return text != before;
+}
 
 bool respell(const std::string& diagnostics, std::map<std::string, std::string>& texts) {
   bool has_edited = false;

@@ -10,6 +10,9 @@ namespace gpubmc::frontend {
 // Stands in inline assembly for the single % of a special register, which clang takes for an escape.
 inline constexpr char kRegisterSign = '`';
 
+// Blanks each `#pragma unroll`, which changes nothing that is checked. False if there is none.
+bool drop_unroll_hints(std::string& text);
+
 // Makes the edits that clang's messages call for in `texts`, which are by canonical path. False if there is none.
 bool respell(const std::string& diagnostics, std::map<std::string, std::string>& texts);
 

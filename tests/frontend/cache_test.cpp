@@ -78,6 +78,19 @@ TEST_CASE_METHOD(Cached, "the cache goes by a header's contents, and not by its 
   CHECK(outcome() == "13 miss");
 }
 
+TEST_CASE_METHOD(Cached, "what the headers show to be needed costs no run of clang") {
+  write("second/inner.h", GENERATE("#include <vector>\n#define BEFORE __dp4a(1, 2, 3);",
+                                   "#  define BEFORE #pragma unroll\n#include \"../source/outer.h\"",
+                                   "#if 0\n#include \"wide.h\"\n#endif\n#define BEFORE"));
+  write("second/wide.h", std::string(2, '\0'));
+  write("source/outer.h", "#pragma once\n#include <inner.h>\n");
+  add("source/k.cu",
+      "#include \"outer.h\"\n__global__ void k(int* p) { BEFORE for (int i = 0; i < 2; ++i) p[i] = 0; }");
+  request.block = Dim3{};
+  load();
+  CHECK(context.stats.counts["compile cache misses"] == 1);
+}
+
 TEST_CASE_METHOD(Cached, "the cache notices a header that shadows another, and no other new file") {
   prime();
   write("source/other.h", "");

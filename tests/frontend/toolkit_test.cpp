@@ -50,6 +50,7 @@ TEST_CASE_METHOD(Installed, "the model of libcu++ stays while it suffices") {
   install();
   const auto [text, expected] = GENERATE(table<std::string, std::string>({
       {"cuda::atomic<int>* a;", "libcu++ is gpubmc's model"},
+      {"#if 0\n#include <cub/version.cuh>\n#endif", "libcu++ is gpubmc's model"},
       {"int a = cuda::real;", "atomics and barriers are gpubmc's model"},
       {"cuda::rare* a;", "include/cccl\n"},
       {"#ifdef CCCL_VERSION\n#endif", "are the real ones"},
