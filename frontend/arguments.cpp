@@ -120,20 +120,75 @@ Buffer parse_list(llvm::StringRef text, const SourceMap& source, TypeId element)
   return buffer;
 }
 
+// The one type of the numbers that fill an element, such as `int` for `int4`.
+const Type& scalar_of(const SourceMap& source, TypeId element) {
+  const std::vector<Field> fields =
+      source[element].size <= kMaxListedBytes ? fields_of(source, element) : std::vector<Field>();
+  const auto is_in_line = [&](const Field& field) {
+    const Type& first = source[fields[0].type];
+    const Type& own = source[field.type];
+    return own.kind != Type::Kind::Pointer && own.kind == first.kind && own.is_bfloat == first.is_bfloat &&
+           own.size == first.size && own.size <= 8 && llvm::isPowerOf2_64(own.size) && field.width == 8 * own.size &&
+           field.first_bit % field.width == 0 && source[element].size % own.size == 0;
+  };
+  if (fields.empty() || !llvm::all_of(fields, is_in_line))
+    throw BadValue("its elements are not numbers of one type; use any:N, zeros:N or a list");
+  return source[fields[0].type];
+}
+
+Pattern parse_values(llvm::StringRef text, const Type& type) {
+  const unsigned width = 8 * type.size;
+  const Range range = parse_range(text, type, width);
+  Pattern pattern{.size = static_cast<uint8_t>(type.size), .low = range.low};
+  pattern.span = (range.high - range.low) & mask_of(width);
+  if (type.kind != Type::Kind::Float) return pattern;
+  // The bit patterns of floats rise with their magnitude, on each side of zero.
+  const uint64_t sign = uint64_t{1} << (width - 1);
+  const auto [least, most] = std::minmax(range.low, range.high);
+  if ((least & sign) == (most & sign)) return {.size = pattern.size, .low = least, .span = most - least};
+  return {.size = pattern.size, .span = least + 1 + (most - sign), .before_gap = least, .gap = sign - least - 1};
+}
+
+Pattern indices(Pattern::Kind kind, uint64_t count, const SourceMap& source, TypeId element) {
+  const Type& type = scalar_of(source, element);
+  if (type.kind == Type::Kind::Float || type.size != source[element].size)
+    throw BadValue("its elements are not integers");
+  const uint64_t highest = mask_of(8 * type.size - (type.kind == Type::Kind::Signed ? 1 : 0));
+  if (count == 0) throw BadValue("it needs at least one element");
+  if (count - 1 > highest)
+    throw BadValue(std::to_string(count - 1) + " is above the largest value of an element, " + std::to_string(highest));
+  return {.kind = kind, .size = static_cast<uint8_t>(type.size), .span = count - 1};
+}
+
 Buffer parse_buffer(llvm::StringRef text, const SourceMap& source, TypeId element) {
-  const auto [form, length] = text.split(':');
-  if (form != "any" && form != "zeros") {
-    if (text.contains("..") || text.contains(':') || form.starts_with("zero")) {
-      throw BadValue("it is a buffer, which takes a list of numbers, zeros:N, any:N, `zeros`, `any`, `null` or @OTHER");
-    }
+  const llvm::StringRef form = text.split(':').first.trim();
+  const llvm::StringRef length = text.split(':').second.trim();
+  const bool is_plain = form == "any" || form == "zeros";
+  const bool has_indices = form == "distinct" || form == "iota";
+  const bool is_word =
+      !form.empty() && llvm::all_of(form, llvm::isAlpha) && !llvm::is_contained({"true", "false", "inf", "nan"}, form);
+  if (!is_plain && !has_indices && !text.contains(':') && !text.contains("..") && !form.starts_with("zero"))
     return parse_list(text, source, element);
+  if (!is_plain && !has_indices && (!text.contains(':') || is_word || form.contains(',') || form.starts_with("@"))) {
+    throw BadValue(
+        "it is a buffer, which takes a list of numbers, zeros:N, any:N, VALUE:N, LOW..HIGH:N, distinct:N, iota:N, "
+        "`zeros`, "
+        "`any`, `null` or @OTHER");
   }
-  Buffer buffer{.is_unknown = form == "any"};
-  if (!text.contains(':')) return buffer;
-  uint64_t count = 0;
-  if (length.getAsInteger(10, count)) throw BadValue("`" + length.str() + "` is not a number of elements");
-  if (count > kMaxBufferBytes / source[element].size) throw BadValue("the buffer is too large; leave out the length");
-  buffer.count = count;
+  Buffer buffer{.is_unknown = form != "zeros"};
+  if (text.contains(':') && length != "any") {
+    uint64_t count = 0;
+    if (length.getAsInteger(10, count)) throw BadValue("`" + length.str() + "` is not a number of elements");
+    if (count > kMaxBufferBytes / source[element].size) throw BadValue("the buffer is too large; leave out the length");
+    buffer.count = count;
+  }
+  if (has_indices) {
+    if (!buffer.count) throw BadValue("it needs a number of elements, as in " + form.str() + ":64");
+    buffer.pattern =
+        indices(form == "iota" ? Pattern::Kind::Iota : Pattern::Kind::Distinct, *buffer.count, source, element);
+  } else if (!is_plain) {
+    buffer.pattern = parse_values(form, scalar_of(source, element));
+  }
   return buffer;
 }
 

@@ -37,6 +37,7 @@ struct Buffer {
   std::optional<uint64_t> count;  // of elements
   bool is_unknown = true;
   std::vector<uint8_t> contents;
+  std::optional<Pattern> pattern;  // of one that is unknown
 };
 
 // A pointer that has no buffer of its own.

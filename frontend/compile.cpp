@@ -260,16 +260,18 @@ bool includes_gpu_header(const Inclusions& inclusions) {
   return includes(inclusions, is_gpu_header) || !inclusions.real_header.empty();
 }
 
-Compiled compile(Clang& clang, const Unit& unit, Side side, const std::optional<std::string>& instance) {
+Compiled compile(Clang& clang, const Unit& unit, Side side, const std::optional<std::string>& instance,
+                 bool is_of_host) {
   const auto with = [&](const std::string& ending) {
     Unit extended = unit;
     std::string text = compiler_of(unit).is_gcc ? guard_main_file(unit.text + ending) : unit.text + ending;
     if (text != unit.text) extended.texts[std::filesystem::canonical(unit.file)] = std::move(text);
     return Compilation(clang, std::move(extended), side).run();
   };
-  if (!instance || !unit.has_two_sides()) return with("");
+  if (!instance || (!unit.has_two_sides() && !is_of_host)) return with("");
   try {
-    return with(std::string("\n\n__attribute__((weak)) __device__ auto ") + kWantedKernel + " = &" + *instance + ";\n");
+    return with(std::string("\n\n__attribute__((weak)) ") + (is_of_host ? "__auto_type " : "__device__ auto ") +
+                kWantedKernel + " = &" + *instance + ";\n");
   } catch (const InputError& error) {
     // The name may still fit an instance that the file makes itself.
     Compiled plain = with("");

@@ -31,8 +31,10 @@ struct FailsWithLibraries : InputError {
   using InputError::InputError;
 };
 
-// `instance` names a kernel template with its arguments. Throws InputError with clang's diagnostics.
-Compiled compile(Clang& clang, const Unit& unit, Side side, const std::optional<std::string>& instance);
+// `instance` names a kernel template with its arguments, or a function of the host that is to be emitted. Throws
+// InputError with clang's diagnostics.
+Compiled compile(Clang& clang, const Unit& unit, Side side, const std::optional<std::string>& instance,
+                 bool is_of_host = false);
 
 // These ask the preprocessor. A C++ file that only calls the runtime stays C++, unless it stands alone.
 Language language_of_cpp_file(Clang& clang, const Unit& unit, bool stands_alone);

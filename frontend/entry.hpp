@@ -11,5 +11,7 @@ namespace gpubmc::frontend {
 FunctionId launch_kernel(ProgramLowering& program, const Kernel& kernel, const Unit& unit);
 // Runs the global constructors, then `main`. The runtime's settings are those of `unit`.
 FunctionId run_main(ProgramLowering& program, llvm::Function& main, const Unit& unit);
+// The same with another function of the host, on the inputs that the command line gives.
+FunctionId run_from(ProgramLowering& program, const Kernel& function, const Unit& unit);
 
 }  // namespace gpubmc::frontend

@@ -6,6 +6,7 @@
 #include "frontend/clang.hpp"
 #include "frontend/device_limits.hpp"
 #include "frontend/entry.hpp"
+#include "frontend/host/from.hpp"
 #include "frontend/markers.hpp"
 #include "frontend/modules.hpp"
 #include "frontend/passes/passes.hpp"
@@ -138,6 +139,45 @@ std::string explain_absence(const Program& program, const Request& request, cons
   return refusal + "\n" + program.diagnostics;
 }
 
+void require_one_default_stream(const Program& program) {
+  for (const Unit& unit : program.units) {
+    if (!unit.includes_runtime || unit.default_stream_per_thread == leading_unit(program).default_stream_per_thread)
+      continue;
+    throw InputError(unit.file + " and " + leading_unit(program).file +
+                     " have different default streams, which is not supported; compile both with one --default-stream");
+  }
+}
+
+// Before anything is compiled.
+void check_from(const Request& request) {
+  if (!request.from) return;
+  if (request.kernel || request.grid || request.block || request.cluster)
+    throw InputError(
+        "--from runs a host function, which makes its own launches; leave out --kernel, --grid, --block and --cluster");
+  if (!request.program_arguments.empty())
+    throw InputError("the arguments after -- are for `main`; with --from, give the parameters with --arg");
+  if (request.via_nvcc)
+    throw InputError("--from runs host code, and --via nvcc checks only device code; leave out one");
+}
+
+FunctionId start_from(ProgramLowering& lowering, const Program& program) {
+  const Request& request = lowering.request;
+  if (!lowering.is_harness && !program.has_host_side)
+    throw InputError(request.files.front() + " has no host code for --from; launch a kernel with --grid and --block");
+  require_one_default_stream(program);
+  Kernel function;
+  try {
+    function = choose_host_function(lowering.module, request);
+  } catch (const InputError& error) {
+    const auto cause = program.causes.find(bare_name(request.from.value_or("")));
+    if (cause == program.causes.end()) throw;
+    throw InputError(cause->second + "\nso " + error.what() + "\n" + program.diagnostics);
+  }
+  if (was_left_out(*function.function)) throw InputError(diagnostics_about(program, bare_name(function.name)));
+  doubt_if_changed(program, *function.function, true, lowering.code);
+  return run_from(lowering, function, leading_unit(program));
+}
+
 FunctionId start_main(ProgramLowering& lowering, const Program& program) {
   const Request& request = lowering.request;
   const std::string& file = request.files.front();
@@ -149,12 +189,11 @@ FunctionId start_main(ProgramLowering& lowering, const Program& program) {
                     ? " runs from its `main`; add --grid or --block to launch a kernel with --kernel and --arg"
                     : " is host code, which runs from `main`; --kernel, --grid, --block and --arg are for kernels"));
   }
-  for (const Unit& unit : program.units) {
-    if (!unit.includes_runtime || unit.default_stream_per_thread == leading_unit(program).default_stream_per_thread)
-      continue;
-    throw InputError(unit.file + " and " + leading_unit(program).file +
-                     " have different default streams, which is not supported; compile both with one --default-stream");
+  if (!request.preconditions.empty()) {
+    throw InputError(file + " runs from its `main`, which has no parameters for --assume; " +
+                     (program.has_host_side ? "add --grid, --block or --from" : "add --from"));
   }
+  require_one_default_stream(program);
   llvm::Function* main = lowering.module.getFunction("main");
   if (main == nullptr || main->isDeclaration()) throw InputError(file + " defines no `main`; add the file that does");
   if (was_left_out(*main))
@@ -191,6 +230,7 @@ std::string describe_omissions(llvm::ArrayRef<std::string> omissions) {
 }  // namespace
 
 Code load(const Request& request, Context& context) {
+  check_from(request);
   llvm::LLVMContext llvm_context;
   Program program;
   {
@@ -214,8 +254,9 @@ Code lower_program(Program& program, const Request& given, Context& context) {
   lowering.excuses_exited = context.options.allow_early_exit;
   // Asked first, since the lowering strips the attribute.
   const std::vector<const llvm::Function*> restricted = may_break_restrict(program, request);
-  const FunctionId entry =
-      lowering.is_harness || program.has_host_side ? start_main(lowering, program) : start_kernel(lowering, program);
+  const FunctionId entry = request.from                                   ? start_from(lowering, program)
+                           : lowering.is_harness || program.has_host_side ? start_main(lowering, program)
+                                                                          : start_kernel(lowering, program);
   Code code = lowering.finish(entry);
   if (llvm::any_of(restricted, [&](const llvm::Function* function) { return lowering.has_reached(*function); }))
     code.assumptions.emplace_back("the promise of `__restrict__` is not checked");

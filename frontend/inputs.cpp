@@ -16,6 +16,13 @@ constexpr uint64_t kMaxInspectedBytes = 4096;
 
 std::string elements(uint64_t count) { return std::to_string(count) + (count == 1 ? " element" : " elements"); }
 
+std::string describe(const Pattern& pattern, llvm::StringRef text) {
+  const std::string last = std::to_string(pattern.span);
+  if (pattern.kind == Pattern::Kind::Distinct) return "the values 0.." + last + " in any order";
+  if (pattern.kind == Pattern::Kind::Iota) return "the values 0.." + last + " in rising order";
+  return (pattern.span == 0 ? "copies of " : "any values in ") + text.split(':').first.trim().str();
+}
+
 std::vector<Field> pointers_in(const SourceMap& source, TypeId element) {
   if (source[element].size > kMaxInspectedBytes) return {};
   return pointers_of(source, element);
@@ -29,10 +36,14 @@ std::vector<std::string> parameter_names(const llvm::Function& kernel) {
 }  // namespace
 
 Inputs::Inputs(ProgramLowering& program, Emitter& entry, const llvm::Function& kernel)
+    : Inputs(program, entry, kernel.getName().str(), parameter_names(kernel)) {}
+
+Inputs::Inputs(ProgramLowering& program, Emitter& entry, const std::string& symbol,
+               const std::vector<std::string>& parameters)
     : program_(program),
       source_(program.code.source),
       emit_(entry),
-      arguments_(by_name(program.request.arguments, kernel.getName().str(), parameter_names(kernel))) {}
+      arguments_(by_name(program.request.arguments, symbol, parameters)) {}
 
 void Inputs::assume(const std::string& name, const std::string& what) {
   program_.code.assumptions.push_back("`" + name + "` " + what);
@@ -130,8 +141,25 @@ Parts Inputs::make_pointer(const std::string& name) {
   if (std::exchange(pointer.is_begun, true))
     throw InputError("--arg " + name + "=" + arguments_.text(name).value_or("") + ": it leads back to `" + name +
                      "`, so there is no buffer to point into");
+  if (const std::optional<RuntimeHandle> handle = program_.debug.runtime_handle(pointer.type);
+      handle && program_.has_host_side)
+    return pointer.value = make_handle(name, *handle);
   const std::optional<Alias> alias = arguments_.alias(name);
   return pointer.value = alias ? make_alias(name, *alias) : make_buffer(name, pointer.type, pointer.is_nested);
+}
+
+// The runtime's state for a new event or library handle is all zeros.
+Parts Inputs::make_handle(const std::string& name, RuntimeHandle handle) {
+  arguments_.mark_used(name);
+  const std::optional<std::string> text = arguments_.text(name);
+  if (text && *text != "null")
+    throw InputError("--arg " + name + "=" + *text +
+                     ": it is a handle of the runtime, which can only be given as `null`");
+  const bool is_stream = handle == RuntimeHandle::Stream;
+  assume(name, is_stream ? "is the default stream" : text ? "is null" : "has just been created");
+  const ObjectId object =
+      is_stream || text ? ObjectId{} : program_.add(StaticObject{.variable = program_.debug.add(Variable{name})});
+  return {Operand::of(object), Operand::constant(0, 64)};
 }
 
 Parts Inputs::make_alias(const std::string& name, const Alias& alias) {
@@ -174,13 +202,7 @@ Operand Inputs::draw_float(const Input& input, Range range, unsigned width) {
   }
   const auto [positive, negative] = std::minmax(range.low, range.high);
   const Operand value = draw(input, Operand::constant(0, width), negative);
-  const Operand is_inside = emit_(Op::Or, emit_(Op::Ule, value, positive), emit_.is_negative(value));
-  const CodeBlockId inside = emit_.new_block();
-  const CodeBlockId outside = emit_.new_block();
-  emit_.end(Terminator::Kind::Branch, {is_inside}, {Edge{inside}, Edge{outside}});
-  emit_.block = outside;
-  emit_.end(Terminator::Kind::Assume);
-  emit_.block = inside;
+  emit_.assume(emit_(Op::Or, emit_(Op::Ule, value, positive), emit_.is_negative(value)));
   return value;
 }
 
@@ -212,7 +234,8 @@ TypeId Inputs::element_of(TypeId pointer) {
 Parts Inputs::make_buffer(const std::string& name, TypeId pointer, bool is_nested) {
   const TypeId element = element_of(pointer);
   Buffer buffer = arguments_.buffer(name, source_, element);
-  StaticObject object{.unknown_contents = buffer.is_unknown, .contents = std::move(buffer.contents)};
+  StaticObject object{
+      .unknown_contents = buffer.is_unknown, .contents = std::move(buffer.contents), .pattern = buffer.pattern};
   if (buffer.count) object.size = *buffer.count * source_[element].size;
   object.variable =
       program_.debug.add(Variable{name, program_.debug.array_of(element, object.size.value_or(0)), emit_.site});
@@ -220,6 +243,7 @@ Parts Inputs::make_buffer(const std::string& name, TypeId pointer, bool is_neste
   const uint64_t pointers = buffer.is_unknown ? pointers_in(source_, element).size() : 0;
   const bool links = pointers > 0 && !is_nested && buffer.count && *buffer.count <= kMaxLinkedPointers / pointers;
   std::string what = buffer.is_unknown ? "any values" : object.contents.empty() ? "zeros" : "the given values";
+  if (buffer.pattern) what = describe(*buffer.pattern, *arguments_.text(name));
   what = buffer.count ? "a buffer of " + elements(*buffer.count) + " with " + what
                       : "a buffer of " + what + ", whose bounds are not checked";
   if (links) what += "; each pointer in it has a buffer of its own";
@@ -247,14 +271,18 @@ void Inputs::link_pointers(const std::string& name, ObjectId object, TypeId elem
   }
 }
 
-uint64_t Inputs::local_size(const Input& input) {
+std::optional<uint64_t> Inputs::local_size(const Input& input) {
   names_.push_back(input.name);
   if (arguments_.alias(input.name))
     throw InputError("--arg " + input.name + ": local memory is a buffer of its own; give its length as any:N");
   const TypeId element = element_of(input.type);
   const Buffer buffer = arguments_.buffer(input.name, source_, element);
-  if (!buffer.contents.empty()) {
+  if (!buffer.contents.empty() || buffer.pattern) {
     throw InputError("--arg " + input.name + ": local memory cannot be initialised; give its length as any:N");
+  }
+  if (!buffer.count && program_.request.any_shared_bytes) {
+    assume(input.name, "is local memory with any contents, whose bounds are not checked (--shared-bytes any)");
+    return std::nullopt;
   }
   const uint32_t shared_bytes = program_.request.shared_bytes;
   const uint64_t bytes = buffer.count        ? *buffer.count * source_[element].size

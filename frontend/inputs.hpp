@@ -18,6 +18,8 @@ class Inputs {
  public:
   // `entry` receives the code that draws unknowns and fills in pointers.
   Inputs(ProgramLowering& program, Emitter& entry, const llvm::Function& kernel);
+  Inputs(ProgramLowering& program, Emitter& entry, const std::string& symbol,
+         const std::vector<std::string>& parameters);
 
   // Every pointer must be announced before any input is made, so that one can point into a later one's buffer.
   void announce(const Input& input);
@@ -26,8 +28,8 @@ class Inputs {
   bool is_given(const Input& input);
   // Says what was assumed of the pointers as a whole.
   void conclude();
-  // The size in bytes of the local memory behind an OpenCL parameter.
-  uint64_t local_size(const Input& input);
+  // The size in bytes of the local memory behind an OpenCL parameter, if it has a known extent.
+  std::optional<uint64_t> local_size(const Input& input);
   // Lets NAME=any stand for all the fields of a parameter, and NAME=1,2,3 for each in turn.
   void distribute(const std::string& name, const std::vector<Input>& fields);
   void require_all_used(const std::string& kernel) const { arguments_.require_all_used(kernel, names_); }
@@ -41,6 +43,7 @@ class Inputs {
   Parts make_reference(const std::string& name);
   Parts make_image(const std::string& name, const Parts& texels);
   Parts make_pointer(const std::string& name);
+  Parts make_handle(const std::string& name, RuntimeHandle handle);
   Parts make_alias(const std::string& name, const Alias& alias);
   Parts make_buffer(const std::string& name, TypeId pointer, bool is_nested);
   void link_pointers(const std::string& name, ObjectId object, TypeId element, uint64_t count);

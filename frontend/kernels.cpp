@@ -35,11 +35,6 @@ std::string qualified_name(const llvm::Function& function) {
   return without(readable_name(function.getName()), "(anonymous namespace)::");
 }
 
-std::string signature(const llvm::Function& function) {
-  std::string text = without(llvm::demangle(function.getName().split('.').first), "(anonymous namespace)::");
-  return text.starts_with("void ") ? text.substr(5) : text;
-}
-
 // Without spaces and the suffixes of integer literals, in which people and compilers differ.
 std::string canonical(llvm::StringRef name) {
   std::string result;
@@ -71,6 +66,23 @@ std::string list(const std::vector<Kernel>& kernels) {
 }
 
 }  // namespace
+
+std::string signature(const llvm::Function& function) {
+  std::string text = without(llvm::demangle(function.getName().split('.').first), "(anonymous namespace)::");
+  return text.starts_with("void ") ? text.substr(5) : text;
+}
+
+std::vector<Kernel> best_fits(const std::vector<Kernel>& functions, const std::string& name) {
+  const std::string wanted = canonical(name);
+  std::vector<Kernel> matches;
+  for (size_t level = 0; level < 3 && matches.empty(); ++level) {
+    llvm::copy_if(functions, std::back_inserter(matches), [&](const Kernel& one) {
+      return llvm::any_of(spellings(*one.function)[level],
+                          [&](const std::string& spelling) { return canonical(spelling) == wanted; });
+    });
+  }
+  return matches;
+}
 
 std::vector<Kernel> kernels_of(llvm::Module& module) {
   const auto annotated = annotated_kernels(module);
@@ -122,17 +134,10 @@ Kernel choose_kernel(llvm::Module& module, const Request& request) {
     if (kernels.size() == 1) return kernels.front();
     throw InputError(file + " has several kernels; choose one with --kernel: " + list(kernels));
   }
-  const std::string wanted = canonical(*request.kernel);
-  for (size_t level = 0; level < 3; ++level) {
-    std::vector<Kernel> matches;
-    llvm::copy_if(kernels, std::back_inserter(matches), [&](const Kernel& kernel) {
-      return llvm::any_of(spellings(*kernel.function)[level],
-                          [&](const std::string& name) { return canonical(name) == wanted; });
-    });
-    if (matches.size() == 1) return matches.front();
-    if (!matches.empty())
-      throw InputError("--kernel " + *request.kernel + " fits several kernels of " + file + ": " + list(matches));
-  }
+  const std::vector<Kernel> matches = best_fits(kernels, *request.kernel);
+  if (matches.size() == 1) return matches.front();
+  if (!matches.empty())
+    throw InputError("--kernel " + *request.kernel + " fits several kernels of " + file + ": " + list(matches));
   std::vector<std::string> names;
   names.reserve(kernels.size());
   for (const Kernel& kernel : kernels) names.push_back(kernel.name);

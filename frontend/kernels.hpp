@@ -12,6 +12,11 @@ struct Kernel {
   std::string name;  // with namespaces and template arguments, and with parameter types if it is overloaded
 };
 
+// Its name with the types of its parameters.
+std::string signature(const llvm::Function& function);
+// Those with the most specific spelling that the name is.
+std::vector<Kernel> best_fits(const std::vector<Kernel>& functions, const std::string& name);
+
 std::vector<Kernel> kernels_of(llvm::Module& module);
 // Makes the linker keep every kernel, even one that nothing refers to.
 void keep_kernels(llvm::Module& module);

@@ -7,6 +7,7 @@
 #include "frontend/inputs.hpp"
 #include "frontend/markers.hpp"
 #include "frontend/passes/support.hpp"
+#include "frontend/preconditions.hpp"
 
 namespace gpubmc::frontend {
 namespace {
@@ -57,19 +58,31 @@ class LaunchGenerator {
 
     if (llvm::GlobalVariable* bytes = program_.module.getNamedGlobal("__gpubmc_launched_shared_bytes")) {
       bytes->setInitializer(llvm::ConstantInt::get(bytes->getValueType(), request.shared_bytes));
+      if (request.any_shared_bytes) {
+        StaticObject& object = program_.code.objects[index(program_.object_of(*bytes))];
+        object.unknown_contents = true;
+        object.pattern = Pattern{.size = 4, .span = limits_of(unit).any_device_shared_bytes};
+      }
     }
 
     std::vector<Parameter> parameters = parameters_of(*kernel_.function);
     std::vector<std::function<Parts()>> makers;
     makers.reserve(parameters.size());
     for (Parameter& parameter : parameters) makers.push_back(bind(parameter));
-    for (const auto& make : makers) llvm::append_range(values_, make());
+    for (const auto [parameter, make, subject] : llvm::zip(parameters, makers, subjects_)) {
+      const Parts values = make();
+      llvm::append_range(values_, values);
+      if (parameter.fixed == nullptr) subject = subject_of(subject.name, subject.type, parameter.leaves, values);
+    }
+    std::erase_if(subjects_, [](const Subject& subject) { return subject.pieces.empty(); });
     inputs_.conclude();
     inputs_.require_all_used(kernel_.name);
 
     Parts operands{Operand::of(program_.object_of(adapt_kernel(kernel_, parameters)))};
     for (unsigned axis = 0; axis < 3; ++axis)
       operands.push_back(blocks_along(axis, request.least_grid.value_or(grid).extent[axis], grid.extent[axis]));
+    llvm::append_range(subjects_, launch_subjects(program_, {operands.begin() + 1, operands.end()}, block));
+    assume_preconditions(program_, emit_, subjects_);
     for (const uint32_t extent : block.extent) operands.push_back(Operand::constant(extent, 32));
     operands.push_back(Operand::constant(request.shared_bytes, 32));
     operands.push_back(Operand::constant(0, 32));
@@ -79,6 +92,7 @@ class LaunchGenerator {
     llvm::append_range(operands, values_);
     emit_.emit(Op::Launch, std::move(operands), {64});
     emit_.end(Terminator::Kind::Return);
+    program_.code.is_direct_launch = true;
     return program_.add(std::move(emit_.function));
   }
 
@@ -127,6 +141,7 @@ class LaunchGenerator {
   std::function<Parts()> bind(Parameter& parameter) {
     llvm::Type* type = parameter.type;
     const Input whole{name_of(*parameter.argument), source_type(*parameter.argument, type), type};
+    subjects_.push_back({whole.name, whole.type});
     if (parameter.is_compound)
       return [this, compound = CompoundInput(program_, inputs_, parameter, whole)]() mutable {
         return compound.make(emit_);
@@ -139,7 +154,8 @@ class LaunchGenerator {
     return [this, whole] { return inputs_.make(whole); };
   }
 
-  llvm::Constant* local_buffer(const Input& whole, uint64_t bytes) {
+  llvm::Constant* local_buffer(const Input& whole, std::optional<uint64_t> extent) {
+    const uint64_t bytes = extent.value_or(0);
     llvm::Type* type = llvm::ArrayType::get(llvm::Type::getInt8Ty(program_.module.getContext()), bytes);
     auto* buffer = new llvm::GlobalVariable(program_.module, type, false, llvm::GlobalValue::InternalLinkage,
                                             llvm::UndefValue::get(type), "gpubmc.local", nullptr,
@@ -147,6 +163,7 @@ class LaunchGenerator {
     const TypeId array = program_.debug.array_of(program_.code.source[whole.type].element, bytes);
     const uint32_t slot = program_.slot_of(*buffer);
     program_.code.shared[slot].variable = program_.debug.add(Variable{whole.name, array, emit_.site});
+    program_.code.shared[slot].is_unbounded = !extent;
     return buffer;
   }
 
@@ -155,6 +172,7 @@ class LaunchGenerator {
   Emitter emit_;
   Inputs inputs_;
   Parts values_;
+  std::vector<Subject> subjects_;
 };
 
 }  // namespace

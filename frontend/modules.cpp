@@ -10,6 +10,7 @@
 #include <llvm/Support/MemoryBuffer.h>
 #include <llvm/Support/SourceMgr.h>
 #include <llvm/TargetParser/Triple.h>
+#include <llvm/Transforms/Utils/ModuleUtils.h>
 
 #include <future>
 
@@ -17,6 +18,7 @@
 #include "frontend/annotations.hpp"
 #include "frontend/compile.hpp"
 #include "frontend/embedded.hpp"
+#include "frontend/host/from.hpp"
 #include "frontend/host/sides.hpp"
 #include "frontend/kernels.hpp"
 #include "frontend/passes/numbers.hpp"
@@ -207,12 +209,12 @@ class Reader {
       do {
         plan(want);
         compile_all(clang);
-      } while (revise_languages(clang, want));
+      } while (revise_languages(clang, want) || must_ask_for_start());
       for (const Part& part : parts_) {
         if (part.failure && part.side == Side::Device) std::rethrow_exception(part.failure);
       }
       if (want == Want::Launches) set_host_aside();
-      settle_main(clang);
+      request_.from ? settle_start() : settle_main(clang);
       take_provenance(clang);
       cache.count(stats_);
     }
@@ -259,7 +261,7 @@ class Reader {
   void plan(Want want) {
     parts_.clear();
     const bool may_have_main = want == Want::Program && !llvm::all_of(program_.units, surely_lacks_main);
-    const bool tries_host = has_sides() && (may_have_main || want == Want::Launches);
+    const bool tries_host = has_sides() && (may_have_main || want == Want::Launches || request_.from);
     const bool has_cuda =
         llvm::any_of(program_.units, [](const Unit& unit) { return unit.language == Language::Cuda; });
     for (Unit& unit : program_.units) {
@@ -278,7 +280,9 @@ class Reader {
       for (size_t at = 0; (at = next++) < parts_.size();) {
         Part& part = parts_[at];
         try {
-          if (!is_ir(*part.unit))
+          if (asks_for_start_ && !is_ir(*part.unit))
+            part.compiled = compile(clang, *part.unit, part.side, request_.from, /*is_of_host=*/true);
+          else if (!is_ir(*part.unit))
             part.compiled = compile(clang, *part.unit, part.side,
                                     names_instance && part.side == Side::Device ? kernel : std::nullopt);
         } catch (const IncludesHip&) {
@@ -337,6 +341,29 @@ class Reader {
     std::erase_if(parts_, [](const Part& part) { return part.side == Side::Host; });
   }
 
+  bool runs_on_host(const Part& part) const { return part.side == Side::Host || !has_sides(); }
+
+  // Clang emits a static or inline function, or an instance of a template, only if something refers to it.
+  bool must_ask_for_start() {
+    if (!request_.from || asks_for_start_ || request_.from->find_first_of(";#{}\n\r") != std::string::npos)
+      return false;
+    asks_for_start_ = llvm::none_of(parts_, [&](const Part& part) {
+      return part.failure || (runs_on_host(part) && !host_functions_named(*part.module, *request_.from).empty());
+    });
+    return asks_for_start_;
+  }
+
+  void settle_start() {
+    program_.has_host_side = has_sides();
+    for (const Part& part : parts_) {
+      if (part.failure) std::rethrow_exception(part.failure);
+      if (!runs_on_host(part)) continue;
+      // The linker would drop one that nothing calls.
+      for (const Kernel& start : host_functions_named(*part.module, *request_.from))
+        llvm::appendToCompilerUsed(*part.module, {start.function});
+    }
+  }
+
   // Without a `main`, the host's side is not needed.
   void settle_main(Clang& clang) {
     program_.has_host_side =
@@ -362,7 +389,7 @@ class Reader {
       const std::string description = take_macro_history(*part.module, part.compiled.dialect, unit);
       std::string& known = program_.descriptions[&unit - program_.units.data()];
       if (known != description) known += (known.empty() ? "" : "; on the host's side, ") + description;
-      if (unit.has_two_sides() && !program_.has_host_side)
+      if (unit.has_two_sides() && (!program_.has_host_side || (request_.from && part.side == Side::Device)))
         tag_initialised_constants(*part.module, clang, unit, part.compiled);
       for (std::string& line : describe_libraries(unit, part.compiled.inclusions)) {
         if (!llvm::is_contained(program_.libraries, line)) program_.libraries.push_back(std::move(line));
@@ -408,6 +435,7 @@ class Reader {
       generate_launchers(*program_.module);
     }
     annotate_library_calls(*program_.module);
+    if (request_.from) program_.module->getOrInsertFunction(kEndProgram, llvm::Type::getVoidTy(context_));
     link_runtime(*program_.module);
   }
 
@@ -418,6 +446,7 @@ class Reader {
   llvm::LLVMContext& context_;
   Program program_;
   std::vector<Part> parts_;
+  bool asks_for_start_ = false;
 };
 
 }  // namespace

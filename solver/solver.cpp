@@ -95,7 +95,9 @@ Result check(const Code& code, Context& context, Engine engine) {
   for (uint8_t value = 1; value < code.variants && result.verdict == Verdict::Verified; ++value) {
     variant.objects[index(code.variant)].contents = {value};
     const Concessions earlier = result.concessions;
+    const Reached reached = result.reached;
     result = check_variant(variant, context, engine);
+    unite(result.reached, reached);
     result.concessions.add(earlier);
   }
   if (result.verdict == Verdict::Violation && context.options.all_findings)

@@ -68,7 +68,11 @@ report::Report load_and_check(CheckSettings& own, const Settings& settings, cons
     code = load_input(settings.request, context);
     dump.write(*code);
     report::Report report = check_with_suppressions(*code, context, settings.engine, own.suppressions);
-    const bool may_run_main = !settings.request.grid && !settings.request.block;
+    if (report.verdict == Verdict::Verified && settings.request.from && code->host_device == kHostDevice &&
+        report.reached.empty())
+      report.notes.push_back("`" + *settings.request.from +
+                             "` reaches no access or barrier of a kernel; check its arguments");
+    const bool may_run_main = !settings.request.grid && !settings.request.block && !settings.request.from;
     if (report.verdict != Verdict::Verified || !may_run_main) return report;
     if (const std::optional<std::string> kernels = never_launched(*code, context)) {
       report.notes.push_back("`main` can end without launching " + *kernels +

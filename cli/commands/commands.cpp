@@ -47,7 +47,8 @@ Code load_input(const frontend::Request& request, Context& context) {
   const auto test = std::ranges::find_if(request.files, litmus::is_litmus_file);
   if (test == request.files.end()) return frontend::load(request, context);
   if (request.files.size() > 1) throw InputError(*test + " is a litmus test, which is checked alone; give one file");
-  if (request.kernel || request.grid || request.block || !request.arguments.empty()) {
+  if (request.kernel || request.grid || request.block || !request.arguments.empty() || !request.preconditions.empty() ||
+      request.from) {
     throw InputError(*test + " is a litmus test, which names its own threads; --kernel, --grid, --block and --arg " +
                      "are for kernels");
   }

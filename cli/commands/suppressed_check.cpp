@@ -75,6 +75,8 @@ class SuppressedCheck {
     report_.verdict = rest.verdict;
     report_.findings = rest.findings;
     report_.reason = rest.reason;
+    report_.reached = rest.reached;
+    report_.unreached = rest.unreached;
     if (rest.verdict == Verdict::Verified)
       report_.reason = "no execution has a finding but those suppressed, and none reaches a bound";
     if (rest.verdict == Verdict::Inconclusive)

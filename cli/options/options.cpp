@@ -100,12 +100,24 @@ std::vector<Option> option_table() {
       {Launch, "--cluster", "X[,Y[,Z]]", "Blocks in each cluster. Default: the kernel's __cluster_dims__, or 1",
        [](Settings& s, Text text) { s.request.cluster = dimensions(text); }},
       {Launch, "--arg", "NAME=VALUE",
-       "A scalar: 16, 0..15 or any. A buffer: 3,0,2,1, zeros:N, any:N, zeros, any, null or @OTHER[+N]. Default: any",
+       "A scalar: 16, 0..15 or any. A buffer: 3,0,2,1, zeros:N, any:N, 7:N, 0..15:N, distinct:N, iota:N, "
+       "zeros, any, 0..15:any, null or @OTHER[+N]. Default: any",
        [](Settings& s, Text text) { s.request.arguments.push_back(text); }},
-      {Launch, "--shared-bytes", "N", "Dynamic shared memory of each block",
-       [](Settings& s, Text text) { s.request.shared_bytes = integer(text, 0); }},
+      {Launch, "--assume", "EXPRESSION", "A precondition in C over the parameters, gridDim, blockDim and warpSize",
+       [](Settings& s, Text text) { s.request.preconditions.push_back(text); }},
+      {Launch, "--shared-bytes", "N|any", "Dynamic shared memory of each block; with `any` its bounds are not checked",
+       [](Settings& s, Text text) {
+         s.request.any_shared_bytes = text == "any";
+         s.request.shared_bytes = text == "any" ? 0 : integer(text, 0);
+       }},
       {Launch, "--warp-size", "N", "Lanes in a warp",
        [](Settings& s, Text text) { s.request.warp_size = warp_size(text); }},
+      {Launch, "--from", "FUNCTION",
+       "Run this host function in place of `main`; --arg and --assume give its parameters",
+       [](Settings& s, Text text) {
+         if (text.empty()) expected("the name of a function", text);
+         s.request.from = text;
+       }},
       {Launch, "--stdin", "FILE", "What `main` reads from standard input",
        [](Settings& s, Text text) { s.request.standard_input = text; }},
 

@@ -34,7 +34,7 @@ ObjectInfo static_object_info(const StaticObject& object) {
 ObjectInfo shared_object_info(const Code& code, uint32_t slot, const Grid& grid, ThreadId thread) {
   const SharedVariable& variable = code.shared[slot];
   return {.storage = Storage::Shared,
-          .size = variable.size.value_or(grid.shared_bytes),
+          .size = variable.is_unbounded ? std::nullopt : std::optional(variable.size.value_or(grid.shared_bytes)),
           .unknown_contents = !variable.zeroed,
           .variable = variable.variable,
           .owner = grid.first_in_block(thread),

@@ -66,7 +66,17 @@ EventId Recorder::add(const Event& event) {
   return id;
 }
 
+const Pattern* Recorder::pattern_of(ObjectId id) const {
+  if (index(id) >= code_.objects.size()) return nullptr;
+  const std::optional<Pattern>& pattern = code_.objects[index(id)].pattern;
+  return pattern ? &*pattern : nullptr;
+}
+
 uint8_t Recorder::initial_byte(ObjectId id, int64_t offset) const {
+  if (const Pattern* pattern = pattern_of(id)) {
+    const Ordinals& ordinals = ordinals_.try_emplace(id, *pattern, id, witness_.contents).first->second;
+    return byte_in(*pattern, offset, pattern->value_of(ordinals.at(offset)));
+  }
   if (execution_->objects.at(id).unknown_contents) {
     const auto chosen = witness_.contents.find({id, offset});
     return chosen == witness_.contents.end() ? 0 : chosen->second;
@@ -105,7 +115,9 @@ void Recorder::resolve(Event& read, std::optional<uint32_t> rank) const {
 }
 
 EventId Recorder::add_read(const Event& read) {
-  if (read.sources[0] == kInitialValue && execution_->objects.at(read.object).unknown_contents) {
+  const Pattern* pattern = pattern_of(read.object);
+  if (read.sources[0] == kInitialValue && execution_->objects.at(read.object).unknown_contents &&
+      (pattern == nullptr || !pattern->is_fixed())) {
     const bool chosen = witness_.contents.contains({read.object, read.offset});
     if ((chosen || inputs_seen_.size() < kMaxArbitraryInputs) &&
         inputs_seen_.emplace(read.object, read.offset).second) {

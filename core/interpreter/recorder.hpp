@@ -1,6 +1,7 @@
 // Grows an Execution event by event, and is its memory: it knows which write a read of a given rank sees.
 #pragma once
 
+#include "core/execution/ordinals.hpp"
 #include "core/interpreter/race_detector.hpp"
 #include "core/interpreter/replay.hpp"
 
@@ -28,6 +29,7 @@ class Recorder {
   EventId add_write(Event write, std::optional<uint32_t> rank);
 
  private:
+  const Pattern* pattern_of(ObjectId id) const;
   uint8_t initial_byte(ObjectId id, int64_t offset) const;
   const std::vector<EventId>& writes_near(ObjectId id, int64_t offset) const;
 
@@ -39,6 +41,7 @@ class Recorder {
   std::map<std::pair<SiteId, StackId>, StackId> stacks_;
   std::map<std::tuple<IterationId, LoopId, uint32_t>, IterationId> iterations_;
   std::set<std::pair<ObjectId, int64_t>> inputs_seen_;
+  mutable std::unordered_map<ObjectId, Ordinals> ordinals_;  // made at the first read
 };
 
 }  // namespace gpubmc

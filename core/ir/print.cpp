@@ -76,7 +76,12 @@ class Printer {
       return;
     }
     out_ << ", " << (object.size ? std::to_string(*object.size) + " bytes" : "unbounded")
-         << (object.unknown_contents ? ", unknown\n" : "\n");
+         << (object.unknown_contents && !object.pattern ? ", unknown" : "");
+    if (const std::optional<Pattern>& pattern = object.pattern) {
+      out_ << ", " << std::array{"any", "distinct", "rising"}[static_cast<size_t>(pattern->kind)] << " elements of "
+           << unsigned{pattern->size} << " bytes from " << pattern->low << " to " << pattern->value_of(pattern->span);
+    }
+    out_ << '\n';
   }
 
   void print(const CodeBlock& block, CodeBlockId id) {

@@ -3,11 +3,14 @@
 #include <algorithm>
 
 #include "core/support/invariant.hpp"
+#include "encoder/formula/permutations.hpp"
 
 namespace gpubmc::encoder {
 namespace {
 
 constexpr uint64_t kClausesPerPoll = 4096;
+// Of a question that rests on no more reads of permutations, every pair is told apart before it is asked.
+constexpr size_t kFewReads = 16;
 
 }  // namespace
 
@@ -44,6 +47,7 @@ Term Formula::any_of(std::span<const Term> goals) {
   std::vector<Term> clause(goals.begin(), goals.end());
   clause.push_back(!fresh());
   add(clause);
+  if (terms_.has_permutation()) disjuncts_[!clause.back()].assign(goals.begin(), goals.end());
   return !clause.back();
 }
 
@@ -77,6 +81,7 @@ std::optional<Valuation> Formula::solve(Term assumption) {
   if (clauses_ == 0 && assumption == kTrue) return Valuation(terms_);
   // Without an assumption Z3 would hand the formula to a solver that cannot be added to.
   if (assumption == kTrue) assumption = fresh();
+  if (terms_.has_permutation()) separate_reads(assumption);
   for (;;) {
     flush();
     const PhaseTimer timer(stats_, "solve");
@@ -85,9 +90,47 @@ std::optional<Valuation> Formula::solve(Term assumption) {
     if (!model) return model;
     check_contents(*model);
     check_floats(*model);
+    if (pending_.empty() && terms_.has_permutation()) model = without_clashes(std::move(*model), assumption);
     if (pending_.empty()) return model;
     ++stats_.counts["refinement rounds"];
   }
+}
+
+void Formula::separate_reads(Term assumption) {
+  const auto several = disjuncts_.find(assumption);
+  for (const Term goal : several != disjuncts_.end() ? several->second : std::vector{assumption}) {
+    const std::vector<Term> reads = permutation_reads(terms_, std::array{goal});
+    if (reads.size() > kFewReads) continue;
+    for (size_t at = 0; at < reads.size(); ++at) {
+      for (const Term other : std::span(reads).first(at)) {
+        if (terms_[other].payload == terms_[reads[at]].payload) add({are_apart(terms_, reads[at], other)});
+      }
+    }
+  }
+}
+
+// Most clashes are between reads that do not bear on the goal, and go away if those are given free values. None if
+// that fails; clauses that forbid the clashes have then been added.
+std::optional<Valuation> Formula::without_clashes(Valuation model, Term assumption) {
+  Term goal = assumption;
+  if (const auto several = disjuncts_.find(assumption); several != disjuncts_.end()) {
+    const auto met = std::ranges::find_if(several->second, [&](Term one) { return model.holds(one); });
+    if (met != several->second.end()) goal = *met;
+  }
+  const std::vector<Term> own = permutation_reads(terms_, std::array{goal});
+  const std::unordered_set<Term, TermHash> is_own(own.begin(), own.end());
+  std::vector<Term> reads = backend_->applications();
+  std::ranges::stable_partition(reads, [&](Term read) { return is_own.contains(read); });
+  const Clashes clashes = clashes_in(terms_, reads, model);
+  if (clashes.pairs.empty()) return model;
+  ++stats_.counts["solver calls"];
+  if (std::optional<Valuation> repaired = backend_->solve(terms_.both(assumption, clashes.repair))) {
+    check_contents(*repaired);
+    check_floats(*repaired);
+    if (pending_.empty() && clashes_in(terms_, backend_->applications(), *repaired).pairs.empty()) return repaired;
+  }
+  for (const auto& [read, other] : clashes.pairs) add({are_apart(terms_, read, other)});
+  return std::nullopt;
 }
 
 bool Formula::refutes(Term assumption) {

@@ -32,6 +32,8 @@ class Formula {
 
  private:
   void flush();
+  void separate_reads(Term assumption);
+  std::optional<Valuation> without_clashes(Valuation model, Term assumption);
   void check_contents(Valuation& model);
   void check_floats(Valuation& model);
 
@@ -40,6 +42,7 @@ class Formula {
   Stats& stats_ = context_.stats;
   std::vector<Term> pending_;                             // clauses, each ended by no term
   std::vector<std::pair<size_t, std::string>> comments_;  // each with its place in pending_
+  std::map<Term, std::vector<Term>> disjuncts_;           // of any_of(), kept only if a permutation is read
   uint64_t clauses_ = 0;
   bool is_contradictory_ = false;
   std::optional<Z3Backend> backend_;

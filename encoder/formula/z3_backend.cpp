@@ -253,7 +253,7 @@ class Z3Backend::Session {
     if (node.kind == TermNode::Kind::Deferred) return known(terms_.definition(term));
     if (node.kind == TermNode::Kind::Initial || node.is(Op::Float)) {
       applications.push_back(term);
-      return leaf(term, term.width);
+      return node.reads_pattern() ? variable(term, b.addend) : leaf(term, term.width);
     }
     if (node.width == 1 && node.is(Op::And)) return conjunction(known(a), known(b));
     if (node.is(Op::Select)) return z3::ite(known(a), known(b), known(c));

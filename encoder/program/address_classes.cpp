@@ -1,14 +1,16 @@
 // The reduction `affine` groups accesses whose offsets differ by a known amount, so that their overlap needs no solver.
-// It applies to three shapes of offset, each under its own condition:
+// It applies to four shapes of offset, each under its own condition:
 //   - `base + c`, if |c| is too small for the difference of two constants to wrap;
 //   - a field of the element `extend(base + k)`, or of an element chosen by a counter, if the field lies within the
 //   element;
-//   - `row * width + column`, under the conditions in delinearise.hpp.
+//   - `row * width + column`, under the conditions in delinearise.hpp;
+//   - a row that a permutation chooses, under those in permuted_rows.hpp.
 #include "encoder/program/address_classes.hpp"
 
 #include <algorithm>
 
 #include "encoder/program/delinearise.hpp"
+#include "encoder/program/permuted_rows.hpp"
 
 namespace gpubmc::encoder {
 namespace {
@@ -83,15 +85,25 @@ AddressClasses::AddressClasses(const Program& program, const Options& options) :
   const Tickets tickets = tickets_of(program);
   const bool is_affine = options.uses(Reduction::Affine);
   std::unordered_map<NodeId, RowPlace> rows;
-  if (is_affine) rows = places_in_rows(program);
+  std::unordered_map<NodeId, PermutedPlace> permuted;
+  if (is_affine) {
+    rows = places_in_rows(program);
+    permuted = places_in_permuted_rows(program);
+  }
+  const auto place_of = [&](NodeId access) {
+    if (const auto row = permuted.find(access); row != permuted.end()) {
+      const auto [table, stride, origin, position] = row->second;
+      return std::pair(Shape{{}, Op::Load, static_cast<uint64_t>(stride), {index(table), origin}}, position);
+    }
+    const auto row = rows.find(access);
+    return row != rows.end() ? std::pair(Shape{row->second.unknown, Op::Mul}, row->second.position)
+                             : shape_of(*program.terms, program[access].extent, is_affine, tickets);
+  };
   std::vector<Entry> entries;
   for (size_t at = 0; at < program.nodes.size(); ++at) {
     const Node& node = program.nodes[at];
     if (node.kind != Node::Kind::Access || node.guard == kFalse) continue;
-    const auto row = rows.find(make_id<NodeId>(at));
-    const auto [shape, position] = row != rows.end()
-                                       ? std::pair(Shape{row->second.unknown, Op::Mul}, row->second.position)
-                                       : shape_of(*program.terms, node.extent, is_affine, tickets);
+    const auto [shape, position] = place_of(make_id<NodeId>(at));
     entries.push_back({node.object, shape, position, node.extent.size, node.extent.offset, make_id<NodeId>(at)});
   }
   std::ranges::sort(entries);

@@ -7,6 +7,7 @@
 
 #include "core/execution/concessions.hpp"
 #include "core/execution/execution.hpp"
+#include "core/execution/verdict.hpp"
 #include "encoder/program/derived_facts.hpp"
 #include "encoder/program/initial_contents.hpp"
 
@@ -145,6 +146,7 @@ struct Program {
   std::vector<Agent> agents;
   std::map<ThreadId, BlockEnds> blocks;  // of asynchronous code, unless the reduction `pipelines` has seen to them
   Concessions concessions;               // that the unroller used
+  Reached reached;
   bool is_strict = false;
   uint32_t warp_size = 1;
   bool has_clusters = false;

@@ -37,6 +37,8 @@ Term Substitution::rebuild(Term term) {
   if (in == node.arguments) return term;
   if (node.kind == TermNode::Kind::Extract) return terms_->extract(in[0], node.payload, node.width);
   if (node.kind == TermNode::Kind::Concat) return terms_->concat(in[0], in[1]);
+  if (node.reads_pattern())
+    return terms_->ordinal(make_id<ObjectId>(node.payload), in[0], in[1], node.reads_permutation());
   if (node.kind == TermNode::Kind::Initial) return terms_->initial(make_id<ObjectId>(node.payload), in[0], node.width);
   if (node.op != Op::Float) return terms_->apply(node.op, node.width, in[0], in[1], in[2]);
   return terms_->floating(node.floating(), node.width, std::span(in).first(std::ranges::count_if(in, &Term::exists)));

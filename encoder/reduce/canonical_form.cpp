@@ -12,15 +12,16 @@ std::vector<std::pair<TermId, ThreadId>> private_inputs(const Program& program) 
   if (program.inputs.empty()) return {};
   const Terms& terms = *program.terms;
   std::map<uint32_t, std::vector<ByteRange>> read;  // by object
+  std::set<uint32_t> entangled;
   for (size_t at = 1; at < terms.size(); ++at) {
     const TermNode& node = terms[Term{0, make_id<TermId>(at)}];
     if (node.kind != TermNode::Kind::Initial) continue;
+    if (node.reads_pattern()) entangled.insert(node.payload);
     const Term offset = node.arguments[0];
     read[node.payload].push_back(offset.is_constant()
                                      ? concrete_extent(static_cast<int64_t>(offset.addend), node.width / 8).range
                                      : ByteRange::everything());
   }
-  std::set<uint32_t> entangled;
   for (const auto& [object, contents] : program.initial) entangled.insert(index(object));
   for (auto& [object, ranges] : read) {
     std::ranges::sort(ranges, {}, &ByteRange::first);

@@ -185,6 +185,8 @@ Facts Terms::infer(const TermNode& node) const {
   switch (node.kind) {
     case TermNode::Kind::Operation: return operation(node, a, b, facts(node.arguments[2]));
     case TermNode::Kind::Variable: return fit({0, node.arguments[0].addend}, width);
+    case TermNode::Kind::Initial:
+      return node.reads_pattern() ? fit({0, node.arguments[1].addend}, width) : Facts::any(width);
     case TermNode::Kind::Extract: {
       const unsigned from = node.payload;
       return with_bits(fit({a.low >> from, a.high >> from}, width), a.bits >> from, a.known > from ? a.known - from : 0,

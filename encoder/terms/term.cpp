@@ -84,6 +84,11 @@ Term Terms::initial(ObjectId object, Term offset, unsigned width) {
   return make({TermNode::Kind::Initial, Op::Move, static_cast<uint8_t>(width), index(object), {offset}});
 }
 
+Term Terms::ordinal(ObjectId object, Term offset, Term largest, bool is_distinct) {
+  has_permutation_ = has_permutation_ || is_distinct;
+  return make({TermNode::Kind::Initial, Op::Move, largest.width, index(object), {offset, largest, truth(is_distinct)}});
+}
+
 Term Terms::deferred(unsigned width, std::function<Term()> build) {
   deferred_.emplace_back(std::move(build), Term{});
   return make(

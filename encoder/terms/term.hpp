@@ -60,8 +60,11 @@ struct TermNode {
     Variable,   // at most its one argument, a constant
     Extract,    // from bit `payload` up
     Concat,     // high part, low part
-    Initial,    // what object `payload` held at the offset given by the argument, before anything was written
-    Deferred,   // equal to a term that is built only if a solver needs it
+    // What object `payload` held at the offset given by the first argument, before anything was written. If it has a
+    // Pattern, this is the ordinal of one element, the second argument is its largest, and the third says if it is
+    // distinct.
+    Initial,
+    Deferred,  // equal to a term that is built only if a solver needs it
   };
   Kind kind = Kind::Operation;
   Op op = Op::Move;
@@ -72,6 +75,10 @@ struct TermNode {
 
   bool is(Op wanted) const { return kind == Kind::Operation && op == wanted; }
   FloatOperation floating() const;
+  bool reads_pattern() const { return kind == Kind::Initial && arguments[1].exists(); }
+  bool reads_permutation() const { return kind == Kind::Initial && arguments[2] == kTrue; }
+  // Of the permutation that it reads.
+  uint64_t last_offset() const { return arguments[1].addend * (width / 8); }
 };
 
 class Terms {
@@ -93,6 +100,9 @@ class Terms {
   // One variable for each width and list of keys.
   Term unspecified(unsigned width, std::vector<Term> keys);
   Term initial(ObjectId object, Term offset, unsigned width);
+  // The offset must be a multiple of the element's size, whether or not the read is made.
+  Term ordinal(ObjectId object, Term offset, Term largest, bool is_distinct);
+  bool has_permutation() const { return has_permutation_; }
   Term deferred(unsigned width, std::function<Term()> build);
   Term definition(Term deferred);
 
@@ -149,6 +159,7 @@ class Terms {
   std::deque<std::pair<std::function<Term()>, Term>> deferred_;
   std::map<std::pair<unsigned, std::vector<Term>>, Term> unspecified_;
   std::unordered_map<Term, Term, TermHash> split_;  // the halves of choices between addresses
+  bool has_permutation_ = false;
 };
 
 }  // namespace gpubmc::encoder

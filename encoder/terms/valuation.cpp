@@ -30,6 +30,12 @@ uint64_t Valuation::compute(Term term) {
     case TermNode::Kind::Concat: return known(a) << b.width | known(b);
     case TermNode::Kind::Deferred: return known(terms_->definition(term));
     case TermNode::Kind::Initial: {
+      if (node.reads_permutation() && known(a) <= node.last_offset()) {
+        const auto object = make_id<ObjectId>(node.payload);
+        const Pattern pattern{Pattern::Kind::Distinct, static_cast<uint8_t>(node.width / 8), 0, b.addend};
+        return permutations_.try_emplace(object, pattern, object, contents)
+            .first->second.at(static_cast<int64_t>(known(a)));
+      }
       uint64_t value = 0;
       for (unsigned at = 0; at < node.width / 8U; ++at) {
         const auto byte = contents.find({make_id<ObjectId>(node.payload), static_cast<int64_t>(known(a) + at)});

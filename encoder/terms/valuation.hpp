@@ -4,6 +4,7 @@
 
 #include <map>
 
+#include "core/execution/ordinals.hpp"
 #include "encoder/terms/term.hpp"
 
 namespace gpubmc::encoder {
@@ -51,6 +52,7 @@ class Valuation {
 
   Terms* terms_;
   std::vector<std::optional<uint64_t>> values_;
+  std::map<ObjectId, Ordinals> permutations_;  // completed as in replay, at the first read that the solver did not see
 };
 
 }  // namespace gpubmc::encoder

@@ -58,7 +58,7 @@ void AccessResolver::allocate(SymbolicState& state, const Instruction& instructi
 ObjectId AccessResolver::shared_object(const Grid& grid, ThreadId block, uint32_t slot) {
   const ObjectId id = unrolling_.registry.shared_object(block, slot);
   const ObjectInfo info = shared_object_info(unrolling_.code, slot, grid, block);
-  memory_.allocate(id, info, Term::constant(*info.size, 64), kTrue);
+  memory_.allocate(id, info, info.size ? Term::constant(*info.size, 64) : Term{}, kTrue);
   if (info.cluster != 0) threads_.clusters[info.cluster].shared.insert(id);
   return id;
 }
@@ -232,6 +232,7 @@ bool AccessResolver::settle_concretely(SymbolicState& state) {
     if (object_fault(object->id, &object->info, whole, thread.grid(), thread.id) != Fault::None) return false;
     if (writes) object->dropped_writes.insert(whole.id);
     allowed = key;
+    program_.reached[index(whole.id)] = true;
   }
   const auto first = static_cast<int64_t>(offset.addend);
   if (!is_own && object->info.storage != Storage::Constant) {

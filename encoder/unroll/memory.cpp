@@ -7,7 +7,11 @@ namespace gpubmc::encoder {
 Object& Memory::create(ObjectId id, const ObjectInfo& info, Term size) {
   if (index(id) >= objects_.size()) objects_.resize(index(id) + 1);
   InitialContents initial{id, info.unknown_contents, {}, thresholds_.alternatives_per_read};
-  if (index(id) < code_.objects.size()) initial.bytes = code_.objects[index(id)].contents;
+  if (index(id) < code_.objects.size()) {
+    const StaticObject& variable = code_.objects[index(id)];
+    initial.bytes = variable.contents;
+    if (variable.pattern) initial.pattern = &*variable.pattern;
+  }
   const auto marks = refinements_.contended.find(id);
   objects_[index(id)] = std::make_unique<Object>(
       Object{id, info, size, SymbolicStore(initial), marks == refinements_.contended.end() ? nullptr : &marks->second,
@@ -35,7 +39,7 @@ void Memory::allocate(ObjectId id, const ObjectInfo& info, Term size, Term guard
   if (object == nullptr) {
     create(id, info, size);
   } else if (object->is_allocated) {
-    object->size = terms_.select(guard, size, object->size);
+    if (size.exists()) object->size = terms_.select(guard, size, object->size);
   } else {
     object->is_allocated = true;
     object->info = info;

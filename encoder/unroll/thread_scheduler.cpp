@@ -169,6 +169,7 @@ void ThreadScheduler::run_state(StatePtr state) {
       state->advance();
       continue;
     }
+    unrolling_.program.reached[index(instruction->id)] = true;
     if (thread.standing && must_go_alone(*state)) {
       go_alone(*state);
     } else if (instruction->op == Op::Barrier || instruction->op == Op::Join) {

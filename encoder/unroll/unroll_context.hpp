@@ -19,7 +19,10 @@ struct UnrollContext {
   Registry& registry;
   Refinements& refinements;
 
-  Program program{.source = &code.source, .is_strict = code.is_strict, .warp_size = code.warp_size};
+  Program program{.source = &code.source,
+                  .reached = Reached(code.instruction_count),
+                  .is_strict = code.is_strict,
+                  .warp_size = code.warp_size};
   Terms& terms = *program.terms;
   const Slice slice{code, options, refinements};
   std::vector<std::optional<CompactFunction>> compacted{code.functions.size()};  // when first called

@@ -1,4 +1,4 @@
-// The start of a program with a `main`.
+// The start of a program that runs from `main`, or from another function of the host.
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/ADT/StringSet.h>
 #include <llvm/Support/MemoryBuffer.h>
@@ -8,6 +8,7 @@
 
 #include "frontend/device_limits.hpp"
 #include "frontend/entry.hpp"
+#include "frontend/host/from.hpp"
 #include "frontend/host/sides.hpp"
 #include "frontend/markers.hpp"
 #include "frontend/passes/support.hpp"
@@ -106,6 +107,7 @@ class Surroundings {
     define("__gpubmc_opt_in_shared_bytes", builder_.getInt32(limits.opt_in_shared_bytes));
     define("__gpubmc_any_device_shared_bytes", builder_.getInt32(limits.any_device_shared_bytes));
     define("__gpubmc_cluster_blocks", builder_.getInt32(limits.cluster_blocks));
+    define("__gpubmc_excuses_empty_launches", builder_.getInt8(program_.request.from ? 1 : 0));
     define("__gpubmc_default_stream_per_thread", builder_.getInt8(unit.default_stream_per_thread ? 1 : 0));
   }
 
@@ -118,10 +120,8 @@ class Surroundings {
            llvm::ConstantArray::get(llvm::ArrayType::get(builder_.getPtrTy(), list.size()), list));
   }
 
-  void state_assumptions() {
-    const std::vector<std::string>& arguments = program_.request.program_arguments;
-    assume("the program runs from `main`, " +
-           (arguments.empty() ? "without arguments" : "with the arguments " + llvm::join(arguments, " ")));
+  void state_assumptions(const std::string& start) {
+    assume("the program runs from " + start);
     if (may_have_openmp_pragma(module_)) assume("OpenMP's pragmas are ignored, so their code runs in one thread");
   }
 
@@ -158,28 +158,50 @@ class Surroundings {
   llvm::IRBuilder<> builder_;
 };
 
-}  // namespace
-
-FunctionId run_main(ProgramLowering& program, llvm::Function& main, const Unit& unit) {
+// Leaves the builder in a new function, after the calls of the global constructors.
+llvm::Function* begin_program(ProgramLowering& program, llvm::IRBuilder<>& builder, const Unit& unit,
+                              const std::string& start) {
   llvm::Module& module = program.module;
   if (needs_thread_records(module, program.has_host_side)) module.getOrInsertNamedMetadata(kThreadRecordsTag);
   Surroundings surroundings(program);
-  surroundings.state_assumptions();
+  surroundings.state_assumptions(start);
   surroundings.define_files();
   surroundings.define_device(unit);
   surroundings.define_destructors();
-
-  llvm::IRBuilder<> builder(module.getContext());
   llvm::Function* entry = begin_function(builder, module, builder.getVoidTy(), {}, "start");
-  const auto call = [&](llvm::Function* function) { builder.CreateCall(entry->getFunctionType(), function); };
-  llvm::for_each(functions_in(module.getNamedGlobal("llvm.global_ctors")), call);
+  for (llvm::Function* constructor : functions_in(module.getNamedGlobal("llvm.global_ctors")))
+    builder.CreateCall(entry->getFunctionType(), constructor);
+  return entry;
+}
+
+}  // namespace
+
+FunctionId run_from(ProgramLowering& program, const Kernel& function, const Unit& unit) {
+  llvm::IRBuilder<> builder(program.module.getContext());
+  llvm::Function* before =
+      begin_program(program, builder, unit,
+                    "`" + function.name + "` (--from), with its global variables as their initialisers leave them");
+  builder.CreateRetVoid();
+  llvm::Function* after = begin_function(builder, program.module, builder.getVoidTy(), {}, "end");
+  builder.CreateCall(after->getFunctionType(), program.module.getFunction(kEndProgram));
+  builder.CreateRetVoid();
+  return call_with_inputs(program, function, *before, *after);
+}
+
+FunctionId run_main(ProgramLowering& program, llvm::Function& main, const Unit& unit) {
+  const std::vector<std::string>& arguments = program.request.program_arguments;
+  llvm::IRBuilder<> builder(program.module.getContext());
+  llvm::Function* entry = begin_program(
+      program, builder, unit,
+      "`main`, " + (arguments.empty() ? "without arguments" : "with the arguments " + llvm::join(arguments, " ")));
+  Surroundings surroundings(program);
   std::vector<std::string> words{"program"};
-  llvm::append_range(words, program.request.program_arguments);
+  llvm::append_range(words, arguments);
   llvm::PointerType* pointer = builder.getPtrTy();
   auto* type = llvm::FunctionType::get(builder.getVoidTy(), {builder.getInt32Ty(), pointer, pointer}, false);
   builder.CreateCall(type, &main,
                      {builder.getInt32(words.size()), surroundings.list(words, "argv"), surroundings.list({}, "envp")});
-  call(module.getFunction(kEndProgram));
+  builder.CreateCall(entry->getFunctionType(), program.module.getFunction(kEndProgram));
   builder.CreateRetVoid();
   return program.code.function_at(index(program.object_of(*entry)));
 }

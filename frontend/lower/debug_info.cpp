@@ -107,6 +107,8 @@ TypeId DebugInfo::record(const llvm::DICompositeType& record) {
   // It is known before its fields are, which may point back to it.
   const TypeId id = add(Type{.kind = Type::Kind::Struct, .size = record.getSizeInBits() / 8});
   types_[&record] = id;
+  if (llvm::is_contained({"CUstream_st", "CUevent_st", "cublasContext"}, record.getName()))
+    runtime_types_.emplace_back(id, record.getName() == "CUstream_st" ? RuntimeHandle::Stream : RuntimeHandle::Other);
   const bool is_opaque = record.getName().contains("atomic") && is_library_file(record.getFilename());
   for (const llvm::DINode* node : record.getElements()) {
     const auto* member = llvm::dyn_cast<llvm::DIDerivedType>(node);
@@ -124,6 +126,13 @@ TypeId DebugInfo::record(const llvm::DICompositeType& record) {
     source_.types[index(id)].fields.push_back(std::move(field));
   }
   return id;
+}
+
+std::optional<RuntimeHandle> DebugInfo::runtime_handle(TypeId type) const {
+  for (const auto& [pointee, handle] : runtime_types_) {
+    if (source_[type].kind == Type::Kind::Pointer && source_[type].element == pointee) return handle;
+  }
+  return std::nullopt;
 }
 
 std::optional<TypeId> DebugInfo::handle_type(const llvm::DIType& type) {
@@ -150,6 +159,7 @@ TypeId DebugInfo::type(const llvm::DIType* type) {
   } else if (const auto* basic = llvm::dyn_cast<llvm::DIBasicType>(type)) {
     id = add(
         Type{.kind = kind_of(*basic), .size = basic->getSizeInBits() / 8, .is_bfloat = basic->getName() == "__bf16"});
+    if (basic->getEncoding() == dwarf::DW_ATE_boolean) bools_.push_back(id);
   } else if (const auto* derived = llvm::dyn_cast<llvm::DIDerivedType>(type)) {
     id = this->type(derived->getBaseType());
     if (is_pointer(*type)) id = add(Type{.kind = Type::Kind::Pointer, .size = 8, .element = id});

@@ -8,6 +8,8 @@
 
 namespace gpubmc::frontend {
 
+enum class RuntimeHandle : uint8_t { Stream, Other };
+
 class DebugInfo {
  public:
   explicit DebugInfo(SourceMap& source) : source_(source) {}
@@ -27,6 +29,9 @@ class DebugInfo {
   VariableId add(Variable variable);
   // Whether it is the handle of a texture, a surface or an image. Its type is that of a pointer to the texels.
   bool is_image(TypeId type) const { return llvm::is_contained(images_, type); }
+  bool is_bool(TypeId type) const { return llvm::is_contained(bools_, type); }
+  // If it is the type of a stream, an event or a handle of cuBLAS.
+  std::optional<RuntimeHandle> runtime_handle(TypeId type) const;
 
  private:
   std::optional<TypeId> handle_type(const llvm::DIType& type);
@@ -37,6 +42,8 @@ class DebugInfo {
 
   SourceMap& source_;
   std::vector<TypeId> images_;
+  std::vector<TypeId> bools_;
+  std::vector<std::pair<TypeId, RuntimeHandle>> runtime_types_;  // what the handles point to
   llvm::DenseMap<const llvm::MDNode*, SiteId> sites_;
   llvm::DenseMap<const llvm::DIFile*, std::pair<std::string, bool>> paths_;  // and whether it is the user's
   llvm::DenseMap<const llvm::DIType*, TypeId> types_;

@@ -44,6 +44,15 @@ void Emitter::end(Terminator::Kind kind, Parts operands, std::vector<Edge> edges
   function.blocks[index(block)].end = {kind, std::move(operands), std::move(edges), site, std::move(message)};
 }
 
+void Emitter::assume(Operand condition) {
+  const CodeBlockId holds = new_block();
+  const CodeBlockId fails = new_block();
+  end(Terminator::Kind::Branch, {condition}, {Edge{holds}, Edge{fails}});
+  block = fails;
+  end(Terminator::Kind::Assume);
+  block = holds;
+}
+
 Instruction& Emitter::emit(Op op, Parts operands, const std::vector<unsigned>& result_widths) {
   Instruction& instruction = function.blocks[index(block)].body.emplace_back();
   instruction.op = op;

@@ -28,6 +28,8 @@ class Emitter {
 
   CodeBlockId new_block();
   void end(Terminator::Kind kind, Parts operands = {}, std::vector<Edge> edges = {}, std::string message = {});
+  // Goes on in a new block, and only where the condition holds.
+  void assume(Operand condition);
   // The reference lasts until the next change.
   Instruction& emit(Op op, Parts operands, const std::vector<unsigned>& result_widths = {});
 

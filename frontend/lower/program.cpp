@@ -119,9 +119,9 @@ ObjectId ProgramLowering::add_variable(llvm::GlobalVariable& global) {
   StaticObject object{.storage = global.isConstant() ? Storage::Constant : Storage::Global,
                       .size = layout.getTypeAllocSize(global.getValueType()),
                       .variable = variable_of(global)};
-  const bool is_set_by_host = !has_host_side && global.getAddressSpace() == kCudaConstantAddressSpace &&
-                              !global.isConstant() && global.getInitializer()->isNullValue() &&
-                              !global.hasMetadata(kInitialisedTag);
+  const bool is_set_by_host = (!has_host_side || request.from) &&
+                              global.getAddressSpace() == kCudaConstantAddressSpace && !global.isConstant() &&
+                              global.getInitializer()->isNullValue() && !global.hasMetadata(kInitialisedTag);
   object.unknown_contents = is_set_by_host;
   if (const llvm::MDNode* home = global.getMetadata(kHomeTag))
     object.home = marked_home(llvm::mdconst::extract<llvm::ConstantInt>(home->getOperand(0))->getZExtValue());
@@ -148,7 +148,10 @@ uint32_t ProgramLowering::slot_of(llvm::GlobalVariable& shared) {
   SharedVariable variable{.variable = variable_of(shared), .zeroed = shared.getName().starts_with("__gpubmc_")};
   if (shared.isDeclaration()) {
     dynamic_slot_ = slot;
-    if (!has_host_side)
+    variable.is_unbounded = request.any_shared_bytes;
+    if (variable.is_unbounded)
+      assume("dynamic shared memory has no known extent, so its bounds are not checked (--shared-bytes any)");
+    else if (!has_host_side)
       code.assumptions.push_back("dynamic shared memory has " + std::to_string(request.shared_bytes) +
                                  " bytes (--shared-bytes)");
   } else {

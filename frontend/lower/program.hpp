@@ -36,6 +36,7 @@ class ProgramLowering {
     ObjectId alignments{};
   };
   PlacementTables placement_tables();
+  const Budget& budget() const { return budget_; }
   bool has_reached(const llvm::Function& function) const { return preparer_.has_seen(function); }
 
   // These throw Unmodelled.

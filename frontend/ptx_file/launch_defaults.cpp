@@ -47,7 +47,7 @@ std::string complete_launch(const Unit& unit, llvm::Module& module, Request& req
     request.block = block;
   }
   const std::optional<uint32_t> shared = number("shared", 0, INT32_MAX);
-  if (!shared || request.shared_bytes != 0) return {};
+  if (!shared || request.shared_bytes != 0 || request.any_shared_bytes) return {};
   request.shared_bytes = *shared;
   return "the size of shared memory is from " + file;
 }

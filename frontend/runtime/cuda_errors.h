@@ -6,7 +6,8 @@
 #include "gpubmc/cuda_host_types.h"
 
 extern const bool __gpubmc_is_hip;
-extern const int __gpubmc_devices_in_use;  // every device that the program can make current is below this
+extern const bool __gpubmc_excuses_empty_launches;  // under --from, where sizes may be open
+extern const int __gpubmc_devices_in_use;           // every device that the program can make current is below this
 
 static int current_device(void) { return __gpubmc_devices_in_use == 1 ? 0 : self()->device; }
 
@@ -30,6 +31,8 @@ const char* cudaGetErrorName(cudaError_t error) { return error == cudaSuccess ? 
 
 // Follows a launch, or a question for the last error, whose result the program uses.
 void __gpubmc_notice_error(cudaError_t error) {
+  if (__gpubmc_excuses_empty_launches && self()->failed_launch.report == NULL)
+    __builtin_assume(error != cudaErrorInvalidConfiguration);
   if (error != cudaSuccess && error == self()->failed_launch.error) self()->failed_launch = (FailedLaunch){0};
 }
 

@@ -82,6 +82,8 @@ static bool is_valid_shape(Dim3 grid, Dim3 block) {
   return is_within(grid.x, ~0U / block.x) & is_within(grid.y, ~0U / block.y) & is_within(grid.z, ~0U / block.z);
 }
 
+static bool is_empty(Dim3 size) { return ((int)size.x <= 0) | ((int)size.y <= 0) | ((int)size.z <= 0); }
+
 static bool is_given(Dim3 cluster) { return (cluster.x | cluster.y | cluster.z) != 0; }
 
 static Dim3 required_cluster(const Kernel* kernel) {
@@ -157,6 +159,11 @@ static void check_architecture(const Kernel* kernel, size_t dynamic_bytes) {
 static cudaError_t launch(const Kernel* kernel, Dim3 grid, Dim3 block, void** arguments, size_t shared_bytes,
                           cudaStream_t stream, Extras extras) {
   Queue* queue = queue_of(stream);
+  if (__gpubmc_excuses_empty_launches && (is_empty(grid) || is_empty(block))) {
+    __gpubmc_assumes(
+        "a launch with a size of 0 or below does nothing, and no run is followed beyond a test of its error");
+    return refuse(cudaErrorInvalidConfiguration);
+  }
   if (!is_valid_shape(grid, block)) return fail_launch(cudaErrorInvalidConfiguration, __gpubmc_copy_here(report_shape));
   if (kernel->most_threads < kMostThreads && block.x * block.y * block.z > kernel->most_threads)
     return fail_launch(cudaErrorInvalidValue, __gpubmc_copy_here(report_bounds));

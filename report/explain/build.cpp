@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "report/explain/coverage.hpp"
 #include "report/explain/explain.hpp"
 
 namespace gpubmc::report {
@@ -73,7 +74,10 @@ Report from_result(const Code& code, const Options& options, const Result& resul
                 .assumptions = assumptions(code, options, result.concessions),
                 .notes = result.notes,
                 .engine = result.engine};
-  if (result.verdict == Verdict::Verified) report.reason = "no execution has a finding, and none reaches a bound";
+  if (result.verdict == Verdict::Verified) {
+    report.reason = "no execution has a finding, and none reaches a bound";
+    add_coverage(code, result.reached, report);
+  }
   if (result.verdict == Verdict::Violation) report.reason = headline(report.findings.at(0));
   return report;
 }

@@ -141,7 +141,7 @@ Result check(const Code& code, Context& context, const Tuning& tuning) {
   const PassStats& stats = passes.stats();
   const bool stops_all = stats.stopped_by != FindingKinds{} && !stats.any_gets_through;
   return verdict_from({passes.findings().list(), passes.error(), passes.gap(), stats.any_uncut, stats.stopped_by,
-                       stops_all, stats.concessions},
+                       stops_all, stats.concessions, stats.reached},
                       context.options, "dpor");
 }
 

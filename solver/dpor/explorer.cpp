@@ -38,6 +38,7 @@ PassStats Explorer::stats() {
   PassStats stats = checker_.stats();
   stats.work = work_;
   stats.most_events = std::max<uint64_t>(stats.most_events, graph_.size());
+  unite(stats.reached, graph_.steps().reached());
   keep_least(stats.guess, graph_.steps().first_guess());
   stats.guessed_narrow = stats.guessed_narrow || graph_.steps().guessed_narrow();
   return stats;

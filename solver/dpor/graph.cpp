@@ -5,6 +5,8 @@
 #include "core/ir/arithmetic.hpp"
 #include "core/support/invariant.hpp"
 
+#include "core/execution/ordinals.hpp"
+
 namespace gpubmc::dpor {
 
 Graph::Graph(const Setup& setup)
@@ -177,7 +179,14 @@ unsigned Graph::written_by_agents(LocationId id, Index from, Index to) const {
   return bytes;
 }
 
+const Pattern* Graph::pattern_of(ObjectId object) const {
+  if (index(object) >= setup_->code.objects.size()) return nullptr;
+  const std::optional<Pattern>& pattern = setup_->code.objects[index(object)].pattern;
+  return pattern ? &*pattern : nullptr;
+}
+
 bool Graph::has_unknown_contents(ObjectId object) const {
+  if (const Pattern* pattern = pattern_of(object)) return !pattern->is_fixed();
   if (index(object) < setup_->code.objects.size()) return setup_->code.objects[index(object)].unknown_contents;
   const Allocation* allocated = allocation(index(object));
   return allocated != nullptr ? allocated->info.unknown_contents : !steps_.is_zeroed_shared(object);
@@ -185,12 +194,19 @@ bool Graph::has_unknown_contents(ObjectId object) const {
 
 uint64_t Graph::initial_value(const Location& location) const {
   const bool is_unknown = has_unknown_contents(location.object);
-  if (is_unknown ? setup_->pass.guess == 0 : index(location.object) >= setup_->code.objects.size()) return 0;
+  const Pattern* pattern = pattern_of(location.object);
+  if (pattern == nullptr &&
+      (is_unknown ? setup_->pass.guess == 0 : index(location.object) >= setup_->code.objects.size()))
+    return 0;
   uint64_t value = 0;
   for (unsigned byte = location.size; byte-- > 0;) {
     const uint64_t offset = static_cast<uint64_t>(location.offset) + byte;
     value <<= 8;
-    if (is_unknown) {
+    if (pattern != nullptr) {
+      const auto place = static_cast<int64_t>(offset);
+      value |= byte_in(*pattern, place,
+                       pattern->value_of(guessed_ordinal(setup_->pass.guess, *pattern, location.object, place)));
+    } else if (is_unknown) {
       value |= guessed_byte(setup_->pass.guess, location.object, static_cast<int64_t>(offset));
     } else if (const auto& contents = setup_->code.objects[index(location.object)].contents; offset < contents.size()) {
       value |= contents[offset];

@@ -86,6 +86,7 @@ class Graph {
     return object < allocations_.size() && allocations_[object].allocated != kNoEvent ? &allocations_[object] : nullptr;
   }
   bool has_unknown_contents(ObjectId object) const;
+  const Pattern* pattern_of(ObjectId object) const;  // null if it has none
 
  private:
   BarrierState::GraphParts parts() { return {steps_, events_, hb_, threads_}; }

@@ -19,6 +19,7 @@ void PassStats::add(const PassStats& other) {
     if (other.stopped_by.has(kind)) stopped_by.add(kind);
   }
   concessions.add(other.concessions);
+  unite(reached, other.reached);
   keep_least(guess, other.guess);
   keep_least(iterations_cut, other.iterations_cut);
   keep_least(length_cut, other.length_cut);

@@ -9,6 +9,7 @@
 
 #include "core/execution/concessions.hpp"
 #include "core/execution/finding.hpp"
+#include "core/execution/verdict.hpp"
 
 namespace gpubmc::dpor {
 
@@ -24,9 +25,10 @@ struct PassStats {
   // An acquire read conflicted with a write that did not happen before it. Whether they race then depends on the read's
   // source, so pruning sources may have hidden a race.
   bool pruning_may_hide_race = false;
-  bool guessed_narrow = false;                       // an unknown was guessed that Pass::enumerates would cover
-  FindingKinds stopped_by;                           // the unchecked kinds that stopped a thread
-  Concessions concessions;                           // that some execution needed
+  bool guessed_narrow = false;  // an unknown was guessed that Pass::enumerates would cover
+  FindingKinds stopped_by;      // the unchecked kinds that stopped a thread
+  Concessions concessions;      // that some execution needed
+  Reached reached;
   std::optional<SiteId> guess;                       // where a guessed value decided something
   std::optional<SiteId> iterations_cut;              // a loop that reached Pass::bound
   std::optional<SiteId> length_cut;                  // where a thread reached Pass::length

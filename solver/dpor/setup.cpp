@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/execution/ordinals.hpp"
 #include "core/interpreter/interpreter.hpp"
 
 namespace gpubmc::dpor {
@@ -20,6 +21,20 @@ uint8_t guessed_byte(unsigned guess, ObjectId object, int64_t offset) {
   const uint64_t random = mix(mix(index(object), word), guess);
   const uint64_t value = std::array<uint64_t, kGuesses>{0, 1, word, random % 8, UINT64_MAX, random}[guess];
   return static_cast<uint8_t>(value >> 8 * (offset & 3));
+}
+
+// A permutation is the identity, its reverse or a rotation.
+uint64_t guessed_ordinal(unsigned guess, const Pattern& pattern, ObjectId object, int64_t offset) {
+  const uint64_t element = index_in(pattern, offset);
+  const uint64_t span = pattern.span;
+  if (pattern.kind == Pattern::Kind::Iota) return element;
+  if (pattern.kind == Pattern::Kind::Distinct) {
+    const uint64_t turn = std::array<uint64_t, kGuesses>{0, 0, 1, span, span / 2, span / 3}[guess];
+    return guess == 1 ? span - element : (element + turn) % (span + 1);
+  }
+  const uint64_t random = mix(mix(index(object), element), guess);
+  const uint64_t ordinal = std::array<uint64_t, kGuesses>{0, 1, element, random % 8, span, random}[guess];
+  return ordinal <= span ? ordinal : ordinal % (span + 1);
 }
 
 Setup::Setup(const Code& program, const Options& chosen, const Budget& limits)

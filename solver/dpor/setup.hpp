@@ -26,6 +26,8 @@ inline constexpr unsigned kGuesses = 6;
 // The value of an Op::Unknown, as a distance from its lowest, and of a byte that nothing has written. Guess 0 gives 0.
 uint64_t guessed_distance(unsigned guess, Moment moment, uint64_t span);
 uint8_t guessed_byte(unsigned guess, ObjectId object, int64_t offset);
+// Of the element that has that byte. Guess 0 gives what replay takes where a witness names none.
+uint64_t guessed_ordinal(unsigned guess, const Pattern& pattern, ObjectId object, int64_t offset);
 
 // For each loop, whether it is *open*: no test that every iteration makes can end it without the help of memory, a
 // call or another thread.

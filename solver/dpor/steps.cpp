@@ -245,6 +245,8 @@ void Steps::describe(Step& step, const Runner& runner, StepId id) {
   const Interpreter& interpreter = runner.interpreter;
   const Instruction& instruction = *step.instruction;
   step.kind = kind_of(instruction.op);
+  // The wait with which an agent starts is no instruction of the code.
+  if (!runner.is_following) reached_[index(instruction.id)] = true;
   if (step.kind == Kind::Spawn || step.kind == Kind::Issue) return describe_spawn(step, runner, id);
   step.scope = setup_->options.effective(interpreter.scope_of(instruction));
   const size_t skipped = is_access(instruction.op) ? instruction.steering().size() : 0;

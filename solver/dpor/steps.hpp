@@ -153,6 +153,7 @@ class Steps {
   // Where a guessed value first decided something, and whether a narrow unknown was guessed.
   std::optional<SiteId> first_guess() const { return first_guess_; }
   bool guessed_narrow() const { return guessed_narrow_; }
+  const Reached& reached() const { return reached_; }
 
   bool is_full() const { return steps_.size() - free_.size() > capacity_; }
   // Forgets all steps but these, which must include their ancestors.
@@ -203,6 +204,7 @@ class Steps {
   std::unordered_map<ObjectId, std::pair<ThreadId, uint32_t>> shared_;  // block and slot
   std::optional<SiteId> first_guess_;
   bool guessed_narrow_ = false;
+  Reached reached_ = Reached(setup_->code.instruction_count);
 };
 
 }  // namespace gpubmc::dpor

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/execution/ordinals.hpp"
 #include "solver/dpor/consistency.hpp"
 
 namespace gpubmc::dpor {
@@ -47,7 +48,14 @@ void add_guesses(const Graph& graph, Index at, Witness& witness) {
   if (guess == 0 || node.source != kNoEvent || !graph.has_unknown_contents(location.object)) return;
   for (unsigned byte = 0; byte < location.size; ++byte) {
     const auto offset = static_cast<int64_t>(static_cast<uint64_t>(location.offset) + byte);
-    witness.contents[{location.object, offset}] = guessed_byte(guess, location.object, offset);
+    const Pattern* pattern = graph.pattern_of(location.object);
+    if (pattern == nullptr) {
+      witness.contents[{location.object, offset}] = guessed_byte(guess, location.object, offset);
+      continue;
+    }
+    const uint64_t ordinal = guessed_ordinal(guess, *pattern, location.object, offset);
+    for (unsigned at = 0; at < pattern->size; ++at)
+      witness.contents[{location.object, pattern->start_of(offset) + at}] = byte_in(*pattern, at, ordinal);
   }
 }
 

@@ -39,6 +39,7 @@ class Prover {
       }
       while (launches < summary_.launches.size()) prove(summary_.launches[launches++]);
       look_at_assumptions();
+      if (!evidence_.gap) note_reached();
     } catch (const Enough&) {
       note_gap("the search ended early");
     } catch (const Declined& declined) {
@@ -177,6 +178,14 @@ class Prover {
     if (!evidence_.meets_assumptions) note_gap("no execution was shown to meet all assumptions");
   }
 
+  void note_reached() {
+    evidence_.reached.resize(code_.instruction_count);
+    for (const auto& [instruction, guard] : summary_.visits) {
+      if (!evidence_.reached[index(instruction)])
+        evidence_.reached[index(instruction)] = decider_.decide({guard}, Decider::Effort::Small).answer != Answer::No;
+    }
+  }
+
   const Code& code_;
   Context& context_;
   Algebra& algebra_;
@@ -199,6 +208,13 @@ bool has_split_barrier(const Code& code) {
          });
 }
 
+// Unrolling compares the reads of a permutation pair by pair, where a summary has one question.
+bool has_permutation(const Code& code) {
+  return std::ranges::any_of(code.objects, [](const StaticObject& object) {
+    return object.pattern && object.pattern->kind == Pattern::Kind::Distinct;
+  });
+}
+
 Result declined(std::string why, const Context& context) {
   return verdict_from({.gap = std::move(why)}, context.options, "summary");
 }
@@ -219,7 +235,7 @@ Result check(const Code& code, Context& context, std::atomic<double>* work) {
   } catch (const LimitReached& limit) {
     return declined(limit.what(), context);
   }
-  if (yields && summary.work < context.options.thresholds.least_summarised_work)
+  if (yields && summary.work < context.options.thresholds.least_summarised_work && !has_permutation(code))
     return declined(summary.is_cut ? summary.doubts.back().what : "the program is small enough to unroll", context);
   if (context.options.unroll && summary.has_unknown_trip_count)
     return declined("--unroll asks for a bound on a loop whose trip count is not known", context);

@@ -66,7 +66,7 @@ struct Atom {
     // Leaves. Each is some function of its arguments, with values in `range`; equal names mean the same function.
     Coordinate,  // `name` is its bit in Marks, plus kMaxCoordinates in the second thread of a pair
     Input,
-    Contents,  // of an object, by offset and epoch
+    Contents,  // of an object, by offset and epoch; a third argument is the size of one that is a permutation
     Handle,
     Opaque,
     // The others are determined by their arguments.

@@ -48,6 +48,28 @@ Int Point::computed(const Atom& atom) {
   return product;
 }
 
+namespace {
+
+Condition broken_permutation(Algebra& algebra, Point& point) {
+  const auto is_inside = [&](const Atom& read) {
+    return algebra.both(algebra.at_least_zero(read.arguments[0]), algebra.less(read.arguments[0], read.arguments[2]));
+  };
+  std::map<std::pair<uint64_t, Int>, AtomId> holders;
+  for (const auto& [id, value] : std::map(point.values())) {
+    const Atom& atom = algebra[id];
+    if (atom.kind != Atom::Kind::Contents || atom.arguments.size() < 3 || !point.holds(is_inside(atom))) continue;
+    const AtomId holder = holders.try_emplace({atom.name, value}, id).first->second;
+    const Atom& other = algebra[holder];
+    if (point[atom.arguments[0]] == point[other.arguments[0]]) continue;
+    const Condition are_two = algebra.both(algebra.both(is_inside(atom), is_inside(other)),
+                                           !algebra.equal(atom.arguments[0], other.arguments[0]));
+    return !algebra.both(are_two, algebra.equal(algebra.of(id), algebra.of(holder)));
+  }
+  return kAlways;
+}
+
+}  // namespace
+
 Condition broken_congruence(Algebra& algebra, Point& point) {
   std::map<std::tuple<Atom::Kind, uint64_t, Range, std::vector<Int>>, AtomId> seen;
   for (const auto& [id, value] : std::map(point.values())) {
@@ -63,7 +85,7 @@ Condition broken_congruence(Algebra& algebra, Point& point) {
       lemma = algebra.either(lemma, !algebra.equal(atom.arguments[at], algebra[twin].arguments[at]));
     return lemma;
   }
-  return kAlways;
+  return broken_permutation(algebra, point);
 }
 
 }  // namespace gpubmc::summary

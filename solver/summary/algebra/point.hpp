@@ -26,7 +26,8 @@ class Point {
   std::map<AtomId, Int> values_;
 };
 
-// If the point gives one function two values at the same arguments, the condition that forbids it; else kAlways.
+// If the point gives one function two values at the same arguments, or two elements of a permutation one value, the
+// condition that forbids it; else kAlways.
 Condition broken_congruence(Algebra& algebra, Point& point);
 
 }  // namespace gpubmc::summary

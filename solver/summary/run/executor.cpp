@@ -212,6 +212,9 @@ void Executor::run_blocks(Frame& frame, CodeBlockId id, Waiting entering) {
     if (steps_ > kMaxSteps)
       throw Declined(code_.source.where(block.end.site) + ": too much of the program has to be unrolled");
     for (const Instruction& instruction : block.body) {
+      if (task_->launch != nullptr && !words_.is_guessing &&
+          (is_access(instruction.op) || instruction.op == Op::Barrier))
+        summary_.visits.emplace(instruction.id, guard_);
       if (!needs_result(instruction) && (only_yields_value(instruction.op) || instruction.only_exchanges)) continue;
       perform(frame, instruction);
       if (guard_ == kNever) return;

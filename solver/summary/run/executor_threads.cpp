@@ -170,7 +170,8 @@ Executor::Effects Executor::run_grid(Launch& launch, std::span<const Form> argum
   task.commits = registry_.shared_object(kAnyThread, code_.shared.size());
   for (uint32_t slot = 0; slot < code_.shared.size(); ++slot) {
     const ObjectInfo info = shared_object_info(code_, slot, launch.grid, kAnyThread);
-    memory_.allocate(registry_.shared_object(kAnyThread, slot), info, {*info.size}, {});
+    memory_.allocate(registry_.shared_object(kAnyThread, slot), info,
+                     info.size ? std::optional(Form{*info.size}) : std::nullopt, {});
   }
   // It runs again if it turns out to write an object whose earlier contents it has relied on.
   const Mark start = mark();
@@ -179,7 +180,7 @@ Executor::Effects Executor::run_grid(Launch& launch, std::span<const Form> argum
     undo_to(start);
     task.effects = {};
     guard_ = launch.guard;
-    memory_.allocate(task.commits, {.storage = Storage::Stack}, {sizeof(uint64_t)}, {});
+    memory_.allocate(task.commits, {.storage = Storage::Stack}, Form{sizeof(uint64_t)}, {});
     run_function(launch.grid.function, arguments, Instance{});
   } while (std::ranges::any_of(task.effects.versions, is_stale));
   task.effects.work = summary_.work - start.work;

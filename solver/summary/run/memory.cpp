@@ -2,6 +2,8 @@
 
 #include <set>
 
+#include "solver/summary/run/patterns.hpp"
+
 namespace gpubmc::summary {
 namespace {
 
@@ -41,7 +43,7 @@ void Memory::put(ObjectId id, Int offset, std::optional<Piece> piece) {
   }
 }
 
-void Memory::allocate(ObjectId id, const ObjectInfo& info, Form size, Form epoch) {
+void Memory::allocate(ObjectId id, const ObjectInfo& info, std::optional<Form> size, Form epoch) {
   Object& object = change(id);
   object = {.info = info, .size = size, .exists = words_.guard, .epoch = epoch, .born = changes_.size()};
   while (!entry(id).pieces.empty()) put(id, entry(id).pieces.begin()->first, std::nullopt);
@@ -57,6 +59,10 @@ Form Memory::bytes_of(Form value, Int from, Int count) {
 }
 
 Form Memory::unknown(ObjectId id, Form offset, unsigned size) {
+  if (index(id) < code_.objects.size() && entry(id).object.epoch == Form{}) {
+    if (const std::optional<Pattern>& pattern = code_.objects[index(id)].pattern)
+      return read_pattern(algebra_, id, *pattern, offset, size);
+  }
   return algebra_.leaf(Atom::Kind::Contents, uint64_t{index(id)} << 8 | size, Range::of_any(8 * size),
                        {offset, entry(id).object.epoch}, kData);
 }

@@ -44,7 +44,7 @@ class Memory {
   Memory(const Code& code, Algebra& algebra, Words& words) : code_(code), algebra_(algebra), words_(words) {}
 
   const Object* find(ObjectId id);
-  void allocate(ObjectId id, const ObjectInfo& info, Form size, Form epoch);
+  void allocate(ObjectId id, const ObjectInfo& info, std::optional<Form> size, Form epoch);
   void free(ObjectId id, Condition guard);
   Form read(ObjectId id, Form offset, unsigned size, Condition guard);
   void write(ObjectId id, Int offset, unsigned size, Form value, Condition guard);

@@ -2,6 +2,8 @@
 // threads, all blocks and all iterations of the summarised loops round it.
 #pragma once
 
+#include <set>
+
 #include "core/execution/finding.hpp"
 #include "core/execution/grid.hpp"
 #include "solver/summary/algebra/algebra.hpp"
@@ -110,6 +112,7 @@ struct Summary {
   std::vector<Doubt> doubts;    // of host threads
   std::vector<Leap> leaps;
   std::vector<Input> inputs;
+  std::set<std::pair<InstructionId, Condition>> visits;  // the accesses and barriers of kernels, with their guards
   Condition breaks_assumption = kNever;
   bool is_cut = false;  // the run ended early, as the last doubt says
   bool has_unknown_trip_count = false;
