@@ -3,8 +3,8 @@ find_package(fmt 9 REQUIRED)
 find_package(nlohmann_json 3.11 REQUIRED)
 find_package(Threads REQUIRED)
 
-gpubmc_component(cli FOLDERS . options process commands
-  PUBLIC gpubmc_core gpubmc_frontend gpubmc_litmus gpubmc_render gpubmc_repair gpubmc_solver
+gpubmc_component(cli FOLDERS . options process commands scan
+  PUBLIC gpubmc_core gpubmc_frontend gpubmc_litmus gpubmc_render gpubmc_repair gpubmc_scan gpubmc_solver
   PRIVATE CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json
   PRECOMPILE <fmt/format.h> <nlohmann/json.hpp> <filesystem>)
 

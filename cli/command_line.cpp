@@ -100,13 +100,28 @@ ExitStatus parse_and_run(const std::vector<std::string>& arguments, const Consol
   if (separator != arguments.end()) rest.assign(separator + 1, arguments.end());
   for (const Command& command : all) {
     if (!app.got_subcommand(command.name)) continue;
-    if (files.empty()) throw InputError("no " + command.operand + " was given; see gpubmc " + command.name + " --help");
+    if (files.empty() && !(command.database_suffices && settings.request.compile_commands))
+      throw InputError("no " + command.operand + " was given; see gpubmc " + command.name + " --help");
     return command.run(settings, console);
   }
   throw InputError("no command was given; try gpubmc check FILE, or see gpubmc --help");
 }
 
 }  // namespace
+
+Settings parse_arguments(const Command& command, const std::vector<std::string>& arguments) {
+  CLI::App parser;
+  Settings settings = default_settings();
+  add_operands_and_options(parser, command, settings);
+  const auto separator = std::ranges::find(arguments, "--");
+  try {
+    parser.parse(std::vector(std::reverse_iterator(separator), arguments.rend()));
+  } catch (const CLI::ParseError& error) {
+    throw InputError(error.what());
+  }
+  if (separator != arguments.end()) settings.request.program_arguments.assign(separator + 1, arguments.end());
+  return settings;
+}
 
 // A usage error stops the parser, perhaps before --format, and must still come in the format that was asked for.
 Format requested_format(const std::vector<std::string>& arguments) {

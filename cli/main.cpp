@@ -47,6 +47,26 @@ void cancel_on_interrupt(const std::shared_ptr<gpubmc::Budget>& budget) {
   }).detach();
 }
 
+// The same without a thread, for a command that forks. Each copy of the process then has the handler too, and a budget
+// of its own that the handler cancels. Z3 takes only SIGINT, and a copy is stopped with SIGTERM.
+void cancel_in_handler(gpubmc::Budget& budget) {
+  static gpubmc::Budget* cancelled = &budget;
+  static std::atomic<time_t> first = 0;
+  struct sigaction action{};
+  action.sa_flags = SA_RESTART;
+  action.sa_handler = [](int received) {
+    cancelled->cancel();
+    time_t earlier = 0;
+    if (!first.compare_exchange_strong(earlier, time(nullptr)) && time(nullptr) - earlier > kTimeToReport.count())
+      _exit(128 + received);
+  };
+  for (const int number : {SIGINT, SIGTERM, SIGHUP}) {
+    struct sigaction inherited{};
+    sigaction(number, nullptr, &inherited);
+    if (inherited.sa_handler != SIG_IGN) sigaction(number, &action, nullptr);
+  }
+}
+
 // Written beforehand, since a signal handler may not allocate.
 struct LastWords {
   std::string out;
@@ -92,7 +112,11 @@ int main(int argc, char** argv) {
   const std::vector<std::string> arguments(argv + 1, argv + argc);
   report_crashes(gpubmc::cli::requested_format(arguments));
   const auto interrupt = std::make_shared<gpubmc::Budget>();
-  cancel_on_interrupt(interrupt);
+  if (!arguments.empty() && arguments[0] == "scan") {
+    cancel_in_handler(*interrupt);
+  } else {
+    cancel_on_interrupt(interrupt);
+  }
   // A closed pipe or a limit on the size of files then fails the write, which is reported.
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);

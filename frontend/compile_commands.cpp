@@ -18,29 +18,54 @@ Words words_of(const llvm::json::Object& entry) {
   return words;
 }
 
+class Database {
+ public:
+  explicit Database(const std::string& name) : path_(name) {
+    if (std::error_code ignored; fs::is_directory(path_, ignored)) path_ /= "compile_commands.json";
+    llvm::Expected<llvm::json::Value> json = llvm::json::parse(read_file(path_.string(), kMaxDatabaseMebibytes));
+    if (!json) throw InputError(path_.string() + " is not JSON: " + toString(json.takeError()));
+    if (json->getAsArray() == nullptr) throw InputError(path_.string() + " is not a list of compile commands");
+    entries_ = std::move(*json->getAsArray());
+  }
+
+  const fs::path& path() const { return path_; }
+  const llvm::json::Array& entries() const { return entries_; }
+
+  fs::path folder_of(const llvm::json::Object& entry) const {
+    return path_.parent_path() / entry.getString("directory").value_or(".").str();
+  }
+
+  fs::path file_of(const llvm::json::Object& entry) const {
+    return folder_of(entry) / entry.getString("file").value_or("").str();
+  }
+
+ private:
+  fs::path path_;
+  llvm::json::Array entries_;
+};
+
 }  // namespace
 
+std::vector<std::string> files_of_database(const std::string& database) {
+  const Database read(database);
+  std::vector<std::string> files;
+  for (const llvm::json::Value& value : read.entries()) {
+    if (const llvm::json::Object* entry = value.getAsObject()) files.push_back(read.file_of(*entry));
+  }
+  return files;
+}
+
 void apply_compile_commands(const std::string& database, const Request& request, std::vector<Unit>& units) {
-  std::error_code ignored;
-  const fs::path path =
-      fs::is_directory(database, ignored) ? fs::path(database) / "compile_commands.json" : fs::path(database);
-  llvm::Expected<llvm::json::Value> json = llvm::json::parse(read_file(path.string(), kMaxDatabaseMebibytes));
-  if (!json) throw InputError(path.string() + " is not JSON: " + toString(json.takeError()));
-  const llvm::json::Array* entries = json->getAsArray();
-  if (entries == nullptr) throw InputError(path.string() + " is not a list of compile commands");
-  const auto folder_of = [&](const llvm::json::Object& entry) {
-    return path.parent_path() / entry.getString("directory").value_or(".").str();
-  };
+  const Database read(database);
   for (Unit& unit : units) {
     size_t count = 0;
-    for (const llvm::json::Value& value : *entries) {
+    for (const llvm::json::Value& value : read.entries()) {
       const llvm::json::Object* entry = value.getAsObject();
-      if (entry == nullptr ||
-          !fs::equivalent(folder_of(*entry) / entry->getString("file").value_or("").str(), unit.file, ignored))
+      if (std::error_code ignored; entry == nullptr || !fs::equivalent(read.file_of(*entry), unit.file, ignored))
         continue;
-      if (count++ == 0) apply_command(words_of(*entry), folder_of(*entry), request, unit);
+      if (count++ == 0) apply_command(words_of(*entry), read.folder_of(*entry), request, unit);
     }
-    if (!unit.command) throw InputError(path.string() + " has no command for " + unit.file);
+    if (!unit.command) throw InputError(read.path().string() + " has no command for " + unit.file);
     if (count > 1) {
       unit.command->assumptions.push_back("the database has " + std::to_string(count) + " commands for " + unit.file +
                                           ", and only the first is checked");

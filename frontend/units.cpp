@@ -17,11 +17,11 @@ Language language_of(const std::string& file) {
   if (is({".bc"})) return Language::Bitcode;
   if (is({".ptx"})) return Language::Ptx;
   if (is({".hip"})) return Language::Hip;
-  if (is({".cu", ".cuh"})) return Language::Cuda;
+  if (is({".cu", ".cuh", ".h", ".hpp"})) return Language::Cuda;
   if (is({".cpp", ".cc", ".cxx"})) return Language::Cpp;
   throw InputError(file +
-                   ": unknown kind of input; the extension must be .cu, .cuh, .hip, .cl, .c, .cpp, .cc, .cxx, .ll, "
-                   ".bc, .ptx or .litmus");
+                   ": unknown kind of input; the extension must be .cu, .cuh, .h, .hpp, .hip, .cl, .c, .cpp, .cc, "
+                   ".cxx, .ll, .bc, .ptx or .litmus");
 }
 
 void apply_options(const Request& request, Unit& unit) {

@@ -25,6 +25,8 @@ struct CheckSettings {
   std::optional<std::string> graph_file;
   std::optional<std::string> html_file;
   DumpStage dump = DumpStage::None;
+  Loader load;
+  Watchdog::Delivery delivery;
 };
 
 std::set<FunctionId> launchable_kernels(const Code& code) {
@@ -65,7 +67,7 @@ report::Report load_and_check(CheckSettings& own, const Settings& settings, cons
   const PhaseTimer timer(context.stats, "total");
   std::optional<Code> code;
   try {
-    code = load_input(settings.request, context);
+    code = own.load(settings.request, context);
     dump.write(*code);
     report::Report report = check_with_suppressions(*code, context, settings.engine, own.suppressions);
     const bool may_run_main = !settings.request.grid && !settings.request.block;
@@ -95,7 +97,7 @@ ExitStatus publish(const report::Report& report, const CheckSettings& own, const
                    const Console& console) {
   if (own.graph_file) write_file(*own.graph_file, graph_of(report, !has_extension(*own.graph_file, {".svg"})));
   if (own.html_file) write_file(*own.html_file, report::render_html(report));
-  return deliver(report, settings, console);
+  return own.delivery ? own.delivery(report) : deliver(report, settings, console);
 }
 
 report::Report watched_check(CheckSettings& own, Settings settings, const Console& console) {
@@ -129,9 +131,11 @@ Option output_file(const std::string& names, const std::vector<std::string>& ext
 
 }  // namespace
 
-Command check_command() {
+Command check_command(Loader load, Watchdog::Delivery delivery) {
   using enum OptionGroup;
   const auto own = std::make_shared<CheckSettings>();
+  own->load = load ? std::move(load) : load_input;
+  own->delivery = std::move(delivery);
   return {
       .name = "check",
       .summary =

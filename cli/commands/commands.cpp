@@ -25,14 +25,15 @@ ExitStatus status_of(const report::Report& report) {
 
 std::vector<Command> commands() {
   return {
-      check_command(),  repair_command(),  relax_command(), kernels_command(),
-      litmus_command(), compare_command(), suite_command(),
+      scan_command(),    check_command(),  repair_command(),  relax_command(),
+      kernels_command(), litmus_command(), compare_command(), suite_command(),
   };
 }
 
 std::vector<Option> options_of(const Command& command) {
   std::vector<Option> options = command.own_options;
   for (Option& option : option_table()) {
+    if (command.own_help.contains(option.names)) option.help = command.own_help.at(option.names);
     if (std::ranges::count(command.groups, option.group) != 0) options.push_back(std::move(option));
   }
   Choices<Format> formats;

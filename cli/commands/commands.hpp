@@ -1,4 +1,4 @@
-// The subcommands. Each is one file, and one entry of the list in commands.cpp.
+// The subcommands. Each is one file, or for `scan` a folder, and one entry of the list in commands.cpp.
 #pragma once
 
 #include "cli/options/options.hpp"
@@ -19,9 +19,15 @@ struct Command {
   std::vector<Format> formats{Format::Text, Format::Json};
   std::string operand = "FILE";
   std::string operand_help = "CUDA, HIP, OpenCL C, C or C++ source, or LLVM IR";
+  bool database_suffices = false;               // -p may stand for the operands
+  std::map<std::string, std::string> own_help;  // for options of the table that mean something else here
 };
 
-Command check_command();
+using Loader = std::function<Code(const frontend::Request&, Context&)>;
+
+Command scan_command();
+// For a scan, `load` stands for load_input(), and `delivery` takes the report in place of the console.
+Command check_command(Loader load = {}, Watchdog::Delivery delivery = {});
 Command repair_command();
 Command relax_command();
 Command kernels_command();
@@ -32,6 +38,9 @@ Command suite_command();
 std::vector<Command> commands();
 // Its own, those of its groups, and --format.
 std::vector<Option> options_of(const Command& command);
+
+// What the command would be run with. `arguments` follow its name. Throws InputError.
+Settings parse_arguments(const Command& command, const std::vector<std::string>& arguments);
 
 // The format in which a failure is to be reported.
 Format requested_format(const std::vector<std::string>& arguments);

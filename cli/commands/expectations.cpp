@@ -161,16 +161,22 @@ std::vector<std::string> files_under(const std::string& path) {
   return files;
 }
 
-// A folder of -I or a further source file is looked for beside the file first, so that a suite runs from anywhere.
+size_t length_of_path_option(std::string_view word) {
+  const auto option = std::ranges::find_if(kPathOptions, [&](std::string_view one) { return word.starts_with(one); });
+  return option != kPathOptions.end() ? option->size() : 0;
+}
+
+// The path after such an option, or a further source file, is looked for beside the file first, so that a suite runs
+// from anywhere.
 void resolve_paths(Expectation& expectation) {
   const fs::path folder = fs::path(expectation.file).parent_path();
-  bool follows_include = false;
+  bool follows_option = false;
   for (std::string& word : expectation.arguments) {
-    const size_t skipped = !follows_include && word.starts_with("-I") ? 2 : 0;
-    const bool is_path = follows_include || skipped > 0 || (!word.starts_with('-') && is_source(word));
-    follows_include = word == "-I";
+    const size_t skipped = follows_option ? 0 : length_of_path_option(word);
+    const bool is_path = follows_option || skipped > 0 || (!word.starts_with('-') && is_source(word));
+    follows_option = word == "-I" || word == "-p" || word == "--suppressions";
     const fs::path beside = folder / word.substr(skipped);
-    if (std::error_code ignored; is_path && !follows_include && fs::exists(beside, ignored)) {
+    if (std::error_code ignored; is_path && !follows_option && fs::exists(beside, ignored)) {
       word = word.substr(0, skipped) + beside.string();
     }
   }

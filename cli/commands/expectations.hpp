@@ -2,6 +2,7 @@
 // EXPECTED is `OUTCOME[|OUTCOME...] [at LINE[,LINE...]] ["TEXT"]`; docs/ci.md has the details.
 #pragma once
 
+#include <array>
 #include <optional>
 #include <string>
 #include <vector>
@@ -9,6 +10,9 @@
 #include "cli/commands/pins.hpp"
 
 namespace gpubmc::cli {
+
+// As they begin a word that goes on with the path.
+inline constexpr std::array<std::string_view, 3> kPathOptions{"-I", "-p", "--suppressions="};
 
 struct Expectation {
   std::string file;

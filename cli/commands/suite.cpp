@@ -1,6 +1,5 @@
 // gpubmc suite: runs the expectations that files state, several at a time and each in a process of its own.
 #include <fmt/format.h>
-#include <fnmatch.h>
 
 #include <future>
 #include <mutex>
@@ -8,20 +7,19 @@
 
 #include "cli/commands/commands.hpp"
 #include "cli/commands/expectations.hpp"
+#include "cli/commands/selection.hpp"
 #include "cli/options/option_values.hpp"
 #include "cli/process/subprocess.hpp"
 #include "core/support/files.hpp"
 #include "core/support/strings.hpp"
-#include "report/render/escaping.hpp"
 #include "report/render/excerpt.hpp"
+#include "report/render/junit.hpp"
 
 namespace gpubmc::cli {
 namespace {
 
 struct SuiteSettings {
-  std::vector<std::string> filters;
-  uint32_t shard = 1;
-  uint32_t shards = 1;
+  Selection selection;
   bool only_lists = false;
   bool is_quiet = false;
   std::optional<std::string> junit_file;
@@ -39,15 +37,13 @@ std::vector<Case> select_cases(const SuiteSettings& suite, const std::vector<std
   if (found.empty()) {
     throw InputError("there is no line `// gpubmc: ARGUMENTS => EXPECTED` in " + joined(paths, ", "));
   }
-  std::erase_if(found, [&](const Expectation& expectation) {
-    const std::string title = expectation.name();
-    return !suite.filters.empty() && std::ranges::none_of(suite.filters, [&](const std::string& filter) {
-      return title.find(filter) != std::string::npos || fnmatch(("*" + filter + "*").c_str(), title.c_str(), 0) == 0;
-    });
-  });
+  const Selection& selection = suite.selection;
+  std::erase_if(found, [&](const Expectation& expectation) { return !selection.matches(expectation.name()); });
   if (found.empty()) throw InputError("--filter matches no case; --list shows their names");
   std::vector<Case> cases;
-  for (size_t at = suite.shard - 1; at < found.size(); at += suite.shards) cases.push_back({std::move(found[at])});
+  for (size_t at = 0; at < found.size(); ++at) {
+    if (selection.owns(at)) cases.push_back({std::move(found[at])});
+  }
   return cases;
 }
 
@@ -114,24 +110,13 @@ std::string summary_text(const std::vector<Case>& cases) {
 }
 
 std::string summary_junit(const std::vector<Case>& cases) {
-  std::string body;
-  double seconds = 0;
-  for (const Case& one : cases) {
-    const Expectation& expectation = one.expectation;
-    seconds += one.seconds;
-    body += fmt::format(R"(    <testcase classname="{0}" name="{1}" file="{0}" line="{2}" time="{3:.3f}")",
-                        report::xml_text(expectation.file), report::xml_text(expectation.name()), expectation.line,
-                        one.seconds);
-    body += !one.failure ? "/>\n"
-                         : fmt::format(">\n      <failure message=\"{}\">{}</failure>\n    </testcase>\n",
-                                       report::xml_text(split(*one.failure, '\n')[0]), report::xml_text(*one.failure));
+  std::vector<report::TestCase> tests;
+  for (const auto& [expectation, got, failure, seconds] : cases) {
+    tests.push_back({expectation.name(), expectation.file, expectation.line, seconds,
+                     failure ? report::TestCase::Status::Failed : report::TestCase::Status::Passed,
+                     failure.value_or("")});
   }
-  const std::string totals = fmt::format(R"(name="gpubmc" tests="{}" failures="{}" errors="0" time="{:.3f}")",
-                                         cases.size(), failures(cases), seconds);
-  return fmt::format(
-      "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites {0}>\n  <testsuite {0}>\n{1}  "
-      "</testsuite>\n</testsuites>\n",
-      totals, body);
+  return report::render_junit(tests);
 }
 
 std::string summary_json(const std::vector<Case>& cases, bool have_run) {
@@ -173,16 +158,11 @@ ExitStatus run_suite(const SuiteSettings& suite, const Settings& settings, const
 
 std::vector<Option> suite_options(const std::shared_ptr<SuiteSettings>& suite) {
   using enum OptionGroup;
-  const auto set_shard = [suite](Settings&, const std::string& text) {
-    const std::vector<std::string_view> parts = split(text, '/');
-    if (parts.size() != 2) expected("K/N, as in 1/4", text);
-    suite->shards = integer(parts[1], 1);
-    suite->shard = integer(parts[0], 1, suite->shards);
-  };
   return {
       {Own, "--filter", "PATTERN", "Only the cases whose names contain this; * and ? are wildcards. May be repeated",
-       [suite](Settings&, const std::string& text) { suite->filters.push_back(text); }},
-      {Own, "--shard", "K/N", "Only the Kth of every N cases, from 1", set_shard},
+       [suite](Settings&, const std::string& text) { suite->selection.filters.push_back(text); }},
+      {Own, "--shard", "K/N", "Only the Kth of every N cases, from 1",
+       [suite](Settings&, const std::string& text) { suite->selection.set_shard(text); }},
       flag(Own, "--list", "Print the names of the cases, and run none",
            [suite](Settings&) -> auto& { return suite->only_lists; }),
       flag(Own, "-q,--quiet", "Show no progress", [suite](Settings&) -> auto& { return suite->is_quiet; }),

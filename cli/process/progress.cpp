@@ -19,17 +19,21 @@ constexpr std::string_view kWrap = "\x1b[?7h";
 
 }  // namespace
 
+void replace_line(std::ostream& terminal, std::string_view text) {
+  terminal << kEraseLine << (text.empty() ? "" : fmt::format("{}{}{}", kNoWrap, text, kWrap)) << std::flush;
+}
+
 void ProgressLine::update(double seconds) {
   const Mark now{progress_.phase, progress_.done, progress_.total, seconds};
   const bool went_back = now.done < std::exchange(last_done_, now.done);
   if (went_back || now.phase != start_.phase || now.total != start_.total) start_ = now;
   if (seconds < (drawn_at_ ? *drawn_at_ + kRedrawSeconds : kQuietSeconds)) return;
   drawn_at_ = seconds;
-  terminal_ << fmt::format("{}{}{}{}", kEraseLine, kNoWrap, text(now), kWrap) << std::flush;
+  replace_line(terminal_, text(now));
 }
 
 void ProgressLine::erase() {
-  if (std::exchange(drawn_at_, std::nullopt)) terminal_ << kEraseLine << std::flush;
+  if (std::exchange(drawn_at_, std::nullopt)) replace_line(terminal_, "");
 }
 
 std::string ProgressLine::text(const Mark& now) const {

@@ -8,6 +8,9 @@
 
 namespace gpubmc::cli {
 
+// The one that the cursor is in.
+void replace_line(std::ostream& terminal, std::string_view text);
+
 class ProgressLine {
  public:
   ProgressLine(const Progress& progress, std::ostream& terminal) : progress_(progress), terminal_(terminal) {}

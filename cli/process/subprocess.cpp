@@ -1,9 +1,7 @@
 #include "cli/process/subprocess.hpp"
 
 #include <fcntl.h>
-#include <fmt/format.h>
 #include <spawn.h>
-#include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -11,35 +9,14 @@
 #include <system_error>
 #include <thread>
 
+#include "cli/process/capture.hpp"
+
 namespace gpubmc::cli {
 namespace {
 
 constexpr double kSecondsToStop = 5;
-constexpr size_t kMaxQuotedErrors = 400;
 constexpr std::chrono::microseconds kFirstNap{500};
 constexpr std::chrono::microseconds kLongestNap{8000};
-
-// A file in memory, which unlike a pipe need not be drained while the child runs.
-class Capture {
- public:
-  Capture() : descriptor_(memfd_create("gpubmc", MFD_CLOEXEC)) {
-    if (descriptor_ < 0) throw std::system_error(errno, std::generic_category(), "memfd_create");
-  }
-  Capture(const Capture&) = delete;
-  Capture& operator=(const Capture&) = delete;
-  ~Capture() { close(descriptor_); }
-
-  int descriptor() const { return descriptor_; }
-
-  std::string text() const {
-    std::string all(std::max<off_t>(0, lseek(descriptor_, 0, SEEK_END)), '\0');
-    all.resize(std::max<ssize_t>(0, pread(descriptor_, all.data(), all.size(), 0)));
-    return all;
-  }
-
- private:
-  int descriptor_;
-};
 
 // In a process group of its own, so that its clang can be killed with it.
 pid_t start(std::vector<std::string>& words, const Capture& out, const Capture& err) {
@@ -81,23 +58,17 @@ std::optional<int> await(pid_t child, double seconds, const Budget* interrupt) {
   return status;
 }
 
-std::string crash(int status, const std::string& errors) {
-  const std::string how = WIFSIGNALED(status) ? fmt::format("died of signal {}", WTERMSIG(status))
-                                              : fmt::format("exited with status {}", WEXITSTATUS(status));
-  return fmt::format("the process {} without a whole report{}{}", how, errors.empty() ? "" : ": ",
-                     errors.substr(0, std::min(kMaxQuotedErrors, errors.find_last_not_of('\n') + 1)));
-}
-
 }  // namespace
 
 std::string IsolatedRun::outcome() const {
   return verdict == "violation" ? report.value("/findings/0/kind"_json_pointer, verdict) : verdict;
 }
 
-bool IsolatedRun::hit_limit() const {
+bool IsolatedRun::hit_limit() const { return verdict == "inconclusive" && names_limit(reason); }
+
+bool names_limit(std::string_view reason) {
   const auto mentions = [&](std::string_view words) { return reason.find(words) != std::string::npos; };
-  return verdict == "inconclusive" &&
-         (mentions("time limit") || mentions("memory limit") || mentions("memory ran out") || mentions("interrupted"));
+  return mentions("time limit") || mentions("memory limit") || mentions("memory ran out") || mentions("interrupted");
 }
 
 IsolatedRun run_isolated(const Console& console, std::vector<std::string> arguments, const std::string& file,
@@ -116,7 +87,7 @@ IsolatedRun run_isolated(const Console& console, std::vector<std::string> argume
     run.reason = "the process went on past its time limit, and was killed";
   } else if (!WIFEXITED(*status) || !report.is_object() || !report.contains("verdict")) {
     run.verdict = "crashed";
-    run.reason = crash(*status, err.text());
+    run.reason = describe_crash(*status, err.text());
   } else {
     const bool blames_itself = WEXITSTATUS(*status) >= static_cast<int>(ExitStatus::InternalError);
     run.verdict = blames_itself ? "crashed" : report.value("verdict", "");

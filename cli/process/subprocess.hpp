@@ -18,6 +18,9 @@ struct IsolatedRun {
   bool hit_limit() const;
 };
 
+// Whether the reason is lack of time or memory, or an interrupt.
+bool names_limit(std::string_view reason);
+
 // `arguments` begin with the command, and `file` goes next. A process that outlives `seconds`, the limit that it
 // was given, is killed. Safe to call from several threads.
 IsolatedRun run_isolated(const Console& console, std::vector<std::string> arguments, const std::string& file,

@@ -6,7 +6,7 @@
 #include "core/support/strings.hpp"
 #include "report/render/escaping.hpp"
 #include "report/render/picture.hpp"
-#include "report/render/render.hpp"
+#include "report/render/scan.hpp"
 
 namespace gpubmc::report {
 namespace {
@@ -28,6 +28,8 @@ aside { flex: 2; border-left: 1px solid #d0d0d0; background: #fafafa; }
 @media (max-width: 900px) { body { flex-direction: column; } }
 h1 { font-size: 20px; white-space: pre-wrap; } h2 { font-size: 17px; } aside h2 { font: bold 14px monospace; }
 ul { padding-left: 20px; }
+li { white-space: pre-wrap; overflow-wrap: anywhere; }
+code { background: #f0f0f0; padding: 0 2px; }
 svg { max-width: 100%; height: auto; }
 .event { cursor: pointer; outline: none; }
 .event:hover rect, .event:focus rect, .event.chosen rect { fill: #fff8c5; }
@@ -53,7 +55,7 @@ for (const figure of document.querySelectorAll('figure')) {
     event.onclick = event.onfocus = () => choose(lines[event.dataset.step], event);
   }
 }
-for (const link of document.querySelectorAll('main a')) {
+for (const link of document.querySelectorAll('main li a')) {
   link.onclick = () => { choose(link.hash.slice(1)); return false; };
 }
 </script>
@@ -62,19 +64,30 @@ for (const link of document.querySelectorAll('main a')) {
 class HtmlWriter {
  public:
   std::string page(const Report& report) {
-    const std::string verdict = xml_text(fmt::format("{}: {}", name(report.verdict), report.reason));
-    std::string main = "<h1>" + verdict + "</h1>\n";
+    std::string sections;
     for (const auto* findings : {&report.findings, &report.suppressed}) {
-      for (const Explanation& finding : *findings) main += section(finding);
+      for (const Explanation& finding : *findings) sections += section(finding);
     }
-    main += "<h2>What was checked</h2>\n<ul>\n";
-    for (const auto* lines : {&report.assumptions, &report.notes}) {
-      for (const std::string& line : *lines) main += "<li>" + xml_text(line) + "</li>\n";
+    return page(fmt::format("{}: {}", name(report.verdict), report.reason), sections + what_was_checked(report));
+  }
+
+  std::string page(const ScanRow& row) {
+    std::string sections = fmt::format("<p><a href=\"{}\">All kernels</a></p>\n<ul>\n", kIndexPage);
+    sections += item("kernel:", "`" + row.title() + "`", {{row.kernel.file, row.kernel.line}});
+    for (const Detail& detail : details_of(row)) {
+      sections += detail.is_command
+                      ? fmt::format("<li><b>{}:</b> <code>{}</code></li>\n", detail.label, xml_text(detail.text))
+                      : item(std::string(detail.label) + ":", detail.text);
     }
-    return fmt::format(
-        "{}<title>gpubmc: "
-        "{}</title>\n</head>\n<body>\n<main>\n{}</ul>\n</main>\n<aside>\n{}</aside>\n{}</body>\n</html>\n",
-        kHead, verdict, main, listings(), kScript);
+    sections += "</ul>\n";
+    if (row.verdict == ScanVerdict::Conditional && !row.findings.empty())
+      sections += "<h2>Without the conditions</h2>\n";
+    for (const ScanFinding& finding : row.findings) sections += section(finding.explanation);
+    for (const CheckRun& run : row.runs) {
+      for (const Explanation& finding : run.report.suppressed) sections += section(finding);
+      sections += what_was_checked(run.report, run.launch.empty() ? "" : ": " + run.launch);
+    }
+    return page(fmt::format("{}: `{}`", name(row.verdict), row.title()), sections);
   }
 
  private:
@@ -82,6 +95,23 @@ class HtmlWriter {
     size_t number = 0;
     std::set<uint32_t> named;
   };
+
+  std::string page(std::string heading, const std::string& sections) {
+    const std::string main = "<h1>" + html_prose(heading) + "</h1>\n" + sections;
+    std::erase(heading, '`');
+    return fmt::format(
+        "{}{}\n<title>gpubmc: "
+        "{}</title>\n</head>\n<body>\n<main>\n{}</main>\n<aside>\n{}</aside>\n{}</body>\n</html>\n",
+        kHead, kPageMark, xml_text(heading), main, listings(), kScript);
+  }
+
+  static std::string what_was_checked(const Report& report, const std::string& launch = "") {
+    std::string text = "<h2>What was checked" + html_prose(launch) + "</h2>\n<ul>\n";
+    for (const auto* lines : {&report.assumptions, &report.notes}) {
+      for (const std::string& line : *lines) text += "<li>" + html_prose(line) + "</li>\n";
+    }
+    return text + "</ul>\n";
+  }
 
   std::string anchor(const Location& at) {
     Listing& listing = listings_.try_emplace(at.file, Listing{listings_.size()}).first->second;
@@ -95,12 +125,12 @@ class HtmlWriter {
       places += fmt::format(R"({}<a href="#{}">{}:{}</a>)", places.empty() ? " at " : ", called from ", anchor(at),
                             xml_text(at.file), at.line);
     }
-    return fmt::format("<li><b>{}</b> {}{}</li>\n", xml_text(label), xml_text(text), places);
+    return fmt::format("<li><b>{}</b> {}{}</li>\n", html_prose(label), html_prose(text), places);
   }
 
   std::string section(const Explanation& finding) {
     std::string text =
-        fmt::format("<section>\n<h2>{} [{}]</h2>\n<ul>\n", xml_text(finding.message), name(finding.kind));
+        fmt::format("<section>\n<h2>{} [{}]</h2>\n<ul>\n", html_prose(finding.message), name(finding.kind));
     if (finding.acceptance) text += item("suppressed:", finding.acceptance->reason);
     for (const Step& step : finding.sites) text += item(step.thread.text, step.action, step.stack);
     for (const Cause& cause : finding.causes) text += item("why:", cause.text, cause.stack);
@@ -135,5 +165,7 @@ class HtmlWriter {
 }  // namespace
 
 std::string render_html(const Report& report) { return HtmlWriter().page(report); }
+
+std::string render_html(const ScanRow& row) { return HtmlWriter().page(row); }
 
 }  // namespace gpubmc::report

@@ -10,6 +10,7 @@ namespace gpubmc::report {
 using Json = nlohmann::ordered_json;
 
 Json json_of(const Report& report);
+Json json_of(const Explanation& finding);
 Json json_of(const Stats& stats);
 // Valid UTF-8, whatever the strings hold.
 std::string text_of(const Json& json);

@@ -103,6 +103,8 @@ Json encode(const std::vector<T>& items) {
 
 Json json_of(const Report& report) { return encode(report); }
 
+Json json_of(const Explanation& finding) { return encode(finding); }
+
 Json json_of(const Stats& stats) {
   Json reductions = Json::object();
   for (const auto& [name, did] : stats.reductions)

@@ -32,6 +32,17 @@ std::string clipped(std::string text, size_t characters) {
   return xml_text(text.substr(0, end) + "...");
 }
 
+// Backticks enclose code, which the clipping may have left open.
+std::string prose(const std::string& text, size_t characters) {
+  std::string result;
+  bool is_code = false;
+  for (const char c : clipped(text, characters)) {
+    if (c == '`') is_code = !is_code;
+    result += c != '`' ? std::string(1, c) : is_code ? R"(<tspan font-family="monospace">)" : "</tspan>";
+  }
+  return is_code ? result + "</tspan>" : result;
+}
+
 std::string groups(const Picture& picture, int bottom) {
   std::string text;
   for (size_t first = 0, end = 0; first < picture.columns.size(); first = end) {
@@ -58,20 +69,23 @@ std::string event(const Picture::Box& box, size_t row) {
   const size_t mode = box.action.ends_with(')') ? box.action.rfind(" (") : std::string::npos;
   const int left = left_of(box.column);
   const int top = top_of(row);
-  const auto line = [&](int number, std::string_view attributes, const std::string& words) {
+  const auto line = [&](int number, std::string_view attributes, const std::string& markup) {
     return fmt::format(R"(<text x="{}" y="{}" {}>{}</text>)", left + kPadding, top + 1 + number * kLineHeight,
-                       attributes, clipped(words, kBoxCharacters));
+                       attributes, markup);
   };
   const std::string how =
       mode == std::string::npos ? "" : box.action.substr(mode + 2, box.action.size() - mode - 3) + ", ";
+  std::string action = box.action;
+  std::erase(action, '`');
   return fmt::format(
       R"(<g class="event" data-step="{}" tabindex="0"><title>{}</title>)"
       R"(<rect x="{}" y="{}" width="{}" height="{}" rx="5" {}/>{}{}{}</g>)"
       "\n",
-      row, xml_text(box.action + "\n" + box.place + ": " + box.code), left, top, kBoxWidth, kBoxHeight,
+      row, xml_text(action + "\n" + box.place + ": " + box.code), left, top, kBoxWidth, kBoxHeight,
       box.is_site ? R"(fill="#fdecea" stroke="#c62828" stroke-width="2")" : R"(fill="#fff" stroke="#757575")",
-      line(1, R"(font-weight="bold")", box.action.substr(0, mode)), line(2, R"(fill="#555")", how + box.place),
-      line(3, R"(font-family="monospace" font-size="12")", box.code));
+      line(1, R"(font-weight="bold")", prose(box.action.substr(0, mode), kBoxCharacters)),
+      line(2, R"(fill="#555")", clipped(how + box.place, kBoxCharacters)),
+      line(3, R"(font-family="monospace" font-size="12")", clipped(box.code, kBoxCharacters)));
 }
 
 // Edges of different kinds meet a box at different heights.
@@ -111,7 +125,7 @@ std::string draw_svg(const Picture& picture) {
       R"(font-size="13"><rect width="{0}" height="{1}" fill="#fff"/>)"
       R"(<text x="{2}" y="26" font-size="16" font-weight="bold">{3}</text>)"
       "\n",
-      width, bottom + kMargin, kMargin, clipped(picture.title, 2 * kBoxCharacters));
+      width, bottom + kMargin, kMargin, prose(picture.title, 2 * kBoxCharacters));
   text += groups(picture, bottom);
   for (size_t row = 0; row < picture.boxes.size(); ++row) text += event(picture.boxes[row], row);
   for (const Link& link : picture.links) text += edge(picture, link);

@@ -12,6 +12,7 @@ struct TextStyle {
 
 // In the manner of a compiler, with excerpts from those source files that can be read.
 std::string render_text(const Report& report, TextStyle style);
+std::string render_text(const Explanation& finding, TextStyle style);
 std::string render_text(const Stats& stats, TextStyle style);
 // One object, in valid UTF-8 whatever the report holds.
 std::string render_json(const Report& report);

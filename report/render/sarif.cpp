@@ -5,7 +5,7 @@
 
 #include "report/render/excerpt.hpp"
 #include "report/render/json.hpp"
-#include "report/render/render.hpp"
+#include "report/render/scan.hpp"
 
 namespace gpubmc::report {
 namespace {
@@ -17,6 +17,15 @@ constexpr std::array<std::string_view, kFindingKinds.size()> kRuleSummaries{
     "An assertion fails, or a trap or abort is reached",
     "Every unfinished thread waits for ever",
     "An access is out of bounds, or to null, freed, misaligned or foreign memory"};
+
+struct RowRule {
+  ScanVerdict verdict;
+  std::string_view summary;
+};
+
+constexpr std::array<RowRule, 3> kRowRules{{{ScanVerdict::Conditional, "The kernel is verified only under a condition"},
+                                            {ScanVerdict::Inconclusive, "The search was not complete"},
+                                            {ScanVerdict::Error, "The kernel could not be checked"}}};
 
 std::string uri_of(std::string_view file) {
   std::string uri = file.starts_with('/') ? "file://" : "";
@@ -41,12 +50,7 @@ Json message(std::string_view text) {
 class SarifWriter {
  public:
   Json log(const Report& report, std::string_view version) {
-    Json rules = Json::array();
-    for (const FindingKind kind : kFindingKinds) {
-      rules.push_back({{"id", name(kind)},
-                       {"shortDescription", message(kRuleSummaries[static_cast<size_t>(kind)])},
-                       {"defaultConfiguration", {{"level", "error"}}}});
-    }
+    Json rules = rules_of_findings();
     Json results = Json::array();
     for (const auto* findings : {&report.findings, &report.suppressed}) {
       for (const Explanation& finding : *findings) results.push_back(result(finding));
@@ -55,20 +59,58 @@ class SarifWriter {
       rules.push_back({{"id", name(report.verdict)}, {"shortDescription", message("The search was not complete")}});
       results.push_back(open_question(report));
     }
-    Json run{{"tool", {{"driver", {{"name", "gpubmc"}, {"version", version}, {"rules", rules}}}}},
-             {"invocations", Json::array({invocation(report)})},
-             {"columnKind", "unicodeCodePoints"},
-             {"results", results},
-             {"properties", {{"verdict", name(report.verdict)}, {"assumptions", report.assumptions}}}};
+    Json run = run_of(version, rules, invocation(report), results);
+    run["properties"] = {{"verdict", name(report.verdict)}, {"assumptions", report.assumptions}};
     // An empty list says that the tool looked and found nothing (SARIF 2.1.0, 3.14.23).
     if (report.verdict == Verdict::Error || (report.verdict == Verdict::Inconclusive && report.engine.empty()))
       run.erase("results");
+    return log_of(run);
+  }
+
+  Json log(const ScanReport& scan, std::string_view version) {
+    Json rules = rules_of_findings();
+    for (const auto& [verdict, summary] : kRowRules)
+      rules.push_back({{"id", name(verdict)}, {"shortDescription", message(summary)}});
+    Json results = Json::array();
+    for (const SharedFinding& shared : new_findings_of(scan)) results.push_back(result(shared));
+    for (const ScanRow* row : new_rows_of(scan)) {
+      const auto rule = std::ranges::find(kRowRules, row->verdict, &RowRule::verdict);
+      if (rule != kRowRules.end()) results.push_back(result(*row, kFindingKinds.size() + (rule - kRowRules.begin())));
+    }
+    Json notices = Json::array();
+    for (const std::string& warning : scan.warnings)
+      notices.push_back({{"level", "warning"}, {"message", message(warning)}});
+    Json run =
+        run_of(version, rules,
+               {{"executionSuccessful", !scan.was_interrupted}, {"toolExecutionNotifications", notices}}, results);
+    run["properties"] = {{"verdict", name(verdict_of(scan))}, {"totals", totals_of(scan)}};
+    return log_of(run);
+  }
+
+ private:
+  static Json rules_of_findings() {
+    Json rules = Json::array();
+    for (const FindingKind kind : kFindingKinds) {
+      rules.push_back({{"id", name(kind)},
+                       {"shortDescription", message(kRuleSummaries[static_cast<size_t>(kind)])},
+                       {"defaultConfiguration", {{"level", "error"}}}});
+    }
+    return rules;
+  }
+
+  static Json run_of(std::string_view version, const Json& rules, const Json& invocation, const Json& results) {
+    return {{"tool", {{"driver", {{"name", "gpubmc"}, {"version", version}, {"rules", rules}}}}},
+            {"invocations", Json::array({invocation})},
+            {"columnKind", "unicodeCodePoints"},
+            {"results", results}};
+  }
+
+  static Json log_of(const Json& run) {
     return {{"$schema", "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"},
             {"version", "2.1.0"},
             {"runs", Json::array({run})}};
   }
 
- private:
   // `open` is SARIF's kind for what a proof-based tool could not decide.
   static Json open_question(const Report& report) {
     return {{"ruleId", name(report.verdict)},
@@ -122,7 +164,30 @@ class SarifWriter {
     return {{"threadFlows", flows}};
   }
 
-  Json result(const Explanation& finding) {
+  Json result(const SharedFinding& shared) {
+    const CheckRun& run = shared.rows[0]->evidence()[shared.finding->run];
+    std::string ending;
+    for (const ScanRow* row : shared.rows) ending += "\nkernel: " + row->kernel.name;
+    Json json = result(shared.finding->explanation,
+                       fmt::format("{}\nlaunch: {}\nrepeat: {}", ending, launch_of(run), command_of(run)));
+    json["partialFingerprints"] = {{"gpubmc/v1", shared.finding->id}};
+    return json;
+  }
+
+  Json result(const ScanRow& row, size_t rule) {
+    std::string text = fmt::format("{}: {}", name(row.verdict), row.title());
+    for (const Detail& detail : details_of(row)) text += fmt::format("\n{}: {}", detail.label, detail.text);
+    const Location at{row.kernel.file, row.kernel.line, 0, row.kernel.name};
+    return {{"ruleId", name(row.verdict)},
+            {"ruleIndex", rule},
+            {"kind", row.is_undecided() ? "open" : "review"},
+            {"level", "none"},
+            {"message", message(text)},
+            {"locations", Json::array({location({at}, row.title())})},
+            {"suppressions", Json::array()}};
+  }
+
+  Json result(const Explanation& finding, const std::string& ending = "") {
     std::string text = finding.message;
     Json related = Json::array();
     const auto relate = [&](Json place) {
@@ -142,7 +207,7 @@ class SarifWriter {
     Json json{{"ruleId", name(finding.kind)},
               {"ruleIndex", static_cast<int>(finding.kind)},
               {"level", "error"},
-              {"message", message(text)},
+              {"message", message(text + ending)},
               {"locations", Json::array({location(finding.sites[0])})},
               {"relatedLocations", related},
               {"codeFlows", Json::array({code_flow(finding.trace.empty() ? finding.sites : finding.trace)})},
@@ -161,6 +226,10 @@ class SarifWriter {
 
 std::string render_sarif(const Report& report, std::string_view version) {
   return text_of(SarifWriter().log(report, version));
+}
+
+std::string render_sarif(const ScanReport& scan, std::string_view version) {
+  return text_of(SarifWriter().log(scan, version));
 }
 
 }  // namespace gpubmc::report

@@ -5,19 +5,11 @@
 #include <sstream>
 #include <utility>
 
-#include "report/render/excerpt.hpp"
+#include "report/render/colours.hpp"
 #include "report/render/render.hpp"
 
 namespace gpubmc::report {
 namespace {
-
-// Select Graphic Rendition parameters.
-constexpr std::string_view kBold = "1";
-constexpr std::string_view kRed = "1;31";
-constexpr std::string_view kGreen = "1;32";
-constexpr std::string_view kYellow = "1;33";
-constexpr std::string_view kMagenta = "1;35";
-constexpr std::string_view kCyan = "1;36";
 
 constexpr size_t kMaxFrames = 12;
 
@@ -42,15 +34,14 @@ class TextWriter {
     return std::move(out_);
   }
 
-  std::string render(const Stats& stats) {
-    write(stats);
+  template <class Part>
+  std::string render(const Part& part) {
+    write(part);
     return std::move(out_);
   }
 
  private:
-  void paint(std::string_view colour, std::string_view text) {
-    out_ += style_.colour ? fmt::format("\x1b[{}m{}\x1b[0m", colour, printable(text)) : printable(text);
-  }
+  void paint(std::string_view colour, std::string_view text) { out_ += painted(text, colour, style_.colour); }
 
   void line(std::string_view text) { out_ += printable(text) + "\n"; }
 
@@ -110,11 +101,13 @@ class TextWriter {
     for (const std::string& hint : finding.hints) remark({}, kYellow, "hint", hint);
     write_inputs(finding);
     write_trace(finding);
-    line("");
   }
 
   void write(const Report& report) {
-    for (const Explanation& finding : report.findings) write(finding);
+    for (const Explanation& finding : report.findings) {
+      write(finding);
+      line("");
+    }
     for (const Explanation& finding : report.suppressed) {
       label(finding.sites[0].stack, kYellow, "suppressed");
       line(fmt::format("{} [{}]: {}", finding.message, name(finding.kind), finding.acceptance->reason));
@@ -162,6 +155,8 @@ class TextWriter {
 }  // namespace
 
 std::string render_text(const Report& report, TextStyle style) { return TextWriter(style).render(report); }
+
+std::string render_text(const Explanation& finding, TextStyle style) { return TextWriter(style).render(finding); }
 
 std::string render_text(const Stats& stats, TextStyle style) { return TextWriter(style).render(stats); }
 
