@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <deque>
 
 namespace gpubmc::scan {
 namespace {
@@ -12,7 +13,7 @@ constexpr double kAffordableLaunch = 6e7;
 constexpr uint64_t kMostSteps = 10'000'000;
 constexpr uint64_t kTwoWarps = 64;
 constexpr unsigned kMostDoublings = 18;
-constexpr size_t kMostVariants = 3;
+constexpr size_t kMostVariants = 5;
 constexpr uint64_t kAlignedStride = 256;
 constexpr uint64_t kCoverageOfAxis = 1000;
 
@@ -102,18 +103,18 @@ class Sizer {
 
   Sized finish() {
     Sized sized{sample_};
-    std::set<uint64_t> reached = sample_.probe().reached;
+    std::set<std::set<uint64_t>> paths{sample_.probe().reached};
     for (const Assignment& changes : variations_) {
       if (sized.variants.size() == kMostVariants) break;
       const std::optional<Sample> variant = sampler_.vary(sample_, changes);
-      if (!variant || std::ranges::includes(reached, variant->probe().reached)) continue;
+      if (!variant || !paths.insert(variant->probe().reached).second) continue;
       Sizer sizer(sampler_, *variant);
       sizer.fixed_ = changes;
       sizer.last_step_ = sampler_.steps() + kMostSteps / 4;
       sizer.cover_kernel();
       sizer.place_strides();
       sizer.avoid_faults();
-      reached.insert(sizer.sample_.probe().reached.begin(), sizer.sample_.probe().reached.end());
+      
       if (!sizer.sample_.probe().fault) sized.variants.push_back(sizer.sample_);
     }
     return sized;
@@ -174,7 +175,8 @@ class Sizer {
         return inputs_[entry.first].kind != Input::Kind::Integer ||
                (role != current.probe().roles.end() && role->second == kSteers);
       };
-      const auto is_round = [&](const auto& entry) {
+      const auto is_flag = [&](const auto& entry) { return inputs_[entry.first].kind != Input::Kind::Integer; };
+ const auto is_round = [&](const auto& entry) {
         return inputs_[entry.first].kind != Input::Kind::Integer ||
                (std::has_single_bit(entry.second) && entry.second > sampler_.value(current, entry.first));
       };
@@ -182,14 +184,14 @@ class Sizer {
       if (const std::optional<Sample> other = may_replace ? sampler_.vary(current, changes) : std::nullopt;
           other && is_affordable(*other) && coverage_of(*other) > coverage_of(current)) {
         sample_ = *other;
-        if (!std::ranges::all_of(changes, is_mode) ||
-            std::ranges::includes(other->probe().reached, current.probe().reached))
-          return;
+        if (!std::ranges::all_of(changes, is_flag)) return;
         for (auto& [input, value] : changes) value = sampler_.value(current, input);
         return variations_.push_back(changes);
       }
-      if (opens_code && !branch.leaves_loop && std::ranges::all_of(changes, is_mode))
-        return variations_.push_back(changes);
+      // A flag may also skip code, such as a barrier.
+      if (branch.leaves_loop || !std::ranges::all_of(changes, is_mode)) continue;
+      if (opens_code) return variations_.push_front(changes);
+      if (std::ranges::all_of(changes, is_flag)) return variations_.push_back(changes);
     }
   }
 
@@ -213,7 +215,7 @@ class Sizer {
   uint64_t last_step_;
   Assignment fixed_;
   std::set<InputId> mended_;
-  std::vector<Assignment> variations_;
+  std::deque<Assignment> variations_;
 };
 
 // How far apart the values of the stride must be for its steps to pass over all that is written without it. The last
