@@ -2,6 +2,7 @@
 
 #include <llvm/IR/InstIterator.h>
 
+#include "frontend/clang.hpp"
 #include "frontend/concolic/launcher_state.hpp"
 #include "frontend/device_limits.hpp"
 #include "frontend/fingerprint.hpp"

@@ -18,7 +18,6 @@ namespace {
 void describe_types(const Module& module, raw_ostream& out, std::set<std::string>& files) {
   for (const StructType* record : module.getIdentifiedStructTypes()) out << *record << '\n';
   DebugInfoFinder finder;
-  for (DICompileUnit* unit : module.debug_compile_units()) finder.processCompileUnit(unit);
   for (const llvm::Function& function : module) {
     DISubprogram* source = function.getSubprogram();
     if (source == nullptr || is_library_file(source->getFilename())) continue;

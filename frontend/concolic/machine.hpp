@@ -40,7 +40,7 @@ class Machine {
     std::vector<Values> slots;
     llvm::SmallVector<uint64_t> locals;
     // Of each loop: how often its header has been reached since it was entered, and the time of that.
-    llvm::SmallDenseMap<const llvm::Loop*, std::pair<uint32_t, uint64_t>> loops;
+    llvm::SmallDenseMap<const llvm::Loop*, std::pair<uint32_t, uint64_t>> loops{0};
   };
 
   // A way on from a branch that depends on inputs.
