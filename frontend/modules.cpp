@@ -195,6 +195,7 @@ class Reader {
   }
 
   Program read(Want want) {
+    want_ = want;
     context_.setDiagnosticHandler(std::make_unique<Diagnostics>());
     for (Unit& unit : program_.units) {
       const bool goes_to_nvcc = request_.via_nvcc && unit.language != Language::Ptx;
@@ -324,6 +325,8 @@ class Reader {
     if (llvm::Triple(module->getTargetTriple()).isSPIR()) expand_opencl_images(*module);
     if (unit.language == Language::Hip && part.side == Side::Device)
       expand_amd_assembly(*module, architecture_of(unit).amd_name);
+    // The host code of a scan is only run for its launches, and nothing in it is checked.
+    if (want_ == Want::Launches && part.side == Side::Host) return module;
     const bool is_nvidia = llvm::Triple(module->getTargetTriple()).isNVPTX() && unit.language != Language::Hip;
     define_arithmetic(*module, is_nvidia ? Processor::Nvidia : Processor::Other, /*is_from_source=*/!is_ir(unit));
     return module;
@@ -440,6 +443,7 @@ class Reader {
   }
 
   const Request& request_;
+  Want want_ = Want::Program;
   unsigned jobs_;
   const Budget& budget_;
   Stats& stats_;

@@ -40,9 +40,7 @@ bool Preconditions::find_multiple(const Trial& passed, InputId input, const Tria
   const uint64_t good = sampler_.value(passed.sample, input);
   const uint64_t bad = sampler_.value(failed.sample, input);
   Domain& domain = domains_[input];
-  if (good == 0 || bad == 0 ||
-      std::has_single_bit(bad) == std::has_single_bit(good) && bad > good && bad % lowest_bit(good) == 0)
-    return false;
+  if (good == 0 || bad == 0 || (bad > good && std::has_single_bit(bad))) return false;
   // The step that is known to fail, and the least that may pass.
   uint64_t low = std::min(lowest_bit(bad), lowest_bit(good));
   uint64_t high = lowest_bit(good);
