@@ -123,6 +123,8 @@ Settings parse_arguments(const Command& command, const std::vector<std::string>&
   return settings;
 }
 
+bool asks_for_scan(const std::vector<std::string>& arguments) { return !arguments.empty() && arguments[0] == "scan"; }
+
 // A usage error stops the parser, perhaps before --format, and must still come in the format that was asked for.
 Format requested_format(const std::vector<std::string>& arguments) {
   std::string_view format;
@@ -139,7 +141,10 @@ ExitStatus run(const std::vector<std::string>& arguments, const Console& console
   try {
     status = parse_and_run(arguments, console);
   } catch (...) {
-    status = deliver(report::from_failure(std::current_exception()), {.format = requested_format(arguments)}, console);
+    const report::Report failure = report::from_failure(std::current_exception());
+    const Format format = requested_format(arguments);
+    status = asks_for_scan(arguments) ? deliver_for_scan(failure, format, console)
+                                      : deliver(failure, {.format = format}, console);
   }
   if (console.out.flush()) return status;
   console.err << "error: cannot write to standard output\n";

@@ -112,7 +112,7 @@ int main(int argc, char** argv) {
   const std::vector<std::string> arguments(argv + 1, argv + argc);
   report_crashes(gpubmc::cli::requested_format(arguments));
   const auto interrupt = std::make_shared<gpubmc::Budget>();
-  if (!arguments.empty() && arguments[0] == "scan") {
+  if (gpubmc::cli::asks_for_scan(arguments)) {
     cancel_in_handler(*interrupt);
   } else {
     cancel_on_interrupt(interrupt);

@@ -69,7 +69,9 @@ std::string completion_of(const Command& command) {
   for (const Option& option : options_of(command)) {
     for (const std::string_view name : split(option.names, ',')) names.emplace_back(name);
     if (option.value_name.find('|') == std::string::npos) continue;
-    values += fmt::format("        {}) words='{}' ;;\n", names.back(), fmt::join(split(option.value_name, '|'), " "));
+    std::vector<std::string_view> words = split(option.value_name, '|');
+    std::erase(words, "N");  // stands for a number
+    values += fmt::format("        {}) words='{}' ;;\n", names.back(), fmt::join(words, " "));
   }
   return fmt::format(
       "    {})\n      [[ $current != -* ]] || words='{}'\n      case $previous in\n{}      esac\n      ;;\n",

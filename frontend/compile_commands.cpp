@@ -18,6 +18,18 @@ Words words_of(const llvm::json::Object& entry) {
   return words;
 }
 
+bool is_for_gpu(const Words& words) {
+  for (size_t at = 0; at < words.size(); ++at) {
+    llvm::StringRef word = words[at];
+    if (at <= 1 && fs::path(words[at]).filename() == "hipcc") return true;
+    if (!word.consume_front("-x")) continue;
+    const llvm::StringRef language =
+        word.empty() && at + 1 < words.size() ? llvm::StringRef(words[at + 1]) : word.ltrim('=');
+    if (language == "cu" || language == "cuda" || language == "hip") return true;
+  }
+  return false;
+}
+
 class Database {
  public:
   explicit Database(const std::string& name) : path_(name) {
@@ -46,11 +58,12 @@ class Database {
 
 }  // namespace
 
-std::vector<std::string> files_of_database(const std::string& database) {
+std::vector<BuiltFile> files_of_database(const std::string& database) {
   const Database read(database);
-  std::vector<std::string> files;
+  std::vector<BuiltFile> files;
   for (const llvm::json::Value& value : read.entries()) {
-    if (const llvm::json::Object* entry = value.getAsObject()) files.push_back(read.file_of(*entry));
+    if (const llvm::json::Object* entry = value.getAsObject())
+      files.push_back({read.file_of(*entry), is_for_gpu(words_of(*entry))});
   }
   return files;
 }

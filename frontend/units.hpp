@@ -96,8 +96,13 @@ std::vector<Unit> units_of(const Request& request);
 // Fills in what compile_commands.json, or the folder that holds it, says of each unit.
 void apply_compile_commands(const std::string& database, const Request& request, std::vector<Unit>& units);
 
-// The files that it has commands for.
-std::vector<std::string> files_of_database(const std::string& database);
+struct BuiltFile {
+  std::string file;
+  bool is_for_gpu = false;  // by its command, whatever its extension
+};
+
+// Those that it has commands for.
+std::vector<BuiltFile> files_of_database(const std::string& database);
 
 // Clang would take a leading dash for an option and a leading @ for a file of options.
 std::string as_operand(const std::string& path);

@@ -6,6 +6,7 @@
 #include "cli/options/option_values.hpp"
 #include "frontend/litmus/litmus.hpp"
 #include "report/explain/build.hpp"
+#include "report/render/json.hpp"
 #include "report/render/render.hpp"
 
 namespace gpubmc::cli {
@@ -67,6 +68,14 @@ ExitStatus deliver(const report::Report& report, const Settings& settings, const
     console.out << report::render_text(report, {console.colour_out, settings.show_stats});
   }
   return status_of(report);
+}
+
+ExitStatus deliver_for_scan(const report::Report& failure, Format format, const Console& console) {
+  if (format != Format::Json) return deliver(failure, {.format = format}, console);
+  report::Json json = report::json_of(failure);
+  json["kernels"] = report::Json::array();
+  console.out << report::text_of(json);
+  return status_of(failure);
 }
 
 Watchdog::Delivery last_delivery(const Settings& settings, const Console& console, Watchdog::Delivery own) {

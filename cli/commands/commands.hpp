@@ -42,6 +42,7 @@ std::vector<Option> options_of(const Command& command);
 // What the command would be run with. `arguments` follow its name. Throws InputError.
 Settings parse_arguments(const Command& command, const std::vector<std::string>& arguments);
 
+bool asks_for_scan(const std::vector<std::string>& arguments);
 // The format in which a failure is to be reported.
 Format requested_format(const std::vector<std::string>& arguments);
 
@@ -54,6 +55,9 @@ Code load_input(const frontend::Request& request, Context& context);
 
 // Writes the report in the chosen format, and gives the status that goes with it.
 ExitStatus deliver(const report::Report& report, const Settings& settings, const Console& console);
+
+// The same for what has ended a scan, whose JSON always has its list of kernels.
+ExitStatus deliver_for_scan(const report::Report& failure, Format format, const Console& console);
 
 // For a Watchdog: writes a report with `own`, or else with deliver(), and reports a failure to write it.
 Watchdog::Delivery last_delivery(const Settings& settings, const Console& console, Watchdog::Delivery own = {});

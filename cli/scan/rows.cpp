@@ -31,6 +31,12 @@ std::string without_template_arguments(const std::string& name) {
 
 ScanRow joined_row(std::vector<const Entry*> entries) {
   const Weight weight = std::ranges::max(entries, {}, &Entry::weight)->weight;
+  std::vector<std::string> uncompiled;
+  for (const Entry* entry : entries) {
+    const report::KernelResult& result = entry->decision.result;
+    if (entry->weight == Weight::NoInstance && weight != Weight::NoInstance && !result.runs.empty())
+      uncompiled.push_back("not checked through " + result.runs[0].arguments[0] + ": " + first_line_of(result.reason));
+  }
   std::erase_if(entries, [&](const Entry* entry) { return entry->weight < weight; });
   std::ranges::stable_sort(entries, std::greater(), [](const Entry* entry) { return entry->decision.result.verdict; });
   const report::KernelResult& worst = entries[0]->decision.result;
@@ -49,6 +55,7 @@ ScanRow joined_row(std::vector<const Entry*> entries) {
     row.seconds += entry->decision.seconds;
     row.is_cached &= entry->decision.is_cached;
   }
+  add_new(row.notes, uncompiled);
   return row;
 }
 
@@ -88,7 +95,9 @@ class Accounts {
       if (kernel.is_conditional) {
         warn_of_condition(source, kernel);
       } else {
-        add(source, kernel, {.reason = "the text has this kernel, but the compiled file does not; see gpubmc kernels"});
+        add(source, kernel,
+            {.reason = "the text has this kernel, but the compiled file does not: it does not compile, or is a "
+                       "template without an instance"});
       }
     }
   }

@@ -39,7 +39,8 @@ class Finder {
     add_file(path, true);
   }
 
-  void add_file(const std::string& file, bool is_named) {
+  void add_file(const std::string& file, bool is_named, bool is_built_for_gpu = false) {
+    const bool is_surely_wanted = is_named || is_built_for_gpu || is_gpu_file(file);
     Source source{
         .file = frontend::as_operand(file.starts_with("./") ? file.substr(file.find_first_not_of('/', 1)) : file),
         .path = real_path(file),
@@ -48,10 +49,10 @@ class Finder {
     if (!is_named && found_.contains(source.path)) return;
     try {
       const std::string text = frontend::read_source(file);
-      if (!is_named && !is_gpu_file(file) && !mentions_kernel(text)) return;
+      if (!is_surely_wanted && !mentions_kernel(text)) return;
       source.text = text_of_file(file, text);
     } catch (const InputError& error) {
-      if (!is_named && !is_gpu_file(file) && !has_extension(file, {".cuh"})) return warnings_.push_back(error.what());
+      if (!is_surely_wanted && !has_extension(file, {".cuh"})) return warnings_.push_back(error.what());
       source.fault = error.what();
     }
     found_[source.path] = source;
@@ -116,11 +117,11 @@ Sources find_sources(const std::vector<std::string>& paths, const std::optional<
   for (const std::string& path : paths) finder.add_path(path);
   if (!database) return finder.finish();
   std::set<fs::path> built;
-  for (const std::string& file : frontend::files_of_database(*database)) {
+  for (const auto& [file, is_for_gpu] : frontend::files_of_database(*database)) {
     const fs::path path = real_path(file);
     const auto has_it = [&](const std::string& given) { return is_under(path, real_path(given)); };
     if (is_candidate(file) && (paths.empty() || std::ranges::any_of(paths, has_it)))
-      finder.add_file(shown_path(path), false);
+      finder.add_file(shown_path(path), false, is_for_gpu);
     built.insert(path);
   }
   finder.keep_to(built, *database);

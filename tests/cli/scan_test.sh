@@ -38,7 +38,7 @@ gives 2 'no kernel in empty' scan empty
 gives 2 'helper.cu was not compiled' scan mixed/helper.cu
 gives 2 'no PATH' scan
 gives 2 'after -p' scan mixed.json
-gives 2 '"verdict": "error"' scan mixed --arch 80 --format json
+gives 2 '"kernels": []' scan mixed --arch 80 --format json
 gives 2 'ends in .xml' scan --junit mixed/a.cu mixed/c.cu
 
 # Headers: found nearby, shared between files, and with kernels of their own.
@@ -74,6 +74,9 @@ gives 0 sm_75 scan -p listed --format json
 expect "the database chooses the files" rows listed:verified
 gives 0 'b.cu has kernels that were not checked' scan -p listed listed
 gives 2 'has no command for listed/b.cu' scan -p listed listed/b.cu
+echo '#include "b.cu"' >listed/plain.cpp
+echo '[{"directory": ".", "file": "plain.cpp", "command": "nvcc -x cu -c plain.cpp"}]' >listed/compile_commands.json
+gives 0 'verified      unlisted' scan -p listed
 
 { kernel old "$safe" && kernel newer "asm volatile(\"fence.proxy.async;\"); $safe"; } >hopper.cu
 gives 0 '"sm_90"' scan hopper.cu --format json
