@@ -78,6 +78,7 @@ class Search {
     const std::vector<Include> includes = preprocess(guesses);
     HeaderFolders found;
     for (const Include& include : includes) {
+      found.includes_hip |= is_hip_header(include.header);
       if (include.is_beside || !is_tried(include)) continue;
       const auto earlier = llvm::find_if(found.folders, [&](const auto& one) { return holds(one, include.header); });
       const std::optional<std::string> folder = earlier != found.folders.end() ? *earlier : folder_for(include.header);

@@ -14,6 +14,7 @@ using HeaderFinder = std::function<std::optional<std::string>(const std::string&
 struct HeaderFolders {
   std::vector<std::string> folders;   // in the order in which they are first needed
   std::vector<std::string> refusals;  // in words: folders left out because they would hide another header
+  bool includes_hip = false;
 };
 
 // For the one file of the request. `guesses` are folders that other files have needed: right ones save runs of clang,

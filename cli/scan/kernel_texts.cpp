@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <optional>
+#include <set>
 #include <span>
 
 #include "core/support/files.hpp"
@@ -75,15 +76,20 @@ FileText text_of_file(const std::string& file, Text text) {
   };
   FileText found;
   const std::vector<Directive> directives = frontend::directives_of(text);
+  std::set<Text> macros;
+  const auto makes_kernel = [&](Text word) { return is_mark(word) || macros.contains(word); };
   for (const Directive& directive : directives) {
-    found.has_kernel_macro |= directive.command == "define" && directive.operands.size() > 1 &&
-                              std::any_of(directive.operands.begin() + 1, directive.operands.end(), is_mark);
+    const std::vector<Text>& words = directive.operands;
+    if (directive.command == "define" && !words.empty() && std::any_of(words.begin() + 1, words.end(), makes_kernel))
+      macros.insert(words[0]);
     if (std::optional<std::string> header = included_by(directive)) found.headers.push_back(std::move(*header));
   }
   const auto line_of = [&](Text token) {
     return static_cast<uint32_t>(std::count(text.begin(), token.begin(), '\n') + 1);
   };
   const std::vector<Text> tokens = frontend::tokens_of(text);
+  found.has_kernel_macro = !macros.empty();
+  found.uses_kernel_macro = std::ranges::any_of(tokens, [&](Text word) { return macros.contains(word); });
   const char* last_body = text.data();
   for (size_t at = 0; at < tokens.size(); ++at) {
     if (!is_mark(tokens[at]) || tokens[at].data() < last_body) continue;

@@ -19,7 +19,8 @@ struct KernelText {
 
 struct FileText {
   std::vector<KernelText> kernels;
-  bool has_kernel_macro = false;     // a #define may make kernels
+  bool has_kernel_macro = false;     // a #define may make kernels, here or in another file
+  bool uses_kernel_macro = false;    // it has one, and expands it too
   std::vector<std::string> headers;  // that it includes, under any #if
 };
 

@@ -140,7 +140,7 @@ class Accounts {
     }
     const bool has_nothing_else = source.text.kernels.empty() && !is_included;
     if (!share_.owns(source)) return;
-    if (has_nothing_else && (source.fault || outcome.is_cut_short || source.text.has_kernel_macro)) {
+    if (has_nothing_else && (source.fault || outcome.is_cut_short || source.text.uses_kernel_macro)) {
       add(source, {}, *outcome.failure);
     } else if (has_nothing_else || (is_included && source.kind == Source::Kind::Unit)) {
       warnings.push_back(fmt::format("{} was not compiled {}: {}", source.file,

@@ -88,7 +88,7 @@ class Scheduler {
       return std::ranges::count(outcome.entries, source.path, &Entry::file) != 0;
     };
     return std::ranges::any_of(source.text.kernels, lacks_instance) ||
-           (source.text.has_kernel_macro && std::ranges::none_of(outcomes_, has_entry));
+           (source.text.uses_kernel_macro && std::ranges::none_of(outcomes_, has_entry));
   }
 
   void add(const Source& source) {

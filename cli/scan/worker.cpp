@@ -80,16 +80,16 @@ class Worker {
   };
 
   void choose_options(Compilation& compilation) {
-    if (lacks_architecture(request_)) {
-      compilation.architecture = request_.architecture = assignment_.architecture.value_or(kUsualArchitecture);
-      arguments_.insert(arguments_.end(), {"--arch", *request_.architecture});
-    }
     const auto ask = [&](const std::string& header) {
       channel_.send(wire::encode(WorkerMessage(HeaderWanted{header})));
       const std::optional<std::string> answer = channel_.receive();
       return answer ? wire::decode<std::optional<std::string>>(*answer) : std::nullopt;
     };
     frontend::HeaderFolders found = frontend::find_header_folders(request_, assignment_.likely_folders, ask, budget_);
+    if (!found.includes_hip && lacks_architecture(request_)) {
+      compilation.architecture = request_.architecture = assignment_.architecture.value_or(kUsualArchitecture);
+      arguments_.insert(arguments_.end(), {"--arch", *request_.architecture});
+    }
     for (const std::string& folder : found.folders) {
       request_.include_paths.push_back(shown_path(folder, request_.files[0]));
       arguments_.push_back("-I" + request_.include_paths.back());

@@ -83,6 +83,15 @@ gives 0 '"sm_90"' scan hopper.cu --format json
 expect "only the kernel that needs it gets a newer architecture" \
   holds '.kernels[] | select(.name == "old") | .commands[0] | index("sm_80")'
 gives 3 'without --arch sm_90' scan hopper.cu --arch sm_80
+{ echo '#include <hip/hip_runtime.h>' && kernel amd "$safe"; } >amd.cpp
+gives 0 'check amd.cpp --kernel' scan amd.cpp
+
+mkdir macros
+printf '#define KERNEL(name) __global__ void name(int* p) { %s; }\nKERNEL(one) KERNEL(two)\n' "$safe" >macros/used.cuh
+printf '#define GLOBAL __global__\nnot_standing_alone x;\n' >macros/unused.h
+mkfifo macros/pipe.cu
+gives 3 'not a regular file' scan macros --format json
+expect "macros make kernels, and an unreadable file has a row" rows ':error one:verified two:verified'
 
 # A clang that does not return from one file stands for a compilation that takes long.
 cat >slow-clang <<END
