@@ -111,6 +111,7 @@ std::string summary_text(const std::vector<Case>& cases) {
 
 std::string summary_junit(const std::vector<Case>& cases) {
   std::vector<report::TestCase> tests;
+  tests.reserve(cases.size());
   for (const auto& [expectation, got, failure, seconds] : cases) {
     tests.push_back({expectation.name(), expectation.file, expectation.line, seconds,
                      failure ? report::TestCase::Status::Failed : report::TestCase::Status::Passed,

@@ -62,7 +62,7 @@ Channel::~Channel() {
 void Channel::send(std::string_view message) const {
   const size_t size = message.size();
   transfer_all(::send, descriptor_, reinterpret_cast<const char*>(&size), sizeof size, MSG_NOSIGNAL);
-  transfer_all(::send, descriptor_, message.data(), size, MSG_NOSIGNAL);
+  transfer_all(::send, descriptor_, message.data(), message.size(), MSG_NOSIGNAL);
 }
 
 std::optional<std::string> Channel::receive() const {

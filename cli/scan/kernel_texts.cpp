@@ -47,9 +47,9 @@ std::optional<Head> head_of(std::span<const Text> tokens, bool is_ptx) {
 }
 
 // An include guard is no condition.
-bool is_under_condition(const std::vector<Directive>& directives, const char* place) {
+bool is_under_condition(const std::vector<Directive>& directives, Text token) {
   std::vector<bool> open;
-  for (size_t at = 0; at < directives.size() && directives[at].text.data() < place; ++at) {
+  for (size_t at = 0; at < directives.size() && directives[at].text.data() < token.data(); ++at) {
     const Directive& one = directives[at];
     const bool is_guard = at == 0 && one.command == "ifndef" && directives.size() > 1 &&
                           directives[1].command == "define" && directives[1].operands == one.operands;
@@ -98,7 +98,7 @@ FileText text_of_file(const std::string& file, Text text) {
     if (!head) continue;
     last_body = head->brace.data();
     found.kernels.push_back({std::string(head->name), line_of(head->name), line_of(tokens[at]), line_of(head->brace),
-                             is_under_condition(directives, tokens[at].data())});
+                             is_under_condition(directives, tokens[at])});
   }
   return found;
 }

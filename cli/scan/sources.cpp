@@ -52,7 +52,10 @@ class Finder {
       if (!is_surely_wanted && !mentions_kernel(text)) return;
       source.text = text_of_file(file, text);
     } catch (const InputError& error) {
-      if (!is_surely_wanted && !has_extension(file, {".cuh"})) return warnings_.push_back(error.what());
+      if (!is_surely_wanted && !has_extension(file, {".cuh"})) {
+        warnings_.emplace_back(error.what());
+        return;
+      }
       source.fault = error.what();
     }
     found_[source.path] = source;
