@@ -1,6 +1,7 @@
 // gpubmc scan: a verdict for every kernel of a project.
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <ostream>
 
 #include "cli/commands/commands.hpp"

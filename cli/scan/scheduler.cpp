@@ -1,8 +1,10 @@
 // A kernel's entry says that it was not decided until its answer replaces that, so no failure can lose a kernel.
 #include "cli/scan/scheduler.hpp"
 
+#include <algorithm>
 #include <deque>
 #include <list>
+#include <utility>
 
 #include "cli/process/wire.hpp"
 #include "cli/scan/scan_progress.hpp"

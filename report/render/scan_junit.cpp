@@ -1,6 +1,8 @@
 // A scan as tests, one for each kernel.
 #include <fmt/format.h>
 
+#include <utility>
+
 #include "report/render/junit.hpp"
 #include "report/render/scan.hpp"
 

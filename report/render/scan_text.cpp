@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "core/support/strings.hpp"
 #include "report/render/colours.hpp"
