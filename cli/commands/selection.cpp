@@ -2,6 +2,8 @@
 
 #include <fnmatch.h>
 
+#include <algorithm>
+
 #include "cli/options/option_values.hpp"
 #include "core/support/strings.hpp"
 

@@ -11,6 +11,7 @@
 #include <csignal>
 #include <fstream>
 #include <system_error>
+#include <utility>
 
 #include "cli/process/console.hpp"
 #include "report/explain/build.hpp"

@@ -1,4 +1,6 @@
 // A scan's report for programs, and for a later scan as its baseline.
+#include <algorithm>
+
 #include "report/render/json.hpp"
 #include "report/render/scan.hpp"
 
