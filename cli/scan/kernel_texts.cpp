@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <optional>
+#include <set>
 #include <span>
 
 #include "core/support/files.hpp"
@@ -46,9 +47,9 @@ std::optional<Head> head_of(std::span<const Text> tokens, bool is_ptx) {
 }
 
 // An include guard is no condition.
-bool is_under_condition(const std::vector<Directive>& directives, const char* place) {
+bool is_under_condition(const std::vector<Directive>& directives, Text token) {
   std::vector<bool> open;
-  for (size_t at = 0; at < directives.size() && directives[at].text.data() < place; ++at) {
+  for (size_t at = 0; at < directives.size() && directives[at].text.data() < token.data(); ++at) {
     const Directive& one = directives[at];
     const bool is_guard = at == 0 && one.command == "ifndef" && directives.size() > 1 &&
                           directives[1].command == "define" && directives[1].operands == one.operands;
@@ -75,15 +76,20 @@ FileText text_of_file(const std::string& file, Text text) {
   };
   FileText found;
   const std::vector<Directive> directives = frontend::directives_of(text);
+  std::set<Text> macros;
+  const auto makes_kernel = [&](Text word) { return is_mark(word) || macros.contains(word); };
   for (const Directive& directive : directives) {
-    found.has_kernel_macro |= directive.command == "define" && directive.operands.size() > 1 &&
-                              std::any_of(directive.operands.begin() + 1, directive.operands.end(), is_mark);
+    const std::vector<Text>& words = directive.operands;
+    if (directive.command == "define" && !words.empty() && std::any_of(words.begin() + 1, words.end(), makes_kernel))
+      macros.insert(words[0]);
     if (std::optional<std::string> header = included_by(directive)) found.headers.push_back(std::move(*header));
   }
   const auto line_of = [&](Text token) {
     return static_cast<uint32_t>(std::count(text.begin(), token.begin(), '\n') + 1);
   };
   const std::vector<Text> tokens = frontend::tokens_of(text);
+  found.has_kernel_macro = !macros.empty();
+  found.uses_kernel_macro = std::ranges::any_of(tokens, [&](Text word) { return macros.contains(word); });
   const char* last_body = text.data();
   for (size_t at = 0; at < tokens.size(); ++at) {
     if (!is_mark(tokens[at]) || tokens[at].data() < last_body) continue;
@@ -92,7 +98,7 @@ FileText text_of_file(const std::string& file, Text text) {
     if (!head) continue;
     last_body = head->brace.data();
     found.kernels.push_back({std::string(head->name), line_of(head->name), line_of(tokens[at]), line_of(head->brace),
-                             is_under_condition(directives, tokens[at].data())});
+                             is_under_condition(directives, tokens[at])});
   }
   return found;
 }

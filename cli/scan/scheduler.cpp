@@ -1,8 +1,10 @@
 // A kernel's entry says that it was not decided until its answer replaces that, so no failure can lose a kernel.
 #include "cli/scan/scheduler.hpp"
 
+#include <algorithm>
 #include <deque>
 #include <list>
+#include <utility>
 
 #include "cli/process/wire.hpp"
 #include "cli/scan/scan_progress.hpp"
@@ -88,7 +90,7 @@ class Scheduler {
       return std::ranges::count(outcome.entries, source.path, &Entry::file) != 0;
     };
     return std::ranges::any_of(source.text.kernels, lacks_instance) ||
-           (source.text.has_kernel_macro && std::ranges::none_of(outcomes_, has_entry));
+           (source.text.uses_kernel_macro && std::ranges::none_of(outcomes_, has_entry));
   }
 
   void add(const Source& source) {
