@@ -6,7 +6,7 @@
 #include "frontend/clang.hpp"
 #include "frontend/device_limits.hpp"
 #include "frontend/entry.hpp"
-#include "frontend/host/from.hpp"
+#include "frontend/from.hpp"
 #include "frontend/markers.hpp"
 #include "frontend/modules.hpp"
 #include "frontend/passes/passes.hpp"

@@ -18,7 +18,7 @@
 #include "frontend/annotations.hpp"
 #include "frontend/compile.hpp"
 #include "frontend/embedded.hpp"
-#include "frontend/host/from.hpp"
+#include "frontend/from.hpp"
 #include "frontend/host/sides.hpp"
 #include "frontend/kernels.hpp"
 #include "frontend/passes/numbers.hpp"

@@ -3,6 +3,7 @@
 #include <future>
 
 #include "core/execution/grid.hpp"
+#include "core/execution/open_launch.hpp"
 #include "solver/summary/engine.hpp"
 
 namespace gpubmc::solver {
@@ -71,7 +72,7 @@ Result run_summaries_first(const Code& code, Context& context, const std::functi
     return summary;
   }
   record.obstacles.push_back(is_overtaken || summary.reason.empty() ? "another engine was quicker" : summary.reason);
-  if (is_too_large ||
+  if (is_too_large || result.reason.ends_with(kOpenLaunch) ||
       (result.verdict == Verdict::Inconclusive && context.budget.spent() && summary.reason != result.reason))
     result.notes.push_back("the program could not be summarised: " + summary.reason);
   return result;

@@ -1,9 +1,9 @@
 // Grows an Execution event by event, and is its memory: it knows which write a read of a given rank sees.
 #pragma once
 
-#include "core/execution/ordinals.hpp"
 #include "core/interpreter/race_detector.hpp"
 #include "core/interpreter/replay.hpp"
+#include "core/ir/ordinals.hpp"
 
 namespace gpubmc {
 

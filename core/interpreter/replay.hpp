@@ -47,7 +47,7 @@ struct Witness {
   // missing are 0, or an Unknown's `low`.
   std::unordered_map<Moment, uint64_t, MomentHash> unknowns;
   // Of objects with unknown contents; 0 where missing. Of one with a Pattern they are the bytes of ordinals, which
-  // core/execution/ordinals.hpp completes.
+  // core/ir/ordinals.hpp completes.
   std::map<std::pair<ObjectId, int64_t>, uint8_t> contents;
   // Where threads reach a bound of the engine. Replay stops them there too: one that ran on could take a lock or a
   // ticket that the witness gives to another.

@@ -147,6 +147,9 @@ struct Program {
   std::map<ThreadId, BlockEnds> blocks;  // of asynchronous code, unless the reduction `pipelines` has seen to them
   Concessions concessions;               // that the unroller used
   Reached reached;
+  // By instruction, in a launch that only some inputs make: the guards of an access or barrier that is not in
+  // `reached`.
+  std::vector<std::vector<Term>> visits;
   bool is_strict = false;
   uint32_t warp_size = 1;
   bool has_clusters = false;

@@ -4,7 +4,7 @@
 
 #include <map>
 
-#include "core/execution/ordinals.hpp"
+#include "core/ir/ordinals.hpp"
 #include "encoder/terms/term.hpp"
 
 namespace gpubmc::encoder {

@@ -1,4 +1,5 @@
 #include "encoder/unroll/thread_scheduler.hpp"
+#include "core/execution/open_launch.hpp"
 
 #include <algorithm>
 #include <utility>
@@ -169,7 +170,7 @@ void ThreadScheduler::run_state(StatePtr state) {
       state->advance();
       continue;
     }
-    unrolling_.program.reached[index(instruction->id)] = true;
+    if (!unrolling_.program.reached[index(instruction->id)]) note_visit(*state, *instruction);
     if (thread.standing && must_go_alone(*state)) {
       go_alone(*state);
     } else if (instruction->op == Op::Barrier || instruction->op == Op::Join) {
@@ -189,6 +190,20 @@ void ThreadScheduler::run_state(StatePtr state) {
   }
   if (code_.is_asynchronous) note_exits(thread);
   --state->thread_data().live_states;
+}
+
+void ThreadScheduler::note_visit(const SymbolicState& state, const Instruction& instruction) {
+  constexpr size_t kMaxGuards = 2048;
+  Program& program = unrolling_.program;
+  const Term of_launch = thread_of(state).launch().guard;
+  if (of_launch != kTrue && state.guard() != of_launch &&
+      (is_access(instruction.op) || instruction.op == Op::Barrier)) {
+    program.visits.resize(code_.instruction_count);
+    std::vector<Term>& guards = program.visits[index(instruction.id)];
+    if (guards.empty() || guards.back() != state.guard()) guards.push_back(state.guard());
+    if (guards.size() <= kMaxGuards) return;
+  }
+  program.reached[index(instruction.id)] = true;
 }
 
 // Says whether the state is to step past the instruction.
@@ -271,8 +286,11 @@ bool ThreadScheduler::split_on_steering(SymbolicState& state) {
       threads_.runnable.back()->set(operand, Term::constant(constant, value.width));
       state.restrict(!condition);
     }
-    state.refuse(kTrue,
-                 "a callee, thread, barrier or launch size that depends on an unknown or on another thread's write");
+    if (state.current().op == Op::Launch && &operand != state.current().operands.data()) {
+      if (Stop* stop = state.stop(kTrue, Ending::Undecided, state.current().site)) stop->message = kOpenLaunch;
+      return false;
+    }
+    state.refuse(kTrue, "a callee, thread or barrier that depends on an unknown or on another thread's write");
     return false;
   }
   return true;
@@ -349,6 +367,11 @@ void ThreadScheduler::start(SymbolicState& state, const Instruction& instruction
   for (const Operand& operand : instruction.arguments()) launch.arguments.push_back(state.value(operand));
   if (code_.function_at(shape[0]) == kNone<FunctionId>)
     return state.refuse(kTrue, "starting a thread on something that is not a function");
+  // The values that split_on_steering() tries include some that no execution has.
+  const auto is_absurd = [](uint64_t extent) { return extent == 0 || extent > INT32_MAX; };
+  if (instruction.op == Op::Launch && state.guard() != kTrue &&
+      std::ranges::any_of(std::span(shape).subspan(1, 6), is_absurd))
+    return state.refuse(kTrue, "a launch with a size of 0 or below");
   launch.grid = requested_grid(code_, instruction, shape);
   launch.grid.first = unrolling_.registry.first_thread({thread.id, state.instance()}, launch.grid.size());
   if (threads_.by_handle.contains(launch.grid.first))

@@ -30,6 +30,7 @@ class ThreadScheduler {
   void abandon_waiting_states();
 
   void run_state(StatePtr state);
+  void note_visit(const SymbolicState& state, const Instruction& instruction);
   bool perform(SymbolicState& state, const Instruction& instruction);
   bool split_on_steering(SymbolicState& state);
   bool split_on_scope(SymbolicState& state);

@@ -8,7 +8,7 @@
 
 #include "frontend/device_limits.hpp"
 #include "frontend/entry.hpp"
-#include "frontend/host/from.hpp"
+#include "frontend/from.hpp"
 #include "frontend/host/sides.hpp"
 #include "frontend/markers.hpp"
 #include "frontend/passes/support.hpp"

@@ -31,8 +31,11 @@ const char* cudaGetErrorName(cudaError_t error) { return error == cudaSuccess ? 
 
 // Follows a launch, or a question for the last error, whose result the program uses.
 void __gpubmc_notice_error(cudaError_t error) {
-  if (__gpubmc_excuses_empty_launches && self()->failed_launch.report == NULL)
-    __builtin_assume(error != cudaErrorInvalidConfiguration);
+  // A failure that has no report is that of an empty launch.
+  if (__gpubmc_excuses_empty_launches && error != cudaSuccess && self()->failed_launch.report == NULL) {
+    const cudaError_t excused = self()->failed_launch.error;
+    __builtin_assume(error != excused);
+  }
   if (error != cudaSuccess && error == self()->failed_launch.error) self()->failed_launch = (FailedLaunch){0};
 }
 

@@ -162,7 +162,7 @@ static cudaError_t launch(const Kernel* kernel, Dim3 grid, Dim3 block, void** ar
   if (__gpubmc_excuses_empty_launches && (is_empty(grid) || is_empty(block))) {
     __gpubmc_assumes(
         "a launch with a size of 0 or below does nothing, and no run is followed beyond a test of its error");
-    return refuse(cudaErrorInvalidConfiguration);
+    return fail_launch(cudaErrorInvalidConfiguration, NULL);
   }
   if (!is_valid_shape(grid, block)) return fail_launch(cudaErrorInvalidConfiguration, __gpubmc_copy_here(report_shape));
   if (kernel->most_threads < kMostThreads && block.x * block.y * block.z > kernel->most_threads)

@@ -5,7 +5,7 @@
 #include "core/ir/arithmetic.hpp"
 #include "core/support/invariant.hpp"
 
-#include "core/execution/ordinals.hpp"
+#include "core/ir/ordinals.hpp"
 
 namespace gpubmc::dpor {
 

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "core/execution/ordinals.hpp"
 #include "core/interpreter/interpreter.hpp"
+#include "core/ir/ordinals.hpp"
 
 namespace gpubmc::dpor {
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "core/execution/ordinals.hpp"
+#include "core/ir/ordinals.hpp"
 #include "solver/dpor/consistency.hpp"
 
 namespace gpubmc::dpor {

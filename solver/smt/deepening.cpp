@@ -110,7 +110,6 @@ bool Deepening::round(const Finish& finish) {
   if (kinds.has(FindingKind::InvalidAccess) && !is_decided()) look_for(queries, agents.lapses());
   if (!is_decided()) {
     evidence.concessions = possible_concessions(*program);
-    evidence.reached = program->reached;
     look_for_unsupported(queries);
     if (deepen(queries)) return true;
     deepened_.reset();

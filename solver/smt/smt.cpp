@@ -6,6 +6,7 @@
 #include "core/model/final_states.hpp"
 #include "encoder/queries/final_states.hpp"
 #include "solver/smt/deepening.hpp"
+#include "solver/smt/reach.hpp"
 
 namespace gpubmc::smt {
 namespace {
@@ -78,9 +79,9 @@ Result check(const Code& code, Context& context) {
   search.run([&](Queries& queries) {
     if (!evidence.findings.empty() || evidence.gap) return;
     evidence.meets_assumptions = true;
+    std::optional<ReplayedModel> answer;
     if (const Term is_uncut = escapes_assumptions(queries.relations()); is_uncut != encoder::kTrue) {
-      const std::optional<ReplayedModel> answer =
-          queries.reach(std::array{is_uncut}, "an execution that meets all assumptions");
+      answer = queries.reach(std::array{is_uncut}, "an execution that meets all assumptions");
       evidence.meets_assumptions = answer.has_value();
       if (answer && !really_meets_assumptions(code, context, *answer)) {
         evidence.gap =
@@ -96,6 +97,7 @@ Result check(const Code& code, Context& context) {
     evidence.stops_all =
         evidence.stopped_by != FindingKinds{} &&
         !queries.reach(std::array{queries.relations().program.gets_through}, "a thread of each launch that exits");
+    if (evidence.meets_assumptions) evidence.reached = reached_in(queries, answer ? &answer->candidate.model : nullptr);
     orders_threads = !queries.relations().program.derived.symmetry_orders.empty();
   });
   // Symmetry keeps the findings, but not which launch a thread that gets through is in.

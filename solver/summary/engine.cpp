@@ -215,6 +215,12 @@ bool has_permutation(const Code& code) {
   });
 }
 
+// Unrolling takes each size apart, and only if they are few.
+bool has_open_grid(const Summary& summary) {
+  return std::ranges::any_of(
+      summary.launches, [](const Launch& launch) { return !std::ranges::all_of(launch.blocks, &Form::is_constant); });
+}
+
 Result declined(std::string why, const Context& context) {
   return verdict_from({.gap = std::move(why)}, context.options, "summary");
 }
@@ -235,7 +241,8 @@ Result check(const Code& code, Context& context, std::atomic<double>* work) {
   } catch (const LimitReached& limit) {
     return declined(limit.what(), context);
   }
-  if (yields && summary.work < context.options.thresholds.least_summarised_work && !has_permutation(code))
+  if (yields && summary.work < context.options.thresholds.least_summarised_work && !has_permutation(code) &&
+      !has_open_grid(summary))
     return declined(summary.is_cut ? summary.doubts.back().what : "the program is small enough to unroll", context);
   if (context.options.unroll && summary.has_unknown_trip_count)
     return declined("--unroll asks for a bound on a loop whose trip count is not known", context);

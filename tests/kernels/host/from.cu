@@ -17,6 +17,7 @@ __global__ void rounded(float* x, int n) {
 // gpubmc: --from launch --engine auto => verified
 // gpubmc: --from launch --arg n=1..1000000 --arg x=any:1000000 --engine auto => verified
 // gpubmc: --from launch --arg n=1..1000001 --arg x=any:1000000 --engine auto => invalid-access
+// gpubmc: --from launch --arg n=1..5000 --engine auto => verified
 // gpubmc: --from launch --arg n=-600..300 --arg x=any:300 => verified
 // gpubmc: --from launch --arg 1=300 --arg 0=any:299 => invalid-access
 // gpubmc: --from launch --arg m=1 => error "has no argument `m`"
@@ -48,6 +49,13 @@ void with_tail(float* x, int n) {
 
 // gpubmc: --from too_wide --arg threads=2000 => inconclusive "this launch fails"
 void too_wide(float* x, int threads) { scale<<<1, threads>>>(x, 4); }
+
+// Only the error of an empty launch is excused.
+// gpubmc: --from asks_twice --arg threads=1024..1025 => assertion
+void asks_twice(float* x, int threads) {
+  scale<<<1, threads>>>(x, 0);
+  if (cudaPeekAtLastError() != cudaSuccess) assert(cudaGetLastError() == cudaSuccess);
+}
 
 namespace kit {
 // gpubmc: --from 'kit::typed<double, 8>' --arg x=any:8 => verified

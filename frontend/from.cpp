@@ -1,12 +1,12 @@
-#include "frontend/host/from.hpp"
+#include "frontend/from.hpp"
 
 #include <llvm/ADT/StringExtras.h>
 
 #include "core/support/spelling.hpp"
 #include "frontend/clang.hpp"
 #include "frontend/compound_inputs.hpp"
-#include "frontend/host/parameters.hpp"
 #include "frontend/host/sides.hpp"
+#include "frontend/host_parameters.hpp"
 #include "frontend/markers.hpp"
 #include "frontend/passes/grants.hpp"
 #include "frontend/preconditions.hpp"

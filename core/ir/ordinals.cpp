@@ -1,4 +1,4 @@
-#include "core/execution/ordinals.hpp"
+#include "core/ir/ordinals.hpp"
 
 namespace gpubmc {
 

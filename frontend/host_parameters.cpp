@@ -1,4 +1,4 @@
-#include "frontend/host/parameters.hpp"
+#include "frontend/host_parameters.hpp"
 
 #include <llvm/BinaryFormat/Dwarf.h>
 
