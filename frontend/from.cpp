@@ -50,6 +50,7 @@ Kernel choose_host_function(llvm::Module& module, const Request& request) {
   const std::vector<Kernel> matches = host_functions_named(module, name);
   if (matches.size() == 1) return matches.front();
   std::vector<std::string> names;
+  names.reserve(matches.size());
   for (const Kernel& match : matches) names.push_back(signature(*match.function));
   if (!names.empty()) throw InputError(option + " fits several functions: `" + llvm::join(names, "`, `") + "`");
   if (!best_fits(kernels_of(module), name).empty())

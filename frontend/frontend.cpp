@@ -229,16 +229,15 @@ std::string describe_omissions(llvm::ArrayRef<std::string> omissions) {
 
 }  // namespace
 
-Code load(const Request& request, Context& context) {
-  check_from(request);
+Code load(const Request& given, Context& context) {
+  check_from(given);
   llvm::LLVMContext llvm_context;
   Program program;
   {
     const PhaseTimer timer(context.stats, "compile");
-    program =
-        read_program(request, request.grid || request.block ? Want::Kernels : Want::Program, context, llvm_context);
+    program = read_program(given, given.grid || given.block ? Want::Kernels : Want::Program, context, llvm_context);
   }
-  return lower_program(program, request, context);
+  return lower_program(program, given, context);
 }
 
 Code lower_program(Program& program, const Request& given, Context& context) {
