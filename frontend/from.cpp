@@ -1,12 +1,12 @@
-#include "frontend/host/from.hpp"
+#include "frontend/from.hpp"
 
 #include <llvm/ADT/StringExtras.h>
 
 #include "core/support/spelling.hpp"
 #include "frontend/clang.hpp"
 #include "frontend/compound_inputs.hpp"
-#include "frontend/host/parameters.hpp"
 #include "frontend/host/sides.hpp"
+#include "frontend/host_parameters.hpp"
 #include "frontend/markers.hpp"
 #include "frontend/passes/grants.hpp"
 #include "frontend/preconditions.hpp"
@@ -50,6 +50,7 @@ Kernel choose_host_function(llvm::Module& module, const Request& request) {
   const std::vector<Kernel> matches = host_functions_named(module, name);
   if (matches.size() == 1) return matches.front();
   std::vector<std::string> names;
+  names.reserve(matches.size());
   for (const Kernel& match : matches) names.push_back(signature(*match.function));
   if (!names.empty()) throw InputError(option + " fits several functions: `" + llvm::join(names, "`, `") + "`");
   if (!best_fits(kernels_of(module), name).empty())
