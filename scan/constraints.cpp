@@ -52,6 +52,9 @@ const Constraints::Cone& Constraints::cone_of(TermId term) {
     if (inputs_[input].kind != Input::Kind::Contents && inputs_[input].kind != Input::Kind::Float)
       cone.inputs.push_back(input);
   }
+  // A pointer is made null only where the code asks whether it is.
+  if (cone.inputs.size() > 1)
+    std::erase_if(cone.inputs, [&](InputId input) { return inputs_[input].kind == Input::Kind::IsNull; });
   std::ranges::stable_partition(cone.inputs, [&](InputId input) { return !inputs_[input].describes_machine; });
   return cone;
 }

@@ -51,7 +51,9 @@ class Decision {
     }
     const auto stubs =
         static_cast<size_t>(std::ranges::count_if(kernel_.instances, [](const auto& one) { return one.has_stub; }));
-    const std::vector<Sample> found = sampler_.discover(stubs, size_t{4} * effort_.instances + 16);
+    const std::vector<Sample> found =
+        sampler_.discover(std::min<size_t>(stubs, effort_.instances), size_t{4} * effort_.instances + 16);
+    has_outer_launch_ = !found.empty() && !found[0].start.has_callers;
     std::vector<size_t> launched;
     for (const Sample& sample : found) {
       if (std::ranges::count(launched, sample.launch().id.instance) == 0)
@@ -120,11 +122,10 @@ class Decision {
 
   // Gives the proof of the main sample, if there is one.
   std::optional<Trial> examine(const Sized& sized) {
-    const bool may_shrink = sized.sample.cost() > kLargeLaunch && !sized.sample.launch().launcher_arguments.empty();
+    const bool may_shrink = !sized.sample.launch().launcher_arguments.empty();
+    const bool is_large = may_shrink && sized.sample.cost() > kLargeLaunch;
     const bool is_first = result_.runs.empty() && !undecided_;
-    Trial trial = trials_.settle(sized.sample, may_shrink ? kShareOfLarge
-                                               : is_first ? kShareOfFirst
-                                                          : 2 * kShareOfOther);
+    Trial trial = trials_.settle(sized.sample, is_large ? kShareOfLarge : is_first ? kShareOfFirst : 2 * kShareOfOther);
     if (trial.verdict() == Verdict::Inconclusive && may_shrink) trial = smaller(trial).value_or(trial);
     if (trial.fails()) trial = rescue(trial);
     if (!trial.passes()) {
@@ -257,10 +258,15 @@ class Decision {
     return std::nullopt;
   }
 
+  // The outermost functions have led to other launches, and not to this one.
+  bool is_guess(const Trial& trial) const { return trial.sample.start.has_callers && has_outer_launch_; }
+
   void give_up(const Trial& trial) {
     const std::optional<std::string> doubt = trial.fails() ? doubt_about(trial) : std::nullopt;
-    if (trial.fails() && !doubt) {
+    if (trial.fails() && !doubt && !is_guess(trial)) {
       violation_ = trial;
+    } else if (is_guess(trial)) {
+      note(fmt::format("{} is not verified, but its callers may never make it", trial.run.launch));
     } else if (!trial.fails() && trials_.seconds_left() <= 0 && !result_.runs.empty()) {
       note(trial.run.launch + " is not checked, for lack of time (--timeout)");
     } else if (!undecided_) {
@@ -300,7 +306,7 @@ class Decision {
       result_.runs = {worst.run};
     } else if (result_.runs.empty()) {
       result_.reason =
-          traps_ ? "it only traps on this architecture; try a newer one with --arch" : "no launch of it could be made";
+          traps_ ? "it only traps on this architecture; try --arch sm_90a" : "no launch of it could be made";
     } else {
       result_.verdict = trials_.conditions().empty() ? ScanVerdict::Verified : ScanVerdict::Conditional;
       for (const auto& [text, counterexample] : trials_.conditions()) {
@@ -326,6 +332,7 @@ class Decision {
   std::vector<Sample> other_blocks_;
   std::optional<Trial> violation_;
   std::optional<Trial> undecided_;
+  bool has_outer_launch_ = false;
   bool traps_ = false;
   bool tries_ranges_ = true;
 };

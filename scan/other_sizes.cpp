@@ -56,7 +56,8 @@ std::optional<Sample> extreme_of(Sampler& sampler, const Sample& round, Extreme 
     if (sampler.value(*sample, input) != sampler.value(round, input)) continue;
     for (const uint64_t value : values_near(sampler.value(round, input), extreme)) {
       const bool is_allowed = allows(preconditions.domain_of(input), value, sampler, *sample);
-      const std::optional<Sample> next = is_allowed ? sampler.vary(*sample, {{input, value}}, false) : std::nullopt;
+      const std::optional<Sample> next =
+          is_allowed ? sampler.vary(*sample, {{input, value}}, Probing::None) : std::nullopt;
       if (!next) continue;
       sample = next;
       break;

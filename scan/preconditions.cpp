@@ -93,7 +93,8 @@ bool Preconditions::host_bounds(const Sample& sample, InputId input) {
   huge[input] = uint64_t{1} << 20;
   return std::ranges::any_of(std::span(sample.trace->branches).first(launch.branches), [&](const Branch& branch) {
     const std::array kept{Constraint{branch.condition, branch.holds}};
-    return !branch.is_limit && (branch.other_fails || !branch.other_launches || !sampler_.vary(sample, huge, false)) &&
+    return !branch.is_limit &&
+           (branch.other_fails || !branch.other_launches || !sampler_.vary(sample, huge, Probing::None)) &&
            sample.trace->terms.inputs_of({0, branch.condition}) == std::set{input} &&
            !constraints.repair(kept, huge, [](InputId) { return false; });
   });
@@ -145,13 +146,14 @@ void Preconditions::try_overlapping_rows(const Trial& passed) {
   const Roles roles = roles_in(passed.sample, sampler_.inputs());
   if (roles.written_strides.empty() || !tried_strides_.insert(roles.written_strides).second) return;
   const auto check_with = [&](const Assignment& changes) -> std::optional<Trial> {
-    const std::optional<Sample> sample = sampler_.vary(passed.sample, changes, true, [](InputId) { return false; });
+    const std::optional<Sample> sample =
+        sampler_.vary(passed.sample, changes, Probing::Few, [](InputId) { return false; });
     return sample ? std::optional(trials_.check(*sample, kShare)) : std::nullopt;
   };
   Assignment zeros;
   std::vector<std::string> names;
   for (const InputId stride : roles.written_strides) {
-    if (!sampler_.vary(passed.sample, {{stride, 0}}, false, [](InputId) { return false; })) continue;
+    if (!sampler_.vary(passed.sample, {{stride, 0}}, Probing::None, [](InputId) { return false; })) continue;
     zeros[stride] = 0;
     names.push_back(name(passed, stride));
   }

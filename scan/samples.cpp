@@ -57,7 +57,9 @@ std::vector<uint64_t> shape_of(const Launch& launch) {
 }  // namespace
 
 double Sample::cost() const {
-  return static_cast<double>(launch().blocks()) * static_cast<double>(launch().block_threads() * probe().steps);
+  constexpr double kGuessOfRest = 1000;
+  return (probe().is_cut_short ? kGuessOfRest : 1) * static_cast<double>(launch().blocks()) *
+         static_cast<double>(launch().block_threads() * probe().steps);
 }
 
 // After an error or an early return, the last branch that could have avoided it is reversed.
@@ -91,9 +93,7 @@ void Sampler::explore(const Start& start, const std::function<bool(Sample)>& tak
   };
   const uint64_t last_step = steps() + kMostStepsFromStart;
   const Freedom any = [](InputId) { return true; };
-  const Freedom is_callers = [&](InputId input) {
-    return !inputs()[input].describes_machine && !inputs()[input].is_lost;
-  };
+  const Freedom is_callers = [&](InputId input) { return !inputs()[input].is_fact && !inputs()[input].is_lost; };
   std::set<std::pair<uint64_t, bool>> covered;
   std::deque<Reversal> open;
   Run run = run_to_launch(start, {}, {}, any);
@@ -120,7 +120,7 @@ void Sampler::explore(const Start& start, const std::function<bool(Sample)>& tak
   }
 }
 
-std::vector<Sample> Sampler::discover(size_t instances, size_t enough) {
+std::vector<Sample> Sampler::discover(size_t needed, size_t enough) {
   std::vector<Sample> samples;
   std::set<std::vector<uint64_t>> shapes;
   std::set<size_t> met;
@@ -136,7 +136,7 @@ std::vector<Sample> Sampler::discover(size_t instances, size_t enough) {
         return met.size() < enough;
       });
     }
-    if (met.size() == instances) break;
+    if (met.size() >= needed) break;
   }
   return samples;
 }
@@ -149,7 +149,7 @@ std::optional<Sample> Sampler::first_from(const Start& start, size_t instance, c
   return std::nullopt;
 }
 
-std::optional<Sample> Sampler::vary(const Sample& sample, const Assignment& changes, bool probes,
+std::optional<Sample> Sampler::vary(const Sample& sample, const Assignment& changes, Probing probing,
                                     const Freedom& is_free) {
   Assignment assignment = changes;
   assignment.insert(sample.assignment.begin(), sample.assignment.end());
@@ -161,16 +161,17 @@ std::optional<Sample> Sampler::vary(const Sample& sample, const Assignment& chan
   if (std::optional<Assignment> repaired =
           Constraints(sample.trace->terms, inputs()).repair(checks, assignment, may_follow))
     assignment = std::move(*repaired);
-  const Run run =
-      run_to_launch(sample.start, assignment, {probes ? std::optional(launch.id) : std::nullopt}, may_follow);
+  const Run run = run_to_launch(
+      sample.start, assignment,
+      {probing != Probing::None ? std::optional(launch.id) : std::nullopt, probing == Probing::Wide}, may_follow);
   const auto same = std::ranges::find(run.trace->launches, launch.id, &Launch::id);
   if (same == run.trace->launches.end()) return std::nullopt;
   return Sample{sample.start, run.assignment, run.trace, static_cast<size_t>(same - run.trace->launches.begin())};
 }
 
 Sample Sampler::with_contents(const Sample& sample) {
-  auto trace =
-      std::make_shared<const Trace>(launcher_.run(sample.start, sample.assignment, {sample.launch().id, true}));
+  auto trace = std::make_shared<const Trace>(
+      launcher_.run(sample.start, sample.assignment, {.probed = sample.launch().id, .fills_arrays = true}));
   if (trace->launches.empty() || !trace->launches.back().probe) return sample;
   return {sample.start, sample.assignment, trace, trace->launches.size() - 1};
 }

@@ -21,6 +21,8 @@ struct Sample {
   double cost() const;
 };
 
+enum class Probing : uint8_t { None, Few, Wide };
+
 // Searches the paths of the host code, as DART does: each run is that of an earlier one with one branch reversed.
 class Sampler {
  public:
@@ -31,13 +33,13 @@ class Sampler {
   uint64_t value(const Sample& sample, InputId input) const { return inputs().value(input, sample.assignment); }
 
   // The launches that differ in more than the values of inputs, from the outermost functions that reach each instance.
-  // The search ends early once it has met `enough` instances. They are not probed.
-  std::vector<Sample> discover(size_t instances, size_t enough);
+  // Inner functions are tried until `needed` instances are met, and the search ends at `enough`. They are not probed.
+  std::vector<Sample> discover(size_t needed, size_t enough);
   // One launch from that start, which is probed.
   std::optional<Sample> first_from(const Start& start, size_t instance, const Assignment& assignment = {});
   // The same launch with these values, and with other inputs changed where the host's checks demand it. None if the
   // host then does not make it.
-  std::optional<Sample> vary(const Sample& sample, const Assignment& changes, bool probes = true,
+  std::optional<Sample> vary(const Sample& sample, const Assignment& changes, Probing probing = Probing::Few,
                              const Freedom& is_free = {});
   // The same launch, with the small arrays that the host fills.
   Sample with_contents(const Sample& sample);

@@ -48,6 +48,7 @@ class Sizer {
         last_step_(sampler.steps() + kMostSteps) {}
 
   void fill_launch() {
+    if (sample_.has_host()) flatten_unused_axes();
     const std::set<InputId> of_block = inputs_of(sample_, sample_.launch().block);
     const auto has_two_warps = [](const Launch& launch) { return launch.block_threads() >= kTwoWarps; };
     if (sample_.has_host() && !grow({of_block.begin(), of_block.end()}, has_two_warps))
@@ -114,7 +115,7 @@ class Sizer {
       sizer.cover_kernel();
       sizer.place_strides();
       sizer.avoid_faults();
-      
+
       if (!sizer.sample_.probe().fault) sized.variants.push_back(sizer.sample_);
     }
     return sized;
@@ -129,14 +130,30 @@ class Sizer {
     return other.cost() <= std::max(kAffordableLaunch, 1.2 * sample_.cost());
   }
 
+  // A caller that passes a whole dim3 leaves those open too.
+  void flatten_unused_axes() {
+    Assignment changes;
+    for (unsigned axis = 1; axis < 3; ++axis) {
+      const auto flatten = [&](Scalar size, bool is_used) {
+        const InputId input = sample_.trace->terms.plain_input(size);
+        if (!is_used && input != kNone<InputId> && inputs_[input].name.ends_with(std::string(".") + "xyz"[axis]))
+          changes[input] = 1;
+      };
+      flatten(sample_.launch().grid[axis], sample_.probe().reads_block_index[axis]);
+      flatten(sample_.launch().block[axis], sample_.probe().reads_thread_index[axis]);
+    }
+    if (!changes.empty()) sample_ = sampler_.vary(sample_, changes).value_or(sample_);
+    fixed_.merge(changes);
+  }
+
   bool grow(std::vector<InputId> together, const Goal& goal) {
-    std::erase_if(together, [&](InputId input) { return !is_chosen(inputs_[input]); });
+    std::erase_if(together, [&](InputId input) { return !is_chosen(inputs_[input]) || fixed_.contains(input); });
     if (goal(sample_.launch()) || together.empty()) return true;
     for (unsigned doublings = 1; doublings <= kMostDoublings; ++doublings) {
       Assignment changes;
       for (const InputId input : together)
         changes[input] = std::max<uint64_t>(sampler_.value(sample_, input), 1) << doublings;
-      std::optional<Sample> larger = sampler_.vary(sample_, changes, false);
+      std::optional<Sample> larger = sampler_.vary(sample_, changes, Probing::None);
       if (larger && goal(larger->launch()) && (larger = sampler_.vary(*larger, {}))) {
         sample_ = *larger;
         return true;
@@ -176,7 +193,7 @@ class Sizer {
                (role != current.probe().roles.end() && role->second == kSteers);
       };
       const auto is_flag = [&](const auto& entry) { return inputs_[entry.first].kind != Input::Kind::Integer; };
- const auto is_round = [&](const auto& entry) {
+      const auto is_round = [&](const auto& entry) {
         return inputs_[entry.first].kind != Input::Kind::Integer ||
                (std::has_single_bit(entry.second) && entry.second > sampler_.value(current, entry.first));
       };
@@ -218,17 +235,21 @@ class Sizer {
   std::deque<Assignment> variations_;
 };
 
-// How far apart the values of the stride must be for its steps to pass over all that is written without it. The last
-// index of a round size is odd, so the lowest bit of the distance that the stride adds is its unit.
+// How large a stride must be for its steps to pass over all that is written without it. The two probes differ by
+// `tried` in that stride, so the lowest bit by which a write moves is its unit.
 uint64_t stride_for(const Probe& without, const Probe& with, uint64_t tried) {
+  std::map<uint64_t, std::pair<uint64_t, uint64_t>> buffers;  // the highest offset, and the bits of the moves
+  for (size_t at = 0; at < std::min(without.writes.size(), with.writes.size()); ++at) {
+    auto& [extent, moves] = buffers[object_of(without.writes[at])];
+    extent = std::max(extent, std::min<uint64_t>(std::abs(offset_of(without.writes[at])), kFarOffset));
+    moves |= with.writes[at] - without.writes[at];
+  }
+  const bool moves_any = std::ranges::any_of(buffers, [](const auto& buffer) { return buffer.second.second != 0; });
   uint64_t stride = kAlignedStride / 4;
-  for (const auto& [object, last] : with.last_writes) {
-    const auto before = without.last_writes.find(object);
-    if (before == without.last_writes.end()) continue;
-    const uint64_t distance = last > before->second ? last - before->second : 0;
-    if (distance == 0) continue;
-    const uint64_t unit = distance & -distance;
-    stride = std::max(stride, std::bit_ceil(2 * (before->second + 16) * tried / unit));
+  for (const auto& [object, buffer] : buffers) {
+    const auto [extent, moves] = buffer;
+    if (moves != 0 || !moves_any)
+      stride = std::max(stride, std::bit_ceil(2 * (extent + 16) * tried / (moves != 0 ? moves & -moves : tried)));
   }
   return stride;
 }
@@ -271,22 +292,24 @@ Roles roles_in(const Sample& sample, const Inputs& inputs) {
 Sample separate_rows(Sampler& sampler, Sample sample, uint64_t margin) {
   const Roles roles = roles_in(sample, sampler.inputs());
   // A stride that the host ties to a size follows that.
-  const auto set = [&](const Sample& from, InputId input, uint64_t value, bool probes) {
-    return sampler.vary(from, {{input, value}}, probes, [&](InputId other) {
+  const auto set = [&](const Sample& from, InputId input, uint64_t value, Probing probing) {
+    return sampler.vary(from, {{input, value}}, probing, [&](InputId other) {
       return std::ranges::count(roles.read_strides, other) + std::ranges::count(roles.written_strides, other) != 0;
     });
   };
   Sample changed = sample;
-  for (const InputId input : roles.read_strides) changed = set(changed, input, kAlignedStride, false).value_or(changed);
+  for (const InputId input : roles.read_strides)
+    changed = set(changed, input, kAlignedStride, Probing::None).value_or(changed);
   // Those still to be placed are 1 in place of 0, since they may be factors of one product.
-  for (const InputId input : roles.written_strides) changed = set(changed, input, 1, false).value_or(changed);
+  for (const InputId input : roles.written_strides) changed = set(changed, input, 1, Probing::None).value_or(changed);
   if (roles.read_strides.empty() && roles.written_strides.empty()) return sample;
-  changed = sampler.vary(changed, {}).value_or(sample);
+  changed = sampler.vary(changed, {}, roles.written_strides.empty() ? Probing::Few : Probing::Wide).value_or(sample);
   for (const InputId input : roles.written_strides) {
-    const std::optional<Sample> tried = set(changed, input, sampler.value(changed, input) + kAlignedStride, true);
+    const std::optional<Sample> tried =
+        set(changed, input, sampler.value(changed, input) + kAlignedStride, Probing::Wide);
     if (!tried) continue;
     const uint64_t stride = stride_for(changed.probe(), tried->probe(), kAlignedStride) * margin;
-    changed = set(changed, input, std::min(stride, uint64_t{1} << 30), true).value_or(*tried);
+    changed = set(changed, input, std::min(stride, uint64_t{1} << 30), Probing::Wide).value_or(*tried);
   }
   return changed;
 }

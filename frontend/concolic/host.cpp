@@ -82,6 +82,12 @@ class Host : public Machine {
     object->fill = Fill::Given;
   }
 
+  Values load(Scalar address, llvm::Type* type, uint64_t alignment) override {
+    if (address.is_symbolic() && object_of(address.bits) == 0 && terms_.follows_inputs(address.term))
+      throw End(Trace::Ending::Failed);
+    return Machine::load(address, type, alignment);
+  }
+
   // Without `main`, other code may have set a variable that has no initialiser.
   Object object_for(const GlobalVariable& variable) override {
     const bool is_local = variable.getName().starts_with("_ZZ") || variable.getName().starts_with("_ZGV");

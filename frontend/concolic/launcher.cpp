@@ -67,8 +67,6 @@ void launch_alone(Launcher::State& state, size_t number, const RunOptions& optio
   record_launch(state, std::move(launch), instance.signature().make_unknown(memory), options, trace, memory);
 }
 
-Start start_at(const llvm::Function& function) { return {function.getName().str(), readable_name(function.getName())}; }
-
 }  // namespace
 
 bool record_launch(Launcher::State& state, Launch launch, llvm::ArrayRef<uint64_t> addresses, const RunOptions& options,
@@ -83,7 +81,8 @@ bool record_launch(Launcher::State& state, Launch launch, llvm::ArrayRef<uint64_
     if (++launch.id.ordinal == kMostLaunchesOfSite || is_alike(earlier, launch)) return false;
   }
   if (launch.id == options.probed)
-    launch.probe = probe(*instance.kernel, launch, addresses, state.flow, trace, memory, state.device);
+    launch.probe =
+        probe(*instance.kernel, launch, addresses, state.flow, trace, memory, state.device, options.probes_widely);
   if (trace.launches.emplace_back(std::move(launch)).probe) throw End(Trace::Ending::Returned);
   return true;
 }
@@ -122,7 +121,9 @@ std::vector<std::vector<Start>> Launcher::starts() const {
     std::vector<Start>& level = levels.emplace_back();
     for (const llvm::Function* function : llvm::make_range(open.begin(), rest)) {
       placed.insert(function);
-      if (is_users(*function)) level.push_back(start_at(*function));
+      if (!is_users(*function)) continue;
+      level.push_back({function->getName().str(), readable_name(function->getName())});
+      level.back().has_callers = levels.size() > 1;
     }
     open.erase(open.begin(), rest);
   }

@@ -83,7 +83,9 @@ Scalar Memory::draw(Input input, uint64_t scope) {
     input.usual = given->second;
   } else if (const std::optional<uint64_t> fact = device_.by_name(input.name)) {
     input.usual = *fact;
-    input.describes_machine = true;
+    input.describes_machine = input.is_fact = true;
+  } else if (input.describes_machine && input.kind == Input::Kind::Integer && input.width == 64) {
+    input.usual = device_.shared_bytes;  // a number of bytes, and most often that one
   }
   const unsigned width = input.width;
   const InputId id = inputs_.intern(std::move(input), scope);

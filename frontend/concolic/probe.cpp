@@ -11,6 +11,9 @@ namespace {
 
 constexpr uint64_t kMostSteps = 400'000;
 constexpr uint32_t kMostIterations = 2048;
+constexpr size_t kKeptWrites = 16;
+constexpr unsigned kThreadsFromMiddle = 10;
+constexpr uint64_t kStepsOfLightThread = 20'000;
 // With this many arrivals at its header, a loop has had three iterations: enough for two buffers that take turns.
 constexpr uint32_t kTellingArrivals = 4;
 
@@ -48,10 +51,15 @@ class Thread : public Machine {
       if (end.ending == Trace::Ending::Failed) blame(last_decision_);
       result_.always_traps |= end.ending == Trace::Ending::Failed && !last_decision_.is_symbolic() && !has_accessed_;
     }
+    append_range(result_.writes, writes_);
+    result_.steps = std::max(result_.steps, steps());
+    result_.is_cut_short |= steps() > kMostSteps;
+  }
+
+  void count_coverage() {
     result_.coverage += reached_.size();
     for (const auto& [loop, arrivals] : longest_) result_.coverage += arrivals;
     result_.reached.insert(reached_.begin(), reached_.end());
-    result_.steps = std::max(result_.steps, steps());
   }
 
  private:
@@ -104,7 +112,9 @@ class Thread : public Machine {
   bool gives_up(const llvm::Loop& loop) override {
     const Scalar condition = value_of(frame().at->getOperand(0))[0];
     const bool watches_memory = condition.is_symbolic() && !terms_.follows_inputs(condition.term);
-    return frame().loops[&loop].first > (watches_memory ? kTellingArrivals : kMostIterations);
+    const uint32_t arrivals = frame().loops[&loop].first;
+    result_.is_cut_short |= arrivals > kMostIterations;
+    return arrivals > (watches_memory ? kTellingArrivals : kMostIterations);
   }
 
   Object object_for(const GlobalVariable& variable) override {
@@ -128,8 +138,11 @@ class Thread : public Machine {
     const bool is_buffer = object->space == Object::Space::Buffer || object->contents != kNone<InputId>;
     if (address.is_symbolic()) mark(address, !is_buffer ? kPlacesInner : writes ? kPlacesWrite : kPlacesRead);
     result_.has_fixed_arrays |= !is_buffer && offset != 0 && object->space == Object::Space::Shared;
-    if (is_buffer && offset < kFarOffset) {
-      uint64_t& last = (writes ? result_.last_writes : result_.last_reads)[object_of(address.bits)];
+    if (is_buffer && writes) {
+      if (writes_.size() == 2 * kKeptWrites) writes_.erase(writes_.begin() + kKeptWrites);
+      writes_.push_back(address.bits);
+    } else if (is_buffer && offset < kFarOffset) {
+      uint64_t& last = result_.last_reads[object_of(address.bits)];
       last = std::max(last, offset);
     }
     if (object->space == Object::Space::Shared && object->size) {
@@ -182,9 +195,13 @@ class Thread : public Machine {
 
   Scalar position(Position which, uint64_t axis) {
     if (axis > 2) return {which == Position::BlockSize || which == Position::GridSize ? 1U : 0U};
+    // A library reads every axis, to number the threads in one row.
+    const auto is_users = [](const Frame& caller) { return caller.flow->is_users; };
+    const bool counts =
+        axis == 0 || std::any_of(frames_.end() - std::min<ptrdiff_t>(std::ssize(frames_), 2), frames_.end(), is_users);
     switch (which) {
-      case Position::ThreadIndex: result_.reads_thread_index[axis] = true; return {thread_[axis]};
-      case Position::BlockIndex: result_.reads_block_index[axis] = true; return {block_[axis]};
+      case Position::ThreadIndex: result_.reads_thread_index[axis] |= counts; return {thread_[axis]};
+      case Position::BlockIndex: result_.reads_block_index[axis] |= counts; return {block_[axis]};
       case Position::BlockSize: return shared_.launch.block[axis];
       case Position::GridSize: return shared_.launch.grid[axis];
       default: return {which == Position::ClusterSize || which == Position::Cooperative ? 1U : 0U};
@@ -288,26 +305,36 @@ class Thread : public Machine {
   DenseSet<uint64_t> reached_;
   DenseSet<uint64_t> forks_;
   DenseMap<uint64_t, uint32_t> longest_;
+  SmallVector<uint64_t> writes_;
   Scalar last_decision_;
   Scalar passed_through_shared_;
   bool has_accessed_ = false;
 };
+
+Index one_of(const std::array<Scalar, 3>& size, uint64_t seed) {
+  return {mix(seed, 0) % size[0].bits, mix(seed, 1) % size[1].bits, mix(seed, 2) % size[2].bits};
+}
 
 Index last_of(const std::array<Scalar, 3>& size) { return {size[0].bits - 1, size[1].bits - 1, size[2].bits - 1}; }
 
 }  // namespace
 
 Probe probe(const llvm::Function& kernel, const Launch& launch, ArrayRef<uint64_t> addresses, Flow& flow, Trace& trace,
-            Memory& memory, const DeviceFacts& device) {
+            Memory& memory, const DeviceFacts& device, bool is_wide) {
   Shared shared{launch, device};
   const Index last_block = last_of(launch.grid);
-  for (const auto& [thread, block] :
-       {std::pair<Index, Index>{}, {last_of(launch.block), last_block}, {{}, last_block}}) {
+  const auto run = [&](Index thread, Index block, bool counts) {
+    if (shared.result.steps > (counts ? kMostSteps : kStepsOfLightThread)) return;
     Thread running(kernel, flow, trace.terms, memory, shared, thread, block);
     running.run(addresses);
+    if (counts) running.count_coverage();
     trace.steps += running.steps();
-    if (running.steps() > kMostSteps) break;
-  }
+  };
+  run({}, {}, true);
+  run(last_of(launch.block), last_block, true);
+  run({}, last_block, true);
+  for (unsigned number = 0; is_wide && number < kThreadsFromMiddle; ++number)
+    run(number % 4 == 0 ? Index{} : one_of(launch.block, 2 * number), one_of(launch.grid, 2 * number + 1), false);
   for (const auto& [size, used] : make_second_range(shared.shared_arrays))
     shared.result.unused_shared_bytes += size - std::min(size, used);
   return std::move(shared.result);

@@ -29,6 +29,7 @@ struct Input {
   uint64_t usual = 0;
   bool describes_machine = false;  // no caller chooses it
   bool is_lost = false;            // the program computes it, in a loop that the run has cut short
+  bool is_fact = false;            // its usual value is the one that the kernel was compiled for
 };
 
 // Inputs that are left out have their usual values.

@@ -56,9 +56,10 @@ struct Probe {
   uint64_t steps = 0;          // of the longest thread
   // If a thread fails an assertion or makes an invalid access: the inputs that may be to blame.
   std::optional<std::set<InputId>> fault;
-  bool always_traps = false;                 // whatever the inputs are, and before it does anything
-  std::map<uint64_t, uint64_t> last_writes;  // the highest offset, by the buffer's object
-  std::map<uint64_t, uint64_t> last_reads;
+  bool always_traps = false;     // whatever the inputs are, and before it does anything
+  std::vector<uint64_t> writes;  // the addresses of the first and the last ones that each thread makes to buffers
+  std::map<uint64_t, uint64_t> last_reads;  // the highest offset, by the buffer's object
+  bool is_cut_short = false;                // a thread has many more steps to make
   bool asks_for_active_lanes = false;
   bool has_fixed_arrays = false;     // that it indexes
   uint64_t unused_shared_bytes = 0;  // at the ends of the arrays that the threads touch
@@ -105,6 +106,7 @@ struct Trace {
 
 struct RunOptions {
   std::optional<LaunchId> probed;  // the run ends at this launch, and probes it
+  bool probes_widely = false;      // with some threads from the middle of the launch
   bool fills_arrays = false;       // loops go on for long enough to fill small ones
 };
 
@@ -114,6 +116,7 @@ struct Start {
   std::string name;
   size_t instance = 0;
   std::map<std::string, uint64_t> usual;  // by the names of inputs
+  bool has_callers = false;               // in the file, which may rule out some of its inputs
 };
 
 }  // namespace gpubmc::frontend::concolic
