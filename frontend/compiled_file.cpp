@@ -2,6 +2,8 @@
 
 #include <llvm/IR/InstIterator.h>
 
+#include <filesystem>
+
 #include "frontend/clang.hpp"
 #include "frontend/concolic/launcher_state.hpp"
 #include "frontend/device_limits.hpp"
@@ -10,6 +12,7 @@
 #include "frontend/lower/debug_info.hpp"
 #include "frontend/markers.hpp"
 #include "frontend/modules.hpp"
+#include "frontend/outline.hpp"
 #include "frontend/passes/support.hpp"
 #include "frontend/predefined.hpp"
 #include "frontend/ptx_file/ptx_file.hpp"
@@ -21,12 +24,49 @@ namespace {
 
 // With it, the stand-in for PyTorch also declares tensors.
 constexpr const char* kTorchHostMacro = "__GPUBMC_TORCH_HOST";
+constexpr std::string_view kDefaultInstance = "__gpubmc_default_instance_";
+
+bool has_only_defaults(const std::string& declaration) {
+  int depth = 0;
+  bool has_default = false;
+  for (const std::string_view token : tokens_of(declaration)) {
+    depth += static_cast<int>(token == "<" || token == "(") - static_cast<int>(token == ">" || token == ")");
+    if (depth == 0 && token == ">") return has_default;
+    if (depth == 1 && token == "," && !std::exchange(has_default, false)) return false;
+    has_default |= depth == 1 && token == "=";
+  }
+  return false;
+}
+
+// A declaration for each template that needs no arguments, so that one which nothing launches has an instance too.
+std::string default_instances(const Unit& unit) {
+  std::string text;
+  for (const KernelSummary& pattern : templates_in(unit)) {
+    if (has_only_defaults(*pattern.declaration))
+      text += "\n\n__attribute__((weak)) __device__ auto " + std::string(kDefaultInstance) +
+              std::to_string(pattern.line) + " = &" + pattern.name + "<>;\n";
+  }
+  return text;
+}
 
 Program read_both_sides(const Request& request, Context& context, llvm::LLVMContext& llvm_context) {
-  Request with_tensors = request;
-  with_tensors.defines.emplace_back(kTorchHostMacro);
+  Request extended = request;
+  extended.defines.emplace_back(kTorchHostMacro);
+  const Unit unit = units_of(request).front();
+  if (const std::string instances = default_instances(unit); !instances.empty()) {
+    Request instantiating = extended;
+    instantiating.texts[std::filesystem::canonical(unit.file)] =
+        unit.text + "\n\n#ifdef __CUDA_ARCH__" + instances + "#endif\n";
+    try {
+      Program program = read_program(instantiating, Want::Launches, context, llvm_context);
+      if (llvm::none_of(llvm::make_first_range(program.causes),
+                        [](llvm::StringRef name) { return name.starts_with(kDefaultInstance); }))
+        return program;
+    } catch (const InputError&) {  // NOLINT(*-empty-catch): the defaults may be meant for no instance
+    }
+  }
   try {
-    return read_program(with_tensors, Want::Launches, context, llvm_context);
+    return read_program(extended, Want::Launches, context, llvm_context);
   } catch (const InputError& error) {
     if (!llvm::StringRef(error.what()).contains("absent/torch")) throw;
   }

@@ -154,7 +154,7 @@ class Decision {
 
   // The sizes were the scan's own choice, so others are tried before a finding is believed.
   Trial rescue(const Trial& failed) {
-    Trial last = failed;
+    lacks_other_sizes_ = false;
     for (const Sample& block : failed.sample.has_host() ? std::vector<Sample>() : other_blocks_) {
       if (is_over() || block.probe().fault) continue;
       const Trial other = trials_.settle(choose_sizes(sampler_, block).sample, kShareOfOther);
@@ -163,19 +163,18 @@ class Decision {
       trials_.add({fmt::format("a block is {} x {} x {} threads", x.bits, y.bits, z.bits), failed.run});
       return other;
     }
-    if (lacks_barrier(failed)) return failed;
+    if (lacks_barrier(failed) && !failed.sample.probe().fault) return failed;
     for (const Sample& sample : alternatives_to(sampler_, failed.sample)) {
-      if (is_over()) break;
       const Trial other = trials_.settle(sample, kShareOfOther);
-      if (lacks_barrier(other)) return other;
+      // A race that outlasts the invalid access is the finding to show.
+      if (races_with_read(other) && !sample.probe().fault && (lacks_barrier(other) || !races_with_read(failed)))
+        return other;
+      lacks_other_sizes_ |= other.verdict() == Verdict::Inconclusive;
       if (!other.passes()) continue;
       const std::optional<Trial> unexplained = preconditions_.separate(other, failed);
-      if (unexplained && lacks_barrier(*unexplained)) return *unexplained;
-      if (unexplained && roles_in(failed.sample, sampler_.inputs()).written_strides.empty())
-        trials_.add({"the sizes fit each other, as in " + other.run.launch, failed.run});
-      return other;
+      return unexplained.value_or(other);
     }
-    return last;
+    return failed;
   }
 
   void try_other_sizes(const Trial& proof, bool is_thorough) {
@@ -193,20 +192,17 @@ class Decision {
     }
   }
 
-  // True if the trial has led to a new condition.
+  // True if the trial has led to a condition.
   bool goes_on_after(const Trial& proof, const Trial& trial) {
     if (trial.passes()) keep(trial);
     if (!trial.passes() && !trial.fails())
       note(fmt::format("{} is not decided: {}", trial.run.launch, trial.run.report.reason));
     if (!trial.fails()) return false;
-    const size_t known = trials_.conditions().size();
+    lacks_other_sizes_ = false;
+
     const std::optional<Trial> unexplained = preconditions_.separate(proof, trial);
-    if (unexplained && doubt_about(*unexplained)) {
-      trials_.add({"the sizes fit each other, as in " + proof.run.launch, unexplained->run});
-    } else if (unexplained) {
-      give_up(*unexplained);
-    }
-    return !unexplained && trials_.conditions().size() > known;
+    if (unexplained) give_up(*unexplained);
+    return !unexplained;
   }
 
   bool try_ranges(const Trial& proof) {
@@ -239,7 +235,10 @@ class Decision {
     const FindingKind kind = trial.run.report.findings[0].kind;
     if (roles.rests_on_lost_values) return "it rests on values that the host computes in a long loop";
     if (lacks_barrier(trial) || kind == FindingKind::ScopeRace) return std::nullopt;
-    if (!trial.sample.start.usual.empty()) return "its sizes are smaller than those of the real call";
+    if (!trial.sample.start.usual.empty() && !races_with_read(trial))
+      return "its sizes are smaller than those of the real call";
+    if (lacks_other_sizes_ && !races_with_read(trial))
+      return "other sizes, which it may need, were not decided in time (--timeout)";
     const auto places = [&](InputId input) {
       const auto role = trial.sample.probe().roles.find(input);
       return role != trial.sample.probe().roles.end() &&
@@ -252,6 +251,8 @@ class Decision {
       if (decides && !buffer->is_zeroed && buffer->elements.size() < 2)
         return "it may rest on contents of `" + buffer->name + "` that the program never gives it";
     }
+    const auto is_capped = [&](InputId stride) { return sampler_.value(trial.sample, stride) >= kLargestStride / 4; };
+    if (std::ranges::any_of(roles.written_strides, is_capped)) return "its rows may overlap";
     if (kind != FindingKind::BarrierDivergence &&
         static_cast<size_t>(std::ranges::count_if(roles.sizes, places)) >= kManyInputs)
       return "it may rest on sizes that do not fit each other";
@@ -265,8 +266,14 @@ class Decision {
     const std::optional<std::string> doubt = trial.fails() ? doubt_about(trial) : std::nullopt;
     if (trial.fails() && !doubt && !is_guess(trial)) {
       violation_ = trial;
+    } else if (doubt && trial.sample.cost() > kLargeLaunch && !result_.runs.empty() &&
+               !trial.sample.assignment.empty()) {
+      note(fmt::format("{} is not verified, but {}", trial.run.launch, *doubt));
     } else if (is_guess(trial)) {
       note(fmt::format("{} is not verified, but its callers may never make it", trial.run.launch));
+    } else if (!trial.fails() && !result_.runs.empty() && trial.sample.cost() > kLargeLaunch &&
+               !roles_in(trial.sample, sampler_.inputs()).sizes.empty()) {
+      note(fmt::format("{} is not decided: {}", trial.run.launch, trial.run.report.reason));
     } else if (!trial.fails() && trials_.seconds_left() <= 0 && !result_.runs.empty()) {
       note(trial.run.launch + " is not checked, for lack of time (--timeout)");
     } else if (!undecided_) {
@@ -309,7 +316,7 @@ class Decision {
           traps_ ? "it only traps on this architecture; try --arch sm_90a" : "no launch of it could be made";
     } else {
       result_.verdict = trials_.conditions().empty() ? ScanVerdict::Verified : ScanVerdict::Conditional;
-      for (const auto& [text, counterexample] : trials_.conditions()) {
+      for (const auto& [text, counterexample, subject] : trials_.conditions()) {
         result_.conditions.push_back(text);
         if (counterexample) result_.counterexamples.push_back(*counterexample);
       }
@@ -333,6 +340,7 @@ class Decision {
   std::optional<Trial> violation_;
   std::optional<Trial> undecided_;
   bool has_outer_launch_ = false;
+  bool lacks_other_sizes_ = false;  // for the finding that was last tried at them
   bool traps_ = false;
   bool tries_ranges_ = true;
 };

@@ -134,6 +134,13 @@ std::vector<std::string> options_for(const std::string& instance, const Sample& 
   return options;
 }
 
+std::string argument_with(InputId input, const Sample& sample) {
+  for (const Argument& argument : sample.launch().arguments) {
+    if (sample.trace->terms.inputs_of(argument.value).contains(input)) return argument.name;
+  }
+  return {};
+}
+
 std::string name_of(InputId input, const Sample& sample, const Inputs& inputs) {
   for (const Argument& argument : sample.launch().arguments) {
     if (argument.kind != Argument::Kind::Pointer && sample.trace->terms.plain_input(argument.value) == input)

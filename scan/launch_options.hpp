@@ -29,6 +29,8 @@ std::vector<std::pair<std::string, std::string>> arguments_of(const Sample& samp
 std::vector<std::string> options_for(const std::string& instance, const Sample& sample, const Premises& premises);
 std::string describe_launch(const std::string& instance, const Sample& sample, const Inputs& inputs);
 std::string describe_origin(const Sample& sample);
+// The first argument that depends on it.
+std::string argument_with(InputId input, const Sample& sample);
 // As the kernel names it, if it is passed on as it is.
 std::string name_of(InputId input, const Sample& sample, const Inputs& inputs);
 

@@ -70,7 +70,7 @@ std::optional<Sample> extreme_of(Sampler& sampler, const Sample& round, Extreme 
 std::vector<Sample> alternatives_to(Sampler& sampler, const Sample& failed) {
   const Roles roles = roles_in(failed, sampler.inputs());
   std::vector<Sample> samples;
-  if (!roles.written_strides.empty()) samples.push_back(separate_rows(sampler, failed, 8));
+
   std::vector<InputId> sizes = roles.sizes;
   std::erase_if(sizes, [&](InputId input) { return std::ranges::count(roles.block_sizes, input) != 0; });
   const auto value_of = [&](InputId input) { return std::max<uint64_t>(sampler.value(failed, input), 1); };

@@ -27,7 +27,7 @@ std::optional<Trial> Preconditions::with(const Trial& passed, const Assignment& 
   const bool changes_stride = std::ranges::any_of(roles_in(*sample, sampler_.inputs()).written_strides,
                                                   [&](InputId stride) { return changes.contains(stride); });
   Trial trial = trials_.settle(changes_stride ? *sample : separate_rows(sampler_, *sample), kShare);
-  if (lacks_barrier(trial) && !inexcusable_) inexcusable_ = trial;
+  if (!inexcusable_ && lacks_barrier(trial) && !trials_.is_misfit(trial, kShare)) inexcusable_ = trial;
   return trial;
 }
 
@@ -44,6 +44,7 @@ bool Preconditions::find_multiple(const Trial& passed, InputId input, const Tria
   // The step that is known to fail, and the least that may pass.
   uint64_t low = std::min(lowest_bit(bad), lowest_bit(good));
   uint64_t high = lowest_bit(good);
+  if (low < high && passes(passed, {{input, good + low}})) return false;
   if (low == high || !passes(passed, {{input, good + high}})) {
     if (std::has_single_bit(bad) || !std::has_single_bit(good) || !passes(passed, {{input, std::bit_ceil(bad)}}))
       return false;
@@ -62,7 +63,8 @@ bool Preconditions::find_multiple(const Trial& passed, InputId input, const Tria
     return true;
   }
   domain.multiple = std::max(domain.multiple, high);
-  trials_.add({fmt::format("`{} % {} == 0`", name(passed, input), high), failed.run});
+  trials_.add(
+      {fmt::format("`{} % {} == 0`", name(passed, input), domain.multiple), failed.run, name(passed, input) + " %"});
   return true;
 }
 
@@ -110,6 +112,7 @@ bool Preconditions::find_bound(const Trial& passed, InputId input, const Trial& 
     const uint64_t middle = uint64_t{1} << (std::bit_width(low) + std::bit_width(high - 1) - 1) / 2;
     if (middle <= low || middle >= high) break;
     const std::optional<Trial> trial = with(passed, {{input, middle}});
+    if (trial && !trial->passes() && !trial->fails()) break;
     if (trial && trial->fails()) nearest = trial->run;
     (trial && trial->passes() ? good : bad) = middle;
   }
@@ -117,12 +120,12 @@ bool Preconditions::find_bound(const Trial& passed, InputId input, const Trial& 
   const bool overflows = bad > good && good * passed.sample.launch().block_threads() >= uint64_t{1} << 24;
   trials_.add({fmt::format("`{} {} {}`{}", name(passed, input), bad > good ? "<=" : ">=", good,
                            overflows ? ", so that no index overflows" : ""),
-               nearest});
+               nearest, name(passed, input) + (bad > good ? " <=" : " >=")});
   return true;
 }
 
 std::optional<Trial> Preconditions::separate(const Trial& passed, const Trial& failed) {
-  if (lacks_barrier(failed)) return failed;
+  if (lacks_barrier(failed) && !trials_.is_misfit(failed, kShare)) return failed;
   inexcusable_.reset();
   std::vector<InputId> changed = roles_in(failed.sample, sampler_.inputs()).sizes;
   std::erase_if(changed, [&](InputId input) {
@@ -139,12 +142,17 @@ std::optional<Trial> Preconditions::separate(const Trial& passed, const Trial& f
     if (!is_found) return alone;
     is_explained = true;
   }
-  return is_explained ? std::nullopt : std::optional(failed);
+  if (inexcusable_ || (!is_explained && changed.empty())) return inexcusable_.value_or(failed);
+  if (!is_explained) trials_.add({"the sizes fit each other, as in " + passed.run.launch, failed.run, "sizes"});
+  return std::nullopt;
 }
 
 void Preconditions::try_overlapping_rows(const Trial& passed) {
   const Roles roles = roles_in(passed.sample, sampler_.inputs());
-  if (roles.written_strides.empty() || !tried_strides_.insert(roles.written_strides).second) return;
+  const auto is_new = [&](InputId stride) {
+    return tried_strides_.insert(argument_with(stride, passed.sample)).second;
+  };
+  if (std::ranges::count_if(roles.written_strides, is_new) == 0) return;
   const auto check_with = [&](const Assignment& changes) -> std::optional<Trial> {
     const std::optional<Sample> sample =
         sampler_.vary(passed.sample, changes, Probing::Few, [](InputId) { return false; });
@@ -155,11 +163,12 @@ void Preconditions::try_overlapping_rows(const Trial& passed) {
   for (const InputId stride : roles.written_strides) {
     if (!sampler_.vary(passed.sample, {{stride, 0}}, Probing::None, [](InputId) { return false; })) continue;
     zeros[stride] = 0;
-    names.push_back(name(passed, stride));
+    names.push_back(argument_with(stride, passed.sample));
   }
   const std::optional<Trial> overlapping = zeros.empty() ? std::nullopt : check_with(zeros);
   if (!overlapping || !overlapping->fails()) return;
-  std::vector<InputId> widths = zeros.size() == 1 ? roles.sizes : std::vector<InputId>();
+  std::vector<InputId> widths =
+      zeros.size() == 1 && names[0] == name(passed, zeros.begin()->first) ? roles.sizes : std::vector<InputId>();
   std::ranges::stable_sort(widths, {}, [&](InputId size) { return ~sampler_.value(passed.sample, size); });
   widths.resize(std::min<size_t>(widths.size(), 2));
   for (const InputId width : widths) {
@@ -171,9 +180,12 @@ void Preconditions::try_overlapping_rows(const Trial& passed) {
     domains_[stride].floor = width;
     return trials_.add({fmt::format("`{} >= {}`", names[0], name(passed, width)), narrow->run});
   }
-  trials_.add({fmt::format("`{}` {} large enough that rows do not overlap", fmt::join(names, "`, `"),
-                           names.size() == 1 ? "is" : "are"),
-               overlapping->run});
+  for (const std::string& name : names) {
+    if (std::ranges::count(needed_strides_, name) == 0) needed_strides_.push_back(name);
+  }
+  trials_.add({fmt::format("`{}` {} large enough that rows do not overlap", fmt::join(needed_strides_, "`, `"),
+                           needed_strides_.size() == 1 ? "is" : "are"),
+               overlapping->run, "strides"});
 }
 
 }  // namespace gpubmc::scan

@@ -41,7 +41,8 @@ class Preconditions {
   Trials& trials_;
   Sampler& sampler_;
   std::map<InputId, Domain> domains_;
-  std::set<std::vector<InputId>> tried_strides_;
+  std::set<std::string> tried_strides_;
+  std::vector<std::string> needed_strides_;
   std::optional<Trial> inexcusable_;
 };
 

@@ -9,7 +9,7 @@ namespace {
 
 // In instructions of unoptimised IR, of which the unroller does about 100 million a second.
 constexpr double kCheapLaunch = 4e6;
-constexpr double kAffordableLaunch = 6e7;
+constexpr double kAffordableLaunch = 2e8;
 constexpr uint64_t kMostSteps = 10'000'000;
 constexpr uint64_t kTwoWarps = 64;
 constexpr unsigned kMostDoublings = 18;
@@ -74,6 +74,7 @@ class Sizer {
   }
 
   void avoid_faults() {
+    last_step_ = sampler_.steps() + kMostSteps / 2;
     for (bool has_changed = true; has_changed && sample_.probe().fault;) {
       const std::set<InputId> blamed = *sample_.probe().fault;
       const std::set<InputId> given = inputs_of_arguments(sample_);
@@ -89,7 +90,8 @@ class Sizer {
       for (const InputId input : roles_in(sample_, inputs_).sizes) {
         const uint64_t value = sampler_.value(sample_, input);
         if (sample_.cost() <= target || !has_steps()) return;
-        if (value < 4 || value % 2 != 0) continue;
+        // A size such as 1600 may have to stay a multiple of the warp's.
+        if (value < 4 || value % (std::has_single_bit(value) ? 2 : kTwoWarps) != 0) continue;
         const std::optional<Sample> half = sampler_.vary(sample_, {{input, value / 2}});
         if (!half || is_worse(*half) || coverage_of(*half) < coverage_of(sample_) || half->cost() > sample_.cost())
           continue;
@@ -190,7 +192,7 @@ class Sizer {
       const auto is_mode = [&](const auto& entry) {
         const auto role = current.probe().roles.find(entry.first);
         return inputs_[entry.first].kind != Input::Kind::Integer ||
-               (role != current.probe().roles.end() && role->second == kSteers);
+               (role != current.probe().roles.end() && (role->second & ~(kSteers | kIsTested)) == 0);
       };
       const auto is_flag = [&](const auto& entry) { return inputs_[entry.first].kind != Input::Kind::Integer; };
       const auto is_round = [&](const auto& entry) {
@@ -218,7 +220,9 @@ class Sizer {
     for (const uint64_t value : {now * 2, now * 4, now * 8, now * 32, now * 64, now / 2, now / 4, now / 16}) {
       if (!has_steps()) break;
       const std::optional<Sample> other = value > 0 ? sampler_.vary(sample_, {{input, value}}) : std::nullopt;
-      if (!other || !is_affordable(*other) || coverage_of(*other) < coverage_of(sample_)) continue;
+      if (!other || other->cost() > 4 * std::max(kAffordableLaunch, sample_.cost()) ||
+          coverage_of(*other) < coverage_of(sample_))
+        continue;
       if (other->probe().fault && (other->probe().fault->contains(input) || !mended_.insert(input).second)) continue;
       sample_ = *other;
       return true;
@@ -282,7 +286,7 @@ Roles roles_in(const Sample& sample, const Inputs& inputs) {
     };
     if (of_launch.contains(input) || (role & (kSteers | kDivides | kPlacesInner)) != 0) {
       roles.sizes.push_back(input);
-    } else if (std::ranges::none_of(launch.arguments, divides)) {
+    } else if (role != kIsTested && std::ranges::none_of(launch.arguments, divides)) {
       ((role & kPlacesWrite) != 0 ? roles.written_strides : roles.read_strides).push_back(input);
     }
   }
@@ -301,7 +305,12 @@ Sample separate_rows(Sampler& sampler, Sample sample, uint64_t margin) {
   for (const InputId input : roles.read_strides)
     changed = set(changed, input, kAlignedStride, Probing::None).value_or(changed);
   // Those still to be placed are 1 in place of 0, since they may be factors of one product.
-  for (const InputId input : roles.written_strides) changed = set(changed, input, 1, Probing::None).value_or(changed);
+  for (const InputId input : roles.written_strides) {
+    std::optional<Sample> least;
+    for (uint64_t value = 1; !least && value <= kAlignedStride; value *= 4)
+      least = set(changed, input, value, Probing::None);
+    changed = least.value_or(changed);
+  }
   if (roles.read_strides.empty() && roles.written_strides.empty()) return sample;
   changed = sampler.vary(changed, {}, roles.written_strides.empty() ? Probing::Few : Probing::Wide).value_or(sample);
   for (const InputId input : roles.written_strides) {
@@ -309,7 +318,7 @@ Sample separate_rows(Sampler& sampler, Sample sample, uint64_t margin) {
         set(changed, input, sampler.value(changed, input) + kAlignedStride, Probing::Wide);
     if (!tried) continue;
     const uint64_t stride = stride_for(changed.probe(), tried->probe(), kAlignedStride) * margin;
-    changed = set(changed, input, std::min(stride, uint64_t{1} << 30), Probing::Wide).value_or(*tried);
+    changed = set(changed, input, std::min(stride, kLargestStride), Probing::Wide).value_or(*tried);
   }
   return changed;
 }

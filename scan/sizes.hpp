@@ -25,6 +25,7 @@ struct Sized {
 
 // `keeps_sizes` is for a start whose usual values are those of a real call: they only shrink.
 Sized choose_sizes(Sampler& sampler, Sample sample, bool keeps_sizes = false);
+inline constexpr uint64_t kLargestStride = uint64_t{1} << 30;
 // The strides are made large enough for the sizes that the sample has, times `margin`.
 Sample separate_rows(Sampler& sampler, Sample sample, uint64_t margin = 1);
 // For a kernel that nothing launches: the blocks that it may be meant for, the likeliest first.

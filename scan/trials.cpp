@@ -4,12 +4,15 @@
 
 #include <algorithm>
 
+#include "scan/sizes.hpp"
+
 namespace gpubmc::scan {
 namespace {
 
 constexpr unsigned kMostPremisesAtOnce = 4;
 constexpr unsigned kMostCures = 14;
 constexpr size_t kMostLimits = 3;
+constexpr uint64_t kWiderMargin = 4;
 constexpr double kLeastSeconds = 0.5;
 constexpr double kShareWithUnknownIndices = 0.1;
 
@@ -86,13 +89,15 @@ std::vector<Contents> contents_to_try(const Trial& trial) {
 
 }  // namespace
 
+bool races_with_read(const Trial& trial) {
+  if (!trial.fails() || trial.run.report.findings[0].kind != FindingKind::DataRace) return false;
+  return std::ranges::any_of(trial.run.report.findings[0].sites,
+                             [](const report::Step& site) { return site.access && site.access->kind == "read"; });
+}
+
 bool lacks_barrier(const Trial& trial) {
-  if (!trial.fails()) return false;
-  const report::Explanation& finding = trial.run.report.findings[0];
-  if (finding.kind != FindingKind::DataRace) return false;
   const auto is_shared = [](const report::Step& site) { return site.access && site.access->space == Space::Shared; };
-  const auto reads = [](const report::Step& site) { return site.access->kind == "read"; };
-  return std::ranges::all_of(finding.sites, is_shared) && std::ranges::any_of(finding.sites, reads);
+  return races_with_read(trial) && std::ranges::all_of(trial.run.report.findings[0].sites, is_shared);
 }
 
 std::vector<const Argument*> index_buffers(const Sample& sample) {
@@ -139,7 +144,23 @@ Trial Trials::check(const Sample& sample, const Premises& premises, double share
   return trial;
 }
 
+bool Trials::is_misfit(const Trial& trial, double share) {
+  if (trial.sample.probe().fault) return true;
+  std::vector<std::string> options(trial.run.arguments.begin() + 1, trial.run.arguments.end());
+  options.emplace_back("--all");
+  const report::Report all = run(std::move(options), share).report;
+  return std::ranges::any_of(all.findings, [](const report::Explanation& finding) {
+    const auto writes = [](const report::Step& site) {
+      return site.access && site.access->space == Space::Shared && site.access->kind == "write";
+    };
+    return finding.kind == FindingKind::InvalidAccess ||
+           (finding.kind == FindingKind::DataRace && std::ranges::all_of(finding.sites, writes));
+  });
+}
+
 void Trials::add(Condition condition) {
+  if (!condition.subject.empty())
+    std::erase_if(conditions_, [&](const Condition& old) { return old.subject == condition.subject; });
   if (std::ranges::count(conditions_, condition.text, &Condition::text) == 0)
     conditions_.push_back(std::move(condition));
 }
@@ -211,7 +232,14 @@ std::optional<Trials::Cure> Trials::cure(const Trial& trial, const Premises& pre
 Trial Trials::settle(const Sample& sample, double share) {
   const auto is_open = [&](const Argument* buffer) { return !premises_.contents.contains(buffer->name); };
   const bool has_unknown_indices = std::ranges::any_of(index_buffers(sample), is_open);
-  const Trial first = check(sample, has_unknown_indices ? std::min(share, kShareWithUnknownIndices) : share);
+  const double first_share = has_unknown_indices ? std::min(share, kShareWithUnknownIndices) : share;
+  Trial first = check(sample, first_share);
+  // A few threads have measured the rows, so those may still overlap.
+  if (first.fails() && is_race(first.run.report.findings[0].kind) && !lacks_barrier(first) &&
+      !roles_in(sample, sampler_.inputs()).written_strides.empty()) {
+    const Trial wider = check(separate_rows(sampler_, sample, kWiderMargin), first_share);
+    if (wider.passes() || (wider.fails() && !has_same_finding(wider, first))) first = wider;
+  }
   if (first.passes() || first.verdict() == Verdict::Error) return first;
   Trial last = first;
   cures_left_ = kMostCures;

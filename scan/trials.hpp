@@ -22,8 +22,10 @@ struct Trial {
 struct Condition {
   std::string text;
   std::optional<report::CheckRun> counterexample;
+  std::string subject;  // if it has one, it replaces an earlier condition that has the same
 };
 
+bool races_with_read(const Trial& trial);
 // Whether two threads of a block race on shared memory, of which one reads. No size and no data may excuse that.
 bool lacks_barrier(const Trial& trial);
 // The buffers whose integers decide an address or a branch.
@@ -38,9 +40,12 @@ class Trials {
   const std::string& instance_of(const Sample& sample) const;
   // Under the premises so far. `share` is the part of the kernel's time that it may take.
   Trial check(const Sample& sample, double share) { return check(sample, premises_, share); }
-  // The same, with further premises if those make it pass.
+  // The same, with wider strides or further premises if those make it pass.
   Trial settle(const Sample& sample, double share);
   report::CheckRun run(std::vector<std::string> options, double share);
+  // Whether the trial's launch also has an invalid access, or threads whose parts of shared memory overlap. Its race is
+  // then the result of sizes that do not fit, and no barrier would mend it.
+  bool is_misfit(const Trial& trial, double share);
 
   const Premises& premises() const { return premises_; }
   void add(Condition condition);

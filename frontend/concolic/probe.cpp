@@ -96,8 +96,17 @@ class Thread : public Machine {
     if (divisor.bits == 0 && terms_.follows_inputs(divisor.term)) blame(divisor);
   }
 
+  bool tests_for_zero(const Term& test) const {
+    if (test.kind != Term::Kind::Operation || (test.op != Op::Eq && test.op != Op::Ne)) return false;
+    const Term& value = terms_[test.operands[0]];
+    const Term& other = terms_[test.operands[1]];
+    const bool is_whole =
+        value.kind != Term::Kind::Operation || is_contained({Op::ZExt, Op::SExt, Op::UDiv, Op::SDiv}, value.op);
+    return is_whole && other.kind == Term::Kind::Constant && other.bits == 0;
+  }
+
   void on_fork(const Fork& fork) override {
-    mark(fork.condition, kSteers);
+    mark(fork.condition, tests_for_zero(terms_[fork.condition.term]) ? kIsTested : kSteers);
     last_decision_ = fork.condition;
     if (fork.other == nullptr || !terms_.follows_inputs(fork.condition.term)) return;
     Branch branch{fork.condition.term, fork.condition.bits != 0, fork.site, frame().flow->is_doomed(fork.other)};

@@ -45,6 +45,7 @@ enum Role : uint8_t {
   kPlacesRead = 4,    // in a buffer
   kPlacesWrite = 8,   // in a buffer
   kPlacesInner = 16,  // in shared or private memory
+  kIsTested = 32,     // only for being zero
 };
 
 // A few threads of a launch, each run alone.

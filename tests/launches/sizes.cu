@@ -48,7 +48,9 @@ void run_pitched(float* image, int width, int height, int pitch) {
 __global__ void packed(float* image, int width, int pitch) {
   for (int x = threadIdx.x; x < width; x += blockDim.x) image[blockIdx.x * pitch + x] = 0;
 }
-static void launch_packed(float* image, int width, int height, int pitch) { packed<<<height, 64>>>(image, width, pitch); }
+static void launch_packed(float* image, int width, int height, int pitch) {
+  packed<<<height, 64>>>(image, width, pitch);
+}
 void run_packed(float* image, int width, int height) { launch_packed(image, width, height, width + 3); }
 
 // scan: conditional | `n <= 256`
@@ -95,4 +97,10 @@ void run_padded(float* data, int n, int rows) {
   int whole = 1;
   while (whole < n) whole *= 2;
   padded<<<(int)ceil(rows / 2.0), whole, whole * sizeof(float)>>>(data, n, whole);
+}
+
+// scan: verified | by_default<128><<<2, 128>>>
+template <int Threads = 128>
+__global__ void __launch_bounds__(Threads) by_default(float* data) {
+  data[blockIdx.x * Threads + threadIdx.x] = 0;
 }
