@@ -252,7 +252,8 @@ class Decision {
         return "it may rest on contents of `" + buffer->name + "` that the program never gives it";
     }
     const auto is_capped = [&](InputId stride) { return sampler_.value(trial.sample, stride) >= kLargestStride / 4; };
-    if (std::ranges::any_of(roles.written_strides, is_capped)) return "its rows may overlap";
+    const bool may_interleave = roles.written_strides.size() > 1 && is_race(kind) && !races_with_read(trial);
+    if (may_interleave || std::ranges::any_of(roles.written_strides, is_capped)) return "its rows may overlap";
     if (kind != FindingKind::BarrierDivergence &&
         static_cast<size_t>(std::ranges::count_if(roles.sizes, places)) >= kManyInputs)
       return "it may rest on sizes that do not fit each other";

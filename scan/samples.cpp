@@ -38,6 +38,20 @@ std::optional<Assignment> reversed(Constraints& constraints, const Trace& trace,
   return std::nullopt;
 }
 
+// A pointer that is null for the sake of a later branch, such as a destructor's, is none that the host would pass.
+bool passes_untested_null(const Trace& trace, const Launch& launch) {
+  return std::ranges::any_of(launch.arguments, [&](const Argument& argument) {
+    if (argument.kind != Argument::Kind::Pointer || object_of(argument.value.bits) != 0 ||
+        !argument.value.is_symbolic())
+      return false;
+    const std::set<InputId> causes = trace.terms.inputs_of(argument.value);
+    return std::ranges::none_of(std::span(trace.branches).first(launch.branches), [&](const Branch& branch) {
+      const std::set<InputId> tested = trace.terms.inputs_of({0, branch.condition});
+      return tested.size() == 1 && causes.contains(*tested.begin());
+    });
+  });
+}
+
 // Equal for launches that differ only in the values of inputs.
 std::vector<uint64_t> shape_of(const Launch& launch) {
   std::vector<uint64_t> shape{launch.id.instance, launch.id.site};
@@ -99,6 +113,7 @@ void Sampler::explore(const Start& start, const std::function<bool(Sample)>& tak
   Run run = run_to_launch(start, {}, {}, any);
   for (unsigned runs = 0; runs < kMostRunsFromStart; ++runs) {
     for (size_t at = 0; at < run.trace->launches.size(); ++at) {
+      if (passes_untested_null(*run.trace, run.trace->launches[at])) continue;
       if (!take({start, run.assignment, run.trace, at})) return;
     }
     for (const Branch& branch : run.trace->branches) covered.emplace(branch.site, branch.holds);

@@ -286,7 +286,9 @@ Roles roles_in(const Sample& sample, const Inputs& inputs) {
     };
     if (of_launch.contains(input) || (role & (kSteers | kDivides | kPlacesInner)) != 0) {
       roles.sizes.push_back(input);
-    } else if (role != kIsTested && std::ranges::none_of(launch.arguments, divides)) {
+    } else if (std::ranges::any_of(launch.arguments, divides)) {
+      roles.units.push_back(input);
+    } else if (role != kIsTested) {
       ((role & kPlacesWrite) != 0 ? roles.written_strides : roles.read_strides).push_back(input);
     }
   }
@@ -298,7 +300,8 @@ Sample separate_rows(Sampler& sampler, Sample sample, uint64_t margin) {
   // A stride that the host ties to a size follows that.
   const auto set = [&](const Sample& from, InputId input, uint64_t value, Probing probing) {
     return sampler.vary(from, {{input, value}}, probing, [&](InputId other) {
-      return std::ranges::count(roles.read_strides, other) + std::ranges::count(roles.written_strides, other) != 0;
+      return is_chosen(sampler.inputs()[other]) &&
+             std::ranges::count(roles.sizes, other) + std::ranges::count(roles.units, other) == 0;
     });
   };
   Sample changed = sample;

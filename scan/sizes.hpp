@@ -13,6 +13,7 @@ struct Roles {
   std::vector<InputId> block_sizes;
   std::vector<InputId> written_strides;  // only place accesses, of which one is a write
   std::vector<InputId> read_strides;
+  std::vector<InputId> units;  // the host divides strides by them
   bool rests_on_lost_values = false;
 };
 

@@ -244,6 +244,10 @@ Trial Trials::settle(const Sample& sample, double share) {
   Trial last = first;
   cures_left_ = kMostCures;
   std::optional<Cure> found = cure(first, premises_, share, last, kMostPremisesAtOnce);
+  if (!found && first.verdict() == Verdict::Inconclusive && !last.fails() && first_share < share) {
+    known_.erase({first.run.arguments.begin() + 1, first.run.arguments.end()});
+    return check(first.sample, share);
+  }
   if (!found) return last;
   premises_ = std::move(found->premises);
   for (Condition& condition : found->conditions) add(std::move(condition));

@@ -24,7 +24,7 @@ __global__ void gather(float* out, const float* x, const int* idx) {
 // gpubmc: --kernel scatter --grid 4096 --block 256 --arg idx=iota:1048576 --engine summary => verified
 // gpubmc: --kernel scatter --grid 2 --block 4 --arg idx=distinct:8 --no-reduce => verified
 // gpubmc: --kernel scatter --grid 2 --block 4 --arg idx=iota:8 --engine dpor => verified
-// gpubmc: --kernel scatter --grid 2 --block 4 --arg idx=distinct:8 --engine dpor => inconclusive
+// gpubmc: --kernel scatter --grid 2 --block 4 --arg idx=distinct:8 --engine dpor => inconclusive "DPOR tries only a few"
 // gpubmc: --kernel scatter --grid 2 --block 4 --arg idx=0..7:8 => data-race
 // gpubmc: --kernel scatter --grid 2 --block 4 --arg idx=3:8 => data-race
 // gpubmc: --kernel scatter --grid 2 --block 4 --arg idx=distinct:7 => invalid-access
@@ -63,7 +63,7 @@ __global__ void pigeons(const int* idx) { assert(idx[0] + idx[1] + idx[2] == 3);
 
 // What a kernel writes need not be in the range.
 // gpubmc: --kernel overwritten --grid 1 --block 2 --arg x=any:4 --arg idx=0..3:2 => invalid-access
-// gpubmc: --kernel overwritten --grid 1 --block 2 --arg x=any:4 --arg idx=0..3:2 --engine summary => invalid-access|inconclusive
+// gpubmc: --kernel overwritten --grid 1 --block 2 --arg x=any:4 --arg idx=0..3:2 --engine summary => inconclusive "no run was found that shows it"
 // gpubmc: --kernel overwritten --grid 1 --block 2 --arg x=any:5 --arg idx=0..3:2 => verified
 __global__ void overwritten(float* out, const float* x, int* idx) {
   ++idx[threadIdx.x];

@@ -29,7 +29,7 @@ __global__ void image(float* out, int width, int height, int pitch) {
 // gpubmc: --kernel two --grid 1 --assume 'a > 0 && a < 0' => inconclusive "an assumption fails in every execution"
 // gpubmc: --kernel two --grid 1 --arg a=0 --arg b=1 --assume 'a == b' --engine dpor => inconclusive "an assumption fails"
 // gpubmc: --kernel two --grid 1 --arg a=1 --arg b=1 --assume 'a == b' --engine dpor => verified
-// gpubmc: --kernel two --grid 1 --arg a=1..9 --arg b=1..9 --assume 'a > b' --assume 'b > a' --engine summary => inconclusive
+// gpubmc: --kernel two --grid 1 --arg a=1..9 --arg b=1..9 --assume 'a > b' --assume 'b > a' --engine summary => inconclusive "to meet all assumptions"
 // gpubmc: --kernel two --grid 1 --assume 'c > 0' => error "--assume 'c > 0': it does not compile as one expression of C: use of undeclared identifier 'c'; it may name a, b, gridDim"
 // gpubmc: --kernel two --grid 1 --assume 'a > 0' --assume 'b >' => error "--assume 'b >'"
 // gpubmc: --kernel two --grid 1 --assume 'threadIdx.x == 0' => error "undeclared identifier 'threadIdx'"
