@@ -63,8 +63,8 @@ std::optional<Sample> extreme_of(Sampler& sampler, const Sample& round, Extreme 
       break;
     }
   }
-  if (!sample || sample->assignment == round.assignment || !(sample = sampler.vary(*sample, {}))) return std::nullopt;
-  return separate_rows(sampler, *sample);
+  sample = sample && sample->assignment != round.assignment ? sampler.vary(*sample, {}) : std::nullopt;
+  return sample ? std::optional(separate_rows(sampler, *sample)) : std::nullopt;
 }
 
 std::vector<Sample> alternatives_to(Sampler& sampler, const Sample& failed) {

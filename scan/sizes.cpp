@@ -156,7 +156,8 @@ class Sizer {
       for (const InputId input : together)
         changes[input] = std::max<uint64_t>(sampler_.value(sample_, input), 1) << doublings;
       std::optional<Sample> larger = sampler_.vary(sample_, changes, Probing::None);
-      if (larger && goal(larger->launch()) && (larger = sampler_.vary(*larger, {}))) {
+      larger = larger && goal(larger->launch()) ? sampler_.vary(*larger, {}) : std::nullopt;
+      if (larger) {
         sample_ = *larger;
         return true;
       }

@@ -52,6 +52,7 @@ Flow::Flow(llvm::ArrayRef<const llvm::Function*> stubs) : stubs_(stubs.begin(), 
   };
   for (const llvm::Function* stub : stubs) add_users(*stub);
   launchers_.insert(callers_.begin(), callers_.end());
+  // NOLINTNEXTLINE(modernize-loop-convert): the list grows
   for (size_t at = 0; at < callers_.size(); ++at) add_users(*callers_[at]);
 }
 

@@ -342,7 +342,7 @@ Probe probe(const llvm::Function& kernel, const Launch& launch, ArrayRef<uint64_
   run({}, {}, true);
   run(last_of(launch.block), last_block, true);
   run({}, last_block, true);
-  for (unsigned number = 0; is_wide && number < kThreadsFromMiddle; ++number)
+  for (uint64_t number = 0; is_wide && number < kThreadsFromMiddle; ++number)
     run(number % 4 == 0 ? Index{} : one_of(launch.block, 2 * number), one_of(launch.grid, 2 * number + 1), false);
   for (const auto& [size, used] : make_second_range(shared.shared_arrays))
     shared.result.unused_shared_bytes += size - std::min(size, used);
