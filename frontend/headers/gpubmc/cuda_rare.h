@@ -15,8 +15,6 @@ __device__ float __tanhf(float), pow(float, int);
 __device__ double pow(double, int);
 // clang-format on
 
-// AMD's library gives a NaN the largest exponent, and NVIDIA's the least.
-#ifdef __HIP__
 __GPUBMC_DEVICE_INLINE int __isnanf(float x) { return __builtin_isnan(x); }
 __GPUBMC_DEVICE_INLINE int __isnan(double x) { return __builtin_isnan(x); }
 __GPUBMC_DEVICE_INLINE int __isinff(float x) { return __builtin_isinf(x); }
@@ -25,6 +23,9 @@ __GPUBMC_DEVICE_INLINE int __finitef(float x) { return __builtin_isfinite(x); }
 __GPUBMC_DEVICE_INLINE int __finite(double x) { return __builtin_isfinite(x); }
 __GPUBMC_DEVICE_INLINE int __signbitf(float x) { return __builtin_signbit(x); }
 __GPUBMC_DEVICE_INLINE int __signbit(double x) { return __builtin_signbit(x); }
+
+// AMD's library gives a NaN the largest exponent, and NVIDIA's the least.
+#ifdef __HIP__
 __GPUBMC_DEVICE_INLINE int ilogb(double x) { return isnan(x) ? __INT_MAX__ : __builtin_ilogb(x); }
 __GPUBMC_DEVICE_INLINE int ilogb(float x) { return ilogb((double)x); }
 __GPUBMC_DEVICE_INLINE int ilogbf(float x) { return ilogb(x); }
