@@ -160,7 +160,9 @@ struct CompiledFile::State {
       for (const Kernel& kernel : found) {
         const llvm::Function* stub = stubs.lookup(kernel.function->getName());
         const Request completed = completed_for(kernel);
-        listed.instances.push_back({kernel.name, completed.block, launch_bound_of(*kernel.function), stub != nullptr});
+        const auto is_elsewhere = [&](const llvm::Instruction* use) { return use->getFunction() != stub; };
+        const bool is_named = stub != nullptr && llvm::any_of(concolic::references_to(*stub), is_elsewhere);
+        listed.instances.push_back({kernel.name, completed.block, launch_bound_of(*kernel.function), is_named});
         instances.back().push_back({kernel.function, stub, completed.block, completed.shared_bytes != 0});
       }
     }

@@ -12,7 +12,7 @@ struct SourceKernel {
     std::string name;  // as --kernel takes it
     std::optional<Dim3> required_block;
     std::optional<uint64_t> launch_bound;
-    bool has_stub = false;
+    bool is_named_by_host = false;
   };
   std::string name;
   std::string file;

@@ -49,8 +49,7 @@ const Constraints::Cone& Constraints::cone_of(TermId term) {
     cone.is_opaque |= terms_[*id].kind == Term::Kind::Opaque;
     const auto input = make_id<InputId>(terms_[*id].detail);
     if (terms_[*id].kind != Term::Kind::Input || std::ranges::count(cone.inputs, input) != 0) continue;
-    if (inputs_[input].kind != Input::Kind::Contents && inputs_[input].kind != Input::Kind::Float)
-      cone.inputs.push_back(input);
+    if (inputs_[input].kind != Input::Kind::Contents) cone.inputs.push_back(input);
   }
   // A pointer is made null only where the code asks whether it is.
   if (cone.inputs.size() > 1)
@@ -159,6 +158,10 @@ std::vector<Assignment> Constraints::solve(Constraint goal, std::span<const Cons
   for (const InputId input : cone.inputs) {
     if (is_free(input) && inputs_[input].kind == Input::Kind::Integer)
       larger[input] = inputs_.value(input, from) * kOpaqueFactor;
+  }
+  for (const InputId input : larger == from ? cone.inputs : std::vector<InputId>()) {
+    if (is_free(input) && inputs_[input].kind == Input::Kind::Float && inputs_.value(input, from) != 0)
+      larger[input] = 0;
   }
   if (larger != from) found.push_back(std::move(larger));
   return found;

@@ -21,8 +21,10 @@ constexpr double kShareOfFirst = 0.6;
 constexpr double kShareOfLarge = 0.2;
 constexpr double kShareOfOther = 0.15;
 constexpr double kShareOfRanges = 0.05;
+constexpr double kShareOfFurther = 0.4;
 // Beyond this, in the units of Sample::cost, only the summaries can answer.
 constexpr double kLargeLaunch = 1e9;
+constexpr size_t kFirstInstances = 8;
 constexpr size_t kMostLaunches = 24;
 constexpr size_t kThoroughLaunches = 3;
 constexpr unsigned kMostRounds = 3;
@@ -49,18 +51,21 @@ class Decision {
           "--kernel`";
       return std::move(result_);
     }
-    const auto stubs =
-        static_cast<size_t>(std::ranges::count_if(kernel_.instances, [](const auto& one) { return one.has_stub; }));
-    const std::vector<Sample> found =
-        sampler_.discover(std::min<size_t>(stubs, effort_.instances), size_t{4} * effort_.instances + 16);
+    const auto stubs = static_cast<size_t>(
+        std::ranges::count_if(kernel_.instances, [](const auto& one) { return one.is_named_by_host; }));
+    const std::vector<Sample> found = sampler_.discover(std::min({stubs, kFirstInstances, size_t{effort_.instances}}),
+                                                        size_t{4} * effort_.instances + 16);
     has_outer_launch_ = !found.empty() && !found[0].start.has_callers;
     std::vector<size_t> launched;
     for (const Sample& sample : found) {
       if (std::ranges::count(launched, sample.launch().id.instance) == 0)
         launched.push_back(sample.launch().id.instance);
     }
-    examine_launches(order_launches(found, choose_instances(kernel_, launched, effort_.instances)));
-    if (checked_.empty() && !undecided_) examine_implied_launches();
+    const std::vector<size_t> chosen = choose_instances(kernel_, launched, effort_.instances);
+    const auto rest = chosen.begin() + static_cast<ptrdiff_t>(std::min(chosen.size(), kFirstInstances));
+    examine_launches(order_launches(found, {chosen.begin(), rest}), true);
+    examine_launches(order_launches(found, {rest, chosen.end()}), false);
+    if (!undecided_) examine_implied_launches(launched);
     return conclude();
   }
 
@@ -71,38 +76,43 @@ class Decision {
     if (std::ranges::count(result_.notes, text) == 0) result_.notes.push_back(std::move(text));
   }
 
-  void examine_launches(const std::vector<Sample>& launches) {
+  // Launches beyond the first ones get a part of the time, and no other sizes.
+  bool has_time_for_more() const { return !is_over() && !undecided_ && !trials_.has_used(kShareOfFurther); }
+
+  void examine_launches(const std::vector<Sample>& launches, bool are_first) {
     std::vector<Trial> passed;
     size_t begun = 0;
-    for (; begun < std::min(launches.size(), std::max<size_t>(kMostLaunches, effort_.instances)) && !is_over();
+    for (; begun < launches.size() && (are_first && begun < kMostLaunches ? !is_over() : has_time_for_more());
          ++begun) {
       const std::optional<Sample> sample = sampler_.vary(launches[begun], {});
       if (!sample || is_not_compiled(*sample)) continue;
       Sized sized = choose_sizes(sampler_, *sample);
       if (!index_buffers(sized.sample).empty()) sized.sample = sampler_.with_contents(sized.sample);
       const std::optional<Trial> proof = examine(sized);
-      if (!proof) continue;
+      if (!proof || !are_first) continue;
       if (passed.empty()) try_other_sizes(*proof, true);
       passed.push_back(*proof);
     }
     for (size_t at = 1; at < passed.size() && !is_over() && !undecided_; ++at)
       try_other_sizes(passed[at], at < kThoroughLaunches);
-    if (begun < launches.size() && !violation_)
-      note(fmt::format("{} of the {} launches that were found are not checked{}", launches.size() - begun,
-                       launches.size(), is_over() ? ", for lack of time (--timeout)" : ""));
+    unchecked_launches_ += launches.size() - begun;
   }
 
-  void examine_implied_launches() {
+  void examine_implied_launches(const std::vector<size_t>& launched) {
     if (!file_.host_failure().empty()) note("the host's side does not compile: " + file_.host_failure());
     std::vector<size_t> all(kernel_.instances.size());
     std::iota(all.begin(), all.end(), 0);
-    for (const size_t instance : choose_instances(kernel_, all, effort_.instances)) {
-      if (is_over()) break;
+    if (!checked_.empty())
+      std::erase_if(all, [&](size_t instance) { return std::ranges::count(launched, instance) != 0; });
+    has_real_launch_ = !checked_.empty();
+    for (const size_t instance : choose_instances(kernel_, all, effort_.instances - checked_.size())) {
+      if (checked_.empty() ? is_over() : !has_time_for_more()) break;
       const std::vector<Sample> blocks = launches_implied(sampler_, instance, kernel_.instances[instance]);
       if (blocks.empty() || is_not_compiled(blocks[0])) continue;
       other_blocks_.assign(blocks.begin() + 1, blocks.end());
-      if (const std::optional<Trial> proof = examine(choose_sizes(sampler_, blocks[0])))
-        try_other_sizes(*proof, checked_.size() == 1);
+      if (const std::optional<Trial> proof = examine(choose_sizes(sampler_, blocks[0]))) {
+        if (checked_.size() <= kFirstInstances && !has_real_launch_) try_other_sizes(*proof, checked_.size() == 1);
+      }
     }
   }
 
@@ -155,6 +165,11 @@ class Decision {
   // The sizes were the scan's own choice, so others are tried before a finding is believed.
   Trial rescue(const Trial& failed) {
     lacks_other_sizes_ = false;
+    if (is_guess(failed)) return failed;
+    const bool has_open_block = !failed.sample.has_host() && !other_blocks_.empty();
+    if (lacks_barrier(failed) &&
+        !(has_open_block ? trials_.is_misfit(failed, kShareOfOther) : failed.sample.probe().fault.has_value()))
+      return failed;
     for (const Sample& block : failed.sample.has_host() ? std::vector<Sample>() : other_blocks_) {
       if (is_over() || block.probe().fault) continue;
       const Trial other = trials_.settle(choose_sizes(sampler_, block).sample, kShareOfOther);
@@ -163,7 +178,7 @@ class Decision {
       trials_.add({fmt::format("a block is {} x {} x {} threads", x.bits, y.bits, z.bits), failed.run});
       return other;
     }
-    if (lacks_barrier(failed) && !failed.sample.probe().fault) return failed;
+
     for (const Sample& sample : alternatives_to(sampler_, failed.sample)) {
       const Trial other = trials_.settle(sample, kShareOfOther);
       // A race that outlasts the invalid access is the finding to show.
@@ -188,8 +203,9 @@ class Decision {
       }
     }
     for (unsigned round = 0; round < kMostRounds && is_thorough && !is_over() && tries_ranges_; ++round) {
-      if (!try_ranges(proof)) break;
+      if (!try_ranges(proof, false)) break;
     }
+    if (is_thorough && !is_over() && tries_ranges_) try_ranges(proof, true);
   }
 
   // True if the trial has led to a condition.
@@ -205,8 +221,9 @@ class Decision {
     return !unexplained;
   }
 
-  bool try_ranges(const Trial& proof) {
-    std::optional<RangedLaunch> ranged = widen(proof.sample, trials_, preconditions_, sampler_.inputs());
+  bool try_ranges(const Trial& proof, bool is_beyond_32_bits) {
+    std::optional<RangedLaunch> ranged =
+        widen(proof.sample, trials_, preconditions_, sampler_.inputs(), is_beyond_32_bits);
     if (!ranged) return false;
     ranged->options.insert(ranged->options.end(), {"--engine", "summary"});
     report::CheckRun run = trials_.run(ranged->options, kShareOfRanges);
@@ -226,7 +243,13 @@ class Decision {
         changes[input->second] = value;
     }
     const std::optional<Sample> sample = sampler_.vary(proof.sample, changes);
-    return sample && goes_on_after(proof, trials_.settle(*sample, kShareOfOther));
+    if (!sample) return false;
+    if (!is_beyond_32_bits) return goes_on_after(proof, trials_.settle(*sample, kShareOfOther));
+    if (const Trial huge = trials_.check(*sample, kShareOfRanges); huge.fails())
+      trials_.add(
+          {fmt::format("no index overflows, as one does for `{}` beyond 32 bits", ranged->inputs.begin()->first),
+           huge.run});
+    return false;
   }
 
   // Why the launch of a finding may be none that the program makes.
@@ -237,8 +260,8 @@ class Decision {
     if (lacks_barrier(trial) || kind == FindingKind::ScopeRace) return std::nullopt;
     if (!trial.sample.start.usual.empty() && !races_with_read(trial))
       return "its sizes are smaller than those of the real call";
-    if (lacks_other_sizes_ && !races_with_read(trial))
-      return "other sizes, which it may need, were not decided in time (--timeout)";
+    if ((lacks_other_sizes_ || trials_.seconds_left() <= 0) && !races_with_read(trial))
+      return "the time did not suffice to try the conditions that may excuse it (--timeout)";
     const auto places = [&](InputId input) {
       const auto role = trial.sample.probe().roles.find(input);
       return role != trial.sample.probe().roles.end() &&
@@ -248,20 +271,25 @@ class Decision {
       const bool decides =
           places(buffer->contents) ||
           (!is_race(kind) && trial.sample.probe().roles.contains(buffer->contents) && buffer->has_integers);
-      if (decides && !buffer->is_zeroed && buffer->elements.size() < 2)
+      const bool is_any_data = is_race(kind) && (buffer->has_integers ? trial.outlasts_data : buffer->has_floats);
+      if (decides && !is_any_data && !buffer->is_zeroed && buffer->elements.size() < 2)
         return "it may rest on contents of `" + buffer->name + "` that the program never gives it";
     }
     const auto is_capped = [&](InputId stride) { return sampler_.value(trial.sample, stride) >= kLargestStride / 4; };
     const bool may_interleave = roles.written_strides.size() > 1 && is_race(kind) && !races_with_read(trial);
     if (may_interleave || std::ranges::any_of(roles.written_strides, is_capped)) return "its rows may overlap";
-    if (kind != FindingKind::BarrierDivergence &&
+    if (kind != FindingKind::BarrierDivergence && trial.sample.start.usual.empty() &&
         static_cast<size_t>(std::ranges::count_if(roles.sizes, places)) >= kManyInputs)
       return "it may rest on sizes that do not fit each other";
     return std::nullopt;
   }
 
   // The outermost functions have led to other launches, and not to this one.
-  bool is_guess(const Trial& trial) const { return trial.sample.start.has_callers && has_outer_launch_; }
+  bool is_guess(const Trial& trial) const {
+    if (trial.sample.has_host()) return trial.sample.start.has_callers && has_outer_launch_;
+    return has_real_launch_ &&
+           (!lacks_barrier(trial) || kernel_.instances[trial.sample.launch().id.instance].is_named_by_host);
+  }
 
   void give_up(const Trial& trial) {
     const std::optional<std::string> doubt = trial.fails() ? doubt_about(trial) : std::nullopt;
@@ -271,7 +299,7 @@ class Decision {
                !trial.sample.assignment.empty()) {
       note(fmt::format("{} is not verified, but {}", trial.run.launch, *doubt));
     } else if (is_guess(trial)) {
-      note(fmt::format("{} is not verified, but its callers may never make it", trial.run.launch));
+      note(fmt::format("{} is not verified, but the program may never make it", trial.run.launch));
     } else if (!trial.fails() && !result_.runs.empty() && trial.sample.cost() > kLargeLaunch &&
                !roles_in(trial.sample, sampler_.inputs()).sizes.empty()) {
       note(fmt::format("{} is not decided: {}", trial.run.launch, trial.run.report.reason));
@@ -321,6 +349,8 @@ class Decision {
         result_.conditions.push_back(text);
         if (counterexample) result_.counterexamples.push_back(*counterexample);
       }
+      if (unchecked_launches_ > 0)
+        note(fmt::format("{} more of its launches are not checked, for lack of time (--timeout)", unchecked_launches_));
       if (checked_.size() < kernel_.instances.size())
         note(fmt::format("{} of its {} instances are checked{}", checked_.size(), kernel_.instances.size(),
                          checked_.size() == effort_.instances ? " (--instances)" : ""));
@@ -342,6 +372,8 @@ class Decision {
   std::optional<Trial> undecided_;
   bool has_outer_launch_ = false;
   bool lacks_other_sizes_ = false;  // for the finding that was last tried at them
+  bool has_real_launch_ = false;
+  size_t unchecked_launches_ = 0;
   bool traps_ = false;
   bool tries_ranges_ = true;
 };

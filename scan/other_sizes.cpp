@@ -93,7 +93,9 @@ std::vector<Sample> alternatives_to(Sampler& sampler, const Sample& failed) {
     const auto differs = [&](const auto& entry) { return sampler.value(failed, entry.first) != entry.second; };
     if (samples.size() == kMostAlternatives || std::ranges::none_of(change, differs)) continue;
     const std::optional<Sample> sample = sampler.vary(failed, change);
-    if (!sample || !is_affordable(*sample, failed) || !tried.insert(sample->assignment).second) continue;
+    if (!sample || sample->cost() > 8 * std::max(kAffordableLaunch, failed.cost()) ||
+        !tried.insert(sample->assignment).second)
+      continue;
     const bool keeps_blocks = sample->launch().blocks() > 1 || failed.launch().blocks() == 1;
     if (keeps_blocks && 10 * sample->probe().coverage >= 9 * failed.probe().coverage)
       samples.push_back(separate_rows(sampler, *sample));

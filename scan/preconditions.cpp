@@ -36,6 +36,21 @@ bool Preconditions::passes(const Trial& passed, const Assignment& changes) {
   return trial && trial->passes();
 }
 
+// Whether the condition would make whole blocks of a size that the kernel tests. That test is there for the last
+// block, so an access beyond the end shows that the test is wrong.
+bool Preconditions::is_guarded(const Trial& failed, InputId input, uint64_t multiple) const {
+  const Launch& launch = failed.sample.launch();
+  const auto role = failed.sample.probe().roles.find(input);
+  const report::Explanation& finding = failed.run.report.findings[0];
+  if (role == failed.sample.probe().roles.end() || role->second != kSteers ||
+      finding.kind != FindingKind::InvalidAccess)
+    return false;
+  return std::ranges::any_of(std::array{0, 1, 2}, [&](size_t axis) {
+    return launch.block[axis].bits == multiple &&
+           failed.sample.trace->terms.inputs_of(launch.grid[axis]).contains(input);
+  });
+}
+
 bool Preconditions::find_multiple(const Trial& passed, InputId input, const Trial& failed) {
   const uint64_t good = sampler_.value(passed.sample, input);
   const uint64_t bad = sampler_.value(failed.sample, input);
@@ -62,6 +77,7 @@ bool Preconditions::find_multiple(const Trial& passed, InputId input, const Tria
     trials_.add({fmt::format("`{}` is a power of two", name(passed, input)), failed.run});
     return true;
   }
+  if (is_guarded(failed, input, high)) inexcusable_ = failed;
   domain.multiple = std::max(domain.multiple, high);
   trials_.add(
       {fmt::format("`{} % {} == 0`", name(passed, input), domain.multiple), failed.run, name(passed, input) + " %"});
@@ -81,7 +97,10 @@ bool Preconditions::find_relation(const Trial& passed, InputId input, const Tria
     if (!passes(passed, {{input, bad}, {other, bad}})) continue;
     (bad > good ? domains_[input].ceiling : domains_[input].floor) = other;
     const auto [larger, smaller] = bad > good ? std::pair(other, input) : std::pair(input, other);
-    trials_.add({fmt::format("`{} >= {}`", name(passed, larger), name(passed, smaller)), failed.run});
+    const bool is_equal = domains_[smaller].floor == larger || domains_[larger].ceiling == smaller;
+    const auto [first, second] = std::minmax(input, other);
+    trials_.add({fmt::format("`{} {} {}`", name(passed, larger), is_equal ? "==" : ">=", name(passed, smaller)),
+                 failed.run, name(passed, first) + " and " + name(passed, second)});
     return true;
   }
   return false;

@@ -35,6 +35,7 @@ class Preconditions {
   bool find_multiple(const Trial& passed, InputId input, const Trial& failed);
   bool find_relation(const Trial& passed, InputId input, const Trial& failed);
   bool find_bound(const Trial& passed, InputId input, const Trial& failed);
+  bool is_guarded(const Trial& failed, InputId input, uint64_t multiple) const;
   bool host_bounds(const Sample& sample, InputId input);
   std::string name(const Trial& trial, InputId input) const { return name_of(input, trial.sample, sampler_.inputs()); }
 

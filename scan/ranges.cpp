@@ -3,12 +3,14 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 
 namespace gpubmc::scan {
 namespace {
 
 // The product of the sizes stays below this, so that an index of 32 bits has room.
 constexpr unsigned kBitsOfAllSizes = 28;
+constexpr unsigned kBitsOfLongSize = 33;
 constexpr size_t kLargestExpression = 60;
 constexpr size_t kMostPreconditions = 12;
 constexpr uint64_t kMostBlocksAlongYOrZ = 65535;
@@ -59,16 +61,32 @@ class Widening {
     }
     const auto is_open = [&](InputId input) { return open_.contains(input); };
     if (open_.empty() || !std::ranges::all_of(roles.written_strides, is_open)) return false;
+    double fixed = 1;
+    auto threads_of_unit = static_cast<double>(launch_.blocks() * launch_.block_threads());
+    for (const InputId size : roles.sizes) {
+      const auto value = static_cast<double>(std::max<uint64_t>(inputs_.value(size, sample_.assignment), 1));
+      is_open(size) ? threads_of_unit /= value : fixed *= value;
+    }
+    const auto taken = static_cast<unsigned>(
+        std::min<double>(std::ceil(std::log2(std::max(fixed, threads_of_unit))), kBitsOfAllSizes));
+    const size_t bits = (kBitsOfAllSizes - taken) / std::max<size_t>(open_.size() - roles.written_strides.size(), 1);
     for (auto& [input, open] : open_) {
       const Domain domain = preconditions_.domain_of(input);
       const uint64_t now = inputs_.value(input, sample_.assignment);
       open.least = std::max(domain.least, domain.multiple);
-      open.most =
-          std::min(std::max(now, uint64_t{1} << kBitsOfAllSizes /
-                                                    std::max<size_t>(open_.size() - roles.written_strides.size(), 1)),
-                   domain.most);
+      open.most = std::min(std::max(now, uint64_t{1} << bits), domain.most);
       if (open.name == "gridDim.y" || open.name == "gridDim.z") open.most = std::min(open.most, kMostBlocksAlongYOrZ);
     }
+    return true;
+  }
+
+  bool go_beyond_32_bits() {
+    auto& [input, open] = *open_.begin();
+    if (open_.size() != 1 || open.width != 64 || inputs_[input].width != 64 ||
+        preconditions_.domain_of(input).most != UINT64_MAX)
+      return false;
+    open.most = uint64_t{1} << kBitsOfLongSize;
+    most_blocks_ = INT32_MAX;
     return true;
   }
 
@@ -222,7 +240,7 @@ class Widening {
       if (!sample_.has_host() && blocks.bits > 1) {
         parts.emplace_back("1..1024");
       } else if (depends(blocks.term)) {
-        const uint64_t most = axis == 0 ? uint64_t{1} << kBitsOfAllSizes : kMostBlocksAlongYOrZ;
+        const uint64_t most = axis == 0 ? most_blocks_ : kMostBlocksAlongYOrZ;
         parts.push_back(own_range(grid_name(axis), blocks, false, 32).value_or(fmt::format("1..{}", most)));
       } else {
         parts.push_back(std::to_string(blocks.bits));
@@ -253,14 +271,16 @@ class Widening {
   const Preconditions& preconditions_;
   std::map<InputId, Open> open_;
   std::vector<std::string> required_;
+  uint64_t most_blocks_ = uint64_t{1} << kBitsOfAllSizes;
 };
 
 }  // namespace
 
 std::optional<RangedLaunch> widen(const Sample& sample, const Trials& trials, const Preconditions& preconditions,
-                                  const Inputs& inputs) {
+                                  const Inputs& inputs, bool is_beyond_32_bits) {
   Widening widening(sample, preconditions, inputs);
-  return widening.choose_open_inputs() ? widening.write(trials) : std::nullopt;
+  return widening.choose_open_inputs() && (!is_beyond_32_bits || widening.go_beyond_32_bits()) ? widening.write(trials)
+                                                                                               : std::nullopt;
 }
 
 }  // namespace gpubmc::scan

@@ -11,8 +11,9 @@ struct RangedLaunch {
   std::map<std::string, InputId> inputs;  // by the names that a witness gives them
 };
 
-// None if no size can be left open.
+// None if no size can be left open. Beyond 32 bits goes only one that is the only size, and that the kernel takes
+// in 64.
 std::optional<RangedLaunch> widen(const Sample& sample, const Trials& trials, const Preconditions& preconditions,
-                                  const Inputs& inputs);
+                                  const Inputs& inputs, bool is_beyond_32_bits);
 
 }  // namespace gpubmc::scan

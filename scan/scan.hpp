@@ -13,8 +13,8 @@ namespace gpubmc::scan {
 using Checker = std::function<report::Report(const std::vector<std::string>& options, double seconds)>;
 
 struct Effort {
-  double seconds = 30;       // for one kernel
-  uint32_t instances = 8;  // of one template
+  double seconds = 30;              // for one kernel
+  uint32_t instances = UINT32_MAX;  // of one template
 };
 
 class File {

@@ -15,6 +15,7 @@ constexpr uint64_t kTwoWarps = 64;
 constexpr unsigned kMostDoublings = 18;
 constexpr size_t kMostVariants = 5;
 constexpr uint64_t kAlignedStride = 256;
+constexpr uint64_t kSparedIterations = 100;
 constexpr uint64_t kCoverageOfAxis = 1000;
 
 bool is_chosen(const Input& input) {
@@ -29,7 +30,9 @@ std::set<InputId> inputs_of(const Sample& sample, std::span<const Scalar> values
 
 std::set<InputId> inputs_of_arguments(const Sample& sample) {
   std::set<InputId> found;
-  for (const Argument& argument : sample.launch().arguments) found.merge(sample.trace->terms.inputs_of(argument.value));
+  for (const Argument& argument : sample.launch().arguments) {
+    if (argument.kind != Argument::Kind::Float) found.merge(sample.trace->terms.inputs_of(argument.value));
+  }
   return found;
 }
 
@@ -85,16 +88,23 @@ class Sizer {
   }
 
   void shrink(double target) {
+    last_step_ = sampler_.steps() + 2 * kMostSteps;
     for (bool has_changed = true; has_changed;) {
       has_changed = false;
       for (const InputId input : roles_in(sample_, inputs_).sizes) {
         const uint64_t value = sampler_.value(sample_, input);
         if (sample_.cost() <= target || !has_steps()) return;
-        // A size such as 1600 may have to stay a multiple of the warp's.
-        if (value < 4 || value % (std::has_single_bit(value) ? 2 : kTwoWarps) != 0) continue;
-        const std::optional<Sample> half = sampler_.vary(sample_, {{input, value / 2}});
-        if (!half || is_worse(*half) || coverage_of(*half) < coverage_of(sample_) || half->cost() > sample_.cost())
+        if (value < 4) continue;
+        const std::optional<Sample> half = sampler_.vary(sample_, {{input, std::bit_floor(value - 1)}});
+        // A launch that is too dear may give up an iteration, but no code.
+        const uint64_t spared = sample_.cost() > kAffordableLaunch && half &&
+                                        std::ranges::includes(half->probe().reached, sample_.probe().reached)
+                                    ? kSparedIterations
+                                    : 0;
+        if (!half || is_worse(*half) || coverage_of(*half) + spared < coverage_of(sample_) ||
+            half->cost() > sample_.cost())
           continue;
+        if (spared != 0 && half->probe().repeated_loops < sample_.probe().repeated_loops) continue;
         if (half->launch().block_threads() != sample_.launch().block_threads()) continue;
         sample_ = *half;
         has_changed = true;
@@ -180,8 +190,8 @@ class Sizer {
     const std::set<InputId> of_block = inputs_of(current, current.launch().block);
     const Freedom is_free = [&](InputId input) {
       const Input& described = inputs_[input];
-      return given.contains(input) && !fixed_.contains(input) && !of_block.contains(input) &&
-             !described.describes_machine && !described.is_lost;
+      return given.contains(input) && described.kind != Input::Kind::Float && !fixed_.contains(input) &&
+             !of_block.contains(input) && !described.describes_machine && !described.is_lost;
     };
     const bool opens_code = !current.probe().reached.contains(branch.other_block);
     Constraints constraints(current.trace->terms, inputs_);

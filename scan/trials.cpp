@@ -212,6 +212,10 @@ std::optional<Trials::Cure> Trials::cure(const Trial& trial, const Premises& pre
     --cures_left_;
     const Trial next =
         check(trial.sample, remedy.premises, remedy.is_policy ? share : std::min(share, 2 * kShareWithUnknownIndices));
+    const auto ascends = [](const auto& entry) { return entry.second.kind == Contents::Kind::Ascending; };
+    if (std::ranges::count_if(remedy.premises.contents, ascends) == std::ssize(index_buffers(trial.sample)) &&
+        !remedy.is_policy)
+      last.outlasts_data |= next.fails() && has_same_finding(next, last);
     std::optional<Cure> found;
     if (next.passes() && reaches_finding(next, trial)) found = Cure{next, remedy.premises};
     const bool has_moved_on = next.verdict() != Verdict::Error && !next.passes() && !has_same_finding(next, trial);

@@ -14,6 +14,8 @@ struct Trial {
   Sample sample;
   report::CheckRun run;
 
+  bool outlasts_data = false;  // its finding stays when the indices are 0, 1, 2 and so on
+
   Verdict verdict() const { return run.report.verdict; }
   bool passes() const { return verdict() == Verdict::Verified; }
   bool fails() const { return verdict() == Verdict::Violation; }
@@ -37,6 +39,7 @@ class Trials {
          double seconds);
 
   double seconds_left() const;
+  bool has_used(double share) const { return seconds_left() < (1 - share) * seconds_; }
   const std::string& instance_of(const Sample& sample) const;
   // Under the premises so far. `share` is the part of the kernel's time that it may take.
   Trial check(const Sample& sample, double share) { return check(sample, premises_, share); }

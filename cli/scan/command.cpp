@@ -120,8 +120,7 @@ std::vector<Option> scan_options(const std::shared_ptr<ScanSettings>& scan) {
              Suppressions().read(file);
              scan->suppression_files.push_back(file);
            }},
-          {Own, "--instances", "N|all",
-           fmt::format("Instances of one template to check. Default: {}", scan->effort.instances),
+          {Own, "--instances", "N|all", "Instances of one template to check. Default: all that the time allows",
            [scan](Settings&, Text text) { scan->effort.instances = text == "all" ? UINT32_MAX : integer(text, 1); }},
           {Own, "--filter", "PATTERN",
            "Only the kernels whose names or files contain this; * and ? are wildcards. May be repeated",

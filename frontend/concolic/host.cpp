@@ -155,6 +155,13 @@ class Host : public Machine {
       if (parameter.getType()->isIntegerTy() && !given.empty() && &launcher != &frames_.front())
         launch.launcher_arguments[parameter.getName().str()] = given[0].bits;
     }
+    if (launch.launcher_arguments.empty()) return;
+    for (const llvm::Instruction& instruction : instructions(*launcher.function)) {
+      const auto* variable = dyn_cast_or_null<GlobalVariable>(getLoadStorePointerOperand(&instruction));
+      if (variable != nullptr && variable->getValueType()->isIntegerTy() && variable_at(*variable) != nullptr)
+        launch.launcher_arguments[variable_at(*variable)->getName().str()] =
+            Machine::load(value_of(variable)[0], variable->getValueType(), 1)[0].bits;
+    }
   }
 
   // What a kernel writes is lost, but one that has no pointer to a buffer leaves it as it is.

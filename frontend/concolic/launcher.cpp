@@ -111,6 +111,7 @@ std::vector<std::vector<Start>> Launcher::starts() const {
   while (!open.empty()) {
     const auto is_next = [&](const llvm::Function* function) {
       if (levels.empty() && has_main) return is_main(function);
+      if (levels.empty() && function->hasExternalLinkage()) return true;
       const std::vector<const llvm::Instruction*> uses = references_to(*function);
       return llvm::all_of(uses, [&](const llvm::Instruction* use) {
         return use->getFunction() == function || placed.contains(use->getFunction());

@@ -16,8 +16,8 @@ class Launcher {
   Launcher& operator=(Launcher&& other) noexcept;
   ~Launcher();
 
-  // The host functions from which a launch may be reached. The first list has those that the file does not call itself,
-  // or only `main` if it is one; each further list has what the one before it calls.
+  // The host functions from which a launch may be reached. The first list has those that other files can call, or that
+  // nothing does, or only `main` if it is one; each further list has what the one before it calls.
   std::vector<std::vector<Start>> starts() const;
   // Launches of other kernels are passed over.
   Trace run(const Start& start, const Assignment& assignment, const RunOptions& options = {});

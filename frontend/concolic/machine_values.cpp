@@ -50,6 +50,23 @@ Scalar compare(Terms& terms, CmpInst::Predicate predicate, unsigned width, Scala
   return terms.apply(op, 1, width, a, b);
 }
 
+// Against a constant that is not negative, a number that is not negative compares as its bits do. The solver can then
+// reverse the branch.
+std::optional<CmpInst::Predicate> comparison_of_bits(const CmpInst& comparison, Scalar a, Scalar b) {
+  const llvm::Type* type = comparison.getOperand(0)->getType();
+  const auto is_ordinary = [&](Scalar value) { return real_of(value, type) > 0 || value.bits == 0; };
+  if (b.is_symbolic() || !is_ordinary(a) || !is_ordinary(b)) return std::nullopt;
+  switch (CmpInst::getOrderedPredicate(comparison.getPredicate())) {
+    case CmpInst::FCMP_OEQ: return CmpInst::ICMP_EQ;
+    case CmpInst::FCMP_ONE: return CmpInst::ICMP_NE;
+    case CmpInst::FCMP_OLT: return CmpInst::ICMP_SLT;
+    case CmpInst::FCMP_OLE: return CmpInst::ICMP_SLE;
+    case CmpInst::FCMP_OGT: return CmpInst::ICMP_SGT;
+    case CmpInst::FCMP_OGE: return CmpInst::ICMP_SGE;
+    default: return std::nullopt;
+  }
+}
+
 std::optional<double> real_function(StringRef name, double a, double b) {
   if (name.consume_front("llvm.")) name = name.split('.').first;
   if (name != "erf") name.consume_back("f");
@@ -169,6 +186,9 @@ Scalar Machine::compute_lane(const Operator& operation, Scalar a, Scalar b) {
   switch (opcode) {
     case IR::ICmp: return compare(terms_, cast<CmpInst>(operation).getPredicate(), from, a, b);
     case IR::FCmp:
+      if (const auto on_bits = comparison_of_bits(cast<CmpInst>(operation), a, b);
+          on_bits && terms_.follows_inputs(a.term))
+        return compare(terms_, *on_bits, from, a, b);
       return terms_.opaque(1, FCmpInst::compare(APFloat(x), APFloat(y), cast<CmpInst>(operation).getPredicate()), a, b);
     case IR::PtrToInt:
     case IR::IntToPtr:

@@ -58,7 +58,10 @@ class Thread : public Machine {
 
   void count_coverage() {
     result_.coverage += reached_.size();
-    for (const auto& [loop, arrivals] : longest_) result_.coverage += arrivals;
+    for (const auto& [loop, arrivals] : longest_) {
+      result_.coverage += arrivals;
+      result_.repeated_loops += arrivals > 2 ? 1 : 0;
+    }
     result_.reached.insert(reached_.begin(), reached_.end());
   }
 

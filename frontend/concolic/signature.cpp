@@ -26,6 +26,7 @@ Argument describe(std::string name, const SourceMap& source, const Type& type) {
   if (type.element == kNone<TypeId> || source[type.element].size == 0) return argument;
   const Type& element = source[type.element];
   argument.element_size = element.size;
+  argument.has_floats = element.kind == Type::Kind::Float;
   argument.has_signed = element.kind == Type::Kind::Signed;
   argument.has_integers = element.kind == Type::Kind::Signed || element.kind == Type::Kind::Unsigned;
   return argument;

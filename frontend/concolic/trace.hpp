@@ -31,6 +31,7 @@ struct Argument {
   uint64_t element_size = 1;
   bool has_integers = false;
   bool has_signed = false;
+  bool has_floats = false;
   bool is_local = false;  // OpenCL's
   std::optional<uint64_t> allocated_bytes;
   bool is_zeroed = false;
@@ -52,9 +53,10 @@ enum Role : uint8_t {
 struct Probe {
   std::vector<Branch> branches;
   std::map<InputId, uint8_t> roles;
-  std::set<uint64_t> reached;  // basic blocks
-  uint64_t coverage = 0;       // of each thread, its blocks and the first iterations of its loops
-  uint64_t steps = 0;          // of the longest thread
+  std::set<uint64_t> reached;   // basic blocks
+  uint64_t coverage = 0;        // of each thread, its blocks and the first iterations of its loops
+  uint64_t repeated_loops = 0;  // of each thread, those with two iterations or more
+  uint64_t steps = 0;           // of the longest thread
   // If a thread fails an assertion or makes an invalid access: the inputs that may be to blame.
   std::optional<std::set<InputId>> fault;
   bool always_traps = false;     // whatever the inputs are, and before it does anything
@@ -86,7 +88,7 @@ struct Launch {
   std::vector<Argument> arguments;
   size_t branches = 0;  // how many came before it
   std::string where;    // FILE:LINE
-  // The function that names the kernel, and the integers that it was called with.
+  // The function that names the kernel, and the integers that it was called with or finds in variables.
   std::string launcher;
   std::string launcher_name;
   std::map<std::string, uint64_t> launcher_arguments;
