@@ -67,11 +67,15 @@ class Sizer {
     std::set<std::pair<uint64_t, uint64_t>> tried;
     while (has_steps()) {
       const Sample current = sample_;
-      const auto next = std::ranges::find_if(current.probe().branches, [&](const Branch& branch) {
+      // Code comes before iterations, which may use up what a launch may cost.
+      std::vector<Branch> branches = current.probe().branches;
+      std::ranges::stable_partition(branches,
+                                    [&](const Branch& branch) { return !branch.leaves_loop || branch.is_first_test; });
+      const auto next = std::ranges::find_if(branches, [&](const Branch& branch) {
         return !branch.other_fails &&
                tried.emplace(branch.site, branch.leaves_loop ? coverage_of(current) : branch.holds).second;
       });
-      if (next == current.probe().branches.end()) break;
+      if (next == branches.end()) break;
       reverse(current, *next);
     }
   }

@@ -13,6 +13,8 @@ constexpr unsigned kMostPremisesAtOnce = 4;
 constexpr unsigned kMostCures = 14;
 constexpr size_t kMostLimits = 3;
 constexpr uint64_t kWiderMargin = 4;
+constexpr double kCostlyProtocol = 2e6;
+constexpr double kShareOfSchedule = 0.4;
 constexpr double kLeastSeconds = 0.5;
 constexpr double kShareWithUnknownIndices = 0.1;
 
@@ -138,7 +140,15 @@ report::CheckRun Trials::run(std::vector<std::string> options, double share) {
 }
 
 Trial Trials::check(const Sample& sample, const Premises& premises, double share) {
-  Trial trial{sample, run(options_for(instance_of(sample), sample, premises), share)};
+  const std::vector<std::string> options = options_for(instance_of(sample), sample, premises);
+  Trial trial{sample};
+  // A proof that atomics order a large launch is slow, and one schedule often shows that they do not.
+  if (sample.probe().branches_on_atomic && sample.cost() > kCostlyProtocol) {
+    std::vector<std::string> searching = options;
+    searching.insert(searching.end(), {"--engine", "dpor"});
+    trial.run = run(std::move(searching), kShareOfSchedule);
+  }
+  if (!trial.fails()) trial.run = run(options, share);
   trial.run.launch = describe_launch(instance_of(sample), sample, sampler_.inputs());
   trial.run.origin = describe_origin(sample);
   return trial;

@@ -80,6 +80,7 @@ class Thread : public Machine {
       shared_.roles[index(id)] |= role;
       const Term& term = terms_[id];
       if (term.kind == Term::Kind::Input) result_.roles[make_id<InputId>(term.detail)] |= role;
+      result_.branches_on_atomic |= (role == kSteers || role == kIsTested) && atomic_results_.contains(index(id));
       append_range(open, term.operands);
     }
   }
@@ -115,6 +116,7 @@ class Thread : public Machine {
     Branch branch{fork.condition.term, fork.condition.bits != 0, fork.site, frame().flow->is_doomed(fork.other)};
     const llvm::Loop* loop = frame().flow->loops.getLoopFor(frame().at->getParent());
     branch.leaves_loop = loop != nullptr && !loop->contains(fork.taken) && frame().loops[loop].first < kTellingArrivals;
+    branch.is_first_test = branch.leaves_loop && frame().loops[loop].first == 1;
     branch.other_block = name_of(fork.other);
     if (frame().flow->is_users && forks_.insert(mix(fork.site, branch.holds)).second)
       result_.branches.push_back(branch);
@@ -250,7 +252,11 @@ class Thread : public Machine {
       case Marker::WarpWidth: return {{shared_.device.warp_size}};
       case Marker::Load:
       case Marker::Update:
-      case Marker::Reduce: return type->isVoidTy() ? Values{} : load(argument(0), type, 1);
+      case Marker::Reduce: {
+        const Values old = type->isVoidTy() ? Values(1) : load(argument(0), type, 1);
+        atomic_results_.insert(index(old[0].term));
+        return old;
+      }
       case Marker::Store: touch(argument(0), 1, 1, false); return {};
       case Marker::CompareExchange: touch(argument(0), 1, 1, false); return {argument(1), {1}};
       case Marker::Qualified:
@@ -316,6 +322,7 @@ class Thread : public Machine {
   uint64_t window_;  // stands for all shared memory that PTX addresses by number
   DenseSet<uint64_t> reached_;
   DenseSet<uint64_t> forks_;
+  DenseSet<uint64_t> atomic_results_;  // terms
   DenseMap<uint64_t, uint32_t> longest_;
   SmallVector<uint64_t> writes_;
   Scalar last_decision_;

@@ -18,6 +18,7 @@ struct Branch {
   bool is_limit = false;       // no branch of the code, but a limit of the device
   uint64_t other_block = 0;    // in a kernel, as Probe::reached names it
   bool leaves_loop = false;    // in a kernel, after too few iterations to show how they follow each other
+  bool is_first_test = false;  // of that loop
 };
 
 // One scalar or pointer that a kernel receives.
@@ -64,6 +65,7 @@ struct Probe {
   std::map<uint64_t, uint64_t> last_reads;  // the highest offset, by the buffer's object
   bool is_cut_short = false;                // a thread has many more steps to make
   bool asks_for_active_lanes = false;
+  bool branches_on_atomic = false;
   bool has_fixed_arrays = false;     // that it indexes
   uint64_t unused_shared_bytes = 0;  // at the ends of the arrays that the threads touch
   std::array<bool, 3> reads_thread_index{};
