@@ -130,13 +130,24 @@ class Decision {
       result_.runs.push_back(trial.run);
   }
 
+  bool is_real_race(const Sample& sample) {
+    const bool can_be_small = sample.cost() < kLargeLaunch || !roles_in(sample, sampler_.inputs()).sizes.empty();
+    const std::optional<Trial> found = can_be_small ? trials_.search_schedule(sample) : std::nullopt;
+    if (found && !is_guess(*found) && index_buffers(sample).empty() &&
+        !roles_in(sample, sampler_.inputs()).rests_on_lost_values)
+      violation_ = found;
+    return violation_.has_value();
+  }
+
   // Gives the proof of the main sample, if there is one.
   std::optional<Trial> examine(const Sized& sized) {
+    if (is_real_race(sized.sample)) return std::nullopt;
     const bool may_shrink = !sized.sample.launch().launcher_arguments.empty();
     const bool is_large = may_shrink && sized.sample.cost() > kLargeLaunch;
     const bool is_first = result_.runs.empty() && !undecided_;
     Trial trial = trials_.settle(sized.sample, is_large ? kShareOfLarge : is_first ? kShareOfFirst : 2 * kShareOfOther);
     if (trial.verdict() == Verdict::Inconclusive && may_shrink) trial = smaller(trial).value_or(trial);
+    if (violation_) return std::nullopt;
     if (trial.fails()) trial = rescue(trial);
     if (!trial.passes()) {
       give_up(trial);
@@ -158,6 +169,7 @@ class Decision {
     if (!sample) return std::nullopt;
     const Sample shrunk = choose_sizes(sampler_, *sample, true).sample;
     if (shrunk.cost() >= large.sample.cost()) return std::nullopt;
+    if (is_real_race(shrunk)) return violation_;
     note(fmt::format("{} is not decided at that size: {}", large.run.launch, large.run.report.reason));
     return trials_.settle(shrunk, 2 * kShareOfOther);
   }
@@ -291,6 +303,13 @@ class Decision {
            (!lacks_barrier(trial) || kernel_.instances[trial.sample.launch().id.instance].is_named_by_host);
   }
 
+  // At sizes that the scan has chosen, and not the program.
+  bool is_too_costly(const Trial& trial) const {
+    const bool is_large = trial.sample.cost() > kLargeLaunch;
+    return (is_large || trial.run.report.reason.find("time limit") != std::string::npos) &&
+           !roles_in(trial.sample, sampler_.inputs()).sizes.empty();
+  }
+
   void give_up(const Trial& trial) {
     const std::optional<std::string> doubt = trial.fails() ? doubt_about(trial) : std::nullopt;
     if (trial.fails() && !doubt && !is_guess(trial)) {
@@ -300,8 +319,7 @@ class Decision {
       note(fmt::format("{} is not verified, but {}", trial.run.launch, *doubt));
     } else if (is_guess(trial)) {
       note(fmt::format("{} is not verified, but the program may never make it", trial.run.launch));
-    } else if (!trial.fails() && !result_.runs.empty() && trial.sample.cost() > kLargeLaunch &&
-               !roles_in(trial.sample, sampler_.inputs()).sizes.empty()) {
+    } else if (!trial.fails() && !result_.runs.empty() && is_too_costly(trial)) {
       note(fmt::format("{} is not decided: {}", trial.run.launch, trial.run.report.reason));
     } else if (!trial.fails() && trials_.seconds_left() <= 0 && !result_.runs.empty()) {
       note(trial.run.launch + " is not checked, for lack of time (--timeout)");

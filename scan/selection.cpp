@@ -23,6 +23,8 @@ std::set<TemplateArgument> arguments_of(const std::string& name) {
 
 std::vector<size_t> choose_instances(const frontend::SourceKernel& kernel, std::vector<size_t> candidates,
                                      size_t most) {
+  // Shorter names have smaller numbers, and so most often smaller tiles.
+  std::ranges::stable_sort(candidates, {}, [&](size_t instance) { return kernel.instances[instance].name.size(); });
   std::vector<size_t> chosen;
   std::set<TemplateArgument> met;
   while (!candidates.empty() && chosen.size() < most) {

@@ -98,7 +98,7 @@ class Sizer {
       for (const InputId input : roles_in(sample_, inputs_).sizes) {
         const uint64_t value = sampler_.value(sample_, input);
         if (sample_.cost() <= target || !has_steps()) return;
-        if (value < 4) continue;
+        if (value < (sample_.cost() > kAffordableLaunch ? 2 : 3)) continue;
         const std::optional<Sample> half = sampler_.vary(sample_, {{input, std::bit_floor(value - 1)}});
         // A launch that is too dear may give up an iteration, but no code.
         const uint64_t spared = sample_.cost() > kAffordableLaunch && half &&
@@ -353,6 +353,23 @@ Sized choose_sizes(Sampler& sampler, Sample sample, bool keeps_sizes) {
     sizer.avoid_faults();
   }
   return sizer.finish();
+}
+
+Sample least_sizes(Sampler& sampler, Sample sample) {
+  const uint64_t first_coverage = sample.probe().coverage;
+  for (const InputId input : roles_in(sample, sampler.inputs()).sizes) {
+    for (uint64_t value = sampler.value(sample, input); value > 1;) {
+      value = std::bit_floor(value - 1);
+      const std::optional<Sample> smaller = sampler.vary(sample, {{input, value}});
+      if (!smaller || smaller->probe().fault ||
+          smaller->launch().blocks() < std::min<uint64_t>(sample.launch().blocks(), 2) ||
+          smaller->probe().coverage + kSparedIterations / 2 < first_coverage ||
+          !std::ranges::includes(smaller->probe().reached, sample.probe().reached))
+        break;
+      sample = *smaller;
+    }
+  }
+  return sample;
 }
 
 std::vector<Sample> launches_implied(Sampler& sampler, size_t number,

@@ -29,6 +29,8 @@ Sized choose_sizes(Sampler& sampler, Sample sample, bool keeps_sizes = false);
 inline constexpr uint64_t kLargestStride = uint64_t{1} << 30;
 // The strides are made large enough for the sizes that the sample has, times `margin`.
 Sample separate_rows(Sampler& sampler, Sample sample, uint64_t margin = 1);
+// As small as it can be and still reach the same code.
+Sample least_sizes(Sampler& sampler, Sample sample);
 // For a kernel that nothing launches: the blocks that it may be meant for, the likeliest first.
 std::vector<Sample> launches_implied(Sampler& sampler, size_t number, const frontend::SourceKernel::Instance& instance);
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "scan/sizes.hpp"
 
@@ -139,16 +140,10 @@ report::CheckRun Trials::run(std::vector<std::string> options, double share) {
   return {.arguments = std::move(options), .report = known->second};
 }
 
-Trial Trials::check(const Sample& sample, const Premises& premises, double share) {
-  const std::vector<std::string> options = options_for(instance_of(sample), sample, premises);
-  Trial trial{sample};
-  // A proof that atomics order a large launch is slow, and one schedule often shows that they do not.
-  if (sample.probe().branches_on_atomic && sample.cost() > kCostlyProtocol) {
-    std::vector<std::string> searching = options;
-    searching.insert(searching.end(), {"--engine", "dpor"});
-    trial.run = run(std::move(searching), kShareOfSchedule);
-  }
-  if (!trial.fails()) trial.run = run(options, share);
+Trial Trials::check(const Sample& sample, const Premises& premises, double share, const std::string& engine) {
+  std::vector<std::string> options = options_for(instance_of(sample), sample, premises);
+  if (!engine.empty()) options.insert(options.end(), {"--engine", engine});
+  Trial trial{sample, run(std::move(options), share)};
   trial.run.launch = describe_launch(instance_of(sample), sample, sampler_.inputs());
   trial.run.origin = describe_origin(sample);
   return trial;
@@ -241,6 +236,14 @@ std::optional<Trials::Cure> Trials::cure(const Trial& trial, const Premises& pre
     return found;
   }
   return std::nullopt;
+}
+
+// A proof that atomics order a large launch is slow, and one schedule of a smaller one often shows that they do not.
+std::optional<Trial> Trials::search_schedule(const Sample& sample) {
+  if (!sample.probe().branches_on_atomic || sample.cost() < kCostlyProtocol || std::exchange(has_searched_, true))
+    return std::nullopt;
+  const Trial trial = check(least_sizes(sampler_, sample), premises_, kShareOfSchedule, "dpor");
+  return races_with_read(trial) && policies_for(trial, premises_).empty() ? std::optional(trial) : std::nullopt;
 }
 
 Trial Trials::settle(const Sample& sample, double share) {

@@ -45,6 +45,8 @@ class Trials {
   Trial check(const Sample& sample, double share) { return check(sample, premises_, share); }
   // The same, with wider strides or further premises if those make it pass.
   Trial settle(const Sample& sample, double share);
+  // A race that DPOR finds in a kernel that synchronises by atomics. Only the first such sample is tried.
+  std::optional<Trial> search_schedule(const Sample& sample);
   report::CheckRun run(std::vector<std::string> options, double share);
   // Whether the trial's launch also has an invalid access, or threads whose parts of shared memory overlap. Its race is
   // then the result of sizes that do not fit, and no barrier would mend it.
@@ -66,7 +68,7 @@ class Trials {
     std::vector<Condition> conditions;
   };
 
-  Trial check(const Sample& sample, const Premises& premises, double share);
+  Trial check(const Sample& sample, const Premises& premises, double share, const std::string& engine = "");
   std::vector<Remedy> policies_for(const Trial& trial, const Premises& premises) const;
   std::optional<Cure> cure(const Trial& trial, const Premises& premises, double share, Trial& last, unsigned depth);
 
@@ -81,6 +83,7 @@ class Trials {
   std::vector<Condition> conditions_;
   std::map<std::vector<std::string>, report::Report> known_;
   unsigned cures_left_ = 0;
+  bool has_searched_ = false;
 };
 
 }  // namespace gpubmc::scan

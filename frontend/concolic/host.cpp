@@ -96,6 +96,12 @@ class Host : public Machine {
     Object object{
         .origin = &variable, .space = Object::Space::Global, .fill = is_open ? Fill::Given : Fill::Indeterminate};
     if (!variable.isDeclaration()) object.size = layout_.getTypeAllocSize(variable.getValueType());
+    // A declaration has no debug info.
+    if (const auto* record = dyn_cast<StructType>(variable.getValueType());
+        is_open && record != nullptr && record->hasName() && record->getName() == "struct.cudaDeviceProp") {
+      for (uint64_t at = 0; at < DeviceFacts::size_of_properties(); at += 4)
+        object.cells.push_back({static_cast<int64_t>(at), 4, {state_.device.property(at, 4)}});
+    }
     return object;
   }
 
