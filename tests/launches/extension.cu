@@ -15,7 +15,9 @@ void scale(torch::Tensor matrix) {
 }
 
 // scan: violation | invalid-access
-__global__ void sums_rows(const float* matrix, float* sums, int columns) { sums[blockIdx.x + 1] = matrix[blockIdx.x * columns]; }
+__global__ void sums_rows(const float* matrix, float* sums, int columns) {
+  sums[blockIdx.x + 1] = matrix[blockIdx.x * columns];
+}
 
 torch::Tensor sum_rows(const torch::Tensor& matrix) {
   torch::Tensor sums = torch::empty({matrix.size(0)}, matrix.options().dtype(torch::kFloat32));

@@ -27,7 +27,9 @@ void run_scatters(const float* in, const int* indices, float* out, int n) {
 }
 
 // scan: conditional | `indices` at least 0 and below
-__global__ void gathers(const float* table, const int* indices, float* out) { out[threadIdx.x] = table[indices[threadIdx.x]]; }
+__global__ void gathers(const float* table, const int* indices, float* out) {
+  out[threadIdx.x] = table[indices[threadIdx.x]];
+}
 void run_gathers(const int* indices, float* out) {
   float* table;
   cudaMalloc(&table, 100 * sizeof(float));

@@ -11,12 +11,14 @@
 #include <tuple>
 #include <vector>
 
-#define __GPUBMC_TORCH_TYPES(X)                                                                          \
-  X(Float, Float32, float)                                                                               \
-  X(Half, Float16, c10::Half)                                                                            \
-  X(BFloat16, BF16, c10::BFloat16) X(Double, Float64, double) X(Int, Int32, int) X(Long, Int64, int64_t) \
-      X(Byte, UInt8, uint8_t) X(Char, Int8, int8_t) X(Short, Int16, int16_t) X(Bool, Boolean, bool)      \
-          X(Float8_e4m3fn, E4M3, uint8_t) X(Float8_e5m2, E5M2, uint8_t)
+#define __GPUBMC_TORCH_TYPES(X)                                                                  \
+  X(Float, Float32, float)                                                                       \
+  X(Half, Float16, c10::Half)                                                                    \
+  X(BFloat16, BF16, c10::BFloat16)                                                               \
+  X(Double, Float64, double)                                                                     \
+  X(Int, Int32, int)                                                                             \
+  X(Long, Int64, int64_t) X(Byte, UInt8, uint8_t) X(Char, Int8, int8_t) X(Short, Int16, int16_t) \
+      X(Bool, Boolean, bool) X(Float8_e4m3fn, E4M3, uint8_t) X(Float8_e5m2, E5M2, uint8_t)
 
 namespace c10 {
 
@@ -221,15 +223,26 @@ struct Tensor {
   Tensor reshape(IntArrayRef sizes) const { return view(sizes); }
   Tensor new_empty(IntArrayRef sizes) const { return of(sizes, element); }
   Tensor new_zeros(IntArrayRef sizes) const { return of(sizes, element, true); }
-  __GPUBMC_TORCH_SAME_SHAPE(to)
-  __GPUBMC_TORCH_SAME_SHAPE(cpu)
-  __GPUBMC_TORCH_SAME_SHAPE(clone) __GPUBMC_TORCH_SAME_SHAPE(fill_) __GPUBMC_TORCH_SAME_SHAPE(copy_)
-      __GPUBMC_TORCH_SAME_SHAPE(argsort) __GPUBMC_TORCH_SAME_SHAPE(cumsum) __GPUBMC_TORCH_ANY(index_select)
-          __GPUBMC_TORCH_ANY(transpose) __GPUBMC_TORCH_ANY(t) __GPUBMC_TORCH_ANY(sum) __GPUBMC_TORCH_ANY(slice)
-              __GPUBMC_TORCH_ANY(narrow) __GPUBMC_TORCH_ANY(select) __GPUBMC_TORCH_ANY(flatten)
-                  __GPUBMC_TORCH_ANY(squeeze) __GPUBMC_TORCH_ANY(unsqueeze) __GPUBMC_TORCH_ANY(max)
-                      __GPUBMC_TORCH_ANY(min) Tensor
-                      operator[](int64_t) const;
+  __GPUBMC_TORCH_SAME_SHAPE(to);
+  __GPUBMC_TORCH_SAME_SHAPE(cpu);
+  __GPUBMC_TORCH_SAME_SHAPE(clone);
+  __GPUBMC_TORCH_SAME_SHAPE(fill_);
+  __GPUBMC_TORCH_SAME_SHAPE(copy_);
+  __GPUBMC_TORCH_SAME_SHAPE(argsort);
+  __GPUBMC_TORCH_SAME_SHAPE(cumsum);
+  __GPUBMC_TORCH_ANY(index_select);
+  __GPUBMC_TORCH_ANY(transpose);
+  __GPUBMC_TORCH_ANY(t);
+  __GPUBMC_TORCH_ANY(sum);
+  __GPUBMC_TORCH_ANY(slice);
+  __GPUBMC_TORCH_ANY(narrow);
+  __GPUBMC_TORCH_ANY(select);
+  __GPUBMC_TORCH_ANY(flatten);
+  __GPUBMC_TORCH_ANY(squeeze);
+  __GPUBMC_TORCH_ANY(unsqueeze);
+  __GPUBMC_TORCH_ANY(max);
+  __GPUBMC_TORCH_ANY(min);
+  Tensor operator[](int64_t) const;
   template <class... Any>
   std::tuple<Tensor, Tensor> sort(const Any&...) const {
     return {like(), like()};
@@ -306,11 +319,11 @@ inline ScalarType __gpubmc_scalar_type(TensorOptions options) { return options.t
   }()
 #define AT_DISPATCH_CASE_FLOATING_TYPES(...) \
   AT_DISPATCH_CASE(c10::kFloat, __VA_ARGS__) AT_DISPATCH_CASE(c10::kDouble, __VA_ARGS__)
-#define AT_DISPATCH_CASE_INTEGRAL_TYPES(...)                                          \
-  AT_DISPATCH_CASE(c10::kInt, __VA_ARGS__)                                            \
-  AT_DISPATCH_CASE(c10::kLong, __VA_ARGS__)                                           \
-  AT_DISPATCH_CASE(c10::kByte, __VA_ARGS__) AT_DISPATCH_CASE(c10::kChar, __VA_ARGS__) \
-      AT_DISPATCH_CASE(c10::kShort, __VA_ARGS__)
+#define AT_DISPATCH_CASE_INTEGRAL_TYPES(...) \
+  AT_DISPATCH_CASE(c10::kInt, __VA_ARGS__)   \
+  AT_DISPATCH_CASE(c10::kLong, __VA_ARGS__)  \
+  AT_DISPATCH_CASE(c10::kByte, __VA_ARGS__)  \
+  AT_DISPATCH_CASE(c10::kChar, __VA_ARGS__) AT_DISPATCH_CASE(c10::kShort, __VA_ARGS__)
 #define AT_DISPATCH_FLOATING_TYPES(element, name, ...) \
   AT_DISPATCH_SWITCH(element, name, AT_DISPATCH_CASE_FLOATING_TYPES(__VA_ARGS__))
 #define AT_DISPATCH_INTEGRAL_TYPES(element, name, ...) \
