@@ -11,14 +11,16 @@
 #include <tuple>
 #include <vector>
 
-#define __GPUBMC_TORCH_TYPES(X)                                                                  \
-  X(Float, Float32, float)                                                                       \
-  X(Half, Float16, c10::Half)                                                                    \
-  X(BFloat16, BF16, c10::BFloat16)                                                               \
-  X(Double, Float64, double)                                                                     \
-  X(Int, Int32, int)                                                                             \
-  X(Long, Int64, int64_t) X(Byte, UInt8, uint8_t) X(Char, Int8, int8_t) X(Short, Int16, int16_t) \
-      X(Bool, Boolean, bool) X(Float8_e4m3fn, E4M3, uint8_t) X(Float8_e5m2, E5M2, uint8_t)
+#define __GPUBMC_TORCH_TYPES(X)    \
+  X(Float, Float32, float)         \
+  X(Half, Float16, c10::Half)      \
+  X(BFloat16, BF16, c10::BFloat16) \
+  X(Double, Float64, double)       \
+  X(Int, Int32, int)               \
+  X(Long, Int64, int64_t)          \
+  X(Byte, UInt8, uint8_t)          \
+  X(Char, Int8, int8_t)            \
+  X(Short, Int16, int16_t) X(Bool, Boolean, bool) X(Float8_e4m3fn, E4M3, uint8_t) X(Float8_e5m2, E5M2, uint8_t)
 
 namespace c10 {
 
