@@ -7,9 +7,11 @@
 #include <charconv>
 #include <numeric>
 
+#include "scan/doubts.hpp"
 #include "scan/other_sizes.hpp"
 #include "scan/ranges.hpp"
 #include "scan/selection.hpp"
+#include "scan/unreached.hpp"
 
 namespace gpubmc::scan {
 namespace {
@@ -28,9 +30,6 @@ constexpr size_t kFirstInstances = 8;
 constexpr size_t kMostLaunches = 24;
 constexpr size_t kThoroughLaunches = 3;
 constexpr unsigned kMostRounds = 3;
-constexpr size_t kMostListedLines = 12;
-// With this many open sizes in its addresses, a kernel has relations among them that the search cannot guess.
-constexpr size_t kManyInputs = 4;
 
 class Decision {
  public:
@@ -85,6 +84,8 @@ class Decision {
     for (; begun < launches.size() && (are_first && begun < kMostLaunches ? !is_over() : has_time_for_more());
          ++begun) {
       const std::optional<Sample> sample = sampler_.vary(launches[begun], {});
+      if (!sample)
+        note(fmt::format("a launch at {} could not be made again, and is not checked", launches[begun].launch().where));
       if (!sample || is_not_compiled(*sample)) continue;
       Sized sized = choose_sizes(sampler_, *sample);
       if (!index_buffers(sized.sample).empty()) sized.sample = sampler_.with_contents(sized.sample);
@@ -117,9 +118,8 @@ class Decision {
   }
 
   bool is_not_compiled(const Sample& sample) {
-    if (sample.probe().always_traps && !sample.has_host()) traps_ = true;
-    if (!sample.probe().always_traps || kernel_.instances.size() == 1)
-      return sample.probe().always_traps && !sample.has_host();
+    if (!sample.probe().always_traps || (sample.has_host() && kernel_.instances.size() == 1)) return false;
+    note("an instance that does nothing but trap on this architecture is not checked");
     traps_ = true;
     return true;
   }
@@ -223,8 +223,7 @@ class Decision {
   // True if the trial has led to a condition.
   bool goes_on_after(const Trial& proof, const Trial& trial) {
     if (trial.passes()) keep(trial);
-    if (!trial.passes() && !trial.fails())
-      note(fmt::format("{} is not decided: {}", trial.run.launch, trial.run.report.reason));
+    if (!trial.passes() && !trial.fails()) note_undecided(trial);
     if (!trial.fails()) return false;
     lacks_other_sizes_ = false;
 
@@ -255,45 +254,20 @@ class Decision {
         changes[input->second] = value;
     }
     const std::optional<Sample> sample = sampler_.vary(proof.sample, changes);
-    if (!sample) return false;
-    if (!is_beyond_32_bits) return goes_on_after(proof, trials_.settle(*sample, kShareOfOther));
-    if (const Trial huge = trials_.check(*sample, kShareOfRanges); huge.fails())
+    const size_t known = trials_.conditions().size();
+    const std::optional<Trial> trial =
+        sample && !is_beyond_32_bits ? std::optional(trials_.settle(*sample, kShareOfOther)) : std::nullopt;
+    if (trial && (trial->fails() || trials_.conditions().size() > known))
+      return goes_on_after(proof, *trial) || trial->passes();
+    if (const Trial whole{proof.sample, run}; lacks_barrier(whole)) {
+      give_up(whole);
+    } else if (is_beyond_32_bits) {
       trials_.add(
-          {fmt::format("no index overflows, as one does for `{}` beyond 32 bits", ranged->inputs.begin()->first),
-           huge.run});
-    return false;
-  }
-
-  // Why the launch of a finding may be none that the program makes.
-  std::optional<std::string> doubt_about(const Trial& trial) const {
-    const Roles roles = roles_in(trial.sample, sampler_.inputs());
-    const FindingKind kind = trial.run.report.findings[0].kind;
-    if (roles.rests_on_lost_values) return "it rests on values that the host computes in a long loop";
-    if (lacks_barrier(trial) || kind == FindingKind::ScopeRace) return std::nullopt;
-    if (!trial.sample.start.usual.empty() && !races_with_read(trial))
-      return "its sizes are smaller than those of the real call";
-    if ((lacks_other_sizes_ || trials_.seconds_left() <= 0) && !races_with_read(trial))
-      return "the time did not suffice to try the conditions that may excuse it (--timeout)";
-    const auto places = [&](InputId input) {
-      const auto role = trial.sample.probe().roles.find(input);
-      return role != trial.sample.probe().roles.end() &&
-             (role->second & (kPlacesWrite | (is_race(kind) ? 0 : kPlacesRead | kPlacesInner))) != 0;
-    };
-    for (const Argument* buffer : buffers_of(trial.sample.launch())) {
-      const bool decides =
-          places(buffer->contents) ||
-          (!is_race(kind) && trial.sample.probe().roles.contains(buffer->contents) && buffer->has_integers);
-      const bool is_any_data = is_race(kind) && (buffer->has_integers ? trial.outlasts_data : buffer->has_floats);
-      if (decides && !is_any_data && !buffer->is_zeroed && buffer->elements.size() < 2)
-        return "it may rest on contents of `" + buffer->name + "` that the program never gives it";
+          {fmt::format("no index overflows, as one does for a large `{}`", ranged->inputs.begin()->first), run});
+    } else {
+      require_named_sizes(run);
     }
-    const auto is_capped = [&](InputId stride) { return sampler_.value(trial.sample, stride) >= kLargestStride / 4; };
-    const bool may_interleave = roles.written_strides.size() > 1 && is_race(kind) && !races_with_read(trial);
-    if (may_interleave || std::ranges::any_of(roles.written_strides, is_capped)) return "its rows may overlap";
-    if (kind != FindingKind::BarrierDivergence && trial.sample.start.usual.empty() &&
-        static_cast<size_t>(std::ranges::count_if(roles.sizes, places)) >= kManyInputs)
-      return "it may rest on sizes that do not fit each other";
-    return std::nullopt;
+    return false;
   }
 
   // The outermost functions have led to other launches, and not to this one.
@@ -310,44 +284,38 @@ class Decision {
            !roles_in(trial.sample, sampler_.inputs()).sizes.empty();
   }
 
+  // For a trial that did not pass. No finding ends in a mere note, unless its launch is only a guess.
   void give_up(const Trial& trial) {
-    const std::optional<std::string> doubt = trial.fails() ? doubt_about(trial) : std::nullopt;
-    if (trial.fails() && !doubt && !is_guess(trial)) {
+    if (is_guess(trial) && (!lacks_barrier(trial) || trials_.is_misfit(trial, kShareOfOther)))
+      return note(fmt::format("{} is not verified, but the program may never make it", trial.run.launch));
+    if (!trial.fails()) {
+      if (!result_.runs.empty() && (is_too_costly(trial) || trials_.seconds_left() <= 0)) return note_undecided(trial);
+      return leave_undecided(trial, fmt::format("{}: {}", trial.run.launch, trial.run.report.reason));
+    }
+    const std::optional<std::string> doubt =
+        is_guess(trial) ? "no caller was seen to make that launch"
+                        : doubt_about(trial, sampler_.inputs(), lacks_other_sizes_ || trials_.seconds_left() <= 0);
+    if (!doubt) {
       violation_ = trial;
-    } else if (doubt && trial.sample.cost() > kLargeLaunch && !result_.runs.empty() &&
-               !trial.sample.assignment.empty()) {
-      note(fmt::format("{} is not verified, but {}", trial.run.launch, *doubt));
-    } else if (is_guess(trial)) {
-      note(fmt::format("{} is not verified, but the program may never make it", trial.run.launch));
-    } else if (!trial.fails() && !result_.runs.empty() && is_too_costly(trial)) {
-      note(fmt::format("{} is not decided: {}", trial.run.launch, trial.run.report.reason));
-    } else if (!trial.fails() && trials_.seconds_left() <= 0 && !result_.runs.empty()) {
-      note(trial.run.launch + " is not checked, for lack of time (--timeout)");
-    } else if (!undecided_) {
-      undecided_ = trial;
-      result_.reason = doubt ? fmt::format("{}; but {}", report::headline(trial.run.report.findings[0]), *doubt)
-                             : fmt::format("{}: {}", trial.run.launch, trial.run.report.reason);
+    } else if (trial.sample.cost() > kLargeLaunch && !result_.runs.empty() && is_too_costly(trial)) {
+      require_named_sizes(trial.run);
+    } else {
+      leave_undecided(trial, fmt::format("{}; but {}", report::headline(trial.run.report.findings[0]), *doubt));
     }
   }
 
-  void note_unreached() {
-    using Line = std::pair<std::string, uint32_t>;
-    std::set<Line> lines;
-    for (const report::CheckRun& run : result_.runs) {
-      for (const report::Location& place : run.report.unreached) lines.emplace(place.file, place.line);
-    }
-    for (const report::CheckRun& run : result_.runs) {
-      for (const report::Location& place : run.report.reached) lines.erase({place.file, place.line});
-    }
-    std::vector<std::string> listed;
-    for (const auto& [file, line] : lines) {
-      if (listed.size() < kMostListedLines)
-        listed.push_back(file == kernel_.file ? std::to_string(line) : fmt::format("{}:{}", file, line));
-    }
-    if (lines.empty()) return;
-    note(fmt::format("no proof reached the accesses or barriers of line{} {}{}", lines.size() > 1 ? "s" : "",
-                     fmt::join(listed, ", "),
-                     lines.size() > listed.size() ? fmt::format(" and {} more", lines.size() - listed.size()) : ""));
+  void note_undecided(const Trial& trial) {
+    note(fmt::format("{} is not decided: {}", trial.run.launch, trial.run.report.reason));
+  }
+
+  void leave_undecided(const Trial& trial, std::string reason) {
+    if (undecided_) return;
+    undecided_ = trial;
+    result_.reason = std::move(reason);
+  }
+
+  void require_named_sizes(const report::CheckRun& failed) {
+    trials_.add({"the sizes are like those of the launches that are named", failed, "sizes"});
   }
 
   report::KernelResult conclude() {
@@ -372,7 +340,7 @@ class Decision {
       if (checked_.size() < kernel_.instances.size())
         note(fmt::format("{} of its {} instances are checked{}", checked_.size(), kernel_.instances.size(),
                          checked_.size() == effort_.instances ? " (--instances)" : ""));
-      note_unreached();
+      if (const std::optional<std::string> lines = describe_unreached(result_)) note(*lines);
     }
     return std::move(result_);
   }

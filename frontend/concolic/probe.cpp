@@ -49,7 +49,7 @@ class Thread : public Machine {
       call(kernel_, arguments);
     } catch (const End& end) {
       if (end.ending == Trace::Ending::Failed) blame(last_decision_);
-      result_.always_traps |= end.ending == Trace::Ending::Failed && !last_decision_.is_symbolic() && !has_accessed_;
+      result_.always_traps |= end.ending == Trace::Ending::Failed && !has_branched_ && !has_accessed_;
     }
     append_range(result_.writes, writes_);
     result_.steps = std::max(result_.steps, steps());
@@ -88,6 +88,7 @@ class Thread : public Machine {
   void on_block(const BasicBlock& block) override {
     if (!frame().flow->is_users) return;
     reached_.insert(name_of(&block));
+    has_branched_ |= block.getTerminator()->getNumSuccessors() > 1;
     if (const llvm::Loop* loop = frame().flow->loops.getLoopFor(&block);
         loop != nullptr && loop->getHeader() == &block) {
       uint32_t& longest = longest_[name_of(loop)];
@@ -328,6 +329,7 @@ class Thread : public Machine {
   Scalar last_decision_;
   Scalar passed_through_shared_;
   bool has_accessed_ = false;
+  bool has_branched_ = false;
 };
 
 Index one_of(const std::array<Scalar, 3>& size, uint64_t seed) {

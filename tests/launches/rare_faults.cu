@@ -1,5 +1,6 @@
 // Faults that only one launch, instance, size or iteration of many shows.
 #include <algorithm>
+#include <cassert>
 #include <cstdint>
 
 // scan: violation
@@ -176,4 +177,15 @@ void run_transposed(const float* in, int rows, int cols) {
   float* out;
   cudaMalloc(&out, 4 * rows * cols);
   transposed<<<dim3((cols + 15) / 16, (rows + 15) / 16), dim3(16, 16)>>>(in, out, rows, cols);
+}
+
+// scan: violation | assertion
+template <int Threads>
+__global__ void wrong_block(float* data) {
+  assert(blockDim.x == Threads);
+  data[threadIdx.x] = 0;
+}
+void run_wrong_block(float* data) {
+  wrong_block<32><<<1, 32>>>(data);
+  wrong_block<64><<<1, 32>>>(data);
 }
