@@ -24,8 +24,6 @@ constexpr double kShareOfLarge = 0.2;
 constexpr double kShareOfOther = 0.15;
 constexpr double kShareOfRanges = 0.05;
 constexpr double kShareOfFurther = 0.4;
-// Beyond this, in the units of Sample::cost, only the summaries can answer.
-constexpr double kLargeLaunch = 1e9;
 constexpr size_t kFirstInstances = 8;
 constexpr size_t kMostLaunches = 24;
 constexpr size_t kThoroughLaunches = 3;

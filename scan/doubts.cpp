@@ -21,6 +21,8 @@ std::optional<std::string> doubt_about(const Trial& trial, const Inputs& inputs,
     return "its sizes are smaller than those of the real call";
   if (lacked_time && !races_with_read(trial))
     return "the time did not suffice to try the conditions that may excuse it (--timeout)";
+  if (trial.sample.cost() > kLargeLaunch && !roles.sizes.empty() && trial.sample.start.usual.empty())
+    return "an index may overflow at sizes that no caller gives";
   const auto places = [&](InputId input) {
     const auto role = trial.sample.probe().roles.find(input);
     return role != trial.sample.probe().roles.end() &&
@@ -30,7 +32,8 @@ std::optional<std::string> doubt_about(const Trial& trial, const Inputs& inputs,
     const bool decides =
         places(buffer->contents) ||
         (!is_race(kind) && trial.sample.probe().roles.contains(buffer->contents) && buffer->has_integers);
-    const bool is_any_data = is_race(kind) && (buffer->has_integers ? trial.outlasts_data : buffer->has_floats);
+    const bool is_any_data = is_race(kind) && roles.written_strides.empty() &&
+                             (buffer->has_integers ? trial.outlasts_data : buffer->has_floats);
     if (decides && !is_any_data && !buffer->is_zeroed && buffer->elements.size() < 2)
       return "it may rest on contents of `" + buffer->name + "` that the program never gives it";
   }

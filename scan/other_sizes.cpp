@@ -87,6 +87,7 @@ std::vector<Sample> alternatives_to(Sampler& sampler, const Sample& failed) {
       changes.push_back({{input, value}});
   }
   std::ranges::stable_sort(sizes, {}, value_of);
+  if (!sizes.empty()) changes.push_back({{sizes.back(), std::max<uint64_t>(value_of(sizes.back()) / 8, 1)}});
   for (const InputId input : sizes) changes.push_back({{input, std::max(largest, 8 * value_of(input))}});
   std::set<Assignment> tried{failed.assignment};
   for (const Assignment& change : changes) {

@@ -21,6 +21,9 @@ struct Sample {
   double cost() const;
 };
 
+// Beyond this cost only the summaries can answer.
+inline constexpr double kLargeLaunch = 1e9;
+
 enum class Probing : uint8_t { None, Few, Wide };
 
 // Searches the paths of the host code, as DART does: each run is that of an earlier one with one branch reversed.

@@ -34,9 +34,11 @@ bool has_same_finding(const Trial& a, const Trial& b) {
          std::ranges::is_permutation(x.sites, y.sites, {}, &report::Step::stack, &report::Step::stack);
 }
 
-// A premise under which the accesses in question are never made explains nothing.
-bool reaches_finding(const Trial& proof, const Trial& failed) {
-  if (!failed.fails()) return true;
+// A premise under which the accesses in question are never made explains nothing. Zeros most often skip some, so
+// without a finding all are in question.
+bool reaches_finding(const Trial& proof, const Trial& failed, const Premises& premises) {
+  const auto is_zero = [](const auto& entry) { return entry.second.kind == Contents::Kind::Zeros; };
+  if (!failed.fails()) return proof.run.report.unreached.empty() || std::ranges::none_of(premises.contents, is_zero);
   return std::ranges::none_of(failed.run.report.findings[0].sites, [&](const report::Step& site) {
     return !site.stack.empty() && std::ranges::any_of(proof.run.report.unreached, [&](const report::Location& line) {
       return is_same_line(line, site.stack[0]);
@@ -222,7 +224,7 @@ std::optional<Trials::Cure> Trials::cure(const Trial& trial, const Premises& pre
         !remedy.is_policy)
       last.outlasts_data |= next.fails() && has_same_finding(next, last);
     std::optional<Cure> found;
-    if (next.passes() && reaches_finding(next, trial)) found = Cure{next, remedy.premises};
+    if (next.passes() && reaches_finding(next, trial, remedy.premises)) found = Cure{next, remedy.premises};
     const bool has_moved_on = next.verdict() != Verdict::Error && !next.passes() && !has_same_finding(next, trial);
     if (has_moved_on && (remedy.is_policy || next.fails())) {
       Trial ignored = next;
