@@ -68,7 +68,9 @@ Program read_both_sides(const Request& request, Context& context, llvm::LLVMCont
   try {
     return read_program(extended, Want::Launches, context, llvm_context);
   } catch (const InputError& error) {
-    if (!llvm::StringRef(error.what()).contains("absent/torch")) throw;
+    // Without tensors the host's code is left out, with whatever is wrong in it.
+    const llvm::StringRef message = error.what();
+    if (!message.contains("torch") && !message.contains("ATen/") && !message.contains("c10/")) throw;
   }
   return read_program(request, Want::Launches, context, llvm_context);
 }
