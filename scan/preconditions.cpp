@@ -56,6 +56,11 @@ bool Preconditions::find_multiple(const Trial& passed, InputId input, const Tria
   const uint64_t bad = sampler_.value(failed.sample, input);
   Domain& domain = domains_[input];
   if (good == 0 || bad == 0 || (bad > good && std::has_single_bit(bad))) return false;
+  const auto require_power_of_two = [&] {
+    domain.is_power_of_two = true;
+    trials_.add({fmt::format("`{}` is a power of two", name(passed, input)), failed.run});
+    return true;
+  };
   // The step that is known to fail, and the least that may pass.
   uint64_t low = std::min(lowest_bit(bad), lowest_bit(good));
   uint64_t high = lowest_bit(good);
@@ -63,20 +68,14 @@ bool Preconditions::find_multiple(const Trial& passed, InputId input, const Tria
   if (low == high || !passes(passed, {{input, good + high}})) {
     if (std::has_single_bit(bad) || !std::has_single_bit(good) || !passes(passed, {{input, std::bit_ceil(bad)}}))
       return false;
-    domain.is_power_of_two = true;
-    trials_.add({fmt::format("`{}` is a power of two", name(passed, input)), failed.run});
-    return true;
+    return require_power_of_two();
   }
   while (high > 2 * low) {
     const uint64_t middle = uint64_t{1} << (std::countr_zero(low) + std::countr_zero(high)) / 2;
     (passes(passed, {{input, good + middle}}) ? high : low) = middle;
   }
   // Twice a power of two says nothing of its other multiples.
-  if (high == good && !passes(passed, {{input, 3 * good}})) {
-    domain.is_power_of_two = true;
-    trials_.add({fmt::format("`{}` is a power of two", name(passed, input)), failed.run});
-    return true;
-  }
+  if (high == good && !passes(passed, {{input, 3 * good}})) return require_power_of_two();
   if (is_guarded(failed, input, high)) inexcusable_ = failed;
   domain.multiple = std::max(domain.multiple, high);
   trials_.add(
@@ -112,10 +111,10 @@ bool Preconditions::host_bounds(const Sample& sample, InputId input) {
   Constraints constraints(sample.trace->terms, sampler_.inputs());
   Assignment huge = sample.assignment;
   huge[input] = uint64_t{1} << 20;
+  const bool is_diverted = !sampler_.vary(sample, huge, Probing::None);
   return std::ranges::any_of(std::span(sample.trace->branches).first(launch.branches), [&](const Branch& branch) {
     const std::array kept{Constraint{branch.condition, branch.holds}};
-    return !branch.is_limit &&
-           (branch.other_fails || !branch.other_launches || !sampler_.vary(sample, huge, Probing::None)) &&
+    return !branch.is_limit && (branch.other_fails || !branch.other_launches || is_diverted) &&
            sample.trace->terms.inputs_of({0, branch.condition}) == std::set{input} &&
            !constraints.repair(kept, huge, [](InputId) { return false; });
   });

@@ -231,7 +231,7 @@ std::optional<Trials::Cure> Trials::cure(const Trial& trial, const Premises& pre
       if (remedy.is_policy || lacks_barrier(next) || !last.fails()) last = next;
       found = cure(next, remedy.premises, share, remedy.is_policy ? last : ignored, depth - 1);
     }
-    if (!found && lacks_barrier(last) && &last.run != &trial.run && !lacks_barrier(trial)) return std::nullopt;
+    if (!found && lacks_barrier(last) && !lacks_barrier(trial)) return std::nullopt;
     if (!found) continue;
     found->conditions.insert(found->conditions.begin(),
                              {remedy.text, trial.fails() ? std::optional(trial.run) : std::nullopt});
