@@ -143,23 +143,28 @@ class Decision {
     const bool may_shrink = !sized.sample.launch().launcher_arguments.empty();
     const bool is_large = may_shrink && sized.sample.cost() > kLargeLaunch;
     const bool is_first = result_.runs.empty() && !undecided_;
-    Trial trial = trials_.settle(sized.sample, is_large ? kShareOfLarge : is_first ? kShareOfFirst : 2 * kShareOfOther);
-    if (trial.verdict() == Verdict::Inconclusive && may_shrink) trial = smaller(trial).value_or(trial);
+    const Trial own = trials_.settle(sized.sample, is_large   ? kShareOfLarge
+                                                   : is_first ? kShareOfFirst
+                                                              : 2 * kShareOfOther);
+    Trial trial = own.verdict() == Verdict::Inconclusive && may_shrink ? smaller(own).value_or(own) : own;
     if (violation_) return std::nullopt;
     if (trial.fails()) trial = rescue(trial);
+    if (trial.passes() && trial.sample.start.usual != sized.sample.start.usual) trial = own;
     if (!trial.passes()) {
       give_up(trial);
       return std::nullopt;
     }
     keep(trial);
     for (const Sample& variant : sized.variants) {
-      Trial other = is_over() ? trial : trials_.settle(variant, kShareOfOther);
+      if (violation_) break;
+      Trial other = trials_.settle(variant, kShareOfOther);
       if (other.fails()) other = rescue(other);
       other.passes() ? keep(other) : give_up(other);
     }
     return trial;
   }
 
+  // A smaller launch may show a finding, but its proof is none of the launch that the program makes.
   std::optional<Trial> smaller(const Trial& large) {
     const Launch& launch = large.sample.launch();
     const std::optional<Sample> sample =
@@ -168,8 +173,9 @@ class Decision {
     const Sample shrunk = choose_sizes(sampler_, *sample, true).sample;
     if (shrunk.cost() >= large.sample.cost()) return std::nullopt;
     if (is_real_race(shrunk)) return violation_;
-    note(fmt::format("{} is not decided at that size: {}", large.run.launch, large.run.report.reason));
-    return trials_.settle(shrunk, 2 * kShareOfOther);
+    const Trial trial = trials_.settle(shrunk, 2 * kShareOfOther);
+    if (trial.passes()) note(trial.run.launch + ", which is smaller, is verified");
+    return trial.fails() ? std::optional(trial) : std::nullopt;
   }
 
   // The sizes were the scan's own choice, so others are tried before a finding is believed.
@@ -182,7 +188,7 @@ class Decision {
       return failed;
     for (const Sample& block : failed.sample.has_host() ? std::vector<Sample>() : other_blocks_) {
       if (is_over() || block.probe().fault) continue;
-      const Trial other = trials_.settle(choose_sizes(sampler_, block).sample, kShareOfOther);
+      Trial other = trials_.settle(choose_sizes(sampler_, block).sample, kShareOfOther);
       if (!other.passes()) continue;
       const auto [x, y, z] = other.sample.launch().block;
       trials_.add({fmt::format("a block is {} x {} x {} threads", x.bits, y.bits, z.bits), failed.run});
@@ -190,7 +196,7 @@ class Decision {
     }
 
     for (const Sample& sample : alternatives_to(sampler_, failed.sample)) {
-      const Trial other = trials_.settle(sample, kShareOfOther);
+      Trial other = trials_.settle(sample, kShareOfOther);
       // A race that outlasts the invalid access is the finding to show.
       if (races_with_read(other) && !sample.probe().fault && (lacks_barrier(other) || !races_with_read(failed)))
         return other;
@@ -203,7 +209,6 @@ class Decision {
   }
 
   void try_other_sizes(const Trial& proof, bool is_thorough) {
-    if (!proof.sample.start.usual.empty()) return;
     preconditions_.try_overlapping_rows(proof);
     for (const Extreme extreme : {Extreme::Ragged, Extreme::Small, Extreme::Large}) {
       for (unsigned round = 0; round < kMostRounds && !is_over() && (is_thorough || extreme == Extreme::Ragged);
@@ -221,7 +226,11 @@ class Decision {
   // True if the trial has led to a condition.
   bool goes_on_after(const Trial& proof, const Trial& trial) {
     if (trial.passes()) keep(trial);
-    if (!trial.passes() && !trial.fails()) note_undecided(trial);
+    if (trial.verdict() == Verdict::Error && !is_huge_by_choice(trial)) {
+      give_up(trial);
+    } else if (!trial.passes() && !trial.fails()) {
+      note(fmt::format("{} is not decided: {}", trial.run.launch, trial.run.report.reason));
+    }
     if (!trial.fails()) return false;
     lacks_other_sizes_ = false;
 
@@ -276,34 +285,25 @@ class Decision {
   }
 
   // At sizes that the scan has chosen, and not the program.
-  bool is_too_costly(const Trial& trial) const {
-    const bool is_large = trial.sample.cost() > kLargeLaunch;
-    return (is_large || trial.run.report.reason.find("time limit") != std::string::npos) &&
-           !roles_in(trial.sample, sampler_.inputs()).sizes.empty();
+  bool is_huge_by_choice(const Trial& trial) const {
+    return trial.sample.cost() > kLargeLaunch && !roles_in(trial.sample, sampler_.inputs()).sizes.empty();
   }
 
   // For a trial that did not pass. No finding ends in a mere note, unless its launch is only a guess.
   void give_up(const Trial& trial) {
     if (is_guess(trial) && (!lacks_barrier(trial) || trials_.is_misfit(trial, kShareOfOther)))
       return note(fmt::format("{} is not verified, but the program may never make it", trial.run.launch));
-    if (!trial.fails()) {
-      if (!result_.runs.empty() && (is_too_costly(trial) || trials_.seconds_left() <= 0)) return note_undecided(trial);
-      return leave_undecided(trial, fmt::format("{}: {}", trial.run.launch, trial.run.report.reason));
-    }
+    if (!trial.fails()) return leave_undecided(trial, fmt::format("{}: {}", trial.run.launch, trial.run.report.reason));
     const std::optional<std::string> doubt =
         is_guess(trial) ? "no caller was seen to make that launch"
                         : doubt_about(trial, sampler_.inputs(), lacks_other_sizes_ || trials_.seconds_left() <= 0);
     if (!doubt) {
       violation_ = trial;
-    } else if (trial.sample.cost() > kLargeLaunch && !result_.runs.empty() && is_too_costly(trial)) {
+    } else if (!result_.runs.empty() && is_huge_by_choice(trial)) {
       require_named_sizes(trial.run);
     } else {
       leave_undecided(trial, fmt::format("{}; but {}", report::headline(trial.run.report.findings[0]), *doubt));
     }
-  }
-
-  void note_undecided(const Trial& trial) {
-    note(fmt::format("{} is not decided: {}", trial.run.launch, trial.run.report.reason));
   }
 
   void leave_undecided(const Trial& trial, std::string reason) {

@@ -189,3 +189,16 @@ void run_wrong_block(float* data) {
   wrong_block<32><<<1, 32>>>(data);
   wrong_block<64><<<1, 32>>>(data);
 }
+
+__device__ void defined_elsewhere();
+
+// scan: error | defined_elsewhere
+__global__ void unmodelled_tail(float* data, int n) {
+  for (int at = threadIdx.x; at < n; at += blockDim.x) data[n - 1 - at] = 0;
+  if (n % 2 != 0) defined_elsewhere();
+}
+void run_unmodelled_tail(int n) {
+  float* data;
+  cudaMalloc(&data, n * sizeof(float));
+  unmodelled_tail<<<1, 64>>>(data, n);
+}
