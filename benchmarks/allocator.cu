@@ -21,7 +21,7 @@ __device__ void push_batch(Chunk* heap, unsigned first) {
   unsigned top = first_free.load(kRelaxed);
   do {
     heap[last].next = top;
-  } while (!first_free.compare_exchange_strong(top, first, kRelease, kRelaxed));
+  } while (!first_free.compare_exchange_strong(top, first, TWIN == 1 ? kAcqRel : kRelease, kRelaxed));
 }
 
 // No chunk comes back, so a top that is unchanged has an unchanged successor.
@@ -40,6 +40,7 @@ __global__ void allocate(Chunk* heap) {
     granted.fetch_add(BATCH, CRUCIAL(kRelease));
   }
   while (granted.load(kAcquire) <= request) {
+    if (TWIN == 2) __nanosleep(32);
   }
   // Two threads that got the same chunk would race here.
   heap[pop(heap)].owner = self();

@@ -4,7 +4,11 @@
 // gpubmc: --grid 3 -DBUG => data-race
 #include "common.cuh"
 
+#if TWIN == 1
+constexpr unsigned kReference = 1, kEvicting = 1 << 29, kClaimed = 1 << 30, kValid = 1U << 31;
+#else
 constexpr unsigned kValid = 1, kClaimed = 2, kEvicting = 4, kReference = 8;
+#endif
 constexpr unsigned kPage = 42;
 
 __device__ Word state;
@@ -24,7 +28,10 @@ __device__ void pin() {
   state.fetch_or(kValid, kRelease);
 }
 
-__device__ void unpin() { state.fetch_sub(kReference, CRUCIAL(kRelease)); }
+__device__ void unpin() {
+  if (TWIN == 2) fence(CRUCIAL(kRelease));
+  state.fetch_sub(kReference, TWIN == 2 ? kRelaxed : CRUCIAL(kRelease));
+}
 
 __device__ void try_to_evict() {
   unsigned idle = kValid | kClaimed;

@@ -8,13 +8,11 @@ constexpr int kNone = -1;
 
 __device__ cuda::atomic<int, cuda::thread_scope_device> top, bottom;
 
-__device__ void fence(cuda::memory_order order) { cuda::atomic_thread_fence(order, cuda::thread_scope_device); }
-
 __device__ void push(Word* tasks, int task) {
   const int end = bottom.load(kRelaxed);
   tasks[end].store(task, kRelaxed);
-  fence(kRelease);
-  bottom.store(end + 1, kRelaxed);
+  if (TWIN != 1) fence(kRelease);
+  bottom.store(end + 1, TWIN == 1 ? kRelease : kRelaxed);
 }
 
 __device__ int take(Word* tasks) {
@@ -32,7 +30,7 @@ __device__ int take(Word* tasks) {
 }
 
 __device__ int steal(Word* tasks) {
-  int first = top.load(kAcquire);
+  int first = top.load(TWIN == 2 ? kRelaxed : kAcquire);
   fence(kSeqCst);
   if (first >= bottom.load(kAcquire)) return kNone;
   const int task = tasks[first].load(kRelaxed);

@@ -21,7 +21,7 @@ __device__ void insert(Bucket* table, unsigned key, unsigned value) {
     unsigned found = kEmpty;
     if (bucket.key.compare_exchange_strong(found, key, kRelaxed)) {
       bucket.value = value;
-      bucket.is_ready.store(1, CRUCIAL(kRelease));
+      TWIN == 1 ? void(bucket.is_ready.fetch_or(1, CRUCIAL(kRelease))) : bucket.is_ready.store(1, CRUCIAL(kRelease));
       return;
     }
     if (found == key) return;
@@ -35,7 +35,7 @@ __device__ unsigned find(Bucket* table, unsigned key, unsigned otherwise) {
     const unsigned found = bucket.key.load(kRelaxed);
     if (found == kEmpty) break;
     if (found != key) continue;
-    await(bucket.is_ready, 1);
+    TWIN == 2 ? await_politely(bucket.is_ready, 1) : await(bucket.is_ready, 1);
     return bucket.value;
   }
   return otherwise;

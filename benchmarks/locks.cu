@@ -17,15 +17,31 @@ __global__ void compare_exchange() {
 }
 
 __global__ void ticket() {
+#if TWIN == 1
+  const unsigned mine = gate.fetch_add(1 << 16, kRelaxed) >> 16;
+  while ((gate.load(kAcquire) & 0xffff) != mine) {
+  }
+  total += self();
+  gate.fetch_add(1, CRUCIAL(kRelease));
+#else
   const unsigned mine = tickets.fetch_add(1, kRelaxed);
-  await(gate, mine);
+  TWIN == 2 ? await_politely(gate, mine) : await(gate, mine);
   total += self();
   gate.store(mine + 1, CRUCIAL(kRelease));
+#endif
 }
 
 __global__ void test_then_set() {
+#if TWIN == 1
+  while ((gate.load(kRelaxed) & 1) != 0 || (gate.fetch_or(1, kAcquire) & 1) != 0) {
+  }
+  total += self();
+  gate.fetch_add(1, CRUCIAL(kRelease));
+#else
   while (gate.load(kRelaxed) != 0 || gate.exchange(1, kAcquire) != 0) {
+    if (TWIN == 2) __nanosleep(32);
   }
   total += self();
   unlock(gate);
+#endif
 }

@@ -11,12 +11,18 @@ struct Tile {
   unsigned aggregate, inclusive_prefix;
 };
 
+// Each status is the one before plus 1, except in the first tile.
+__device__ void announce(Tile& tile, unsigned status) {
+  TWIN == 1 && blockIdx.x > 0 ? void(tile.status.fetch_add(1, kRelease)) : tile.status.store(status, kRelease);
+}
+
 __device__ unsigned look_back(Tile* tiles) {
   unsigned sum = 0;
   for (unsigned remaining = blockIdx.x; remaining > 0; --remaining) {
     Tile& earlier = tiles[remaining - 1];
     unsigned status = kPending;
-    while (status == kPending) status = earlier.status.load(CRUCIAL(kAcquire));
+    while (status == kPending) status = earlier.status.load(TWIN == 2 ? kRelaxed : CRUCIAL(kAcquire));
+    if (TWIN == 2) fence(CRUCIAL(kAcquire));
     if (status == kHasPrefix) return sum + earlier.inclusive_prefix;
     sum += earlier.aggregate;
   }
@@ -31,11 +37,11 @@ __global__ void scan(Tile* tiles, unsigned* out) {
     Tile& own = tiles[blockIdx.x];
     const unsigned aggregate = weight * blockDim.x;
     own.aggregate = aggregate;
-    if (blockIdx.x > 0) own.status.store(kHasAggregate, kRelease);
+    if (blockIdx.x > 0) announce(own, kHasAggregate);
     const unsigned before = look_back(tiles);
     assert(before == blockIdx.x * weight / 2 * blockDim.x);
     own.inclusive_prefix = before + aggregate;
-    own.status.store(kHasPrefix, kRelease);
+    announce(own, kHasPrefix);
     exclusive_prefix = before;
   }
   __syncthreads();

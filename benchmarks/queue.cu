@@ -18,8 +18,8 @@ __device__ void submit(Command* ring, unsigned sector) {
   while (ticket >= head.load(kAcquire) + depth()) {
   }
   ring[ticket % depth()] = {ticket, sector};
-  await(tail, ticket);
-  tail.store(ticket + 1, CRUCIAL(kRelease));
+  TWIN == 2 ? await_politely(tail, ticket) : await(tail, ticket);
+  TWIN == 1 ? void(tail.fetch_add(1, CRUCIAL(kRelease))) : tail.store(ticket + 1, CRUCIAL(kRelease));
 }
 
 __device__ void drain(const Command* ring, unsigned* served) {

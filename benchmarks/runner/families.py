@@ -3,12 +3,12 @@
 import re
 import shlex
 import tomllib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 REQUIRED = {"file": str, "options": str, "unit": str, "first": int, "bug": str}
-OPTIONAL = {"harness": bool, "genmc": str, "oclgrind": list}
+OPTIONAL = {"harness": bool, "genmc": str, "oclgrind": list, "twins": list}
 
 
 class UsageError(Exception):
@@ -93,11 +93,18 @@ def _family(name: str, fields: Any, folder: Path) -> Family:
     )
 
 
+def _with_twins(name: str, fields: Any, folder: Path) -> list[Family]:
+    family = _family(name, fields, folder)
+    numbers = range(1, len(fields.get("twins", [])) + 1)
+    twins = [replace(family, name=f"{name}_twin{n}", options=(*family.options, f"-DTWIN={n}")) for n in numbers]
+    return [family, *twins]
+
+
 def read_families(path: Path) -> list[Family]:
     try:
         tables = tomllib.loads(path.read_text(encoding="utf-8"))
         if not tables:
             raise ValueError("it lists no family")
-        return [_family(name, fields, path.parent) for name, fields in tables.items()]
+        return [family for name, fields in tables.items() for family in _with_twins(name, fields, path.parent)]
     except (OSError, ValueError) as error:
         raise UsageError(f"cannot use {path}: {error}") from error
