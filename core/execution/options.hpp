@@ -7,6 +7,7 @@
 #include <optional>
 
 #include "core/execution/finding.hpp"
+#include "core/execution/memory_model.hpp"
 #include "core/execution/thresholds.hpp"
 #include "core/ir/orders_and_scopes.hpp"
 
@@ -27,6 +28,7 @@ enum class Reduction : uint8_t {
   Lemmas,
   Pipelines,
   Summaries,
+  Protocols,
 };
 
 struct ReductionInfo {
@@ -65,6 +67,8 @@ inline constexpr std::array kReductions{
                   "there is no agent and no split barrier"},
     ReductionInfo{Reduction::Summaries, "summaries", "prove a large launch for all blocks and iterations at once",
                   "only the default engine tries them"},
+    ReductionInfo{Reduction::Protocols, "protocols", "run the threads that synchronise as a counter system",
+                  "no two threads contend for an atomic"},
 };
 
 constexpr std::string_view name(Reduction reduction) { return kReductions[static_cast<size_t>(reduction)].name; }
@@ -75,6 +79,7 @@ enum class Encoding : uint8_t { Lazy, Eager };
 struct Options {
   Model model = Model::ScopedRc11;
   bool allow_early_exit = false;
+  std::optional<uint32_t> resident;  // the most blocks of a launch that run at once
   FindingKinds kinds = FindingKinds::all();
   bool all_findings = false;
   std::optional<uint32_t> unroll;  // none: deepen
@@ -90,7 +95,8 @@ struct Options {
 
   bool uses(Reduction reduction) const { return !disabled[static_cast<size_t>(reduction)]; }
   void disable(Reduction reduction) { disabled.set(static_cast<size_t>(reduction)); }
-  Scope effective(Scope scope) const { return model == Model::Rc11 ? Scope::System : scope; }
+  const MemoryModel& rules() const { return rules_of(model); }
+  Scope effective(Scope scope) const { return rules().has_scopes ? scope : Scope::System; }
 };
 
 }  // namespace gpubmc

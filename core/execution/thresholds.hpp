@@ -54,6 +54,10 @@ struct Thresholds {
   uint32_t unrolled_on_host = 100'000;
   // A finding of the summaries is replayed from the program's start for so many events, and then as an excerpt.
   uint32_t events_in_whole_replay = 100'000;
+  // In a protocol, an unknown with at most so many values is given each of them.
+  uint32_t values_tried_in_turn = 64;
+  // A move of a protocol ends early after so many choices, so that the runs which they lead to can be merged.
+  uint32_t forks_per_move = 8;
 };
 
 struct ThresholdInfo {
@@ -86,6 +90,8 @@ inline constexpr std::array kThresholds{
     ThresholdInfo{"unrolled_in_kernel", &Thresholds::unrolled_in_kernel},
     ThresholdInfo{"unrolled_on_host", &Thresholds::unrolled_on_host},
     ThresholdInfo{"events_in_whole_replay", &Thresholds::events_in_whole_replay},
+    ThresholdInfo{"values_tried_in_turn", &Thresholds::values_tried_in_turn},
+    ThresholdInfo{"forks_per_move", &Thresholds::forks_per_move},
 };
 static_assert(sizeof(Thresholds) == kThresholds.size() * sizeof(uint32_t), "each threshold has its row");
 

@@ -1,6 +1,7 @@
 #include "core/ir/collective_spins.hpp"
 
 #include <algorithm>
+#include <set>
 #include <tuple>
 #include <utility>
 
@@ -75,10 +76,56 @@ InstructionId voting_barrier(const Code& code, const Function& function, LoopId 
   return kNone<InstructionId>;
 }
 
+// The instructions at the start of an iteration that only compute, and assign none of its state.
+std::span<const Instruction> prelude_of(const Function& function, const Loop& loop) {
+  const std::vector<Instruction>& body = function[loop.header].body;
+  return {body.begin(), std::ranges::find_if(body, [&](const Instruction& instruction) {
+            return !only_yields_value(instruction.op) || std::ranges::count(loop.state, instruction.results[0].reg()) != 0;
+          })};
+}
+
+// The result of the one test in the prelude by which the register, and whatever edges copy it to, is ever looked at. Two
+// values of the register are then as good as equal if the test gives the same, provided its other operand is fixed.
+std::optional<Operand> only_test_of(Reg reg, const Function& function, const Loop& loop, const Definitions& defined) {
+  std::set<Reg> copies{reg};
+  const auto is_copy = [&](const Operand& operand) { return operand.is_register && copies.contains(operand.reg()); };
+  for (size_t known = 0; std::exchange(known, copies.size()) != copies.size();) {
+    for (const CodeBlock& block : function.blocks) {
+      for (const Edge& edge : block.end.edges) {
+        for (const Edge::Move& move : edge.moves) {
+          if (is_copy(move.from)) copies.insert(move.to.reg());
+        }
+      }
+    }
+  }
+  std::vector<const Instruction*> users;
+  for (const CodeBlock& block : function.blocks) {
+    if (std::ranges::any_of(block.end.operands, is_copy)) return std::nullopt;
+    for (const Instruction& instruction : block.body) {
+      if (std::ranges::any_of(instruction.operands, is_copy)) users.push_back(&instruction);
+    }
+  }
+  const std::span<const Instruction> prelude = prelude_of(function, loop);
+  if (users.size() != 1 || !is_comparison(users[0]->op) ||
+      std::ranges::none_of(prelude, [&](const Instruction& own) { return &own == users[0]; }) ||
+      std::ranges::count_if(loop.state, [&](Reg other) { return copies.contains(other); }) != 1)
+    return std::nullopt;
+  const auto is_reg_or_fixed = [&](const Operand& operand) {
+    return !operand.is_register || operand.reg() == reg ||
+           (!is_copy(operand) && std::ranges::all_of(defined[operand.bits], [&](const Definition& definition) {
+             return !definition.inside(loop) || (defined[operand.bits].size() == 1 && definition.instruction != nullptr &&
+                                                 definition.instruction->op == Op::Position);
+           }));
+  };
+  const Operand result = users[0]->results[0];
+  const bool stands_for_it = std::ranges::all_of(users[0]->operands, is_reg_or_fixed) && defined[result.bits].size() == 1;
+  return stands_for_it ? std::optional(result) : std::nullopt;
+}
+
 // New blocks go to the end of the function, so the extents of its loops stay valid until finish().
 class SpinWriter {
  public:
-  SpinWriter(Function& function, const Loop& loop) : function_(function), loop_(loop) {}
+  SpinWriter(Function& function, const Loop& loop) : function_(function), loop_(loop), prelude_(std::ssize(prelude_of(function, loop))) {}
 
   void write(InstructionId barrier, Operands state) {
     state_ = std::move(state);
@@ -164,7 +211,7 @@ class SpinWriter {
     }
     assign(age_, Op::Add, {age_, i32(1)});
     std::vector<Instruction>& header = function_.blocks[index(loop_.header)].body;
-    header.insert(header.begin(), body_.begin(), body_.end());
+    header.insert(header.begin() + prelude_, body_.begin(), body_.end());
     body_.clear();
   }
 
@@ -221,6 +268,7 @@ class SpinWriter {
 
   Function& function_;
   const Loop& loop_;
+  ptrdiff_t prelude_;
   Operands state_;
   std::vector<Instruction> body_;
   std::vector<Record> stores_;
@@ -256,7 +304,8 @@ void bound_collective_spins(Code& code) {
       const InstructionId barrier = voting_barrier(code, function, loop, defined);
       if (barrier == kNone<InstructionId>) continue;
       Operands state;
-      for (const Reg reg : code[loop].state) state.push_back(with_width(reg, defined));
+      for (const Reg reg : code[loop].state) 
+        state.push_back(only_test_of(reg, function, code[loop], defined).value_or(with_width(reg, defined)));
       spins.emplace_back(loop, barrier, std::move(state));
     }
     for (auto& [loop, barrier, state] : spins) SpinWriter(function, code[loop]).write(barrier, std::move(state));

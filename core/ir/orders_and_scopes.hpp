@@ -7,8 +7,6 @@
 
 namespace gpubmc {
 
-enum class Model : uint8_t { ScopedRc11, Rc11, Sc };
-
 enum class Order : uint8_t { Plain, Relaxed, Acquire, Release, AcqRel, SeqCst };
 
 constexpr bool is_atomic(Order order) { return order != Order::Plain; }
@@ -42,6 +40,9 @@ constexpr bool names(Spaces spaces, Space space) {
 }
 constexpr Spaces operator&(Spaces a, Spaces b) {
   return static_cast<Spaces>(static_cast<unsigned>(a) & static_cast<unsigned>(b));
+}
+constexpr Spaces operator|(Spaces a, Spaces b) {
+  return static_cast<Spaces>(static_cast<unsigned>(a) | static_cast<unsigned>(b));
 }
 
 constexpr Spaces only(Space space) { return space == Space::Shared ? Spaces::Shared : Spaces::Global; }
@@ -81,7 +82,6 @@ constexpr bool inclusive(Scope first, const Place& at_first, Scope second, const
   return first >= needed && second >= needed;
 }
 
-constexpr std::string_view name(Model model) { return std::array{"src11", "rc11", "sc"}[static_cast<size_t>(model)]; }
 constexpr std::string_view name(Order order) {
   return std::array{"plain", "relaxed", "acquire", "release", "acq_rel", "seq_cst"}[static_cast<size_t>(order)];
 }

@@ -6,6 +6,7 @@
 
 #include "core/execution/execution.hpp"
 #include "core/execution/finding.hpp"
+#include "core/execution/memory_model.hpp"
 #include "core/model/proxies.hpp"
 #include "core/support/relation.hpp"
 

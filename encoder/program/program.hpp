@@ -103,6 +103,7 @@ struct Stop {
   NodeId end_node{};
   Term by_chance = kFalse;         // it drew an unknown or failed spuriously, so it is not stuck
   bool waits_for_members = false;  // as in ThreadState
+  NodeId node = kNone<NodeId>;     // see Refinements::stops_are_nodes
 };
 
 // An unknown, under the name that a witness gives it.

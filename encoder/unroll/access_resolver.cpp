@@ -399,6 +399,7 @@ void AccessResolver::check_shadow(SymbolicState& state, Object& object, const Ex
     if (unrolling_.resolves_pipelines) return memory_.refine_clocked(object);
   }
   memory_.refine_contended(object, extent.range);
+  unrolling_.refinements.has_contended_atomic |= is_atomic(instruction.access.order);
   suspect(rival, thread.issuer().id, !is_atomic(instruction.access.order));
 }
 

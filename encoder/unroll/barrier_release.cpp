@@ -20,6 +20,11 @@ Spaces spaces_of(const BarrierInstance& instance) {
   return spaces;
 }
 
+Place place_of(const BarrierMatch& match) {
+  const Thread& first = *match.participants[0];
+  return first.grid().place(first.id, first.clock.warp_size);
+}
+
 }  // namespace
 
 bool BarrierRelease::excuses(const BarrierMatch& match) const {
@@ -125,7 +130,7 @@ void BarrierRelease::release(const BarrierMatch& match, StatePtr state, Term com
 // Whatever a member does after an unconditional barrier implies that the barrier completed, so the links need no guard
 // and the members need no nodes of their own.
 void BarrierRelease::link_unconditionally(const BarrierMatch& match, Term completes, Spaces spaces) {
-  const NodeId hub = builder_.add_node({.kind = Node::Kind::SyncPoint, .guard = completes});
+  const NodeId hub = builder_.add_node({.kind = Node::Kind::SyncPoint, .guard = completes, .place = place_of(match)});
   std::optional<Frontier> linked;
   for (Thread* thread : match.participants) {
     const Term stays = excuses(match) ? !thread->exited : kTrue;
@@ -146,14 +151,14 @@ void BarrierRelease::link_unconditionally(const BarrierMatch& match, Term comple
 // Here a thread can pass on without the barrier, so its edges to and from the barrier are guarded by its taking part.
 void BarrierRelease::link_conditionally(const BarrierMatch& match, const std::vector<Term>& arrived, Term completes,
                                         Spaces spaces) {
-  const NodeId hub = builder_.add_node({.kind = Node::Kind::SyncPoint, .guard = completes});
+  const NodeId hub = builder_.add_node({.kind = Node::Kind::SyncPoint, .guard = completes, .place = place_of(match)});
   for (size_t member = 0; member < arrived.size(); ++member) {
     const Term takes_part = terms_.both(completes, arrived[member]);
     const Term is_excused = terms_.both(completes, match.participants[member]->exited);
     Frontier& frontier = match.participants[member]->frontier;
     if (is_excused != kFalse) program_.links.push_back({frontier.back(), hub, is_excused, Spaces::None, true});
     if (takes_part == kFalse) continue;
-    const NodeId departure = builder_.add_node({});
+    const NodeId departure = builder_.add_node({.place = program_[hub].place});
     builder_.link(frontier, hub, takes_part, spaces);
     builder_.link(frontier, departure);
     program_.links.push_back({hub, departure, takes_part, spaces});

@@ -29,7 +29,7 @@ void ProgramBuilder::link(const Frontier& from, NodeId to, Term guard, Spaces sp
 
 Node& ProgramBuilder::append(SymbolicState& state, Node::Kind kind, Term guard) {
   Thread& thread = thread_of(state);
-  Node node{.kind = kind, .guard = guard};
+  Node node{.kind = kind, .guard = guard, .place = state.place};
   if (kind != Node::Kind::SyncPoint) {
     node = {kind, guard, thread.id, state.place, scope_of(state), &state.current(), state.instance()};
   }
@@ -46,8 +46,8 @@ Node& ProgramBuilder::append(SymbolicState& state, Node::Kind kind, Term guard) 
   return program_.nodes.back();
 }
 
-NodeId ProgramBuilder::bridge(Thread& thread) {
-  const NodeId id = add_node({});
+NodeId ProgramBuilder::bridge(Thread& thread, const Node& node) {
+  const NodeId id = add_node(node);
   link(thread.frontier, id);
   thread.frontier.fill(id);
   return id;

@@ -15,7 +15,7 @@ class ProgramBuilder {
   // A node for the state's current instruction, next in its thread. The reference lasts until the next node is added.
   Node& append(SymbolicState& state, Node::Kind kind, Term guard);
   // A node that is no event, next in the thread.
-  NodeId bridge(Thread& thread);
+  NodeId bridge(Thread& thread, const Node& node = {});
 
   // A new variable that belongs to the state's thread, so that symmetry can rename it along with the thread.
   Term variable(const SymbolicState& state, unsigned width, uint64_t at_most = UINT64_MAX);

@@ -43,6 +43,11 @@ struct Refinements {
   // For the reduction `probe`: two threads that were seen to conflict, by plain accesses if any were.
   std::vector<ThreadId> suspects;
   bool stops_at_first_conflict = false;  // a round ends at the first conflict of a plain access
+  // For the reduction `protocols`: an atomic access was seen to conflict.
+  bool has_contended_atomic = false;
+  // For the same: each stop is a bridge in its thread, and later guards take for granted that it was not reached. Then
+  // a thread that waits is no part of the guards of those that follow it. No solver may be given such a Program.
+  bool stops_are_nodes = false;
   // Paths that ran ahead of a barrier made too many states; see BarrierMatcher::pass_together.
   bool holds_paths_back = false;
   // For the reduction `pipelines`: the objects, besides shared memory, that barrier intervals do not keep in order; and

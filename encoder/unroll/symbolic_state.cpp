@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "core/support/invariant.hpp"
+#include "encoder/unroll/program_builder.hpp"
 
 namespace gpubmc::encoder {
 namespace {
@@ -57,9 +58,15 @@ void SymbolicState::strengthen(Term guard) {
 Stop* SymbolicState::stop(Term condition, Ending ending, SiteId site) {
   const Term guard = unrolling_->terms.both(guard_, condition);
   if (guard == kFalse) return nullptr;
-  restrict(!condition);
-  return &unrolling_->program.stops.emplace_back(
+  Stop& added = unrolling_->program.stops.emplace_back(
       Stop{.ending = ending, .guard = guard, .thread = thread_->id, .site = site, .block = thread_->block});
+  if (!unrolling_->refinements.stops_are_nodes) {
+    restrict(!condition);
+    return &added;
+  }
+  added.node = ProgramBuilder(*unrolling_).bridge(thread_of(*this), {.guard = guard, .thread = thread_->id, .place = place});
+  if (guard == guard_) guard_ = kFalse;
+  return &added;
 }
 
 void SymbolicState::refuse(Term condition, std::string_view what) {
@@ -231,7 +238,7 @@ void SymbolicState::call(FunctionId function) {
 void SymbolicState::leave() {
   Frame& callee = frames_.back();
   Waiting returned = std::move(callee.returned);
-  guard_ = returned.paths > 1 ? callee.whole : returned.guard;
+  guard_ = returned.paths > (unrolling_->refinements.stops_are_nodes ? 0 : 1) ? callee.whole : returned.guard;
   frames_.pop_back();
   if (frames_.empty() || guard_ == kFalse) return;
   take_thread_values(returned.values);
@@ -380,6 +387,7 @@ void SymbolicState::restore(Waiting waiting) {
   const bool is_alone = frame.is_whole();
   guard_ = waiting.guard;
   if (waiting.paths > 1) guard_ = is_alone ? frame.whole : unrolling_->terms.both(frame.whole, guard_);
+  if (is_alone && unrolling_->refinements.stops_are_nodes) guard_ = frame.whole;
   if (is_alone) frame.whole = guard_;
 }
 

@@ -11,15 +11,6 @@
 namespace gpubmc::report {
 namespace {
 
-std::string_view describe(Model model) {
-  switch (model) {
-    case Model::ScopedRc11: return "scoped RC11";
-    case Model::Rc11: return "RC11, with every scope taken as system scope";
-    case Model::Sc: break;
-  }
-  return "sequential consistency, with races judged as in scoped RC11";
-}
-
 // Whether a thread can wait for one of another warp or block by other means than its block's barrier.
 bool relies_on_progress(const Code& code) {
   for (const Function& function : code.functions) {
@@ -38,7 +29,7 @@ bool relies_on_progress(const Code& code) {
 
 std::vector<std::string> assumptions(const Code& code, const Options& options, Concessions concessions) {
   std::vector<std::string> lines = code.assumptions;
-  lines.push_back(fmt::format("memory model: {}", describe(options.model)));
+  lines.push_back(fmt::format("memory model: {}", options.rules().title));
   if (code.is_strict) lines.emplace_back("--strict-async: asynchronous operations are held to the letter of PTX");
   for (size_t at = 0; at < kConcessions.size(); ++at) {
     if (concessions.has(static_cast<Concession>(at)))

@@ -123,6 +123,8 @@ bool Deepening::round(const Finish& finish) {
 // No program if the probe has decided.
 std::optional<Program> Deepening::unroll() {
   while (!is_decided()) {
+    if (attempt_ != nullptr && refinements_.has_contended_atomic && evidence.findings.empty())
+      attempt_->start(registry_, refinements_);
     std::optional<Program> program;
     {
       const PhaseTimer timer(context_.stats, "unroll");

@@ -5,6 +5,7 @@
 #include "core/execution/outcomes.hpp"
 #include "core/execution/verdict.hpp"
 #include "encoder/unroll/bounds.hpp"
+#include "solver/smt/protocol_attempt.hpp"
 #include "solver/smt/queries.hpp"
 
 namespace gpubmc::smt {
@@ -15,7 +16,8 @@ class Deepening {
   // first.
   using Finish = std::function<void(Queries&)>;
 
-  Deepening(const Code& code, Context& context) : code_(code), context_(context) {}
+  Deepening(const Code& code, Context& context, ProtocolAttempt* attempt = nullptr)
+      : code_(code), context_(context), attempt_(attempt) {}
 
   // For final states: one finding of each kind is enough, and none is a reason to stop.
   void want_final_states(const std::vector<Observed>& observed);
@@ -41,6 +43,7 @@ class Deepening {
 
   const Code& code_;
   Context& context_;
+  ProtocolAttempt* attempt_;
   std::shared_ptr<Registry> registry_ = std::make_shared<Registry>(code_);
   encoder::Refinements refinements_;
   encoder::Bounds bounds_{code_, context_.options, refinements_};

@@ -69,11 +69,8 @@ void list_states(const Code& code, Queries& queries, const std::vector<Observed>
   }
 }
 
-}  // namespace
-
-Result check(const Code& code, Context& context) {
-  const OptionsKeeper keeper(context);
-  Deepening search(code, context);
+Evidence solve(const Code& code, Context& context, ProtocolAttempt* attempt) {
+  Deepening search(code, context, attempt);
   Evidence& evidence = search.evidence;
   bool orders_threads = false;
   search.run([&](Queries& queries) {
@@ -103,8 +100,23 @@ Result check(const Code& code, Context& context) {
   // Symmetry keeps the findings, but not which launch a thread that gets through is in.
   if (evidence.stops_all && orders_threads) {
     context.options.disable(Reduction::Symmetry);
-    return check(code, context);
+    return solve(code, context, nullptr);
   }
+  return std::move(evidence);
+}
+
+}  // namespace
+
+Result check(const Code& code, Context& context) {
+  ProtocolAttempt attempt(code, context);
+  Context own{context.options, attempt.solver_budget()};
+  Evidence evidence = solve(code, own, context.options.uses(Reduction::Protocols) ? &attempt : nullptr);
+  const bool is_settled = !evidence.gap || evidence.error || !evidence.findings.empty();
+  if (std::optional<Evidence> proof = attempt.finish(is_settled, own.stats)) {
+    evidence = std::move(*proof);
+    for (const ReductionInfo& info : kReductions) own.close_reduction_stats(info.reduction);
+  }
+  merge(context.stats, own.stats);
   return verdict_from(std::move(evidence), context.options, "smt");
 }
 

@@ -4,7 +4,7 @@ find_package(Threads REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(gpubmc_fuzz ${sources})
-target_link_libraries(gpubmc_fuzz PRIVATE gpubmc_frontend gpubmc_solver gpubmc_dpor CLI11::CLI11 fmt::fmt Threads::Threads)
+target_link_libraries(gpubmc_fuzz PRIVATE gpubmc_frontend gpubmc_solver gpubmc_dpor gpubmc_protocol gpubmc_encoder CLI11::CLI11 fmt::fmt Threads::Threads)
 set_target_properties(gpubmc_fuzz PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 set_source_files_properties(main.cpp PROPERTIES COMPILE_OPTIONS -O0)
 

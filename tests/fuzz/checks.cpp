@@ -109,6 +109,8 @@ Options Checks::varied_options() const {
   if (reductions >= 6) options.disabled.set(pick(Decision::Reduction, kReductions.size()));
   // One concrete run finds most bugs of such small programs, and would hide an encoding that misses them.
   if (pick(Decision::ConcreteRun, 4) != 0) options.disable(Reduction::Probe);
+  // Likewise the counter system proves most of the others.
+  if (pick(Decision::CounterSystem, 4) != 0) options.disable(Reduction::Protocols);
   if (pick(Decision::Unroll, 16) == 0) options.unroll = 1;
   if (pick(Decision::Thresholds, 2) == 0) shrink_thresholds(options.thresholds);
   return options;

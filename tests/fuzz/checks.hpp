@@ -44,7 +44,7 @@ class Checks {
     Probe,
     State,
     Unroll,
-    ConcreteRun,
+    ConcreteRun, CounterSystem,
     Spins,
     Samples,
     Portfolio,

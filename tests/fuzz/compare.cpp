@@ -6,9 +6,11 @@
 #include <algorithm>
 #include <filesystem>
 #include <fstream>
+#include <utility>
 
 #include "frontend/frontend.hpp"
 #include "solver/dpor/dpor.hpp"
+#include "solver/protocol/prover.hpp"
 #include "solver/solver.hpp"
 #include "tests/fuzz/checks.hpp"
 
@@ -81,6 +83,7 @@ class Comparison : public Checks {
       Context context{all_kinds, budget_};
       check_outcomes(solver::outcomes(lowered.code, context, Engine::Smt, lowered.observed), false, true);
     }
+    check_protocol(lowered.code, options);
     if (settings_.source_every != 0 && pick(Decision::Source, settings_.source_every) == 0 && !truth_.is_guessed &&
         is_cuda(program_)) {
       check_source(options, uses_smt);
@@ -88,6 +91,7 @@ class Comparison : public Checks {
     std::optional<Lowered> probed;
     if (!truth_.outcomes.states.empty() && !lowered.observed.empty() && pick(Decision::Probe, 2) == 0)
       probed = with_probe();
+    if (probed) check_protocol(probed->code, options);
     check_verdict("DPOR verdict", (probed ? *probed : lowered).code, Engine::Dpor, options);
     if (!uses_smt) return;
     check_verdict("SMT verdict", (probed ? *probed : lowered).code, Engine::Smt, options);
@@ -143,6 +147,22 @@ class Comparison : public Checks {
     check_outcomes(explored, false, false);
   }
 
+  // The counter system alone, also on programs that the solver would have been given.
+  void check_protocol(const Code& code, const Options& varied) {
+    Context context{options_, budget_};
+    context.options.thresholds = varied.thresholds;
+    begin("protocol", text(context.options));
+    Registry registry(code);
+    if (!protocol::prove(code, context, registry, {}, [] {})) return;
+    require(truth_.outcomes.kinds == FindingKinds{} && (truth_.any_uncut || !knows_uncut_ || truth_.is_guessed),
+            "wrongly verified", [] { return "a proof"; });
+    if (std::exchange(is_proved_, true)) return;
+    for (const Reduction reduction : {Reduction::Protocols, Reduction::Symmetry}) {
+      for (const auto& [what, count] : context.stats.reductions[std::string(name(reduction))].effects)
+        ++counts_["protocols proved, with " + what];
+    }
+  }
+
   // Makes a verdict depend on one final state.
   Lowered with_probe() {
     const FinalState forbidden = probed_state();
@@ -193,6 +213,7 @@ class Comparison : public Checks {
   const Program& program_;
   bool dpor_is_exact_ = true;
   bool knows_uncut_ = true;
+  bool is_proved_ = false;
 };
 
 }  // namespace

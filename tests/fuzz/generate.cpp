@@ -27,6 +27,8 @@ class Generator : Parts {
       counters();
     } else if (style < 64) {
       identical_threads();
+    } else if (style < 72 && program_.on_device) {
+      blocks_in_turn();
     } else if (style < 80) {
       phases();
     } else if (style < 84) {
@@ -215,6 +217,10 @@ class Generator : Parts {
     attempt.flag = true;
     attempt.mode.weak = chance(20);
     if (chance(30)) attempt = {Kind::Update, 0, word, constant(1), {}, {.scope = scope()}, Update::Exchange};
+    // The lock holds its owner, who checks that it still does.
+    const bool is_owned = attempt.kind == Kind::CompareExchange && chance(30);
+    const Expression owner{Base::Self, 0, 1, slips() ? 2U : 0U};
+    if (is_owned) attempt.value = owner;
     Statement acquire = chance(75) ? spin(attempt, is_not(0, 0)) : attempt;
     Statements body = synchronising(acquire, Order::Acquire);
     if (acquire.kind == Kind::Spin && chance(20)) {
@@ -225,6 +231,10 @@ class Generator : Parts {
     if (chance(30))
       std::tie(release.kind, release.reg, release.update) = std::tuple(Kind::Update, 1U, Update::Exchange);
     if (!slips()) append(section, synchronising(release, Order::Release));
+    if (is_owned && release.kind == Kind::Update) {
+      const Condition is_own{held_in(1), slips() ? constant(1) : owner};
+      section.push_back({.kind = Kind::Assert, .condition = is_own});
+    }
     body.push_back(when(is(0, 0), section));
     if (slips() || chance(6)) append(body, synchronising(release, Order::Release));
     if (program_.thread_count() == 2 && chance(40)) append(body, Statements(body));
@@ -320,6 +330,40 @@ class Generator : Parts {
   void act_if_last(unsigned ticket, Statements then) {
     if (!slips()) then.insert(then.begin(), fence({Order::Acquire, Order::SeqCst}));
     program_.body.push_back(when(is(0, slips() ? ticket - 1 : ticket), then));
+  }
+
+  // Only the first thread of each block takes part in the protocol. It tells the others through barriers, and perhaps
+  // through shared memory.
+  void blocks_in_turn() {
+    std::tie(program_.blocks, program_.threads) = one_of<std::pair<unsigned, unsigned>>({{2, 2}, {2, 2}, {2, 3}, {3, 2}});
+    program_.launches = 1;
+    program_.records = false;
+    flags_ = Region::Flags;
+    data_ = Region::Data;
+    const auto first = [](Statements body) { return when({{Base::Rank}}, std::move(body)); };
+    const auto meet = [&] { return slips() ? Statement{.kind = Kind::Compute} : Statement{.kind = Kind::Barrier}; };
+    const Address word{flags_, constant(0)};
+    const Address news{Region::Shared, constant(0)};
+    const Statement add{Kind::Update, 0, word, constant(1), {}, {.scope = scope()}};
+    const Expression rank{Base::Rank, 0, 0, slips() ? 1U : 0U};
+    Statements& body = program_.body;
+    if (chance(50)) {
+      Statements arrives = synchronising(add, Order::Release);
+      if (!slips()) arrives.push_back(fence({Order::Acquire, Order::SeqCst}));
+      arrives.push_back(store(news, held_in(0)));
+      Statements last{store(datum(rank), value())};
+      if (chance(50)) append(last, {meet(), load(1, datum({Base::Rank, 0, 1, program_.threads}))});
+      if (chance(30)) last.push_back(first({store(word, constant(0), writing())}));
+      const Statement own = chance(50) ? load(1, datum(constant(0))) : as_thread(below(6), {store(datum(rank), value())});
+      body = {own, meet(), first(arrives), meet(), load(0, news), when(is(0, program_.blocks - (slips() ? 2 : 1)), last)};
+      return;
+    }
+    Statement attempt{.kind = Kind::CompareExchange, .address = word, .value = constant(1), .mode = {.scope = scope()}};
+    attempt.flag = true;
+    const Statement release = store(word, constant(0), {.scope = scope()});
+    body = {first(synchronising(spin(attempt, is_not(0, 0)), Order::Acquire)), meet(), store(datum(rank), value())};
+    if (chance(40)) append(body, {meet(), load(1, datum({Base::Rank, 0, 1, program_.threads}))});
+    append(body, {meet(), first(synchronising(release, Order::Release))});
   }
 
   // What the reduction of symmetry rests on, with an assertion that only some orders of the threads break.

@@ -1,6 +1,7 @@
 // The fuzzer's programs: small trees of statements that are easy to generate, print and shrink.
 #pragma once
 
+#include "core/execution/memory_model.hpp"
 #include "core/execution/outcomes.hpp"
 #include "core/ir/code.hpp"
 

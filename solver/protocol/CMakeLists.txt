@@ -1,0 +1,1 @@
+gpubmc_component(protocol FOLDERS . skeleton search PUBLIC gpubmc_core PRIVATE gpubmc_encoder)

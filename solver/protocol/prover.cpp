@@ -1,0 +1,152 @@
+#include "solver/protocol/prover.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "core/ir/polling.hpp"
+#include "encoder/unroll/bounds.hpp"
+#include "encoder/unroll/unroll.hpp"
+#include "solver/protocol/search/moves.hpp"
+#include "solver/protocol/search/search.hpp"
+
+namespace gpubmc::protocol {
+namespace {
+
+using encoder::Program;
+
+constexpr uint64_t kLeastQuickWork = 20'000;
+// A loop that retries fails at most about once for each write of another thread.
+constexpr uint64_t kLeastUsefulBound = 8;
+
+// The search sees neither threads that stay behind a cut thread, nor lanes that keep each other waiting.
+void require_visible_waits(const Code& code, const Program& program, const Roles& roles) {
+  const auto has = [&](Ending ending) { return std::ranges::count(program.stops, ending, &encoder::Stop::ending) != 0; };
+  if (program.joins_can_cycle) throw Declined("threads may join each other");
+  if (has(Ending::Assume) && has(Ending::AtBarrier))
+    throw Declined("a barrier may diverge where an assumption fails");
+  if (!PollingLoops(code).any()) return;
+  std::map<Place, ThreadId> lanes;
+  for (size_t at = 0; at < program.nodes.size(); ++at) {
+    const encoder::Node& node = program.nodes[at];
+    if (roles.of_nodes[at].role == Role::Word && node.is_atomic() &&
+        lanes.try_emplace(node.place, node.thread).first->second != node.thread)
+      throw Declined("lanes that run together may wait for each other");
+  }
+}
+
+Reached reached_in(const Program& program) {
+  Reached reached = program.reached;
+  for (size_t at = 0; at < program.visits.size(); ++at) reached[at] = reached[at] || !program.visits[at].empty();
+  return reached;
+}
+
+class Prover {
+ public:
+  Prover(const Code& code, Context& context, Registry& registry, encoder::Refinements refinements,
+         const std::function<void()>& takes_long)
+      : code_(code), context_(context), registry_(registry), refinements_(std::move(refinements)), takes_long_(takes_long) {
+    refinements_.stops_at_first_conflict = false;
+    refinements_.stops_are_nodes = true;
+  }
+
+  Evidence run() {
+    for (;;) {
+      // What the unroller records there is about a Program that no solver gets.
+      Context unrolling{context_.options, context_.budget};
+      const std::optional<Program> program = encoder::unroll(code_, unrolling, registry_, refinements_);
+      if (!program) continue;
+      try {
+        prove(*program);
+      } catch (const BoundReached& reached) {
+        deepen(reached.bound, *program);
+        continue;
+      }
+      merge(context_.stats, unrolling.stats);
+      context_.stats.counts["events"] = program->accesses;
+      return {.meets_assumptions = true, .reached = reached_in(*program)};
+    }
+  }
+
+  Proof proof;
+  uint64_t waits = 0;
+  uint64_t merged = 0;
+  uint64_t members = 0;
+  uint64_t classes = 0;
+
+ private:
+  void deepen(encoder::BoundId bound, const Program& program) {
+    encoder::Bounds bounds(code_, context_.options, refinements_);
+    const auto writes = std::ranges::count_if(program.nodes, &encoder::Node::may_write);
+    if (first_writes_ == 0) first_writes_ = writes;
+    if (!bounds.can_deepen(bound) || (bound != encoder::kStepBound && bounds[bound] > kLeastUsefulBound + first_writes_))
+      throw Declined("a loop may go on beyond its bound");
+    bounds.deepen(bound);
+  }
+
+  void prove(const Program& program) {
+    const Roles roles(program, context_.options);
+    require_visible_waits(code_, program, roles);
+    const std::vector<Vertex> graph = condense(program, roles, context_.budget);
+    waits = std::ranges::count(program.stops, Ending::Spinning, &encoder::Stop::ending);
+    merged = 0;
+    for (const Vertex& vertex : graph) merged += vertex.role == Role::Data && vertex.is_parallel ? vertex.nodes.size() - 1 : 0;
+    if (quick_work_ == 0) quick_work_ = kLeastQuickWork + uint64_t{graph.size()} * graph.size() * 4;
+    // Each failure is answered by a finer search, as long as there is one.
+    for (Skeleton skeleton = skeleton_of(program, roles, graph, context_.options, likeness_);;) {
+      try {
+        return prove(program, skeleton);
+      } catch (const Declined&) {
+        if (skeleton.has_differing_constants) {
+          skeleton = skeleton_of(program, roles, graph, context_.options, likeness_ = Likeness::Exact);
+        } else if (std::exchange(counts_epochs_, true)) {
+          throw;
+        }
+      }
+    }
+  }
+
+  void prove(const Program& program, const Skeleton& skeleton) {
+    proof = search(program, skeleton, context_, counts_epochs_, [&](uint64_t work) {
+      if (work_ <= quick_work_ && (work_ += work) > quick_work_) takes_long_();
+    });
+    classes = skeleton.classes.size();
+    for (const ProcessClass& process : skeleton.classes) members += process.members;
+  }
+
+  const Code& code_;
+  Context& context_;
+  Registry& registry_;
+  encoder::Refinements refinements_;
+  const std::function<void()>& takes_long_;
+  Likeness likeness_ = Likeness::ButForConstants;
+  bool counts_epochs_ = false;
+  uint64_t first_writes_ = 0;
+  uint64_t quick_work_ = 0;
+  uint64_t work_ = 0;
+};
+
+}  // namespace
+
+std::optional<Evidence> prove(const Code& code, Context& context, Registry& registry, encoder::Refinements refinements,
+                              const std::function<void()>& takes_long) {
+  const PhaseTimer timer(context.stats, "protocol");
+  context.reset_reduction_stats();
+  try {
+    if (code.is_asynchronous) throw Declined("the program has agents or split barriers");
+    Prover prover(code, context, registry, std::move(refinements), takes_long);
+    Evidence evidence = prover.run();
+    context.applied(Reduction::Protocols, "states", prover.proof.states);
+    context.applied(Reduction::Protocols, "states with a choice", prover.proof.branchings);
+    context.applied(Reduction::Protocols, "determinate waits", prover.proof.branchings == 0 ? prover.waits : 0);
+    context.applied(Reduction::Protocols, "accesses that another thread's stands for", prover.merged);
+    context.applied(Reduction::Symmetry, "processes that another stands for", prover.members - prover.classes);
+    return evidence;
+  } catch (const std::runtime_error& obstacle) {
+    context.declined(Reduction::Protocols, obstacle.what());
+  } catch (const std::bad_alloc&) {
+    context.declined(Reduction::Protocols, "memory ran out");
+  }
+  return std::nullopt;
+}
+
+}  // namespace gpubmc::protocol
