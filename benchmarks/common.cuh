@@ -42,7 +42,8 @@ __device__ inline void await_politely(Word& word, unsigned value) {
 
 __device__ inline void lock(Word& word) {
   const unsigned taken = TWIN == 1 ? self() + 1 : 1;
-  for (unsigned open = 0; !word.compare_exchange_strong(open, taken, TWIN == 2 ? kRelaxed : kAcquire, kRelaxed);) open = 0;
+  for (unsigned open = 0; !word.compare_exchange_strong(open, taken, TWIN == 2 ? kRelaxed : kAcquire, kRelaxed);)
+    open = 0;
   if (TWIN == 2) fence(kAcquire);
 }
 

@@ -17,7 +17,8 @@ __global__ void multiply_all(const float* factors, unsigned* product) {
   while (!shared.compare_exchange_weak(old, times(old, factor), kRelaxed)) {
   }
 #else
-  while (!(TWIN == 2 && times(old, factor) == old) && !shared.compare_exchange_strong(old, times(old, factor), kRelaxed)) {
+  while (!(TWIN == 2 && times(old, factor) == old) &&
+         !shared.compare_exchange_strong(old, times(old, factor), kRelaxed)) {
   }
 #endif
 }

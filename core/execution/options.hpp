@@ -29,6 +29,7 @@ enum class Reduction : uint8_t {
   Pipelines,
   Summaries,
   Protocols,
+  Reservations,
 };
 
 struct ReductionInfo {
@@ -69,6 +70,8 @@ inline constexpr std::array kReductions{
                   "only the default engine tries them"},
     ReductionInfo{Reduction::Protocols, "protocols", "run the threads that synchronise as a counter system",
                   "no two threads contend for an atomic"},
+    ReductionInfo{Reduction::Reservations, "reservations",
+                  "know in a summary that what a counter hands out is disjoint", "only the summaries use it"},
 };
 
 constexpr std::string_view name(Reduction reduction) { return kReductions[static_cast<size_t>(reduction)].name; }

@@ -1,6 +1,8 @@
 // The meaning of Code's pure operations on concrete values, shared by the interpreter and by constant folding.
 #pragma once
 
+#include <bit>
+
 #include "core/ir/code.hpp"
 
 namespace gpubmc {
@@ -53,6 +55,7 @@ inline uint64_t evaluate(Op op, unsigned width, unsigned from, uint64_t a, uint6
     case Op::Trunc:
     case Op::Move: return a & mask;
     case Op::Select: return a != 0 ? b : c;
+    case Op::Popcount: return std::popcount(a);
     case Op::Address: return address_of(a, b);
     case Op::ObjectOf: return object_of(a);
     case Op::OffsetOf: return static_cast<uint64_t>(offset_of(a));

@@ -33,6 +33,7 @@ bool is_well_typed(const Instruction& instruction) {
     case Op::Trunc: return is({first}, {result}) && first >= result;
     case Op::Move: return is({result}, {result});
     case Op::Select: return is({1, result, result}, {result});
+    case Op::Popcount: return is({32}, {32}) || is({64}, {64});
     case Op::Address: return is({kObjectWidth, 64}, {64});
     case Op::ObjectOf: return is({64}, {kObjectWidth});
     case Op::OffsetOf: return is({64}, {64});

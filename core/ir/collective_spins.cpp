@@ -80,12 +80,13 @@ InstructionId voting_barrier(const Code& code, const Function& function, LoopId 
 std::span<const Instruction> prelude_of(const Function& function, const Loop& loop) {
   const std::vector<Instruction>& body = function[loop.header].body;
   return {body.begin(), std::ranges::find_if(body, [&](const Instruction& instruction) {
-            return !only_yields_value(instruction.op) || std::ranges::count(loop.state, instruction.results[0].reg()) != 0;
+            return !only_yields_value(instruction.op) ||
+                   std::ranges::count(loop.state, instruction.results[0].reg()) != 0;
           })};
 }
 
-// The result of the one test in the prelude by which the register, and whatever edges copy it to, is ever looked at. Two
-// values of the register are then as good as equal if the test gives the same, provided its other operand is fixed.
+// The result of the one test in the prelude by which the register, and whatever edges copy it to, is ever looked at.
+// Two values of the register are then as good as equal if the test gives the same, provided its other operand is fixed.
 std::optional<Operand> only_test_of(Reg reg, const Function& function, const Loop& loop, const Definitions& defined) {
   std::set<Reg> copies{reg};
   const auto is_copy = [&](const Operand& operand) { return operand.is_register && copies.contains(operand.reg()); };
@@ -113,19 +114,22 @@ std::optional<Operand> only_test_of(Reg reg, const Function& function, const Loo
   const auto is_reg_or_fixed = [&](const Operand& operand) {
     return !operand.is_register || operand.reg() == reg ||
            (!is_copy(operand) && std::ranges::all_of(defined[operand.bits], [&](const Definition& definition) {
-             return !definition.inside(loop) || (defined[operand.bits].size() == 1 && definition.instruction != nullptr &&
-                                                 definition.instruction->op == Op::Position);
+             return !definition.inside(loop) ||
+                    (defined[operand.bits].size() == 1 && definition.instruction != nullptr &&
+                     definition.instruction->op == Op::Position);
            }));
   };
   const Operand result = users[0]->results[0];
-  const bool stands_for_it = std::ranges::all_of(users[0]->operands, is_reg_or_fixed) && defined[result.bits].size() == 1;
+  const bool stands_for_it =
+      std::ranges::all_of(users[0]->operands, is_reg_or_fixed) && defined[result.bits].size() == 1;
   return stands_for_it ? std::optional(result) : std::nullopt;
 }
 
 // New blocks go to the end of the function, so the extents of its loops stay valid until finish().
 class SpinWriter {
  public:
-  SpinWriter(Function& function, const Loop& loop) : function_(function), loop_(loop), prelude_(std::ssize(prelude_of(function, loop))) {}
+  SpinWriter(Function& function, const Loop& loop)
+      : function_(function), loop_(loop), prelude_(std::ssize(prelude_of(function, loop))) {}
 
   void write(InstructionId barrier, Operands state) {
     state_ = std::move(state);
@@ -304,7 +308,7 @@ void bound_collective_spins(Code& code) {
       const InstructionId barrier = voting_barrier(code, function, loop, defined);
       if (barrier == kNone<InstructionId>) continue;
       Operands state;
-      for (const Reg reg : code[loop].state) 
+      for (const Reg reg : code[loop].state)
         state.push_back(only_test_of(reg, function, code[loop], defined).value_or(with_width(reg, defined)));
       spins.emplace_back(loop, barrier, std::move(state));
     }

@@ -16,6 +16,7 @@ enum class Op : uint8_t {
   Eq, Ne, Ult, Ule, Slt, Sle,                                            // a b -> 1 bit
   ZExt, SExt, Trunc, Move,                                               // a -> value
   Select,    // condition a b -> value
+  Popcount,  // a -> how many of its 32 or 64 bits are set, in that width
   Address,   // object offset -> address
   ObjectOf,  // address -> object
   OffsetOf,  // address -> offset
@@ -114,6 +115,7 @@ inline constexpr std::array kOpTraits{
     OpTraits{Op::Trunc, "trunc", OpKind::Cast},
     OpTraits{Op::Move, "move", OpKind::Cast},
     OpTraits{Op::Select, "select", OpKind::OtherPure},
+    OpTraits{Op::Popcount, "popcount", OpKind::OtherPure},
     OpTraits{Op::Address, "address", OpKind::OtherPure},
     OpTraits{Op::ObjectOf, "object_of", OpKind::OtherPure},
     OpTraits{Op::OffsetOf, "offset_of", OpKind::OtherPure},

@@ -98,6 +98,8 @@ const std::vector<Races::Representative>& Races::representatives(AddressClassId 
   }
   relations_.context.applied(Reduction::Subsumption, "accesses whose races another stands for",
                              accesses.size() - found.size());
+  if (relations_.options.all_findings)
+    std::ranges::stable_sort(found, {}, [&](const Representative& one) { return instruction_of(one)->id; });
   return found;
 }
 
@@ -139,12 +141,30 @@ void Races::pair_up(const Representative& one, const Representative& other, std:
 
 // Each pair is made once: from the side whose scope does not cover all; if that is both, from one that writes; and then
 // from the lower id.
-std::vector<Goal> Races::next_batch() {
-  const AddressClasses& classes = relations_.classes;
+void Races::pair_with_all(const Representative& own, std::span<const Representative> others, const IsKnown& is_known,
+                          std::vector<Goal>& batch) {
   const auto may_write = [&](NodeId access) { return program_[access].may_write(); };
   const auto precedence = [&](NodeId access) {
     return std::tuple(scope_covers_all(access), !may_write(access), access);
   };
+  const bool skips_known = relations_.options.all_findings && relations_.options.uses(Reduction::Subsumption);
+  for (auto other = others.begin(); other != others.end();) {
+    const Instruction* instruction = instruction_of(*other);
+    const auto end =
+        !skips_known ? others.end() : std::partition_point(other, others.end(), [&](const Representative& next) {
+          return instruction_of(next) == instruction;
+        });
+    const bool is_plain = !program_[own.first].is_atomic() || !is_atomic(instruction->access.order);
+    if (skips_known && is_plain && is_known(instruction_of(own)->site, instruction->site)) other = end;
+    for (; other != end; ++other) {
+      if (precedence(own.first) <= precedence(other->first) && (may_write(own.first) || may_write(other->first)))
+        pair_up(own, *other, batch);
+    }
+  }
+}
+
+std::vector<Goal> Races::next_batch(const IsKnown& is_known) {
+  const AddressClasses& classes = relations_.classes;
   std::vector<Goal> batch;
   for (; next_class_ < classes.size(); ++next_class_, next_representative_ = 0) {
     if (std::ranges::all_of(classes[next_class_].accesses, [&](NodeId access) { return scope_covers_all(access); }))
@@ -162,11 +182,7 @@ std::vector<Goal> Races::next_batch() {
       relations_.formula.budget().check();
       for (const AddressClassId neighbour : neighbours) {
         if (neighbour == next_class_ && ordered_.is_totally_ordered(neighbour)) continue;
-        for (const Representative& other : representatives(neighbour)) {
-          if (precedence(own_side.first) <= precedence(other.first) &&
-              (may_write(own_side.first) || may_write(other.first)))
-            pair_up(own_side, other, batch);
-        }
+        pair_with_all(own_side, representatives(neighbour), is_known, batch);
       }
     }
   }

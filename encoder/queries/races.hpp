@@ -17,8 +17,11 @@ class Races {
  public:
   Races(Relations& relations, const OrderedAccesses& ordered, AgentOrder& agents);
 
+  // Whether a data race between two sites is known already.
+  using IsKnown = std::function<bool(SiteId, SiteId)>;
+
   // Empty after the last.
-  std::vector<Goal> next_batch();
+  std::vector<Goal> next_batch(const IsKnown& is_known);
 
  private:
   // Stands for the accesses of one class that have the same guards, scopes and edges of `hb`, and so race with the same
@@ -36,6 +39,9 @@ class Races {
   bool scope_covers_all(NodeId access) const;
   const std::vector<Representative>& representatives(AddressClassId address_class);
   void pair_up(const Representative& one, const Representative& other, std::vector<Goal>& batch);
+  void pair_with_all(const Representative& own, std::span<const Representative> others, const IsKnown& is_known,
+                     std::vector<Goal>& batch);
+  const Instruction* instruction_of(const Representative& one) const { return program_[one.first].instruction; }
 
   Relations& relations_;
   const OrderedAccesses& ordered_;

@@ -234,6 +234,7 @@ Term Terms::apply(Op op, unsigned width, Term a, Term b, Term c) {
     case Op::Trunc: return extract(a, 0, width);
     case Op::Move: return a;
     case Op::Select: return select(a, b, c);
+    case Op::Popcount: return count_ones(a);
     case Op::Address: {
       const Facts offset = facts(b);
       const bool is_near = offset.low >= -kOffsetLimit && offset.high < kOffsetLimit;
@@ -243,6 +244,15 @@ Term Terms::apply(Op op, unsigned width, Term a, Term b, Term c) {
     case Op::OffsetOf: return split_address(op, a);
     default: return divide(op, a, b);
   }
+}
+
+// By adding neighbouring runs of bits, which double in length.
+Term Terms::count_ones(Term bits) {
+  for (unsigned run = 1; run < bits.width; run *= 2) {
+    const Term mask = like(bits, UINT64_MAX / ((uint64_t{1} << run) + 1));
+    bits = add(bitwise(Op::And, bits, mask), bitwise(Op::And, shift(Op::LShr, bits, like(bits, run)), mask));
+  }
+  return bits;
 }
 
 Term Terms::updated(const Instruction& update, Term old, Term operand) {

@@ -148,6 +148,7 @@ class Terms {
   Term shift(Op op, Term a, Term b);
   Term less(Op op, Term a, Term b);
   Term extend(Op op, Term a, unsigned width);
+  Term count_ones(Term bits);
   Term stepped(Term word, Term step);
   Term split_address(Op op, Term address);
   std::optional<Term> distribute(Term choice, const std::function<Term(Term)>& map);

@@ -64,7 +64,8 @@ Stop* SymbolicState::stop(Term condition, Ending ending, SiteId site) {
     restrict(!condition);
     return &added;
   }
-  added.node = ProgramBuilder(*unrolling_).bridge(thread_of(*this), {.guard = guard, .thread = thread_->id, .place = place});
+  added.node =
+      ProgramBuilder(*unrolling_).bridge(thread_of(*this), {.guard = guard, .thread = thread_->id, .place = place});
   if (guard == guard_) guard_ = kFalse;
   return &added;
 }

@@ -96,13 +96,8 @@ Parts compute_pair(Emitter& emit, Op op, const Parts& a, const Parts& b) {
 }
 
 Operand population(Emitter& emit, Operand a) {
-  Operand x = emit.resize(a, a.width > 32 ? 64 : 32);
-  uint64_t mask = 0x5555555555555555;
-  for (unsigned run = 1; run < x.width; run *= 2) {
-    x = emit(Op::Add, emit(Op::And, x, mask), emit(Op::And, emit(Op::LShr, x, run), mask));
-    if (run < 32) mask = ~uint64_t{0} / ((uint64_t{1} << (2 * run)) + 1);
-  }
-  return emit.resize(x, a.width);
+  const unsigned width = a.width > 32 ? 64 : 32;
+  return emit.resize(emit.pure(Op::Popcount, width, {emit.resize(a, width)}), a.width);
 }
 
 Operand leading_zeros(Emitter& emit, Operand a) {

@@ -20,10 +20,11 @@ constexpr uint64_t kLeastUsefulBound = 8;
 
 // The search sees neither threads that stay behind a cut thread, nor lanes that keep each other waiting.
 void require_visible_waits(const Code& code, const Program& program, const Roles& roles) {
-  const auto has = [&](Ending ending) { return std::ranges::count(program.stops, ending, &encoder::Stop::ending) != 0; };
+  const auto has = [&](Ending ending) {
+    return std::ranges::count(program.stops, ending, &encoder::Stop::ending) != 0;
+  };
   if (program.joins_can_cycle) throw Declined("threads may join each other");
-  if (has(Ending::Assume) && has(Ending::AtBarrier))
-    throw Declined("a barrier may diverge where an assumption fails");
+  if (has(Ending::Assume) && has(Ending::AtBarrier)) throw Declined("a barrier may diverge where an assumption fails");
   if (!PollingLoops(code).any()) return;
   std::map<Place, ThreadId> lanes;
   for (size_t at = 0; at < program.nodes.size(); ++at) {
@@ -44,7 +45,11 @@ class Prover {
  public:
   Prover(const Code& code, Context& context, Registry& registry, encoder::Refinements refinements,
          const std::function<void()>& takes_long)
-      : code_(code), context_(context), registry_(registry), refinements_(std::move(refinements)), takes_long_(takes_long) {
+      : code_(code),
+        context_(context),
+        registry_(registry),
+        refinements_(std::move(refinements)),
+        takes_long_(takes_long) {
     refinements_.stops_at_first_conflict = false;
     refinements_.stops_are_nodes = true;
   }
@@ -78,7 +83,8 @@ class Prover {
     encoder::Bounds bounds(code_, context_.options, refinements_);
     const auto writes = std::ranges::count_if(program.nodes, &encoder::Node::may_write);
     if (first_writes_ == 0) first_writes_ = writes;
-    if (!bounds.can_deepen(bound) || (bound != encoder::kStepBound && bounds[bound] > kLeastUsefulBound + first_writes_))
+    if (!bounds.can_deepen(bound) ||
+        (bound != encoder::kStepBound && bounds[bound] > kLeastUsefulBound + first_writes_))
       throw Declined("a loop may go on beyond its bound");
     bounds.deepen(bound);
   }
@@ -89,7 +95,8 @@ class Prover {
     const std::vector<Vertex> graph = condense(program, roles, context_.budget);
     waits = std::ranges::count(program.stops, Ending::Spinning, &encoder::Stop::ending);
     merged = 0;
-    for (const Vertex& vertex : graph) merged += vertex.role == Role::Data && vertex.is_parallel ? vertex.nodes.size() - 1 : 0;
+    for (const Vertex& vertex : graph)
+      merged += vertex.role == Role::Data && vertex.is_parallel ? vertex.nodes.size() - 1 : 0;
     if (quick_work_ == 0) quick_work_ = kLeastQuickWork + uint64_t{graph.size()} * graph.size() * 4;
     // Each failure is answered by a finer search, as long as there is one.
     for (Skeleton skeleton = skeleton_of(program, roles, graph, context_.options, likeness_);;) {

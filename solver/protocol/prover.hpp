@@ -1,5 +1,5 @@
-// The reduction `protocols`: a proof for threads that synchronise, whose cost is polynomial in their number. The Program
-// is cut down to the threads that take part (skeleton/), and those are run as a counter system (search/).
+// The reduction `protocols`: a proof for threads that synchronise, whose cost is polynomial in their number. The
+// Program is cut down to the threads that take part (skeleton/), and those are run as a counter system (search/).
 //
 // It needs a program without agents or split barriers, whose words have known addresses. It finds no bugs: at anything
 // that may be one it declines, and the solver has the last word.

@@ -98,7 +98,8 @@ bool Deepening::round(const Finish& finish) {
   if (kinds.has(FindingKind::DataRace) || kinds.has(FindingKind::ScopeRace)) {
     encoder::Races races(queries.relations(), ordered, agents);
     while (!is_decided()) {
-      std::vector<Goal> batch = races.next_batch();
+      std::vector<Goal> batch = races.next_batch(
+          [&](SiteId one, SiteId other) { return is_known({.kind = FindingKind::DataRace, .sites = {one, other}}); });
       if (batch.empty()) break;
       look_for(queries, std::move(batch));
     }

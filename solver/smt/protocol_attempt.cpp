@@ -32,7 +32,8 @@ std::optional<Evidence> ProtocolAttempt::finish(bool is_settled, Stats& stats) {
   }
   const std::string protocols(name(Reduction::Protocols));
   stats.seconds["protocol"] += own_.stats.seconds["protocol"];
-  stats.reductions[protocols] = proof ? ReductionStats{.obstacles = {"the solver was quicker"}} : own_.stats.reductions[protocols];
+  stats.reductions[protocols] =
+      proof ? ReductionStats{.obstacles = {"the solver was quicker"}} : own_.stats.reductions[protocols];
   return std::nullopt;
 }
 

@@ -10,7 +10,10 @@ namespace gpubmc::smt {
 class ProtocolAttempt {
  public:
   ProtocolAttempt(const Code& code, const Context& context)
-      : code_(code), own_budget_(&context.budget), solver_budget_(&context.budget), own_{context.options, own_budget_} {}
+      : code_(code),
+        own_budget_(&context.budget),
+        solver_budget_(&context.budget),
+        own_{context.options, own_budget_} {}
   ProtocolAttempt(const ProtocolAttempt&) = delete;
   ProtocolAttempt& operator=(const ProtocolAttempt&) = delete;
   ~ProtocolAttempt() { own_budget_.cancel(); }

@@ -3,6 +3,7 @@
 #include "solver/summary/prove/divergence.hpp"
 #include "solver/summary/prove/races.hpp"
 #include "solver/summary/prove/witnesses.hpp"
+#include "solver/summary/run/draws.hpp"
 #include "solver/summary/run/executor.hpp"
 
 namespace gpubmc::summary {
@@ -68,6 +69,7 @@ class Prover {
                       .work_before = launch != nullptr ? launch->work_before : doubt.work_before};
     if (launch != nullptr)
       question.threads.push_back({launch->block_index, launch->rank(algebra_), doubt.nest, doubt.position});
+    if (launch != nullptr && !launch->draws.empty()) question.facts = launch->facts;
     return question;
   }
 
@@ -141,10 +143,24 @@ class Prover {
     return std::nullopt;
   }
 
+  Decision decide(const Question& question) {
+    Decision decision = decider_.decide(question.conditions);
+    if (decision.answer == Answer::No || question.launch == nullptr || question.launch->draws.empty()) return decision;
+    Conjunction known = question.conditions;
+    const std::vector<Reservation> reservations = reservations_in(algebra_, *question.launch, known);
+    if (reservations.empty()) return decision;
+    std::ranges::copy(facts_about(algebra_, reservations), std::back_inserter(known));
+    std::ranges::copy(question.facts, std::back_inserter(known));
+    Decision informed = decider_.decide(std::move(known));
+    return informed.answer == Answer::Unknown ? decision : informed;
+  }
+
   void ask(Question question, unsigned detours = kMaxDetours) {
     const auto key = [&] { return finding_key(code_.source, *question.kind, question.sites[0], question.sites[1]); };
-    if (question.kind && !keys_.empty() && keys_.contains(key())) return;
-    Decision decision = decider_.decide(question.conditions);
+    if (question.is_harmless && !context_.options.kinds.has(*question.kind) && question.kind == FindingKind::DataRace)
+      return;
+    if (question.kind && !keys_.empty() && keys_.contains(key()) && (question.is_harmless || evidence_.gap)) return;
+    Decision decision = decide(question);
     if (decision.answer == Answer::No) return;
     Confirmed confirmed;
     if (decision.point && question.sites[0] != kNone<SiteId> && (question.kind || question.launch != nullptr)) {
@@ -159,7 +175,7 @@ class Prover {
       shows_excerpt |= confirmed.is_excerpt;
     }
     if (!confirmed.findings.empty()) {
-      note_gap("a summary does not say what follows a finding");
+      if (!question.is_harmless || !keys_.contains(key())) note_gap("a summary does not say what follows a finding");
       if (!context_.options.all_findings || ++confirmed_ == kMaxConfirmed) throw Enough{};
       return;
     }

@@ -335,7 +335,8 @@ class Generator : Parts {
   // Only the first thread of each block takes part in the protocol. It tells the others through barriers, and perhaps
   // through shared memory.
   void blocks_in_turn() {
-    std::tie(program_.blocks, program_.threads) = one_of<std::pair<unsigned, unsigned>>({{2, 2}, {2, 2}, {2, 3}, {3, 2}});
+    std::tie(program_.blocks, program_.threads) =
+        one_of<std::pair<unsigned, unsigned>>({{2, 2}, {2, 2}, {2, 3}, {3, 2}});
     program_.launches = 1;
     program_.records = false;
     flags_ = Region::Flags;
@@ -354,8 +355,10 @@ class Generator : Parts {
       Statements last{store(datum(rank), value())};
       if (chance(50)) append(last, {meet(), load(1, datum({Base::Rank, 0, 1, program_.threads}))});
       if (chance(30)) last.push_back(first({store(word, constant(0), writing())}));
-      const Statement own = chance(50) ? load(1, datum(constant(0))) : as_thread(below(6), {store(datum(rank), value())});
-      body = {own, meet(), first(arrives), meet(), load(0, news), when(is(0, program_.blocks - (slips() ? 2 : 1)), last)};
+      const Statement own =
+          chance(50) ? load(1, datum(constant(0))) : as_thread(below(6), {store(datum(rank), value())});
+      body = {own,    meet(),        first(arrives),
+              meet(), load(0, news), when(is(0, program_.blocks - (slips() ? 2 : 1)), last)};
       return;
     }
     Statement attempt{.kind = Kind::CompareExchange, .address = word, .value = constant(1), .mode = {.scope = scope()}};

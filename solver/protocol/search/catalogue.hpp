@@ -11,7 +11,7 @@ class Catalogue {
  public:
   // The tokens of one footprint.
   struct AccessTokens {
-    Token own = kNone<Token>;          // in a class of one member, also what all others know it by
+    Token own = kNone<Token>;           // in a class of one member, also what all others know it by
     std::map<LocalId, Token> by_local;  // of the members that are in that local state, less the holder
   };
 

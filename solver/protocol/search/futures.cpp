@@ -24,7 +24,8 @@ const Futures::Reaches& Futures::of(LocalId local) {
     add(reaches, step);
     if (step.role.role != Role::Word || step.offsets.empty() || step.is_private) continue;
     if (const Evaluator::Result offset = values(step.offsets[0]); offset.is_ready() && offset.value.is_known())
-      reaches.back().bytes = encoder::concrete_extent(static_cast<int64_t>(offset.value.bits), step.touches[0].size).range;
+      reaches.back().bytes =
+          encoder::concrete_extent(static_cast<int64_t>(offset.value.bits), step.touches[0].size).range;
   }
   std::ranges::stable_sort(reaches, {}, &Reach::object);
   return reaches;
@@ -84,7 +85,8 @@ std::vector<Runner> Futures::rivals(const State& state, FootprintId footprint) {
     for (const Reach& own : reaches) entry->second.emplace_back(own, classes_with(own.object, conflicts_with(own)));
   }
   std::vector<Runner> runners;
-  for (const auto& [own, classes] : entry->second) add_runners(runners, state, classes, own.object, conflicts_with(own));
+  for (const auto& [own, classes] : entry->second)
+    add_runners(runners, state, classes, own.object, conflicts_with(own));
   return runners;
 }
 

@@ -133,7 +133,8 @@ Knowledge Ledger::publish(const Message* source, std::optional<FootprintId> foot
 
 bool Ledger::knows_no_more_than(const Ledger& other) const {
   const auto is_within = [](const Knowledge& less, const Knowledge& more) {
-    return std::ranges::equal(less.parts, more.parts, [](const TokenSet& a, const TokenSet& b) { return (a - b).empty(); });
+    return std::ranges::equal(less.parts, more.parts,
+                              [](const TokenSet& a, const TokenSet& b) { return (a - b).empty(); });
   };
   return accesses == other.accesses && is_within(current_, other.current_) &&
          std::ranges::all_of(holders, [&](const auto& held) {

@@ -41,7 +41,7 @@ class Mover::Run {
         ledger_(catalogue_, state, group_, mover.context_.options.rules()) {}
 
   void go_on() {
-    while (!is_at_end(runner_.chain)) {
+    while (!is_at_end(runner_.chain) && !has_signalled_) {
       StepId id = next_of(runner_.chain);
       for (Needs needs = needs_of(id); !needs.is_met(); needs = needs_of(id = needs.step)) {
         if (needs.open != kNone<ExprId> && has_forked_enough()) return finish();
@@ -96,7 +96,8 @@ class Mover::Run {
       }
       const Step& source = catalogue_.skeleton[wait.of][wait.source];
       const auto has_passed = [&](const auto& group) { return catalogue_[group->local].has_passed(source); };
-      if (write_ || !std::ranges::all_of(groups_of(wait.of), has_passed)) return {.step = wait.source, .other = wait.of};
+      if (write_ || !std::ranges::all_of(groups_of(wait.of), has_passed))
+        return {.step = wait.source, .other = wait.of};
     }
     // An access to data that may be made is taken to be.
     const bool is_data = step.role.role == Role::Data;
@@ -156,6 +157,7 @@ class Mover::Run {
   void leave(StepId id) {
     ++local_.positions[process_[id].chain];
     ++steps_passed_;
+    has_signalled_ |= process_[id].is_awaited && process_[id].chain == runner_.chain;
     ledger_.end(id, local_);
   }
 
@@ -201,7 +203,8 @@ class Mover::Run {
   }
 
   std::optional<Cell> cell_of(const Step& step) {
-    const Value offset = step.offsets.empty() ? Value::of(step.node->extent.offset.addend) : values_(step.offsets[0]).value;
+    const Value offset =
+        step.offsets.empty() ? Value::of(step.node->extent.offset.addend) : values_(step.offsets[0]).value;
     if (!offset.is_known()) return std::nullopt;
     return Cell{step.node->object, static_cast<int64_t>(offset.bits), step.node->extent.size};
   }
@@ -226,7 +229,8 @@ class Mover::Run {
       return other.object == step.node->object &&
              (!cell || (other.offset < cell->offset + cell->size && cell->offset < other.offset + other.size));
     });
-    if (const Value value = stored_by(step); cell && value != Value{} && !step.node->reads()) local_.cells[*cell] = value;
+    if (const Value value = stored_by(step); cell && value != Value{} && !step.node->reads())
+      local_.cells[*cell] = value;
   }
 
   void stop(const Step& step) {
@@ -317,7 +321,10 @@ class Mover::Run {
   void take(StepId id, WordId word, const Message& message, bool is_last) {
     const Step& step = process_[id];
     if (step.loaded != kNone<ExprId>)
-      values_.bind(step.loaded, as_read(message, is_last && !stored_.contains(word) ? catalogue_.word_in(state_, word).writer : kNone<LocalId>, step.loaded));
+      values_.bind(step.loaded, as_read(message,
+                                        is_last && !stored_.contains(word) ? catalogue_.word_in(state_, word).writer
+                                                                           : kNone<LocalId>,
+                                        step.loaded));
     act(id, word, message, is_last);
   }
 
@@ -354,7 +361,10 @@ class Mover::Run {
   }
 
   void write(const Step& step, WordId word, const Message& before, bool is_last) {
-    Write& made = write_.emplace(Write{.is_last = is_last, .word = word, .message = {.value = stored_by(step), .epoch = epoch()}, .is_store = !step.node->reads()});
+    Write& made = write_.emplace(Write{.is_last = is_last,
+                                       .word = word,
+                                       .message = {.value = stored_by(step), .epoch = epoch()},
+                                       .is_store = !step.node->reads()});
     Message& message = made.message;
     Message source = before;
     if (is_last) {
@@ -423,7 +433,8 @@ class Mover::Run {
     run_ahead();
     const uint32_t next_epoch = epoch();
     expansion_.moves.push_back({runner_.group, catalogue_.intern(needed_local()), std::move(ledger_.holders),
-                                std::move(ledger_.accesses), std::move(stored_), std::move(write_), steps_passed_, next_epoch, is_real_});
+                                std::move(ledger_.accesses), std::move(stored_), std::move(write_), steps_passed_,
+                                next_epoch, is_real_});
   }
 
   Mover& mover_;
@@ -442,10 +453,11 @@ class Mover::Run {
   std::map<WordId, Value> stored_;
   std::optional<Write> write_;
   std::vector<StepId> stale_reads_;  // sorted
-  bool* is_futile_ = nullptr;  // to be set if it spins with no further read, choice or access
+  bool* is_futile_ = nullptr;        // to be set if it spins with no further read, choice or access
   uint32_t steps_passed_ = 0;
   uint32_t forks_ = 0;
   bool has_read_ = false;
+  bool has_signalled_ = false;
   bool may_have_twin_ = false;  // its last read had many stale values to choose from
   bool is_real_ = true;
 };

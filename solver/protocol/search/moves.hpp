@@ -1,9 +1,10 @@
-// The *moves* of a chain: it runs up to and including its next atomic write that changes a word, or to its end.
+// The *moves* of a chain: it runs up to and including its next atomic write that changes a word, or step that
+// another process waits for, or to its end.
 //
 // No other process needs to run within a move. A plain access commutes with all that it does not race with, and a read
-// can always be put off, since the value stays readable. So a failed compare-exchange, or an update that writes back what it read, is
-// just a read, and a loop that retries is one move. A run that spins or is cut is no move at all: the execution without
-// it has the same findings, but for the races of its own accesses, which are checked too.
+// can always be put off, since the value stays readable. So a failed compare-exchange, or an update that writes back
+// what it read, is just a read, and a loop that retries is one move. A run that spins or is cut is no move at all: the
+// execution without it has the same findings, but for the races of its own accesses, which are checked too.
 //
 // Seq_cst orders no more than acq_rel here. That, like every loss of knowledge, only adds executions.
 #pragma once
@@ -61,7 +62,8 @@ struct BoundReached {
 
 class Mover {
  public:
-  Mover(Catalogue& catalogue, Context& context, bool counts_epochs) : catalogue_(catalogue), context_(context), counts_epochs_(counts_epochs) {}
+  Mover(Catalogue& catalogue, Context& context, bool counts_epochs)
+      : catalogue_(catalogue), context_(context), counts_epochs_(counts_epochs) {}
 
   // Throws Declined at a possible finding, and BoundReached.
   Expansion expand(const State& state, Runner runner);

@@ -70,7 +70,9 @@ class Chooser {
 
   // Two runs of one process may share accesses, and each has been held against those.
   void check_against_stopped(Runner runner, const std::vector<FootprintId>& accesses) {
-    const auto has = [](const std::vector<FootprintId>& all, FootprintId one) { return std::ranges::count(all, one) != 0; };
+    const auto has = [](const std::vector<FootprintId>& all, FootprintId one) {
+      return std::ranges::count(all, one) != 0;
+    };
     for (const FootprintId own : accesses) stopped_[own].emplace_back(runner, accesses);
     const bool is_alone = state_.groups[runner.group]->count == 1;
     for (const FootprintId own : accesses) {
@@ -80,7 +82,8 @@ class Chooser {
         for (const auto& [other, others] : found->second) {
           const bool is_one_group = other.group == runner.group;
           if ((conflict.between_processes && !(is_one_group && is_alone)) ||
-              (conflict.within_process && is_one_group && other != runner && !has(others, own) && !has(accesses, rival)))
+              (conflict.within_process && is_one_group && other != runner && !has(others, own) &&
+               !has(accesses, rival)))
             throw Declined(catalogue_.where(*catalogue_.footprints[own].step) + ": threads that stop may race here");
         }
       }

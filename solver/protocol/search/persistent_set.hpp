@@ -11,7 +11,7 @@ namespace gpubmc::protocol {
 
 struct Choice {
   std::vector<Move> moves;
-  bool is_cut = false;  // an assumption can fail
+  bool is_cut = false;     // an assumption can fail
   bool has_ended = false;  // all processes have
 };
 

@@ -83,7 +83,8 @@ struct Message {
 
 struct Word {
   Message last;
-  LocalId writer = kNone<LocalId>;  // if its value is a table: the local state of that row's member, if no other is in it
+  LocalId writer =
+      kNone<LocalId>;  // if its value is a table: the local state of that row's member, if no other is in it
   std::vector<std::pair<Token, Message>> stale;  // sorted
   TokenSet stale_tokens;
 };

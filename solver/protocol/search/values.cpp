@@ -25,8 +25,8 @@ bool Tables::must_differ(Value a, Value b) const {
     const auto [lower, higher] = std::minmax(a.kind, b.kind);
     return lower == Value::Kind::Own && higher == Value::Kind::Another && first.distinct.size() == first.rows->size();
   }
-  return std::ranges::none_of(first.distinct,
-                              [&](uint64_t bits) { return std::ranges::binary_search(tables_[b.bits].distinct, bits); });
+  return std::ranges::none_of(
+      first.distinct, [&](uint64_t bits) { return std::ranges::binary_search(tables_[b.bits].distinct, bits); });
 }
 
 Evaluator::Evaluator(const ProcessClass& process, ClassId id, Tables& tables)
@@ -116,7 +116,9 @@ Value Evaluator::apply(const Expr& expr, const std::array<Value, 3>& operands) {
   }
   std::vector<uint64_t> rows(tables_.rows(table).size());
   for (size_t row = 0; row < rows.size(); ++row) {
-    const auto at = [&](const Value& operand) { return operand.is_known() ? operand.bits : tables_.rows(operand)[row]; };
+    const auto at = [&](const Value& operand) {
+      return operand.is_known() ? operand.bits : tables_.rows(operand)[row];
+    };
     rows[row] = apply(expr, std::array{at(operands[0]), at(operands[1]), at(operands[2])});
   }
   return known->second = tables_.make(rows, table, tables_.class_of(table));

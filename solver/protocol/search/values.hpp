@@ -27,7 +27,9 @@ struct Value {
 };
 
 // As any process sees it.
-inline Value as_shared(Value value) { return value.is_table() ? Value{.kind = Value::Kind::Anyones, .bits = value.bits} : value; }
+inline Value as_shared(Value value) {
+  return value.is_table() ? Value{.kind = Value::Kind::Anyones, .bits = value.bits} : value;
+}
 
 class Tables {
  public:

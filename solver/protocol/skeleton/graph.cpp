@@ -132,7 +132,8 @@ std::vector<bool> bypass(const Graph& graph, std::vector<std::vector<Arc>>& arcs
     std::vector<Arc>& own = arcs[at];
     std::erase_if(own, [&](const Arc& arc) { return is_bypassed[arc.vertex] && arcs[arc.vertex].empty(); });
     for (Arc& arc : own) {
-      if (is_bypassed[arc.vertex]) arc = {arcs[arc.vertex][0].vertex, arc.guard, arc.orders && arcs[arc.vertex][0].orders};
+      if (is_bypassed[arc.vertex])
+        arc = {arcs[arc.vertex][0].vertex, arc.guard, arc.orders && arcs[arc.vertex][0].orders};
     }
     tidy(own);
     const auto can_stand_in = [&](const Arc& arc) {

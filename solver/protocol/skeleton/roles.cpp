@@ -56,7 +56,8 @@ std::map<ObjectId, Usage> usage_of(const encoder::Program& program) {
     usage.has_misaligned_atomic |= node.extent.alignment != node.extent.size;
   }
   for (const Node& node : program.nodes) {
-    if (touches_memory(node) && is_atomic_access(node)) objects[node.object].scopes_of(node).add(node.scope, node.place);
+    if (touches_memory(node) && is_atomic_access(node))
+      objects[node.object].scopes_of(node).add(node.scope, node.place);
   }
   return objects;
 }

@@ -20,9 +20,9 @@ struct NodeRole {
   Role role = Role::None;
   // An atomic access whose scope holds all threads that access its location atomically. Any other counts as plain.
   bool is_strong = false;
-  Scope level = Scope::Warp;  // the narrowest scope that holds those threads
-  bool can_race = false;      // some other access may conflict with it
-  bool can_order = false;     // it names every space in which the program has accesses
+  Scope level = Scope::Warp;   // the narrowest scope that holds those threads
+  bool can_race = false;       // some other access may conflict with it
+  bool can_order = false;      // it names every space in which the program has accesses
   bool orders_fences = false;  // a seq_cst fence that synchronises with all other such
   const encoder::Stop* stop = nullptr;
 };

@@ -178,7 +178,8 @@ class Describer {
       const auto& own = words_[stop.thread];
       const auto first = std::ranges::lower_bound(own, std::pair(stop.first_node, StepId{}));
       if (first != own.end()) step.iteration = first->second;
-      for (auto later = first; later != own.end(); ++later) process.steps[index(later->second)].begins_poll &= later == first;
+      for (auto later = first; later != own.end(); ++later)
+        process.steps[index(later->second)].begins_poll &= later == first;
     }
     append(signature, stop.ending, stop.bound, step.by_chance, step.iteration,
            step.iteration != current() ? step.thread : 0);
@@ -230,7 +231,8 @@ Skeleton skeleton_of(const encoder::Program& program, const Roles& roles, const 
     describer.describe(number);
     if (!options.uses(Reduction::Symmetry)) append(describer.signature, number);
     if (likeness == Likeness::Exact) {
-      for (const std::vector<uint64_t>& constant : describer.process.constants) append(describer.signature, constant[0]);
+      for (const std::vector<uint64_t>& constant : describer.process.constants)
+        append(describer.signature, constant[0]);
     }
     const auto [id, is_new] = signatures.intern(describer.signature);
     class_of.push_back(ClassId{id});

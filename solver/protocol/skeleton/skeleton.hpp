@@ -1,6 +1,6 @@
-// The protocol of a Program, as processes. A *process* is a block, or a thread if those of its block compete for a word.
-// It is a graph of steps, which is cut into *chains* that each run in order. Processes that are the same but for the
-// data that they access are *members* of one class, and have one description.
+// The protocol of a Program, as processes. A *process* is a block, or a thread if those of its block compete for a
+// word. It is a graph of steps, which is cut into *chains* that each run in order. Processes that are the same but for
+// the data that they access are *members* of one class, and have one description.
 #pragma once
 
 #include "solver/protocol/skeleton/graph.hpp"

@@ -15,7 +15,7 @@ struct TooWide {};
 // Each value is a signed term, just wide enough for its range. Sums and products may wrap on the way.
 class Translator {
  public:
-  Translator(Algebra& algebra, encoder::Terms& terms) : algebra_(algebra), terms_(terms) {}
+  Translator(Algebra& algebra, encoder::Formula& formula) : algebra_(algebra), formula_(formula) {}
 
   Term operator()(Condition condition) {
     if (condition.is_constant()) return encoder::truth(condition == kAlways);
@@ -29,6 +29,13 @@ class Translator {
     return conditions_[condition] = terms_.select(holds, high, (*this)(otherwise));
   }
 
+  // Gives each count of bits its definition, and says whether there was any to give.
+  bool define_counts() {
+    for (const auto& [bits, count] : counts_)
+      formula_.add({terms_.equal(count, terms_.apply(Op::Popcount, bits.width, bits))});
+    return !std::exchange(counts_, {}).empty();
+  }
+
   Point point(encoder::Valuation& model) const {
     Point result(algebra_);
     for (const auto& [id, term] : atoms_) {
@@ -38,6 +45,11 @@ class Translator {
   }
 
  private:
+  struct Count {
+    Term bits;
+    Term count;
+  };
+
   static unsigned width_for(const Range& range) {
     const unsigned width = 1 + bits_in(std::max(-range.low - 1, range.high));
     if (width > 64) throw TooWide{};
@@ -79,11 +91,30 @@ class Translator {
     }
     if (atom.kind == Atom::Kind::Operation) {
       const Term first = value(atom.arguments[0], atom.width());
+      if (atom.op() == Op::Popcount) return count_of(first, width, static_cast<uint64_t>(atom.range.high));
       return terms_.resize(terms_.apply(atom.op(), first, value(atom.arguments[1], atom.width())), width);
     }
     Term product = constant(1, width);
     for (const Form factor : atom.arguments) product = terms_.apply(Op::Mul, product, value(factor, width));
     return product;
+  }
+
+  // A solver takes long to find that a subset has fewer members, so it is told that, and at first no more.
+  Term count_of(Term bits, unsigned width, uint64_t most) {
+    const Term count = terms_.variable(bits.width, most);
+    const auto relate = [&](const Count& part, const Count& whole) {
+      const Term is_part = terms_.equal(terms_.apply(Op::And, part.bits, whole.bits), part.bits);
+      formula_.add({!is_part, terms_.apply(Op::Ule, part.count, whole.count)});
+      formula_.add({!is_part, terms_.equal(part.bits, whole.bits), !terms_.equal(part.count, whole.count)});
+    };
+    relate({constant(0, bits.width), constant(0, bits.width)}, {bits, count});
+    for (const Count& other : counts_) {
+      if (other.bits.width != bits.width) continue;
+      relate(other, {bits, count});
+      relate({bits, count}, other);
+    }
+    counts_.push_back({bits, count});
+    return terms_.resize(count, width);
   }
 
   Term quotient(const Atom& atom) {
@@ -109,7 +140,9 @@ class Translator {
   }
 
   Algebra& algebra_;
-  encoder::Terms& terms_;
+  encoder::Formula& formula_;
+  encoder::Terms& terms_ = formula_.terms();
+  std::vector<Count> counts_;
   std::map<AtomId, Term> atoms_;
   std::map<Condition, Term> conditions_;
 };
@@ -123,17 +156,21 @@ Decision decide_as_bit_vectors(Algebra& algebra, Context& context, const Conjunc
   own.options.smt_dump = nullptr;
   encoder::Terms terms;
   encoder::Formula formula(terms, own);
-  Translator translate(algebra, terms);
+  Translator translate(algebra, formula);
   try {
     for (const Condition condition : conditions) formula.add({translate(condition)});
     for (unsigned round = 0; round < kMaxLemmas; ++round) {
       std::optional<encoder::Valuation> model = formula.solve(encoder::kTrue);
       if (!model) return {Answer::No};
       Point point = translate.point(*model);
-      if (!std::ranges::all_of(conditions, [&](Condition condition) { return point.holds(condition); })) break;
-      const Condition lemma = broken_congruence(algebra, point);
-      if (lemma == kAlways) return {Answer::Yes, std::move(point)};
-      formula.add({translate(lemma)});
+      const bool holds = std::ranges::all_of(conditions, [&](Condition condition) { return point.holds(condition); });
+      if (const Condition lemma = broken_congruence(algebra, point); lemma != kAlways) {
+        formula.add({translate(lemma)});
+      } else if (holds) {
+        return {Answer::Yes, std::move(point)};
+      } else if (!translate.define_counts()) {
+        break;
+      }
     }
   } catch (const LimitReached&) {
     context.budget.check();

@@ -25,6 +25,9 @@ struct Question {
   std::vector<Suspect> threads;  // of the launch
   Nest host_loops;
   double work_before = 0;
+  Conjunction facts;  // the launch's, of each of the threads
+  // It is about a race on which no value of the summary rests, so that all else holds even if there is one.
+  bool is_harmless = false;
 };
 
 using Ask = std::function<void(const Question&)>;

@@ -55,6 +55,7 @@ class Races {
     std::set<ObjectId> written;
     for (const Access& access : launch_.accesses) {
       if (writes(access)) written.insert(access.object);
+      if (access.relies_on_order) steering_.insert(access.object);
     }
     std::vector<uint32_t> barriers;
     for (const Barrier& barrier : launch_.barriers) {
@@ -64,7 +65,7 @@ class Races {
     std::ranges::sort(barriers);
     ByObject found;
     std::map<std::tuple<ptrdiff_t, uint32_t, std::optional<Form>>, uint32_t> segments;
-    std::set<std::tuple<ObjectId, uint32_t, Condition, Form, unsigned, bool, bool>> seen;
+    std::set<std::tuple<ObjectId, uint32_t, Condition, Form, unsigned, bool, bool, SiteId>> seen;
     for (const Access& access : launch_.accesses) {
       if (!written.contains(access.object)) continue;
       const std::tuple place(std::ranges::lower_bound(barriers, access.position) - barriers.begin(),
@@ -73,9 +74,10 @@ class Races {
       const AccessMode& mode = mode_of(access);
       const bool is_ordinary =
           !is_atomic(mode.order) && !access.value && launch_.waits.empty() && !access.group && !has_non_coherent_;
-      if (!is_ordinary || seen.emplace(access.object, segment, access.guard, access.offset, size_of(access),
-                                       writes(access), access.by_any_lane)
-                              .second)
+      if (!is_ordinary ||
+          seen.emplace(access.object, segment, access.guard, access.offset, size_of(access), writes(access),
+                       access.by_any_lane, context_.options.all_findings ? access.instruction->site : SiteId{})
+              .second)
         found[{access.space != Space::Shared, access.object}].push_back(
             {&access, segment, algebra_.range(access.offset, access.guard) + Range{0, size_of(access) - 1}});
     }
@@ -146,6 +148,9 @@ class Races {
     Suspect other{launch_.block_index, pair.second(rank_), b.nest, b.position};
     for (Level& level : other.nest) level.counter = pair.second(level.counter);
     for (Form& axis : other.block) axis = pair.second(axis);
+    Conjunction facts;
+    for (const Condition fact : launch_.draws.empty() ? Conjunction() : launch_.facts)
+      facts.insert(facts.end(), {fact, pair.second(fact)});
     ask_({.conditions = std::move(conditions),
           .kind = are_atomic ? FindingKind::ScopeRace : FindingKind::DataRace,
           .sites = {a.instruction->site, b.instruction->site},
@@ -153,7 +158,9 @@ class Races {
           .launch = &launch_,
           .threads = {{launch_.block_index, rank_, a.nest, a.position}, other},
           .host_loops = launch_.host_loops,
-          .work_before = launch_.work_before});
+          .work_before = launch_.work_before,
+          .facts = std::move(facts),
+          .is_harmless = !steering_.contains(a.object)});
   }
 
   const Context& context_;
@@ -163,6 +170,7 @@ class Races {
   ThreadPair in_thread_;
   ThreadPair in_block_;
   ThreadPair in_grid_;
+  std::set<ObjectId> steering_;
   Form rank_ = launch_.rank(algebra_);
   bool has_non_coherent_ =
       std::ranges::any_of(launch_.accesses, [](const Access& access) { return mode_of(access).is_non_coherent; });

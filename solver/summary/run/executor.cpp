@@ -90,6 +90,8 @@ Executor::Mark Executor::mark() {
   return {launch != nullptr ? launch->accesses.size() : 0,
           launch != nullptr ? launch->barriers.size() : 0,
           launch != nullptr ? launch->waits.size() : 0,
+          launch != nullptr ? launch->draws.size() : 0,
+          launch != nullptr ? launch->facts.size() : 0,
           doubts().size(),
           leaps().size(),
           fills_.size(),
@@ -102,6 +104,8 @@ void Executor::undo_to(const Mark& mark) {
     launch->accesses.resize(mark.accesses);
     launch->barriers.resize(mark.barriers);
     launch->waits.resize(mark.waits);
+    launch->draws.resize(mark.draws);
+    launch->facts.resize(mark.facts);
   }
   doubts().resize(mark.doubts);
   leaps().resize(mark.leaps);

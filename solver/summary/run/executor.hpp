@@ -16,6 +16,9 @@
 
 namespace gpubmc::summary {
 
+// It also keeps what is drawn from a counter and stored in shared memory.
+encoder::Slice slice_of(const Code& code, const Options& options);
+
 class Executor {
  public:
   Executor(const Code& code, Context& context, Algebra& algebra, Decider& decider, Registry& registry,
@@ -52,9 +55,16 @@ class Executor {
   // What a launch of a kernel does, and what that rests on besides its operands.
   struct Effects {
     std::map<ObjectId, Use> uses;
-    std::map<ObjectId, uint64_t> versions;  // of the objects whose contents it took from memory
+    std::map<ObjectId, uint64_t> versions;          // of the objects whose contents it took from memory
+    std::map<ObjectId, uint64_t> counter_versions;  // of those in which only its counters' first values matter
     double work = 0;
     Condition guard;
+  };
+  // What the draws from a counter are taken to return. The first run of a kernel shows how far they get.
+  struct Guess {
+    Range start;
+    Int end = 0;
+    bool is_first = true;
   };
   // A compare-exchange in a summarised loop of a kernel.
   struct Swap {
@@ -87,6 +97,8 @@ class Executor {
     Launch* launch = nullptr;
     Effects effects;
     std::vector<Swap> exchanges;
+    std::map<Counter, Guess> counters;
+    std::set<ObjectId> without_counters;
     std::set<ObjectId> written;  // in this run or an earlier one
     // Objects of a thread or a block have one id in all of them, which a value may now hold.
     bool shows_own_address = false;
@@ -100,6 +112,8 @@ class Executor {
     size_t accesses = 0;
     size_t barriers = 0;
     size_t waits = 0;
+    size_t draws = 0;
+    size_t facts = 0;
     size_t doubts = 0;
     size_t leaps = 0;
     size_t fills = 0;
@@ -157,6 +171,12 @@ class Executor {
   void take_chain(Task& task, const Clock& knows, Condition guard);
   void use(Task& task, const Clock& knows, ObjectId id, const Range& bytes, bool writes, SiteId site);
 
+  // Counters, in executor_reservations.cpp.
+  std::optional<Form> draw(Frame& frame, const Instruction& update, ObjectId id, Form offset);
+  std::optional<Int> end_of(const Counter& counter, const Guess& guess);
+  bool revise_counters();
+  std::optional<Form> passed_on(const Instruction& load, ObjectId id, Form offset);
+
   // Threads, in executor_threads.cpp.
   Form position(const Instruction& instruction);
   Step step(const Instruction& instruction);
@@ -171,8 +191,10 @@ class Executor {
 
   // In executor_collectives.cpp.
   Substitution in_lane(Form lane);
+  Substitution in_thread(Form rank);
   bool is_whole_warp();
   void meet_others(Frame& frame, const Instruction& instruction);
+  void note_own_vote(const Frame& frame, const Instruction& ballot, Form votes);
   Form shuffled(Frame& frame, const Instruction& instruction, Form mask);
   void issue(Frame& frame, const Instruction& instruction);
   Form commits();
@@ -185,7 +207,7 @@ class Executor {
   Registry& registry_;
   std::atomic<double>& work_;  // for another thread to see
   // In a kernel, values that it leaves out are not computed. The host passes too many through memory for that.
-  const encoder::Slice slice_{code_, context_.options, {}};
+  const encoder::Slice slice_ = slice_of(code_, context_.options);
   Words words_{algebra_, decider_};
   Memory memory_{code_, algebra_, words_};
   TaskOrder order_;

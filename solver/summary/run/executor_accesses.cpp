@@ -162,6 +162,10 @@ Form Executor::access_by_grid(Frame& frame, const Instruction& instruction, Obje
   const bool is_shared = object.storage == Storage::Shared;
   // The runtime passes a matrix between its lanes and their agent in a variable of its own.
   const bool is_staged = task_->agent == AgentKind::Matrix && is_shared && !object.unknown_contents;
+  // Where races are no reason to stop, no value in global memory is taken on trust.
+  const bool may_race =
+      !is_shared && (context_.options.all_findings || !context_.options.kinds.has(FindingKind::DataRace));
+  const bool is_shared_alike = !is_atomic(instruction.access.order) && !may_race;
   if (!words_.is_guessing && !is_staged) {
     std::optional<Form> stored;
     if (instruction.access.allows_equal && task_->agent == AgentKind::None)
@@ -169,6 +173,11 @@ Form Executor::access_by_grid(Frame& frame, const Instruction& instruction, Obje
           task_->shows_own_address ? fresh(frame, instruction, Range::of_any(64)) : value(frame, instruction.written());
     task_->launch->accesses.push_back({step(instruction), id, space_of(object.storage), offset, stored, task_->group,
                                        task_->agent == AgentKind::Matrix && instruction.access.by_any_lane});
+    Access& access = task_->launch->accesses.back();
+    access.relies_on_order = !writes && is_shared_alike && needs_result(instruction);
+    if (is_shared && instruction.op == Op::Store && task_->agent == AgentKind::None && !task_->counters.empty() &&
+        slice_.keeps_value(instruction) && !is_atomic(instruction.access.order) && !instruction.access.allows_equal)
+      access.offered = value(frame, instruction.written());
   }
   if (!is_shared && words_.is_guessing == task_->is_guess) {
     Use& use = task_->effects.uses[id];
@@ -176,6 +185,7 @@ Form Executor::access_by_grid(Frame& frame, const Instruction& instruction, Obje
     if (writes || !use.written) use.site = instruction.site;
   }
   if (writes) task_->written.insert(id);
+  if (const std::optional<Form> first = is_shared ? std::nullopt : draw(frame, instruction, id, offset)) return *first;
   if (instruction.op == Op::Store || !needs_result(instruction)) return {};
   const unsigned size = instruction.access_size();
   const Range any = Range::of_any(8 * size);
@@ -185,7 +195,8 @@ Form Executor::access_by_grid(Frame& frame, const Instruction& instruction, Obje
     if (version != Memory::kOverwritten) return memory_.read(id, offset, size, guard_);
     return algebra_.leaf(Atom::Kind::Opaque, uint64_t{index(id)} << 8 | size, any, {offset}, kData | kApproximate);
   }
-  if (is_atomic(instruction.access.order)) return fresh(frame, instruction, any);
+  if (!is_shared_alike) return fresh(frame, instruction, any);
+  if (const std::optional<Form> stored = is_shared ? passed_on(instruction, id, offset) : std::nullopt) return *stored;
   return algebra_.leaf(Atom::Kind::Opaque, index(id), any,
                        {offset, fresh(frame, instruction, Range::of_any(64), ~kOfThread)});
 }

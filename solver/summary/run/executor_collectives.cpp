@@ -6,8 +6,12 @@ namespace gpubmc::summary {
 
 // What turns a thread's values into those of this lane of its warp.
 Substitution Executor::in_lane(Form lane) {
+  return in_thread(
+      algebra_.add(lane, algebra_.floor(task_->launch->rank(algebra_), {code_.warp_size}), code_.warp_size));
+}
+
+Substitution Executor::in_thread(Form rank) {
   const Launch& launch = *task_->launch;
-  const Form rank = algebra_.add(lane, algebra_.floor(launch.rank(algebra_), {code_.warp_size}), code_.warp_size);
   Substitution substitution(algebra_);
   Int stride = 1;
   for (unsigned axis = 0; axis < 3; stride *= launch.grid.threads.extent[axis++])
@@ -48,9 +52,18 @@ void Executor::meet_others(Frame& frame, const Instruction& instruction) {
     const Form warp = is_of_warp ? algebra_.floor(task_->launch->rank(algebra_), {code_.warp_size}) : Form{};
     result = algebra_.leaf(Atom::Kind::Opaque, 0, {0, most},
                            {warp, mask, fresh(frame, instruction, Range::of_any(64), ~kOfThread)});
+    if (instruction.exchange == Exchange::Ballot && is_of_warp && !words_.is_guessing)
+      note_own_vote(frame, instruction, result);
   } else {
     result = fresh(frame, instruction, Range::of_any(width));
   }
+}
+
+void Executor::note_own_vote(const Frame& frame, const Instruction& ballot, Form votes) {
+  const Form lane = algebra_.modulo(task_->launch->rank(algebra_), {code_.warp_size});
+  const Condition is_for = words_.compare(Op::Ne, ballot.offered().width, value(frame, ballot.offered()), {});
+  task_->launch->facts.push_back(
+      algebra_.either(!guard_, algebra_.choose(words_.has_bit(votes, lane), is_for, !is_for)));
 }
 
 // What the thread in the source lane offers, if it is there.

@@ -111,12 +111,13 @@ void Executor::launch(Frame& frame, const Instruction& instruction) {
   // One that repeats another, on the same contents, needs no second proof.
   const std::vector<Form> key = passed(frame, instruction.operands, instruction.operands);
   const auto known = known_launches_.find(key);
-  const bool is_repeat =
-      known != known_launches_.end() && algebra_.implies(guard_, known->second.guard) &&
-      std::ranges::all_of(known->second.versions,
-                          [&](const auto& read) { return memory_.version(read.first) == read.second; }) &&
-      std::ranges::all_of(known->second.uses,
-                          [&](const auto& used) { return memory_.find(used.first)->freed == kNever; });
+  const auto is_unchanged = [&](const auto& read) { return memory_.version(read.first) == read.second; };
+  const bool is_repeat = known != known_launches_.end() && algebra_.implies(guard_, known->second.guard) &&
+                         std::ranges::all_of(known->second.versions, is_unchanged) &&
+                         std::ranges::all_of(known->second.counter_versions, is_unchanged) &&
+                         std::ranges::all_of(known->second.uses, [&](const auto& used) {
+                           return memory_.find(used.first)->freed == kNever;
+                         });
   Effects effects;
   if (is_repeat) {
     effects = known->second;
@@ -173,7 +174,8 @@ Executor::Effects Executor::run_grid(Launch& launch, std::span<const Form> argum
     memory_.allocate(registry_.shared_object(kAnyThread, slot), info,
                      info.size ? std::optional(Form{*info.size}) : std::nullopt, {});
   }
-  // It runs again if it turns out to write an object whose earlier contents it has relied on.
+  // It runs again if it turns out to write an object whose earlier contents it has relied on, or to count otherwise
+  // than was guessed.
   const Mark start = mark();
   const auto is_stale = [&](const auto& read) { return task.written.contains(read.first); };
   do {
@@ -182,7 +184,8 @@ Executor::Effects Executor::run_grid(Launch& launch, std::span<const Form> argum
     guard_ = launch.guard;
     memory_.allocate(task.commits, {.storage = Storage::Stack}, Form{sizeof(uint64_t)}, {});
     run_function(launch.grid.function, arguments, Instance{});
-  } while (std::ranges::any_of(task.effects.versions, is_stale));
+  } while (revise_counters() || std::ranges::any_of(task.effects.versions, is_stale));
+  context_.applied(Reduction::Reservations, "counters", task.counters.size());
   task.effects.work = summary_.work - start.work;
   launch.is_whole = true;
   if (attempts_ == 0) work_ = summary_.work;

@@ -1,5 +1,6 @@
 // Why a loop ends, and after how many iterations.
 #include "solver/summary/algebra/substitution.hpp"
+#include "solver/summary/run/draws.hpp"
 #include "solver/summary/run/loop_summariser.hpp"
 
 namespace gpubmc::summary {
@@ -84,6 +85,29 @@ bool LoopSummariser::retries_exchange(const Waiting& back) {
            std::ranges::any_of(slots_, tries_again) &&
            std::ranges::none_of(std::span(executor_.task_->launch->accesses).subspan(recorded_.accesses), spoils);
   });
+}
+
+// Each iteration that goes round has reserved a value of its own below some limit, and there are only so many.
+bool LoopSummariser::exhausts_counter(const Waiting& back) {
+  Launch* launch = executor_.task_->launch;
+  if (launch == nullptr || period_ != 1) return false;
+  const auto always = [&](Condition guard, Condition claim) {
+    return executor_.decider_.proves(guard, claim, Decider::Effort::Small);
+  };
+  for (const Reservation& drawn : reservations_in(algebra_, *launch, std::array{back.guard})) {
+    Draw& draw = launch->draws[drawn.draw - launch->draws.data()];
+    const Int limit = algebra_.range(drawn.first, back.guard).high;
+    if (draw.nest != executor_.nest_ || algebra_.as_atom(drawn.first)->arguments.back() != counter_ ||
+        limit == algebra_.range(drawn.first).high ||
+        !always(back.guard, algebra_.both(drawn.is_made, algebra_.at_least_zero(drawn.amount - 1))) ||
+        !always(algebra_.both(back.guard, draw.guard), algebra_.at_most(draw.first, {limit})))
+      continue;
+    draw.limit = limit;
+    launch->facts.push_back(
+        algebra_.either(!algebra_.both(entering_.guard, algebra_.less(counter_, last_)), back.guard));
+    return true;
+  }
+  return false;
 }
 
 // A slot, or the difference of two, that falls or rises in every iteration. Words are finite, so the loop ends.

@@ -206,8 +206,8 @@ LoopSummariser::Quality LoopSummariser::attempt(bool has_limits) {
   repeats_when_ = back->guard;
   const bool is_doubtful = executor_.has_gaps_since(recorded_);
   const Condition ends = has_limits ? algebra_.both(limits_hold(counter_), algebra_.less(counter_, {most_})) : kNever;
-  if (!was_guessing_ &&
-      !(has_limits ? executor_.decider_.proves(back->guard, ends) : retries_exchange(*back) || has_rank(*back))) {
+  if (!was_guessing_ && !(has_limits ? executor_.decider_.proves(back->guard, ends)
+                                     : retries_exchange(*back) || exhausts_counter(*back) || has_rank(*back))) {
     const size_t count = executor_.doubts().size();
     executor_.doubt(
         !ends, std::nullopt, loop_.site,

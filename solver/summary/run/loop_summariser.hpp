@@ -78,6 +78,7 @@ class LoopSummariser {
   Condition limits_hold(Form counter);
   void count_iterations();
   bool retries_exchange(const Waiting& back);
+  bool exhausts_counter(const Waiting& back);
   bool has_rank(const Waiting& back);
   bool only_computes();
 

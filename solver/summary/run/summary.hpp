@@ -36,10 +36,30 @@ struct Access : Step {
   std::optional<Form> value;  // of a Store that allows equal ones
   std::optional<Form> group;  // of a copy's: it is made at any time until a wait covers that
   bool by_any_lane = false;
+  bool relies_on_order = false;  // of a load: the value that the summary gives it is wrong if it races
+  std::optional<Form> offered;   // of a plain store to shared memory, for the loads after it
 };
 
 struct Barrier : Step {
   Form mask;  // of a warp's
+};
+
+// A word that only atomic additions write, and that they cannot make wrap.
+struct Counter {
+  ObjectId object{};
+  int64_t offset = 0;
+  uint8_t size = 0;
+  auto operator<=>(const Counter&) const = default;
+};
+
+// An addition to a counter. It *reserves* as many values as it adds, from the one that it returns on, and no two
+// reserve the same.
+struct Draw : Step {
+  Counter counter;
+  Form amount;
+  Form first;  // one atom of the coordinates, unless the result is not needed
+  // Its thread leaves the innermost loop round it once it has drawn a value above this.
+  std::optional<Int> limit;
 };
 
 // For the thread's copies.
@@ -87,7 +107,9 @@ struct Launch {
   std::vector<Access> accesses;
   std::vector<Barrier> barriers;
   std::vector<Wait> waits;
-  std::vector<Leap> leaps;  // over its outermost loops
+  std::vector<Draw> draws;
+  std::vector<Condition> facts;  // that hold of every thread in every iteration; only a proof about draws needs them
+  std::vector<Leap> leaps;       // over its outermost loops
   std::vector<Doubt> doubts;
   Nest host_loops;                // round the launch
   bool is_whole = false;          // its kernel has run to the end

@@ -150,6 +150,11 @@ std::optional<Form> Words::exact(Op op, unsigned width, unsigned from, const std
     case Op::Move: return width > from ? as_unsigned(a, from) : a;
     case Op::Select:
       return width == 1 ? bit(algebra_.choose(truth(a), truth(b), truth(c))) : algebra_.select(truth(a), b, c);
+    case Op::Popcount: {
+      const Form bits = as_unsigned(a, width);
+      const Range reach = algebra_.range(bits);
+      return algebra_.operation(op, width, bits, {}, {0, reach.low < 0 ? width : std::min(width, bits_in(reach.high))});
+    }
     case Op::Address: {
       const Form offset = as_signed(b, 64);
       const bool is_near = (algebra_.marks(offset) & kTrial) != 0 || fits(offset, Range::of_signed(kOffsetBits));
