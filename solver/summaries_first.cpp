@@ -69,6 +69,8 @@ Result run_summaries_first(const Code& code, Context& context, const std::functi
   ReductionStats& record = context.stats.reductions[std::string(name(Reduction::Summaries))] = {};
   if (!is_settled && summary.verdict != Verdict::Inconclusive) {
     record.effects["verdicts"] = 1;
+    if (const auto counters = own.stats.counts.find("summarised counters"); counters != own.stats.counts.end())
+      context.applied(Reduction::Reservations, "counters", counters->second);
     return summary;
   }
   record.obstacles.push_back(is_overtaken || summary.reason.empty() ? "another engine was quicker" : summary.reason);

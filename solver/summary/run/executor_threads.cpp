@@ -185,7 +185,7 @@ Executor::Effects Executor::run_grid(Launch& launch, std::span<const Form> argum
     memory_.allocate(task.commits, {.storage = Storage::Stack}, Form{sizeof(uint64_t)}, {});
     run_function(launch.grid.function, arguments, Instance{});
   } while (revise_counters() || std::ranges::any_of(task.effects.versions, is_stale));
-  context_.applied(Reduction::Reservations, "counters", task.counters.size());
+  if (!task.counters.empty()) context_.stats.counts["summarised counters"] += task.counters.size();
   task.effects.work = summary_.work - start.work;
   launch.is_whole = true;
   if (attempts_ == 0) work_ = summary_.work;
