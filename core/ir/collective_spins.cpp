@@ -30,6 +30,24 @@ bool is_shared(const Instruction& access, const Definitions& defined) {
          });
 }
 
+bool meets_block(const Instruction& barrier) { return barrier.participants == Participants::Block && barrier.is_aligned; }
+
+bool meets_fixed_lanes(const Instruction& barrier) {
+  return barrier.participants == Participants::Warp && !barrier.operands[0].is_register;
+}
+
+// Whether the barrier holds the members of the loop's other barriers, and is fit to be followed by their vote.
+bool can_lead(const Instruction& barrier, std::span<const CodeBlock> blocks) {
+  const bool is_of_block = meets_block(barrier);
+  const auto fits = [&](const Instruction& other) {
+    if (other.op == Op::Store) return is_of_block;
+    return other.op != Op::Barrier || (other.participants == barrier.participants &&
+                                       (is_of_block || other.operands[0].bits == barrier.operands[0].bits));
+  };
+  return (is_of_block ? barrier.access.spaces == Spaces::All : barrier.exchange != Exchange::None) &&
+         std::ranges::all_of(blocks, [&](const CodeBlock& block) { return std::ranges::all_of(block.body, fits); });
+}
+
 bool may_repeat(const Instruction& instruction, const Definitions& defined) {
   switch (instruction.op) {
     case Op::Load:
@@ -39,22 +57,23 @@ bool may_repeat(const Instruction& instruction, const Definitions& defined) {
     case Op::Update: return idempotent_op(instruction).has_value();
     case Op::CompareExchange: return !instruction.access.weak;
     case Op::Barrier:
-      return instruction.participants == Participants::Block && instruction.is_aligned &&
-             instruction.exchange != Exchange::Elect;
+      return (meets_block(instruction) || meets_fixed_lanes(instruction)) && instruction.exchange != Exchange::Elect;
     default: return only_yields_value(instruction.op);
   }
 }
 
-// The barrier after which the block votes, if the loop can be a collective spin.
+// The barrier after which the members vote, if the loop can be a collective spin.
 InstructionId voting_barrier(const Code& code, const Function& function, LoopId id, const Definitions& defined) {
   const Loop& loop = code[id];
   const auto blocks = std::span(function.blocks).first(index(loop.end)).subspan(index(loop.header));
+  bool polls_global = false;
   bool polls = false;
   for (const CodeBlock& block : blocks) {
     for (const Instruction& instruction : block.body) {
       if (!may_repeat(instruction, defined)) return kNone<InstructionId>;
-      polls |= is_access(instruction.op) && (is_atomic(instruction.access.order) || instruction.access.is_volatile) &&
-               !is_shared(instruction, defined);
+      if (!is_access(instruction.op) || !(is_atomic(instruction.access.order) || instruction.access.is_volatile)) continue;
+      polls = true;
+      polls_global |= !is_shared(instruction, defined);
     }
     if (block.loop != id) return kNone<InstructionId>;
   }
@@ -68,8 +87,7 @@ InstructionId voting_barrier(const Code& code, const Function& function, LoopId 
              !dominators.dominates(id_of(block), id_of(latch));
     };
     for (const Instruction& instruction : block.body) {
-      if (instruction.op == Op::Barrier && instruction.access.spaces == Spaces::All &&
-          std::ranges::none_of(blocks, is_bypassed))
+      if (instruction.op == Op::Barrier && (polls_global || !meets_block(instruction)) && can_lead(instruction, blocks) && std::ranges::none_of(blocks, is_bypassed))
         return instruction.id;
     }
   }
@@ -231,14 +249,15 @@ class SpinWriter {
   CodeBlockId add_vote(Operand flag, CodeBlockId unanimous, CodeBlockId otherwise) {
     const Operand dissents = function_.new_register(32);
     assign(dissents, Op::ZExt, {compute(Op::Xor, flag, i1(true))});
-    assign(dissents, Op::Barrier, {i64(0), i64(0), i64(0), dissents, i32(0)});
+    assign(dissents, Op::Barrier, {leader_.operands[0], i64(0), i64(0), dissents, i32(0)});
     body_.back().access.spaces = Spaces::None;
-    body_.back().exchange = Exchange::Count;
-    body_.back().is_aligned = true;
+    body_.back().participants = leader_.participants;
+    body_.back().exchange = meets_block(leader_) ? Exchange::Count : Exchange::Ballot;
+    body_.back().is_aligned = leader_.is_aligned;
     return add_branch(compute(Op::Eq, dissents, i32(0)), unanimous, otherwise);
   }
 
-  // Goes round for as long as the last iteration's reads of memory that other blocks can write give what they gave.
+  // Goes round for as long as the last iteration's reads of memory that others can write give what they gave.
   CodeBlockId add_wait(CodeBlockId changed) {
     const CodeBlockId latch = add_jump({});
     CodeBlockId next = latch;
@@ -251,7 +270,8 @@ class SpinWriter {
       const CodeBlockId poll = add_branch(compute(Op::Eq, again, value), next, changed);
       const Operand rank = function_.new_register(32);
       assign(rank, Op::RankOf, {object});
-      next = add_branch(compute(Op::And, was_made, compute(Op::Eq, rank, i32(0))), poll, next);
+      const Operand is_open = meets_block(leader_) ? compute(Op::Eq, rank, i32(0)) : i1(true);
+      next = add_branch(compute(Op::And, was_made, is_open), poll, next);
     }
     function_.blocks[index(latch)].end.edges[0].target = next;
     return next;
@@ -259,6 +279,7 @@ class SpinWriter {
 
   void vote_after(uint32_t block, ptrdiff_t barrier) {
     std::vector<Instruction>& body = function_.blocks[block].body;
+    leader_ = body[barrier];
     body_.assign(body.begin() + barrier + 1, body.end());
     body.resize(barrier + 1);
     const CodeBlockId rest = add_block(function_.blocks[block].end);
@@ -274,6 +295,7 @@ class SpinWriter {
   const Loop& loop_;
   ptrdiff_t prelude_;
   Operands state_;
+  Instruction leader_;  // the barrier that the votes follow
   std::vector<Instruction> body_;
   std::vector<Record> stores_;
   std::vector<Record> reads_;
