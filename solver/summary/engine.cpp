@@ -147,10 +147,10 @@ class Prover {
     Decision decision = decider_.decide(question.conditions);
     if (decision.answer == Answer::No || question.launch == nullptr || question.launch->draws.empty()) return decision;
     Conjunction known = question.conditions;
+    std::ranges::copy(question.facts, std::back_inserter(known));
     const std::vector<Reservation> reservations = reservations_in(algebra_, *question.launch, known);
     if (reservations.empty()) return decision;
     std::ranges::copy(facts_about(algebra_, reservations), std::back_inserter(known));
-    std::ranges::copy(question.facts, std::back_inserter(known));
     Decision informed = decider_.decide(std::move(known));
     return informed.answer == Answer::Unknown ? decision : informed;
   }

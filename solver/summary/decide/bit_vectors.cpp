@@ -12,6 +12,8 @@ constexpr unsigned kMaxLemmas = 16;
 
 struct TooWide {};
 
+bool is_power_of_two(Form form) { return form.is_constant() && (form.constant & (form.constant - 1)) == 0; }
+
 // Each value is a signed term, just wide enough for its range. Sums and products may wrap on the way.
 class Translator {
  public:
@@ -90,13 +92,28 @@ class Translator {
       return terms_.select(condition, then, value(atom.arguments[1], width));
     }
     if (atom.kind == Atom::Kind::Operation) {
+      if (atom.op() == Op::Popcount)
+        return count_of(unshifted(atom.arguments[0], constant(-1, atom.width())), width, static_cast<uint64_t>(atom.range.high));
       const Term first = value(atom.arguments[0], atom.width());
-      if (atom.op() == Op::Popcount) return count_of(first, width, static_cast<uint64_t>(atom.range.high));
       return terms_.resize(terms_.apply(atom.op(), first, value(atom.arguments[1], atom.width())), width);
     }
     Term product = constant(1, width);
     for (const Form factor : atom.arguments) product = terms_.apply(Op::Mul, product, value(factor, width));
     return product;
+  }
+
+  // The form's bits under the mask, where they were before any shift.
+  Term unshifted(Form form, Term mask) {
+    const Atom* atom = algebra_.as_atom(form);
+    const bool is_operation = atom != nullptr && atom->kind == Atom::Kind::Operation && atom->width() == mask.width;
+    if (is_operation && (atom->op() == Op::LShr || atom->op() == Op::Shl)) {
+      const Op back = atom->op() == Op::Shl ? Op::LShr : Op::Shl;
+      return unshifted(atom->arguments[0], terms_.apply(back, mask, value(atom->arguments[1], mask.width)));
+    }
+    if (atom != nullptr && atom->kind == Atom::Kind::Floor && is_power_of_two(atom->arguments[1]) &&
+        Range::of_unsigned(mask.width).contains(algebra_.range(atom->arguments[0])))
+      return unshifted(atom->arguments[0], terms_.apply(Op::Mul, mask, constant(atom->arguments[1].constant, mask.width)));
+    return terms_.apply(Op::And, value(form, mask.width), mask);
   }
 
   // A solver takes long to find that a subset has fewer members, so it is told that, and at first no more.
@@ -121,7 +138,7 @@ class Translator {
     const Range above = algebra_.range(atom.arguments[0]);
     const Form by = atom.arguments[1];
     const bool is_floor = atom.kind == Atom::Kind::Floor;
-    if (by.is_constant() && (by.constant & (by.constant - 1)) == 0) {
+    if (is_power_of_two(by)) {
       const unsigned shift = bits_in(by.constant) - 1;
       if (!is_floor) return terms_.resize(value(atom.arguments[0], shift), shift + 1);
       const unsigned width = width_for(above.hull({0, by.constant}));

@@ -61,7 +61,9 @@ std::optional<Form> Executor::draw(Frame& frame, const Instruction& update, Obje
     const Range start = algebra_.range(memory_.read(id, offset, counter.size, is_launched), is_launched);
     if (start.low < 0 || start.high >= largest_count(counter.size)) return std::nullopt;
     task_->effects.counter_versions[id] = memory_.version(id);
-    const Guess& guess = task_->counters.try_emplace(counter, Guess{start, largest_count(counter.size)}).first->second;
+    // The first guess leaves room for what the kernel adds to a draw.
+    const Int far = start.high + (largest_count(counter.size) - start.high) / 2;
+    const Guess& guess = task_->counters.try_emplace(counter, Guess{start, far}).first->second;
     first = fresh(frame, update, {start.low, guess.end});
   }
   if (!words_.is_guessing) {

@@ -2,6 +2,7 @@
 #include "solver/summary/algebra/substitution.hpp"
 #include "solver/summary/run/draws.hpp"
 #include "solver/summary/run/loop_summariser.hpp"
+#include "solver/summary/run/restorer.hpp"
 
 namespace gpubmc::summary {
 namespace {
@@ -105,9 +106,30 @@ bool LoopSummariser::exhausts_counter(const Waiting& back) {
     draw.limit = limit;
     launch->facts.push_back(
         algebra_.either(!algebra_.both(entering_.guard, algebra_.less(counter_, last_)), back.guard));
+    note_carried_values(back);
     return true;
   }
   return false;
+}
+
+// A slot may hold a draw of the iteration before.
+void LoopSummariser::note_carried_values(const Waiting& back) {
+  Substitution before(algebra_);
+  before.set(counter_, counter_ - 1);
+  const Condition is_first = !algebra_.at_least_zero(counter_ - 1);
+  const Condition runs = algebra_.both(entering_.guard, algebra_.at_most(counter_, last_));
+  for (const Slot& slot : slots_) {
+    if (slot.step || slot.awaits) continue;
+    const auto number = [&](Form word, Condition guard) {
+      const Restorer narrowed(words_.guard, guard);
+      return words_.as_signed(word, slot.width);
+    };
+    const Form now = number(value_of(slot, counter_), entering_.guard);
+    const Condition follows = algebra_.choose(is_first, algebra_.equal(now, number(slot.first, entering_.guard)),
+                                              algebra_.both(before(back.guard),
+                                                            algebra_.equal(now, before(number(read(slot, back), back.guard)))));
+    executor_.task_->launch->facts.push_back(algebra_.either(!runs, follows));
+  }
 }
 
 // A slot, or the difference of two, that falls or rises in every iteration. Words are finite, so the loop ends.

@@ -175,7 +175,8 @@ std::optional<Executor::Waiting> LoopSummariser::run_inductively() {
     if (limits_hold({-1}) != kAlways) runs = algebra_.either(runs, !algebra_.at_least_zero(counter_ - 1));
     runs = algebra_.both(entering_.guard, runs);
     if (leaves_early_) {
-      const Form early = words_.opaque(mix(name_, kLast), {0, most_}, *leaves_early_);
+      Form early = words_.opaque(mix(name_, kLast), {0, most_}, *leaves_early_);
+      if (leaves_by_warps_) early = executor_.in_lane({0})(early);
       runs = algebra_.both(runs, algebra_.at_most(counter_, early));
       last_ = algebra_.select(algebra_.at_most(early, by_limits), early, by_limits);
     }
@@ -183,12 +184,16 @@ std::optional<Executor::Waiting> LoopSummariser::run_inductively() {
     Waiting back = run_symbolic(runs);
     if (weaken(back)) continue;
     const Condition may_repeat = algebra_.both(runs, limits_hold(counter_));
-    decides_ = algebra_.marks(algebra_.simplify(back.guard, may_repeat));
+    const Condition decision = algebra_.simplify(back.guard, may_repeat);
+    decides_ = algebra_.marks(decision);
     if (!leaves_early_ && (decides_ & kData) == 0 &&
         (was_guessing_ || executor_.decider_.proves(may_repeat, back.guard, Decider::Effort::Small)))
       return back;
     const Marks depends_on = decides_ & ((Marks{1} << level_) - 1);
-    if (leaves_early_ && (depends_on & ~*leaves_early_) == 0) return back;
+    const bool splits_warps = leaves_by_warps_ && leaves_early_ && (depends_on & ~*leaves_early_) == 0 &&
+                              executor_.in_lane({0})(decision) != decision;
+    if (leaves_early_ && (depends_on & ~*leaves_early_) == 0 && !splits_warps) return back;
+    leaves_by_warps_ &= !splits_warps;
     leaves_early_ = leaves_early_.value_or(0) | depends_on;
     take_back();
   }
@@ -199,6 +204,7 @@ LoopSummariser::Quality LoopSummariser::attempt(bool has_limits) {
   const std::pair losses(memory_.losses, executor_.needed_losses_);
   limits_.clear();
   leaves_early_ = has_limits ? std::nullopt : std::optional<Marks>(0);
+  leaves_by_warps_ = !has_limits && executor_.task_->launch != nullptr;
   last_ = {most_ = kAnyIterations};
   if (has_limits && !find_limits()) return Quality::NoLimit;
   const std::optional<Waiting> back = run_inductively();

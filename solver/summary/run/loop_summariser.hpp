@@ -79,6 +79,7 @@ class LoopSummariser {
   void count_iterations();
   bool retries_exchange(const Waiting& back);
   bool exhausts_counter(const Waiting& back);
+  void note_carried_values(const Waiting& back);
   bool has_rank(const Waiting& back);
   bool only_computes();
 
@@ -117,6 +118,7 @@ class LoopSummariser {
   std::map<ObjectId, std::vector<Range>> overwritten_;
   std::vector<Limit> limits_;
   std::optional<Marks> leaves_early_;  // what decides that, if anything but the limits does
+  bool leaves_by_warps_ = false;       // and that it is the same for all lanes of a warp
   Form counter_;
   Form last_;  // the counter of the iteration that leaves
   Int most_ = 0;

@@ -90,7 +90,11 @@ Condition Words::truth(Form bit) {
 }
 
 Condition Words::has_bit(Form mask, Form position) {
-  if (!mask.is_constant()) return truth(algebra_.operation(Op::LShr, 64, mask, position, Range::of_unsigned(64)));
+  if (!mask.is_constant()) {
+    const Range reach = algebra_.range(mask);
+    const unsigned width = Range::of_unsigned(32).contains(reach) ? 32 : 64;
+    return truth(algebra_.operation(Op::LShr, width, mask, position, Range::of_unsigned(width)));
+  }
   Condition found = kNever;
   for (auto rest = static_cast<uint64_t>(mask.constant); rest != 0;) {
     const int first = std::countr_zero(rest);
