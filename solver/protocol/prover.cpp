@@ -8,6 +8,7 @@
 #include "encoder/unroll/unroll.hpp"
 #include "solver/protocol/search/moves.hpp"
 #include "solver/protocol/search/search.hpp"
+#include "solver/protocol/skeleton/retries.hpp"
 
 namespace gpubmc::protocol {
 namespace {
@@ -15,6 +16,7 @@ namespace {
 using encoder::Program;
 
 constexpr uint64_t kLeastQuickWork = 20'000;
+constexpr uint64_t kQuickWorkPerVertex = 200;
 // A loop that retries fails at most about once for each write of another thread.
 constexpr uint64_t kLeastUsefulBound = 8;
 
@@ -39,6 +41,22 @@ Reached reached_in(const Program& program) {
   Reached reached = program.reached;
   for (size_t at = 0; at < program.visits.size(); ++at) reached[at] = reached[at] || !program.visits[at].empty();
   return reached;
+}
+
+// Of the original, given those of the code that was made from it.
+Reached reached_by_site(const Code& original, const Code& changed, const Reached& reached) {
+  const auto for_each_instruction = [](const Code& code, auto visit) {
+    for (const Function& function : code.functions) {
+      for (const CodeBlock& block : function.blocks) std::ranges::for_each(block.body, visit);
+    }
+  };
+  std::set<std::pair<SiteId, Op>> sites;
+  for_each_instruction(changed, [&](const Instruction& own) {
+    if (reached[index(own.id)]) sites.emplace(own.site, own.op);
+  });
+  Reached result(original.instruction_count);
+  for_each_instruction(original, [&](const Instruction& own) { result[index(own.id)] = sites.contains({own.site, own.op}); });
+  return result;
 }
 
 class Prover {
@@ -73,6 +91,7 @@ class Prover {
   }
 
   Proof proof;
+  Detail detail = Detail::Least;
   uint64_t waits = 0;
   uint64_t merged = 0;
   uint64_t members = 0;
@@ -97,7 +116,7 @@ class Prover {
     merged = 0;
     for (const Vertex& vertex : graph)
       merged += vertex.role == Role::Data && vertex.is_parallel ? vertex.nodes.size() - 1 : 0;
-    if (quick_work_ == 0) quick_work_ = kLeastQuickWork + uint64_t{graph.size()} * graph.size() * 4;
+    if (quick_work_ == 0) quick_work_ = kLeastQuickWork + kQuickWorkPerVertex * graph.size();
     // Each failure is answered by a finer search, as long as there is one.
     for (Skeleton skeleton = skeleton_of(program, roles, graph, context_.options, likeness_);;) {
       try {
@@ -105,15 +124,19 @@ class Prover {
       } catch (const Declined&) {
         if (skeleton.has_differing_constants) {
           skeleton = skeleton_of(program, roles, graph, context_.options, likeness_ = Likeness::Exact);
-        } else if (std::exchange(counts_epochs_, true)) {
+        } else if (detail == Detail::Epochs) {
           throw;
+        } else {
+          const bool has_fence_order = !context_.options.rules().seq_cst_fences_synchronise &&
+                                       std::ranges::any_of(roles.of_nodes, &NodeRole::orders_fences);
+          detail = detail == Detail::Least && has_fence_order ? Detail::FenceOrder : Detail::Epochs;
         }
       }
     }
   }
 
   void prove(const Program& program, const Skeleton& skeleton) {
-    proof = search(program, skeleton, context_, counts_epochs_, [&](uint64_t work) {
+    proof = search(program, skeleton, context_, detail, [&](uint64_t work) {
       if (work_ <= quick_work_ && (work_ += work) > quick_work_) takes_long_();
     });
     classes = skeleton.classes.size();
@@ -126,7 +149,6 @@ class Prover {
   encoder::Refinements refinements_;
   const std::function<void()>& takes_long_;
   Likeness likeness_ = Likeness::ButForConstants;
-  bool counts_epochs_ = false;
   uint64_t first_writes_ = 0;
   uint64_t quick_work_ = 0;
   uint64_t work_ = 0;
@@ -140,12 +162,20 @@ std::optional<Evidence> prove(const Code& code, Context& context, Registry& regi
   context.reset_reduction_stats();
   try {
     if (code.is_asynchronous) throw Declined("the program has agents or split barriers");
-    Prover prover(code, context, registry, std::move(refinements), takes_long);
+    const std::optional<Code> reloading = with_reloading_retries(code);
+    std::optional<Registry> own_registry;
+    Prover prover = reloading ? Prover(*reloading, context, own_registry.emplace(*reloading), {}, takes_long)
+                              : Prover(code, context, registry, std::move(refinements), takes_long);
     Evidence evidence = prover.run();
+    if (reloading) {
+      evidence.reached = reached_by_site(code, *reloading, evidence.reached);
+      context.applied(Reduction::Protocols, "programs whose retry loops are one update", 1);
+    }
     context.applied(Reduction::Protocols, "states", prover.proof.states);
     context.applied(Reduction::Protocols, "states with a choice", prover.proof.branchings);
     context.applied(Reduction::Protocols, "determinate waits", prover.proof.branchings == 0 ? prover.waits : 0);
     context.applied(Reduction::Protocols, "accesses that another thread's stands for", prover.merged);
+    context.applied(Reduction::Protocols, "proofs that need the order of fences", prover.detail == Detail::FenceOrder ? 1 : 0);
     context.applied(Reduction::Symmetry, "processes that another stands for", prover.members - prover.classes);
     return evidence;
   } catch (const std::runtime_error& obstacle) {

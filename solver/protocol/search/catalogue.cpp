@@ -47,7 +47,7 @@ Token Catalogue::new_token(FootprintId footprint) {
 
 Token Catalogue::overwriting(WordId word, const Message& message) {
   const auto [entry, is_new] = overwritings_.try_emplace({word, message.value, message.has_room, message.epoch});
-  if (is_new) entry->second = new_token();
+  if (is_new) all_overwritings_.set(entry->second = new_token());
   return entry->second;
 }
 

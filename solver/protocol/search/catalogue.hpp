@@ -31,6 +31,7 @@ class Catalogue {
   }
 
   Token overwriting(WordId word, const Message& message);
+  TokenSet overwritings_among(const TokenSet& tokens) const { return tokens - (tokens - all_overwritings_); }
   const AccessTokens& tokens_of(FootprintId footprint);
   Token token_of(FootprintId footprint, LocalId local);
   FootprintId footprint_of(Token own) const { return footprint_of_[index(own)]; }
@@ -52,6 +53,7 @@ class Catalogue {
   std::deque<Cell> cells_;
   std::deque<Word> initial_;
   std::map<std::tuple<WordId, Value, bool, uint32_t>, Token> overwritings_;
+  TokenSet all_overwritings_;
   std::deque<AccessTokens> accesses_;  // by footprint
   std::vector<FootprintId> footprint_of_;
 };

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "solver/protocol/search/fence_order.hpp"
+
 namespace gpubmc::protocol {
 namespace {
 
@@ -56,8 +58,10 @@ void Ledger::end(StepId id, const Local& local) {
     if (wait.of == kNone<ClassId> && !is_needed(process()[wait.source])) erase(holders, {index(wait.source)});
   }
   if (is_needed(*step_)) find_or_add(holders, {index(id)}) = std::move(current_);
-  if (!step_->is_last_of_thread || !step_->thread_has_fence) return;
-  for (const Scope level : kLevels) erase(holders, fences_at(level));
+  if (!step_->is_last_of_thread) return;
+  std::erase_if(holders, [&](const auto& held) {
+    return held.first.level != Holder::kOfStep && held.first.number == step_->thread;
+  });
 }
 
 bool Ledger::has_made(FootprintId footprint) const {
@@ -93,12 +97,18 @@ void Ledger::access(FootprintId footprint) {
 // Of two seq_cst fences, the one that happens before a write precedes the one that follows a read of it.
 void Ledger::fence() {
   const Order order = step_->node->order();
-  if (step_->role.orders_fences) current_[Known] |= current_[Seen];
+  const bool synchronises = step_->role.orders_fences && model_->seq_cst_fences_synchronise;
+  const bool orders_values = step_->role.orders_fences && orders_fences_;
+  if (synchronises || orders_values) current_[Known] |= current_[Seen];
   for (const Scope level : kLevels) {
     const Knowledge* held = find(holders, fences_at(level));
     if (held != nullptr && acquires(order) && level <= step_->node->scope) current_[Known] |= (*held)[Seen];
   }
-  if (step_->role.orders_fences) current_[Fenced] |= current_[Known] | current_[Own];
+  if (synchronises) current_[Fenced] |= current_[Known] | current_[Own];
+  if (orders_values) {
+    current_[Known] = collect_at_fence(*state_, current_[Known]);
+    current_[Fenced] |= catalogue_->overwritings_among(current_[Known]);
+  }
   if (step_->is_parallel || step_->is_last_of_thread || !releases(order)) return;
   for (const Scope level : kLevels) {
     if (level <= step_->node->scope) find_or_add(holders, fences_at(level))[Known] = current_[Known];
@@ -118,13 +128,18 @@ void Ledger::read(const Message& message, Order order) {
   }
 }
 
-Knowledge Ledger::publish(const Message* source, std::optional<FootprintId> footprint) {
+Knowledge Ledger::publish(WordId word, const Message* source, std::optional<FootprintId> footprint) {
   Knowledge passes;
   if (!step_->role.is_strong) return passes;
   for (size_t at = 0; source != nullptr && at < passes.parts.size(); ++at)
     passes.parts[at] = imported(source->passes.parts[at]);
   if (!step_->role.can_order) return passes;
-  if (releases(step_->node->order())) passes[Known] |= current_[Known];
+  const Holder sequence{step_->thread, 0, word};
+  if (releases(step_->node->order())) {
+    passes[Known] |= current_[Known];
+    if (step_->is_continued) find_or_add(holders, sequence)[Known] = current_[Known];
+  }
+  if (const Knowledge* held = find(holders, sequence)) passes[Known] |= (*held)[Known];
   if (const Knowledge* held = find(holders, fences_at(step_->role.level))) passes[Known] |= (*held)[Known];
   passes[Fenced] |= current_[Fenced];
   if (footprint && model_->observed_writes_precede) passes[Own].set(catalogue_->tokens_of(*footprint).own);

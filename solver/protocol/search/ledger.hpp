@@ -7,8 +7,8 @@ namespace gpubmc::protocol {
 
 class Ledger {
  public:
-  Ledger(Catalogue& catalogue, const State& state, const Group& group, const MemoryModel& model)
-      : holders(group.holders), catalogue_(&catalogue), state_(&state), group_(&group), model_(&model) {}
+  Ledger(Catalogue& catalogue, const State& state, const Group& group, const MemoryModel& model, bool orders_fences)
+      : holders(group.holders), catalogue_(&catalogue), state_(&state), group_(&group), model_(&model), orders_fences_(orders_fences) {}
 
   // A step begins with nothing, learns from each that it waits for, and then acts.
   void begin(const Step& step);
@@ -23,7 +23,7 @@ class Ledger {
   void fence();
   void read(const Message& message, Order order);
   // What a write passes on, which continues the release sequence of `source` if there is one.
-  Knowledge publish(const Message* source, std::optional<FootprintId> footprint);
+  Knowledge publish(WordId word, const Message* source, std::optional<FootprintId> footprint);
   // It has put its write after these.
   void learn_overwritten(const TokenSet& tokens) { current_[Knowledge::Known] |= tokens; }
   // The token now stands for something new.
@@ -33,6 +33,8 @@ class Ledger {
   // At the same point, after the same accesses.
   bool knows_no_more_than(const Ledger& other) const;
   const TokenSet& known() const { return current_[Knowledge::Known]; }
+  // For a FencedRead.
+  TokenSet fenced() const { return orders_fences_ ? current_[Knowledge::Fenced] : TokenSet(); }
 
   Holders holders;
   std::vector<FootprintId> accesses;
@@ -47,6 +49,7 @@ class Ledger {
   const State* state_;
   const Group* group_;
   const MemoryModel* model_;
+  bool orders_fences_;
   const Step* step_ = nullptr;
   Knowledge current_;
 };

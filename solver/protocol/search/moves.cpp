@@ -38,7 +38,7 @@ class Mover::Run {
         visited_(visited),
         values_(catalogue_.evaluator_in(group_.local)),
         local_{group_.of, catalogue_[group_.local].positions, {}, catalogue_[group_.local].cells},
-        ledger_(catalogue_, state, group_, mover.context_.options.rules()) {}
+        ledger_(catalogue_, state, group_, mover.context_.options.rules(), mover.detail_ == Detail::FenceOrder) {}
 
   void go_on() {
     while (!is_at_end(runner_.chain) && !has_signalled_) {
@@ -247,7 +247,7 @@ class Mover::Run {
       return read >= step.iteration && process_[read].thread == step.thread;
     };
     if (values_(step.by_chance).is(1) || std::ranges::any_of(stale_reads_, is_of_iteration)) {
-      if (is_futile_ != nullptr) *is_futile_ = true;
+      if (is_futile_ != nullptr) *is_futile_ = values_(step.by_chance).is(1) || is_of_iteration(last_stale_read_);
       return;
     }
     expansion_.spins_at = &step;
@@ -262,7 +262,7 @@ class Mover::Run {
       return std::ranges::any_of(catalogue_.footprints[id].step->touches,
                                  [](const Touch& touch) { return touch.writes && !touch.is_strong; });
     };
-    return state_.epoch + (mover_.counts_epochs_ && std::ranges::any_of(ledger_.accesses, writes_data) ? 1 : 0);
+    return state_.epoch + (mover_.detail_ == Detail::Epochs && std::ranges::any_of(ledger_.accesses, writes_data) ? 1 : 0);
   }
 
   void note_stopped() {
@@ -284,12 +284,14 @@ class Mover::Run {
     if (!step.node->is_atomic()) return take(id, word_id, word.last, true);
     expansion_.words.insert(word_id);
     TokenSet readable = word.stale_tokens - ledger_.known();
-    TokenSet* futile = is_first && step.node->reads() ? &mover_.futile_[{group_.local, runner_.chain}] : nullptr;
+    const bool has_many = word.stale.size() > 2;
+    TokenSet* futile = nullptr;
+    if (step.node->reads() && (is_first || has_many))
+      futile = &mover_.futile_[{is_first ? group_.local : catalogue_.intern(needed_local()), runner_.chain, id}];
     if (futile != nullptr && !futile->empty()) {
       readable = readable - *futile;
       note_stopped();
     }
-    const bool has_many = word.stale.size() > 2;
     readable.for_each([&](Token token) {
       const Message& message =
           std::ranges::lower_bound(word.stale, token, {}, &std::pair<Token, Message>::first)->second;
@@ -297,15 +299,23 @@ class Mover::Run {
       bool is_futile = false;
       fork([&](Run& copy) {
         copy.is_futile_ = &is_futile;
+        copy.last_stale_read_ = id;
         copy.is_real_ = false;
         copy.stale_reads_.insert(std::ranges::upper_bound(copy.stale_reads_, id), id);
         ++copy.forks_;
         copy.may_have_twin_ = has_many;
+        copy.note_read(step, word_id, token);
         copy.take(id, word_id, message, false);
       });
       if (is_futile && futile != nullptr) futile->set(token);
     });
+    if (own == stored_.end()) note_read(step, word_id, kNone<Token>);
     take(id, word_id, word.last, true);
+  }
+
+  // A failed compare-exchange is rarely what fences are there for, and leaving it out lets its runs be merged.
+  void note_read(const Step& step, WordId word, Token value) {
+    if (step.writes == kNone<ExprId> && !ledger_.fenced().empty()) fenced_reads_.push_back({word, value, ledger_.fenced()});
   }
 
   Value as_read(const Message& message, LocalId writer, ExprId reader) const {
@@ -378,8 +388,9 @@ class Mover::Run {
     for_each_set(source, [&](TokenSet& set) { set.set(made.token, false); });
     message.overwritten = ledger_.imported(source.overwritten);
     message.overwritten.set(made.token, is_last);
+    if (mover_.detail_ == Detail::FenceOrder) message.before_latest = message.overwritten;
     ledger_.learn_overwritten(message.overwritten);
-    message.passes = ledger_.publish(made.is_store ? nullptr : &source, footprint_);
+    message.passes = ledger_.publish(word, made.is_store ? nullptr : &source, footprint_);
   }
 
   // Passes the steps that can go only one way, so that processes which will do the same are in one local state.
@@ -389,7 +400,9 @@ class Mover::Run {
         while (!is_at_end(chain) && needs_of(next_of(chain)).is_met()) {
           const Step& step = process_[next_of(chain)];
           const bool is_quiet = step.role.role != Role::Stop && (step.role.role != Role::Word || step.is_private);
-          if (!is_quiet && may_hold(step.guard)) break;
+          // The later a fence is passed, the more it finds.
+          const bool collects = step.role.orders_fences && mover_.detail_ == Detail::FenceOrder;
+          if ((!is_quiet || collects) && may_hold(step.guard)) break;
           has_passed = pass(next_of(chain));
         }
       }
@@ -400,7 +413,7 @@ class Mover::Run {
   bool is_covered() {
     std::vector<std::shared_ptr<const Run>>& earlier = visited_[needed_local()];
     const auto covers = [&](const std::shared_ptr<const Run>& run) {
-      return run->stored_ == stored_ && std::ranges::includes(stale_reads_, run->stale_reads_) &&
+      return run->stored_ == stored_ && run->fenced_reads_ == fenced_reads_ && std::ranges::includes(stale_reads_, run->stale_reads_) &&
              run->ledger_.knows_no_more_than(ledger_);
     };
     if (std::ranges::any_of(earlier, covers)) return true;
@@ -412,8 +425,7 @@ class Mover::Run {
   Local needed_local() {
     Local local = local_;
     std::set<ObjectId> read_later;
-    values_.begin_collecting();
-    const auto keep = [&](ExprId expr) { values_.collect(expr, local.bindings); };
+    const auto keep = [&](ExprId expr) { values_.collect(expr); };
     for (uint32_t chain = 0; chain < process_.chains.size(); ++chain) {
       for (const StepId id : std::span(process_.chains[chain]).subspan(local_.positions[chain])) {
         const Step& step = process_[id];
@@ -425,15 +437,28 @@ class Mover::Run {
         if (step.is_private && step.loaded != kNone<ExprId>) read_later.insert(step.node->object);
       }
     }
+    local.bindings = values_.collected();
     std::erase_if(local.cells, [&](const auto& entry) { return !read_later.contains(entry.first.object); });
     return local;
+  }
+
+  // Two moves that only read, and after which the process needs to know nothing, lead to one state.
+  bool absorb(Move& move, LocalId local) {
+    const bool is_same = move.local == local && !move.write && move.holders.empty() && ledger_.holders.empty() &&
+                         move.accesses == ledger_.accesses && move.stored == stored_;
+    if (!is_same) return false;
+    move.is_real |= is_real_;
+    if (move.fenced_reads != fenced_reads_) move.fenced_reads.clear();
+    return true;
   }
 
   void finish() {
     run_ahead();
     const uint32_t next_epoch = epoch();
-    expansion_.moves.push_back({runner_.group, catalogue_.intern(needed_local()), std::move(ledger_.holders),
-                                std::move(ledger_.accesses), std::move(stored_), std::move(write_), steps_passed_,
+    const LocalId local = catalogue_.intern(needed_local());
+    if (!write_ && !expansion_.moves.empty() && absorb(expansion_.moves.back(), local)) return;
+    expansion_.moves.push_back({runner_.group, local, std::move(ledger_.holders),
+                                std::move(ledger_.accesses), std::move(stored_), std::move(write_), std::move(fenced_reads_), steps_passed_,
                                 next_epoch, is_real_});
   }
 
@@ -452,8 +477,10 @@ class Mover::Run {
   std::optional<FootprintId> footprint_;  // of the current step
   std::map<WordId, Value> stored_;
   std::optional<Write> write_;
+  std::vector<FencedRead> fenced_reads_;
   std::vector<StepId> stale_reads_;  // sorted
   bool* is_futile_ = nullptr;        // to be set if it spins with no further read, choice or access
+  StepId last_stale_read_{};
   uint32_t steps_passed_ = 0;
   uint32_t forks_ = 0;
   bool has_read_ = false;

@@ -6,12 +6,12 @@
 // what it read, is just a read, and a loop that retries is one move. A run that spins or is cut is no move at all: the
 // execution without it has the same findings, but for the races of its own accesses, which are checked too.
 //
-// Seq_cst orders no more than acq_rel here. That, like every loss of knowledge, only adds executions.
+// A seq_cst access orders no more than acq_rel here. That, like every loss of knowledge, only adds executions.
 #pragma once
 
 #include <set>
 
-#include "solver/protocol/search/catalogue.hpp"
+#include "solver/protocol/search/fence_order.hpp"
 
 namespace gpubmc::protocol {
 
@@ -38,6 +38,7 @@ struct Move {
   // By plain stores. Whoever could still read an earlier value would race with them.
   std::map<WordId, Value> stored;
   std::optional<Write> write;
+  std::vector<FencedRead> fenced_reads;
   uint32_t steps_passed = 0;
   uint32_t epoch = 0;
   bool is_real = true;
@@ -60,10 +61,13 @@ struct BoundReached {
   encoder::BoundId bound{};
 };
 
+// What a search tells apart beyond the least, at a cost.
+enum class Detail : uint8_t { Least, FenceOrder, Epochs };
+
 class Mover {
  public:
-  Mover(Catalogue& catalogue, Context& context, bool counts_epochs)
-      : catalogue_(catalogue), context_(context), counts_epochs_(counts_epochs) {}
+  Mover(Catalogue& catalogue, Context& context, Detail detail)
+      : catalogue_(catalogue), context_(context), detail_(detail) {}
 
   // Throws Declined at a possible finding, and BoundReached.
   Expansion expand(const State& state, Runner runner);
@@ -75,9 +79,9 @@ class Mover {
 
   Catalogue& catalogue_;
   Context& context_;
-  bool counts_epochs_;
-  // By local state and chain: the stale values with which its first read leads straight to a spin.
-  std::map<std::pair<LocalId, uint32_t>, TokenSet> futile_;
+  Detail detail_;
+  // By local state, chain and read: the stale values with which that leads straight to a spin.
+  std::map<std::tuple<LocalId, uint32_t, StepId>, TokenSet> futile_;
 };
 
 }  // namespace gpubmc::protocol

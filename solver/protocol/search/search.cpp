@@ -11,10 +11,10 @@ constexpr size_t kMaxWaitingParts = size_t{1} << 22;
 
 }  // namespace
 
-Proof search(const encoder::Program& program, const Skeleton& skeleton, Context& context, bool counts_epochs,
+Proof search(const encoder::Program& program, const Skeleton& skeleton, Context& context, Detail detail,
              const std::function<void(uint64_t)>& spend) {
   Catalogue catalogue(program, skeleton);
-  Mover mover(catalogue, context, counts_epochs);
+  Mover mover(catalogue, context, detail);
   Futures futures(catalogue);
   std::map<Key, State> waiting;  // the one that has passed fewest steps first
   Proof proof;

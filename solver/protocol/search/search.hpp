@@ -4,6 +4,7 @@
 
 #include <functional>
 
+#include "solver/protocol/search/moves.hpp"
 #include "core/execution/context.hpp"
 #include "solver/protocol/skeleton/skeleton.hpp"
 
@@ -15,7 +16,7 @@ struct Proof {
 };
 
 // Throws Declined and BoundReached. `spend` is told of the work as it is done.
-Proof search(const encoder::Program& program, const Skeleton& skeleton, Context& context, bool counts_epochs,
+Proof search(const encoder::Program& program, const Skeleton& skeleton, Context& context, Detail detail,
              const std::function<void(uint64_t)>& spend);
 
 }  // namespace gpubmc::protocol

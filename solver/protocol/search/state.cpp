@@ -15,9 +15,11 @@ void meet(Knowledge& into, const TokenSet& happened, const Knowledge& other, con
     into.parts[at] = TokenSet::meet(into.parts[at], happened, other.parts[at], happened_there);
 }
 
-// It exists only on the side where these have not happened.
-void excuse(Message& message, const TokenSet& tokens) {
-  for_each_set(message, [&](TokenSet& set) { set |= tokens; });
+// It does not exist on the other side, where nobody can read it. But anybody may hold its token there.
+void excuse(Message& message, const TokenSet& happened, const TokenSet& happened_there) {
+  const TokenSet only_there = happened_there - happened;
+  for_each_set(message, [&](TokenSet& set) { set |= only_there; });
+  for (TokenSet* set : {&message.before_latest, &message.fenced}) *set = *set - happened_there;
 }
 
 }  // namespace
@@ -46,23 +48,22 @@ void meet(Holders& into, const TokenSet& happened, const Holders& other, const T
 
 void meet(Message& into, const TokenSet& happened, const Message& other, const TokenSet& happened_there) {
   meet(into.passes, happened, other.passes, happened_there);
-  into.overwritten = TokenSet::meet(into.overwritten, happened, other.overwritten, happened_there);
+  for (const auto set : {&Message::overwritten, &Message::before_latest, &Message::fenced})
+    into.*set = TokenSet::meet(into.*set, happened, other.*set, happened_there);
 }
 
 void meet(Word& into, const TokenSet& happened, const Word& other, const TokenSet& happened_there) {
   meet(into.last, happened, other.last, happened_there);
   if (into.writer != other.writer) into.writer = kNone<LocalId>;
-  const TokenSet only_here = happened - happened_there;
-  const TokenSet only_there = happened_there - happened;
   for (auto& [token, message] : into.stale) {
-    if (!other.stale_tokens.has(token)) excuse(message, only_there);
+    if (!other.stale_tokens.has(token)) excuse(message, happened, happened_there);
   }
   for (const auto& [token, message] : other.stale) {
     const auto at = place_of(into.stale, token);
     if (into.stale_tokens.has(token)) {
       meet(at->second, happened, message, happened_there);
     } else {
-      excuse(into.stale.emplace(at, token, message)->second, only_here);
+      excuse(into.stale.emplace(at, token, message)->second, happened_there, happened);
     }
   }
   into.stale_tokens |= other.stale_tokens;

@@ -49,10 +49,12 @@ struct Knowledge {
 };
 
 // What a process holds: for a step, until all its followers have been passed; or for a thread's fences at one level,
-// with Known for what the last release fence covers, and Seen for what the next acquire fence will gain.
+// with Known for what the last release fence covers, and Seen for what the next acquire fence will gain; or for a
+// thread's last release of a word.
 struct Holder {
   uint32_t number = 0;  // of the step, or of the thread
   uint8_t level = kOfStep;
+  WordId word = kNone<WordId>;
 
   static constexpr uint8_t kOfStep = UINT8_MAX;
   auto operator<=>(const Holder&) const = default;
@@ -79,6 +81,9 @@ struct Message {
   // Known: for a read that acquires. Own: for any strong read. Fenced: for its Seen.
   Knowledge passes;
   TokenSet overwritten;  // the values before it
+  // These two serve the order of seq_cst fences; see fence_order.hpp.
+  TokenSet before_latest;  // the values before the latest of these writes
+  TokenSet fenced;         // the Fenced of reads that did not see it overwritten
 };
 
 struct Word {
@@ -118,6 +123,8 @@ void for_each_set(Self& self, Visit visit) {
   } else if constexpr (std::is_same_v<Type, Message>) {
     for_each_set(self.passes, visit);
     visit(self.overwritten);
+    visit(self.before_latest);
+    visit(self.fenced);
   } else {
     for_each_set(self.last, visit);
     for (auto& [token, message] : self.stale) for_each_set(message, visit);

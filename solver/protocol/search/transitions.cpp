@@ -111,8 +111,13 @@ bool regroup(State& state, uint32_t left, Group to) {
 
 void add_stale(Word& word, Token token, Message message, const TokenSet& happened) {
   const auto at = std::ranges::lower_bound(word.stale, token, {}, &std::pair<Token, Message>::first);
-  word.stale_tokens.has(token) ? meet(at->second, happened, message, happened)
-                               : void(word.stale.emplace(at, token, std::move(message)));
+  if (word.stale_tokens.has(token)) {
+    // Whoever holds the token knows that both have been overwritten.
+    for (const auto set : {&Message::before_latest, &Message::fenced}) message.*set = at->second.*set |= message.*set;
+    meet(at->second, happened, message, happened);
+  } else {
+    word.stale.emplace(at, token, std::move(message));
+  }
   word.stale_tokens.set(token);
 }
 
@@ -136,7 +141,10 @@ void store(const Catalogue& catalogue, State& state, Move move, LocalId writer) 
   if (!move.write) return;
   Write& write = *move.write;
   Word word = catalogue.word_in(state, write.word);
-  if (write.is_last) word.last.has_room = write.is_store;
+  if (write.is_last) {
+    word.last.has_room = write.is_store;
+    write.message.fenced = word.last.fenced;
+  }
   add_stale(word, write.token, std::move(write.is_last ? word.last : write.message), state.happened);
   if (write.is_last) put_last(word, std::move(write.message), writer);
   replace(state, write.word, std::move(word));
@@ -156,6 +164,11 @@ State initial_state(Catalogue& catalogue) {
 
 void make_move(Catalogue& catalogue, State& state, Move move) {
   const LocalId from = state.groups[move.group]->local;
+  for (const FencedRead& read : move.fenced_reads) {
+    Word word = catalogue.word_in(state, read.word);
+    leave_with_values(word, read);
+    replace(state, read.word, std::move(word));
+  }
   Renaming renaming;
   Group to = record(catalogue, state, move, renaming);
   if (!renaming.changes_nothing()) {

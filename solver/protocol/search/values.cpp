@@ -124,19 +124,56 @@ Value Evaluator::apply(const Expr& expr, const std::array<Value, 3>& operands) {
   return known->second = tables_.make(rows, table, tables_.class_of(table));
 }
 
-void Evaluator::collect(ExprId id, Bindings& into) {
-  if (id == kNone<ExprId> || std::exchange(entries_[index(id)].collection, collection_) == collection_) return;
+// The bits of an argument that can change those bits of the result.
+uint64_t Evaluator::demand_on(const Expr& expr, size_t at, uint64_t bits) {
+  if (expr.kind == Expr::Kind::Extract) return bits << expr.payload;
+  if (expr.kind != Expr::Kind::Operation) return UINT64_MAX;
+  const unsigned width = process_[expr.arguments[at]].width;
+  const Result other = at < 2 && expr.arguments[1 - at] != kNone<ExprId> ? (*this)(expr.arguments[1 - at]) : Result{};
+  const bool is_fixed = other.is_ready() && other.value.is_known();
+  const uint64_t sign = uint64_t{1} << (width - 1);
+  switch (expr.op) {
+    case Op::And: return is_fixed ? bits & other.value.bits : bits;
+    case Op::Or:
+    case Op::Xor:
+    case Op::Trunc:
+    case Op::ZExt: return bits;
+    case Op::Select: return at == 0 ? UINT64_MAX : bits;
+    case Op::LShr: return at == 0 && is_fixed && other.value.bits < width ? bits << other.value.bits : UINT64_MAX;
+    case Op::Slt: return other.is(at == 0 ? 0 : mask_of(width)) ? sign : UINT64_MAX;
+    case Op::Sle: return other.is(at == 0 ? mask_of(width) : 0) ? sign : UINT64_MAX;
+    default: return UINT64_MAX;
+  }
+}
+
+void Evaluator::collect(ExprId id, uint64_t bits) {
+  if (id == kNone<ExprId> || process_[id].kind == Expr::Kind::Constant) return;
   const Expr& expr = process_[id];
-  if (expr.kind == Expr::Kind::Constant) return;
-  if (const Result result = (*this)(id); result.is_ready()) {
-    into.emplace_back(id, result.value);
+  Entry& entry = entries_[index(id)];
+  const bool is_new = std::exchange(entry.collection, collection_) != collection_;
+  bits = (bits & mask_of(expr.width)) | (is_new ? 0 : entry.demand);
+  if (std::exchange(entry.demand, bits) == bits && !is_new) return;
+  if ((*this)(id).is_ready()) {
+    if (is_new) collected_.push_back(id);
     return;
   }
   const bool selects = expr.kind == Expr::Kind::Operation && expr.op == Op::Select;
   const Result condition = selects ? (*this)(expr.arguments[0]) : Result{Status::Open};
-  collect(expr.arguments[0], into);
-  if (!condition.is(0)) collect(expr.arguments[1], into);
-  if (!condition.is(1)) collect(expr.arguments[2], into);
+  for (size_t at = 0; at < expr.arguments.size() && expr.arguments[at] != kNone<ExprId>; ++at) {
+    if (at == 0 || !condition.is(at == 1 ? 0 : 1)) collect(expr.arguments[at], demand_on(expr, at, bits));
+  }
+}
+
+Bindings Evaluator::collected() {
+  Bindings bindings;
+  for (const ExprId id : collected_) {
+    Value value = entries_[index(id)].result.value;
+    if (value.is_known()) value.bits &= entries_[index(id)].demand;
+    bindings.emplace_back(id, value);
+  }
+  collected_.clear();
+  ++collection_;
+  return bindings;
 }
 
 }  // namespace gpubmc::protocol

@@ -74,18 +74,21 @@ class Evaluator {
   void undo_to(size_t mark);
 
   // Collects the bindings that the values of some expressions still rest on. With just those bound, they are the same.
-  void begin_collecting() { ++collection_; }
-  void collect(ExprId id, Bindings& into);
+  // Bits that cannot change them are cleared, so that processes which differ only there are in one local state.
+  void collect(ExprId id, uint64_t bits = UINT64_MAX);
+  Bindings collected();
 
  private:
   struct Entry {
     Result result;
     uint64_t version = 0;  // in which a result that is not Ready was found
     uint64_t collection = 0;
+    uint64_t demand = 0;  // the bits that matter to that collection
     bool is_bound = false;
   };
 
   Result compute(ExprId id);
+  uint64_t demand_on(const Expr& expr, size_t at, uint64_t bits);
   Value apply(const Expr& expr, const std::array<Value, 3>& operands);
   uint64_t apply(const Expr& expr, const std::array<uint64_t, 3>& operands) const;
 
@@ -95,7 +98,8 @@ class Evaluator {
   std::vector<ExprId> trail_;
   std::map<std::pair<ExprId, std::array<Value, 3>>, Value> of_tables_;
   uint64_t version_ = 1;
-  uint64_t collection_ = 0;
+  uint64_t collection_ = 1;
+  std::vector<ExprId> collected_;
 };
 
 }  // namespace gpubmc::protocol

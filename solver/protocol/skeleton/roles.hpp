@@ -23,7 +23,7 @@ struct NodeRole {
   Scope level = Scope::Warp;   // the narrowest scope that holds those threads
   bool can_race = false;       // some other access may conflict with it
   bool can_order = false;      // it names every space in which the program has accesses
-  bool orders_fences = false;  // a seq_cst fence that synchronises with all other such
+  bool orders_fences = false;  // a seq_cst fence whose scope holds all other such
   const encoder::Stop* stop = nullptr;
 };
 

@@ -56,11 +56,15 @@ class Describer {
     process.members = 1;
     for (const uint32_t vertex : layout_.processes[number]) add_step(vertex);
     std::set<uint32_t> ended;
+    std::set<std::pair<uint32_t, ObjectId>> stored_later;
     for (size_t at = process.steps.size(); at-- > 0;) {
       Step& step = process.steps[at];
       if (step.role.role != Role::Word && step.role.role != Role::Fence) continue;
       step.is_last_of_thread = ended.insert(step.thread).second;
       step.thread_has_fence = fencing_.contains(step.thread);
+      if (step.role.role != Role::Word || !step.role.is_strong) continue;
+      step.is_continued = stored_later.contains({step.thread, step.node->object});
+      if (!step.node->reads() && !releases(step.node->order())) stored_later.emplace(step.thread, step.node->object);
     }
     exprs_.append_shapes(signature);
   }
