@@ -23,6 +23,11 @@ using solver::Engine;
 constexpr uint64_t kMostExecutionsForSmt = 2000;
 constexpr size_t kMostStatesForSmt = 12;
 
+bool meets_others(const Statement& s) { return s.kind == Kind::Barrier || s.kind == Kind::Count; }
+bool retries(const Statement& s) {
+  return s.kind == Kind::CompareExchange && s.condition.right.base == Expression::Base::Register;
+}
+
 void unroll_spins(Statements& statements) {
   for (Statement& s : statements) {
     unroll_spins(s.body);
@@ -70,7 +75,9 @@ class Comparison : public Checks {
     ++counts_[truth_.outcomes.kinds == FindingKinds{} ? "programs without a finding" : "programs with a finding"];
     for (const FindingKind kind : kFindingKinds)
       counts_[fmt::format("with {}", name(kind))] += truth_.outcomes.kinds.has(kind);
-    if (has(program_, Kind::Spin) && !truth_.is_guessed && pick(Decision::Spins, 4) == 0) check_spins();
+    const bool is_collective = spins_with(program_, meets_others);
+    if (has(program_, Kind::Spin) && !truth_.is_guessed && (is_collective || pick(Decision::Spins, 4) == 0)) check_spins();
+    counts_["decided, with a collective spin"] += is_collective && dpor_is_exact_;
     const Options options = varied_options();
     const bool uses_smt = settings_.uses_smt && truth_.outcomes.executions <= kMostExecutionsForSmt;
     if (uses_smt && pick(Decision::States, 8) == 0 && !truth_.is_guessed &&
@@ -157,6 +164,7 @@ class Comparison : public Checks {
     require(truth_.outcomes.kinds == FindingKinds{} && (truth_.any_uncut || !knows_uncut_ || truth_.is_guessed),
             "wrongly verified", [] { return "a proof"; });
     if (std::exchange(is_proved_, true)) return;
+    counts_["protocols proved, with a retry loop"] += spins_with(program_, retries);
     for (const Reduction reduction : {Reduction::Protocols, Reduction::Symmetry}) {
       for (const auto& [what, count] : context.stats.reductions[std::string(name(reduction))].effects)
         ++counts_["protocols proved, with " + what];
@@ -190,6 +198,9 @@ class Comparison : public Checks {
     } else if (knows_uncut_) {
       // Without an assumption that fails, only a kind that is not checked for can keep threads from their ends.
       const bool is_stopped = truth_.any_fault || (!truth_.any_gets_through && truth_.outcomes.kinds != FindingKinds{});
+      // An execution in which the first launch has yet to end need not be counted as one that gets through.
+      if (program_.launches > 1 && truth_.outcomes.kinds.has(FindingKind::Hang) && result.verdict == Verdict::Inconclusive)
+        return;
       require(result.verdict == (truth_.any_uncut && !is_stopped ? Verdict::Verified : Verdict::Inconclusive),
               "verdict", describe);
     }

@@ -23,11 +23,13 @@ class Generator : Parts {
       message_passing();
     } else if (style < 42) {
       lock();
-    } else if (style < 56) {
+    } else if (style < 53) {
       counters();
+    } else if (style < 58) {
+      retry();
     } else if (style < 64) {
       identical_threads();
-    } else if (style < 72 && program_.on_device) {
+    } else if (style < 74 && program_.on_device) {
       blocks_in_turn();
     } else if (style < 80) {
       phases();
@@ -280,19 +282,36 @@ class Generator : Parts {
       body = {{.kind = Kind::Spin,
                .condition = is_work,
                .body = {add, when(is_work, {store(datum(held_in(0)), value())})}}};
-    } else if (style < 9) {
-      body = {add, store(datum({Base::Register, 0, below(2), chance(50) ? kCells : 0}), value())};
     } else {
-      const Statement swap{Kind::CompareExchange, 1, add.address, {Base::Register, 0, 1}, {{}, held_in(0)}, updating()};
-      body = {{.kind = Kind::Spin,
-               .condition = {held_in(0), held_in(1), Test::Different},
-               .body = {load(0, add.address, atomic({Order::Relaxed})), swap}}};
+      body = {add, store(datum({Base::Register, 0, below(2), chance(50) ? kCells : 0}), value())};
     }
     if (chance(20)) body.push_back({.kind = Kind::Assert, .condition = is_not(0, step * below(count + 2))});
     if (count == 2 && chance(15)) body.insert(body.begin() + below(body.size() + 1), add);
     if (chance(8)) body.push_back(when(condition(), {store(add.address, constant(0), writing())}));
     if (chance(10)) body = {when(condition(), body)};
     if (flags_ != Region::Shared && chance(10)) program_.before.push_back(store(add.address, constant(step)));
+  }
+
+  // An update that is built from a compare-exchange, and what may rest on the value that it replaced.
+  void retry() {
+    const Address word{flags_, constant(0)};
+    const Statement look = load(0, word, atomic({Order::Relaxed}));
+    const Expression next{Base::Register, 0, 1, slips() ? 2U : 0U, one_of({1U, 1U, 1U, 2U})};
+    const Statement swap{Kind::CompareExchange, 1, word, next, {{}, held_in(0)}, updating()};
+    const Condition has_failed{held_in(0), held_in(1), Test::Different};
+    Statements& body = program_.body;
+    body = {{.kind = Kind::Spin, .condition = has_failed, .body = {look, swap}}};
+    if (chance(60)) {
+      // A failed try hands what it found to the next.
+      const auto copy = [](unsigned to, unsigned from) {
+        return Statement{.kind = Kind::Compute, .reg = to, .condition = {held_in(from)}};
+      };
+      const Condition goes_on{held_in(0), held_in(1), slips() ? Test::Less : Test::Different};
+      body = {look, copy(1, 0), {.kind = Kind::Spin, .condition = goes_on, .body = {copy(0, 1), swap}}};
+    }
+    if (slips()) body = {look, swap};
+    if (chance(60)) body.push_back(store(datum({Base::Register, 0, 0, kCells}), value()));
+    if (chance(30)) body.push_back({.kind = Kind::Assert, .condition = is_not(0, below(8))});
   }
 
   void ticket_lock(const Statement& take, unsigned step) {
@@ -348,7 +367,7 @@ class Generator : Parts {
     const Statement add{Kind::Update, 0, word, constant(1), {}, {.scope = scope()}};
     const Expression rank{Base::Rank, 0, 0, slips() ? 1U : 0U};
     Statements& body = program_.body;
-    if (chance(50)) {
+    if (chance(30)) {
       Statements arrives = synchronising(add, Order::Release);
       if (!slips()) arrives.push_back(fence({Order::Acquire, Order::SeqCst}));
       arrives.push_back(store(news, held_in(0)));
@@ -363,8 +382,26 @@ class Generator : Parts {
     }
     Statement attempt{.kind = Kind::CompareExchange, .address = word, .value = constant(1), .mode = {.scope = scope()}};
     attempt.flag = true;
-    const Statement release = store(word, constant(0), {.scope = scope()});
-    body = {first(synchronising(spin(attempt, is_not(0, 0)), Order::Acquire)), meet(), store(datum(rank), value())};
+    Statement release = store(word, constant(0), {.scope = scope()});
+    // The whole block may spin, in which case it hears by a vote or through shared memory.
+    const unsigned style = below(4);
+    if (style == 0) {
+      body = {first(synchronising(spin(attempt, is_not(0, 0)), Order::Acquire)), meet()};
+    } else if (style == 1) {
+      Statements tries = synchronising(attempt, Order::Acquire);
+      tries.push_back(store(news, held_in(0)));
+      body = {{.kind = Kind::Spin, .condition = is_not(0, 0), .body = {meet(), first(tries), meet(), load(0, news)}}};
+    } else {
+      Statements tries = synchronising(style == 2 ? attempt : load(0, word, {.scope = scope()}), Order::Acquire);
+      if (style == 3) {
+        tries.push_back({.kind = Kind::Compute, .value = {Base::Self}, .condition = {held_in(0)}, .op = Op::Sub});
+        release.value = {Base::Self, 0, slips() ? 1 : program_.threads};
+      }
+      const Statement vote{.kind = Kind::Count, .reg = 1, .value = held_in(0), .flag = chance(30)};
+      body = {{.kind = Kind::Spin, .condition = is_not(1, 0), .body = {first(tries), vote}}};
+      if (vote.flag) body.push_back(meet());
+    }
+    body.push_back(store(datum(rank), value()));
     if (chance(40)) append(body, {meet(), load(1, datum({Base::Rank, 0, 1, program_.threads}))});
     append(body, {meet(), first(synchronising(release, Order::Release))});
   }

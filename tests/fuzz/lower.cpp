@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "core/ir/builder.hpp"
+#include "core/ir/collective_spins.hpp"
 #include "tests/fuzz/program.hpp"
 
 namespace gpubmc::fuzz {
@@ -291,6 +292,7 @@ std::vector<Observed> observed_in(const Code& code, const Program& program) {
 
 Lowered lower(const Program& program, Input input, const std::vector<uint64_t>* forbidden) {
   Lowered lowered = Lowering(program, input).run(forbidden);
+  bound_collective_spins(lowered.code);
   if (!program.flips_alignment) return lowered;
   for (Function& function : lowered.code.functions) {
     for (CodeBlock& block : function.blocks) {

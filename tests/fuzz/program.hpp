@@ -126,6 +126,14 @@ inline bool has(const Program& program, Statement::Kind kind) {
   return any_statement(program, [&](const Statement& statement) { return statement.kind == kind; });
 }
 
+// Whether the body of a Spin has such a statement.
+template <class Predicate>
+bool spins_with(const Program& program, Predicate test) {
+  return any_statement(program, [&](const Statement& statement) {
+    return statement.kind == Statement::Kind::Spin && any_statement(statement.body, test);
+  });
+}
+
 inline bool uses(const Program& program, Region region) {
   return any_statement(program, [&](const Statement& statement) {
     const bool is_access = statement.kind <= Statement::Kind::CompareExchange;

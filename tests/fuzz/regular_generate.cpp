@@ -12,6 +12,7 @@ using Pointer = Builder::Pointer;
 using Operands = Builder::Operands;
 
 constexpr uint32_t kNearWrap = INT32_MAX - 40;
+constexpr uint64_t kReservationsEvery = 12;  // of the seeds
 
 class Generator {
  public:
@@ -348,6 +349,8 @@ class Generator {
 
 }  // namespace
 
-Regular generate_regular(uint64_t seed) { return Generator(seed).run(); }
+Regular generate_regular(uint64_t seed) {
+  return mix(seed, 0) % kReservationsEvery == 0 ? generate_reservations(seed) : Generator(seed).run();
+}
 
 }  // namespace gpubmc::fuzz
