@@ -4,4 +4,6 @@ add_subdirectory(dpor)
 add_subdirectory(protocol)
 add_subdirectory(smt)
 add_subdirectory(summary)
-gpubmc_component(solver PUBLIC gpubmc_core PRIVATE gpubmc_dpor gpubmc_smt gpubmc_summary Threads::Threads)
+gpubmc_component(solver FOLDERS . residency
+  PUBLIC gpubmc_core
+  PRIVATE gpubmc_dpor gpubmc_smt gpubmc_summary Threads::Threads)

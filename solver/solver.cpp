@@ -6,6 +6,7 @@
 
 #include "solver/dpor/dpor.hpp"
 #include "solver/portfolio.hpp"
+#include "solver/residency/residency.hpp"
 #include "solver/smt/smt.hpp"
 #include "solver/summaries_first.hpp"
 #include "solver/summary/engine.hpp"
@@ -48,11 +49,16 @@ Result run_explicitly(const Code& code, Context& context, Engine engine) {
   return result;
 }
 
-Result run_engine(const Code& code, Context& context, Engine engine) {
+Result run_all_resident(const Code& code, Context& context, Engine engine) {
   if (engine == Engine::Summary) return summary::check(code, context);
   if (engine != Engine::Auto || !context.options.uses(Reduction::Summaries))
     return run_explicitly(code, context, engine);
   return run_summaries_first(code, context, [&](Context& own) { return run_explicitly(code, own, engine); });
+}
+
+Result run_engine(const Code& code, Context& context, Engine engine) {
+  return residency::check(code, context,
+                          [&](const Code& searched, Context& own) { return run_all_resident(searched, own, engine); });
 }
 
 // For a list of all findings, in place of any other reason why it may lack some.

@@ -35,8 +35,14 @@ std::vector<std::string> assumptions(const Code& code, const Options& options, C
     if (concessions.has(static_cast<Concession>(at)))
       lines.push_back(fmt::format("conceded, unless --strict-async is given: {}", kConcessions[at]));
   }
-  if (relies_on_progress(code))
-    lines.emplace_back("threads that wait for each other are all resident, and scheduled fairly");
+  if (options.resident) {
+    lines.push_back(fmt::format(
+        "--resident {}: at most that many blocks of a launch run at once, and start in any order", *options.resident));
+  }
+  if (relies_on_progress(code)) {
+    lines.emplace_back(options.resident ? "the threads of resident blocks are scheduled fairly"
+                                        : "threads that wait for each other are all resident, and scheduled fairly");
+  }
   if (options.allow_early_exit) lines.emplace_back("a block's barrier completes without threads that have exited");
   std::vector<std::string_view> kinds;
   for (const FindingKind kind : kFindingKinds) {

@@ -6,14 +6,17 @@
 #include <unordered_map>
 #include <utility>
 
+#include "report/explain/signals.hpp"
+
 namespace gpubmc::report {
 namespace {
 
 // A value that passes through plain memory is seldom meant to synchronise, so any other path is preferred. Nor is
-// the way from the issue of an agent to its end.
+// the way from the issue of an agent to its end, or through atomic data that is no signal.
 constexpr uint32_t kUnorderedHopCost = 1;
-constexpr uint32_t kThroughAgentCost = 1 << 12;
-constexpr uint32_t kPlainHopCost = 1 << 16;
+constexpr uint32_t kAtomicDataHopCost = 1 << 16;
+constexpr uint32_t kThroughAgentCost = 1 << 22;
+constexpr uint32_t kPlainHopCost = 1 << 26;
 
 struct Arc {
   uint32_t from = 0;
@@ -23,7 +26,8 @@ struct Arc {
 
 // Sorted by `from`. The execution's order extends causality, so only the events between the two ends matter. A node
 // that is not an event is a SyncPoint, such as a barrier instance; the cost of passing it is on the arc that enters it.
-std::vector<Arc> arcs_between(const Execution& execution, const Axioms& axioms, EventId first, EventId last) {
+std::vector<Arc> arcs_between(const Execution& execution, const Axioms& axioms, const Signals& signals, EventId first,
+                              EventId last) {
   const auto is_event = [&](uint32_t node) { return node < execution.events.size(); };
   const auto matters = [&](uint32_t node) { return !is_event(node) || (index(first) <= node && node <= index(last)); };
   const uint32_t last_read = index(last) - (execution[last].is_update ? 1 : 0);
@@ -42,7 +46,8 @@ std::vector<Arc> arcs_between(const Execution& execution, const Axioms& axioms, 
       arcs.push_back({from, to, is_event(from) ? kUnorderedHopCost : enters_agent ? kThroughAgentCost : 0});
     } else if (execution.events[from].thread != execution.events[to].thread) {
       const bool atomic = is_atomic(execution.events[from].order) && is_atomic(execution.events[to].order);
-      arcs.push_back({from, to, atomic ? kUnorderedHopCost : kPlainHopCost});
+      const bool is_data = execution.events[to].is_access() && !signals.has(execution.events[to]);
+      arcs.push_back({from, to, !atomic ? kPlainHopCost : is_data ? kAtomicDataHopCost : kUnorderedHopCost});
     } else if (execution.events[from].agent != AgentKind::None) {
       arcs.push_back({from, to, 0});
     }
@@ -76,13 +81,14 @@ std::vector<Arc> cheapest_path(const std::vector<Arc>& arcs, uint32_t source, ui
 
 }  // namespace
 
-CausalPath causal_path(const Execution& execution, const Axioms& axioms, EventId from, EventId to) {
+CausalPath causal_path(const Code& code, const Execution& execution, const Axioms& axioms, EventId from, EventId to) {
+  const std::vector<Arc> arcs = arcs_between(execution, axioms, Signals(code, execution), from, to);
   CausalPath path;
   EventId previous = from;
   EventId entry = from;
   bool unordered = false;
   bool in_last_hops_thread = false;
-  for (const Arc& arc : cheapest_path(arcs_between(execution, axioms, from, to), index(from), index(to))) {
+  for (const Arc& arc : cheapest_path(arcs, index(from), index(to))) {
     if (path.events.empty()) path.events.push_back(from);
     unordered = unordered || arc.cost > 0;
     if (arc.to >= execution.events.size()) continue;

@@ -2,6 +2,7 @@
 // order them, so the edges on it that are not in `hb` are the causes of the race.
 #pragma once
 
+#include "core/ir/code.hpp"
 #include "core/model/axioms.hpp"
 
 namespace gpubmc::report {
@@ -20,7 +21,8 @@ struct CausalPath {
   std::vector<UnorderedHop> unordered;
 };
 
-// The path with the fewest unordered hops. An `rf` edge straight from `from` to `to` does not count: that is the race.
-CausalPath causal_path(const Execution& execution, const Axioms& axioms, EventId from, EventId to);
+// The path with the fewest unordered hops, by way of signals if there is one. An `rf` edge straight from `from` to `to`
+// does not count: that is the race.
+CausalPath causal_path(const Code& code, const Execution& execution, const Axioms& axioms, EventId from, EventId to);
 
 }  // namespace gpubmc::report

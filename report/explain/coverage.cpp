@@ -4,45 +4,14 @@
 
 #include <algorithm>
 #include <map>
-#include <set>
 #include <utility>
+
+#include "core/ir/device_functions.hpp"
 
 namespace gpubmc::report {
 namespace {
 
 constexpr size_t kListedLines = 8;
-
-template <class Visit>
-void for_each_instruction(const Function& function, Visit visit) {
-  for (const CodeBlock& block : function.blocks) std::ranges::for_each(block.body, visit);
-}
-
-// The kernels, and what they call or issue.
-std::set<FunctionId> device_functions(const Code& code) {
-  std::set<FunctionId> found;
-  std::vector<FunctionId> open;
-  const auto add = [&](FunctionId function) {
-    if (function != kNone<FunctionId> && found.insert(function).second) open.push_back(function);
-  };
-  const auto add_callee = [&](const Instruction& invocation) {
-    if (!invocation.operands[0].is_register) return add(code.function_at(invocation.operands[0].bits));
-    if (!code.is_direct_launch) return;
-    for (const StaticObject& object : code.objects) add(object.function);
-  };
-  for (const Function& function : code.functions) {
-    for_each_instruction(function, [&](const Instruction& instruction) {
-      if (instruction.op == Op::Launch) add_callee(instruction);
-    });
-  }
-  while (!open.empty()) {
-    const FunctionId next = open.back();
-    open.pop_back();
-    for_each_instruction(code[next], [&](const Instruction& instruction) {
-      if (is_invocation(instruction.op)) add_callee(instruction);
-    });
-  }
-  return found;
-}
 
 // By register: it only ever holds an object on the function's stack, or a constant one.
 std::vector<bool> private_registers(const Code& code, const Function& function) {
@@ -97,7 +66,8 @@ std::string briefly(const std::vector<Location>& lines) {
 
 void add_coverage(const Code& code, const Reached& reached, Report& report) {
   std::map<std::pair<std::string_view, uint32_t>, std::pair<const Site*, bool>> lines;
-  for (const FunctionId id : device_functions(code)) {
+  const IndirectCalls indirect = code.is_direct_launch ? IndirectCalls::ReachAll : IndirectCalls::ReachNothing;
+  for (const FunctionId id : device_functions(code, indirect)) {
     const std::vector<bool> is_private = private_registers(code, code[id]);
     for_each_instruction(code[id], [&](const Instruction& instruction) {
       if (!is_seen_by_others(code, is_private, instruction)) return;

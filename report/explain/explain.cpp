@@ -31,7 +31,7 @@ std::vector<Explanation> explain(const Code& code, const Options& options, const
     if (std::exchange(related, &execution) != &execution) axioms.emplace(execution);
     CausalPath path;
     if (finding.kind == FindingKind::DataRace)
-      path = causal_path(execution, *axioms, finding.events[0], finding.events[1]);
+      path = causal_path(code, execution, *axioms, finding.events[0], finding.events[1]);
     Narrator narrator(code, execution);
     if (is_race(finding.kind)) narrator.tell_apart(finding.events[0], finding.events[1]);
     Explanation& explanation = explanations.emplace_back(explain_kind(narrator, options, *axioms, finding, path));

@@ -3,9 +3,11 @@
 //
 //   race.cpp                     data races and scope races
 //   missing_synchronisation.cpp  why a signal or barrier between two racing accesses does not order them
+//   misplaced_fences.cpp         the fence that was meant for such a signal
 //   agent_races.cpp              races with an asynchronous operation: its waits and proxy fences
 //   phase_races.cpp              races round split barriers and dependent launches
 //   waiting.cpp                  barrier divergence and hangs
+//   places.cpp                   those in which blocks never start
 //   stuck_phases.cpp             those at a split barrier or a matrix product
 //   faults.cpp                   failed assertions and invalid accesses
 //   lapses.cpp                   accesses outside the life of a block or a barrier
@@ -31,6 +33,9 @@ Explanation explain_lapse(const Narrator& narrator, const Finding& finding);
 
 // Why the hop does not order the access `first` with what follows the hop.
 std::vector<Cause> diagnose_hop(const Narrator& narrator, const UnorderedHop& hop, const Event& first);
+// Given a cause that diagnose_hop() names: the fence nearby that would supply what it lacks, from another place.
+std::optional<Cause> misplaced_fence(const Narrator& narrator, const CausalPath& path, const UnorderedHop& hop,
+                                     const Cause& lack);
 // A cause if the scope of `event` leaves out the thread of `other`.
 std::optional<Cause> narrow_scope(const Narrator& narrator, EventId event, EventId other);
 
@@ -55,6 +60,8 @@ std::optional<Cause> missing_grid_wait(const Narrator& narrator, const Finding& 
 const Event* failing_test(const Execution& execution, const ThreadState& state);
 Cause incomplete_phase(const Narrator& narrator, const Event& test);
 Cause absent_warps(const Narrator& narrator, ThreadId waiter);
+// One for each launch of which some blocks have not started.
+std::vector<Cause> taken_places(const Narrator& narrator);
 
 void add_inputs(Explanation& explanation, const Narrator& narrator, const Finding& finding);
 // If the execution is no interleaving, adds the cause, and gives the read and the write that it missed.

@@ -79,6 +79,25 @@ std::optional<Cause> why_none_synchronises(const Narrator& narrator, const std::
   return fault(candidates[0]);
 }
 
+Cause no_release(const Narrator& narrator, const UnorderedHop& hop, const Event& first) {
+  const Execution& execution = narrator.execution();
+  const EventId write = hop.events.front();
+  const std::string lack = fmt::format("this {} signals {}, but it does not release", narrator.noun(write),
+                                       narrator.thread(execution[hop.events.back()]).text);
+  if (narrator.whole(hop.entry) == write && first.thread == execution[write].thread) {
+    return {"no-release",
+            lack +
+                "; it is itself the first access, and a fence before it orders only what precedes the fence: give it "
+                "release order, or make the second access atomic",
+            narrator.stack(execution[write])};
+  }
+  const bool follows_barrier = execution[hop.entry].kind == EventKind::Depart;
+  return {"no-release",
+          fmt::format("{}, and no release fence lies between the {} and it", lack,
+                      follows_barrier ? "barrier" : "first access"),
+          narrator.stack(execution[write])};
+}
+
 std::optional<Cause> release_side(const Narrator& narrator, const UnorderedHop& hop, const Event& first) {
   const Space space = first.space;
   const Event& write = narrator.execution()[hop.events.front()];
@@ -101,12 +120,7 @@ std::optional<Cause> release_side(const Narrator& narrator, const UnorderedHop& 
                              narrator.thread(narrator.execution()[hop.events.back()]).text),
                  narrator.stack(write)};
   }
-  return Cause{
-      "no-release",
-      fmt::format("this {} signals {}, but it does not release, and no release fence lies between the first "
-                  "access and it",
-                  narrator.noun(hop.events.front()), narrator.thread(narrator.execution()[hop.events.back()]).text),
-      narrator.stack(write)};
+  return no_release(narrator, hop, first);
 }
 
 std::optional<Cause> acquire_side(const Narrator& narrator, const UnorderedHop& hop, Space space) {
@@ -138,8 +152,9 @@ std::optional<Cause> acquire_side(const Narrator& narrator, const UnorderedHop& 
   if (!candidates.empty()) return why_none_synchronises(narrator, candidates, hop.events.front(), space);
   return Cause{"no-acquire",
                fmt::format("this {} sees the signal of {}, but it does not acquire, and no acquire fence lies between "
-                           "it and the second access",
-                           narrator.noun(read_id), narrator.thread(execution[hop.events.front()]).text),
+                           "it and the {}",
+                           narrator.noun(read_id), narrator.thread(execution[hop.events.front()]).text,
+                           execution[hop.exit].kind == EventKind::Arrive ? "barrier" : "second access"),
                narrator.stack(read)};
 }
 

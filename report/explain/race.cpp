@@ -122,6 +122,17 @@ std::vector<Cause> asynchronous_causes(const Narrator& narrator, const Axioms& a
   return causes;
 }
 
+std::vector<Cause> failing_links(const Narrator& narrator, const CausalPath& path, const Event& first) {
+  std::vector<Cause> links;
+  for (const UnorderedHop& hop : path.unordered) {
+    for (const Cause& lack : diagnose_hop(narrator, hop, first)) {
+      links.push_back(lack);
+      if (std::optional<Cause> fence = misplaced_fence(narrator, path, hop, lack)) links.push_back(std::move(*fence));
+    }
+  }
+  return links;
+}
+
 std::vector<Cause> causes_of(const Narrator& narrator, const Options& options, const Axioms& axioms,
                              const Finding& race, const CausalPath& path) {
   const Event& first = narrator.execution()[race.events[0]];
@@ -150,9 +161,7 @@ std::vector<Cause> causes_of(const Narrator& narrator, const Options& options, c
                      counted(first.size, "byte"), first.offset, counted(second.size, "byte"), second.offset)});
   }
   if (std::optional<Cause> cause = missing_grid_wait(narrator, race)) return {*cause};
-  std::vector<Cause> links;
-  for (const UnorderedHop& hop : path.unordered)
-    std::ranges::move(diagnose_hop(narrator, hop, first), std::back_inserter(links));
+  std::vector<Cause> links = failing_links(narrator, path, first);
   if (narrator.execution().is_asynchronous) {
     if (std::vector<Cause> own = asynchronous_causes(narrator, axioms, race, links); !own.empty())
       links = std::move(own);

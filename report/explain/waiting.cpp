@@ -67,7 +67,7 @@ std::vector<Step> waiting_sites(const Narrator& narrator, const std::vector<Thre
   return sites;
 }
 
-Cause never_changes(const Narrator& narrator, const ThreadState& spinner, const Event& read) {
+Cause never_changes(const Narrator& narrator, const ThreadState& spinner, const Event& read, bool have_all_started) {
   const Execution& execution = narrator.execution();
   // Skip updates that wrote back the value that they read, as failed attempts at a lock do: they are not its origin.
   EventId source = read.sources[0];
@@ -77,14 +77,14 @@ Cause never_changes(const Narrator& narrator, const ThreadState& spinner, const 
   }
   const std::string polled =
       fmt::format("the loop keeps reading {} from {}", narrator.value(read), narrator.element(read));
-  if (source == kInitialValue) {
-    return {"never-written", polled + ", its initial value, and no thread is left to change it"};
-  }
+  const std::string_view nobody =
+      have_all_started ? "no thread is left to change it" : "no thread that has started will change it";
+  if (source == kInitialValue) return {"never-written", fmt::format("{}, its initial value, and {}", polled, nobody)};
   const Event& write = execution[source];
   const bool own = write.thread == execution[spinner.last_event].thread;
   return {"never-changed",
-          fmt::format("{}, which {} wrote here, and no thread is left to change it", polled,
-                      own ? "the same thread" : narrator.thread(write).text),
+          fmt::format("{}, which {} wrote here, and {}", polled, own ? "the same thread" : narrator.thread(write).text,
+                      nobody),
           narrator.stack(write)};
 }
 
@@ -154,12 +154,13 @@ Explanation explain_divergence(const Narrator& narrator, const Finding& finding)
 Explanation explain_hang(const Narrator& narrator, const Finding& finding) {
   Explanation result{.message = "every unfinished thread waits for ever",
                      .sites = waiting_sites(narrator, finding.threads)};
+  const std::vector<Cause> places = taken_places(narrator);
   const ThreadState& spinner = narrator.execution().threads.at(finding.threads[0]);
   for (const EventId id : spinner.idle_events) {
     const Event& event = narrator.execution()[id];
     if (event.kind != EventKind::Read || result.causes.size() == kMaxPolledLocations) continue;
     if (!is_step(event.barrier_use) && !narrator.is_hidden(event))
-      result.causes.push_back(never_changes(narrator, spinner, event));
+      result.causes.push_back(never_changes(narrator, spinner, event, places.empty()));
   }
   const auto lacks_warps = std::ranges::find_if(finding.threads, [&](ThreadId thread) {
     const ThreadState& state = narrator.execution().threads.at(thread);
@@ -172,6 +173,12 @@ Explanation explain_hang(const Narrator& narrator, const Finding& finding) {
                                 ? Cause{"endless-loop", "the loop reads no memory, so nothing can end it"}
                                 : Cause{"deadlock", "the threads wait for each other"});
   }
+  if (places.empty()) return result;
+  result.message = "the resident blocks wait for ever, and the others cannot start";
+  result.causes.insert(result.causes.begin(), places.begin(), places.end());
+  result.hints.emplace_back(
+      "blocks start in any order, so a block may wait only for one that is known to have started: take turns by an "
+      "atomic ticket and not by the block's index, or launch cooperatively and no more blocks than fit");
   return result;
 }
 
