@@ -83,6 +83,20 @@ bool fits_in(uint32_t places, const Finding& finding) {
   return finding.kind != FindingKind::Hang && most_places_taken(execution, leading_to(finding)) <= places;
 }
 
+bool is_in_interleaved_order(const Execution& execution) {
+  std::map<std::pair<ObjectId, int64_t>, EventId> last;
+  for (size_t at = 0; at < execution.events.size(); ++at) {
+    const Event& access = execution.events[at];
+    for (unsigned byte = 0; access.is_access() && byte < access.size; ++byte) {
+      EventId& write = last.try_emplace({access.object, access.offset + byte}, kInitialValue).first->second;
+      const auto id = make_id<EventId>(at);
+      if (access.kind == EventKind::Read ? access.sources[byte] != write : !execution.co_before(write, id)) return false;
+      if (access.kind == EventKind::Write) write = id;
+    }
+  }
+  return true;
+}
+
 std::vector<ThreadId> stuck_in_places(const Code& code, const Options& options, const Execution& execution) {
   const auto is_full = [&](const Grid& grid) {
     return has_started_all_that_fit(execution, grid, options.resident.value_or(UINT32_MAX));

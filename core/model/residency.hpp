@@ -19,6 +19,9 @@ Occupancy occupancy_of(const Execution& execution, const Grid& launch);
 // that this execution does not show it. A launch that runs as an excerpt counts as fitting.
 bool fits_in(uint32_t places, const Finding& finding);
 
+// Whether each access, in the order of the events, comes after the last write so far in `co`.
+bool is_in_interleaved_order(const Execution& execution);
+
 // The hang of Options::resident: every thread that has started waits for ever, and each launch with blocks that have
 // not started has no place free. Gives the threads that wait, those that spin first, or none if it is no such hang.
 std::vector<ThreadId> stuck_in_places(const Code& code, const Options& options, const Execution& execution);

@@ -8,7 +8,6 @@
 
 #include <optional>
 
-#include "core/execution/verdict.hpp"
 #include "core/ir/code.hpp"
 
 namespace gpubmc::residency {
@@ -26,8 +25,5 @@ enum class Leaving : uint8_t {
 std::optional<Code> refusing_large_launches(const Code& code, uint32_t places);
 // That and the gate. Throws InputError if the kernels cannot be told from other functions.
 Code gated(const Code& code, uint32_t places, Leaving leaving);
-
-// What a proof of `changed` has reached, in terms of the code that it was made from.
-Reached reached_in(const Code& code, const Code& changed, const Reached& reached);
 
 }  // namespace gpubmc::residency

@@ -5,11 +5,13 @@
 
 #include "core/ir/device_functions.hpp"
 #include "core/model/residency.hpp"
+#include "solver/residency/absences.hpp"
 #include "solver/residency/gate.hpp"
 #include "solver/residency/polls.hpp"
 #include "solver/residency/probe.hpp"
 #include "solver/residency/reliance.hpp"
 #include "solver/residency/ungated.hpp"
+#include "solver/residency/writer.hpp"
 
 namespace gpubmc::residency {
 namespace {
@@ -27,6 +29,14 @@ bool all_launches_fit(const Code& code, uint32_t places) {
   return fit;
 }
 
+bool has_barrier(const Code& code, const Reached& reached) {
+  bool has = false;
+  for_each_instruction(code, [&](const Instruction& barrier) {
+    has = has || (barrier.op == Op::Barrier && (index(barrier.id) >= reached.size() || reached[index(barrier.id)]));
+  });
+  return has;
+}
+
 class LimitedCheck {
  public:
   LimitedCheck(const Code& code, Context& context, const Search& search, uint32_t places)
@@ -41,16 +51,22 @@ class LimitedCheck {
     const std::optional<Code> refusing = refusing_large_launches(code_, places_);
     Result unlimited = searched(refusing ? *refusing : code_);
     const size_t found = unlimited.findings.size();
-    std::erase_if(unlimited.findings, [&](const Finding& finding) { return !fits_in(places_, finding); });
+    std::erase_if(unlimited.findings, [&](const Finding& finding) { return !can_occur(finding); });
     if (unlimited.findings.size() == found && settles(unlimited)) return unlimited;
     if (unlimited.verdict != Verdict::Verified && !unlimited.findings.empty() && !options_.all_findings)
       return unlimited;
     std::optional<Result> limited = probed(Effort::Whole);
+    if (!limited && unlimited.verdict == Verdict::Verified && waits_only_for_started(unlimited.reached)) return unlimited;
     if (!limited) limited = searched_with_gate();
     return combined(std::move(unlimited), std::move(*limited));
   }
 
  private:
+  // Under sequential consistency the order in which blocks take their places must be that of the interleaving.
+  bool can_occur(const Finding& finding) const {
+    return fits_in(places_, finding) && (options_.model != Model::Sc || is_in_interleaved_order(*finding.execution));
+  }
+
   bool settles(const Result& unlimited) const {
     if (polls_.empty() || unlimited.verdict == Verdict::Error) return true;
     if (unlimited.verdict == Verdict::Inconclusive) return context_.budget.spent().has_value();
@@ -86,6 +102,17 @@ class LimitedCheck {
         result.notes.emplace_back("it also hangs with all blocks resident; leave out --resident to see that");
     } catch (const LimitReached&) {
       return;  // the finding stands without the note
+    }
+  }
+
+  bool waits_only_for_started(const Reached& reached) {
+    const auto is_proved = [&](Absentee absentee) {
+      return search_(with_absent_blocks(code_, places_, absentee), context_).verdict == Verdict::Verified;
+    };
+    try {
+      return (!has_barrier(code_, reached) && is_proved(Absentee::Thread)) || is_proved(Absentee::Block);
+    } catch (const InputError&) {
+      return false;
     }
   }
 

@@ -66,8 +66,9 @@ expect "a retry is no wait" lacks_note retries 2
 expect "a cooperative launch has no note" lacks_note cooperates 3
 expect "the flag replaces the note" lacks_note meet 3 --resident 3
 
-gives 0 'verified' scan waits.cu --kernel meet
-gives 1 'hang' scan waits.cu --kernel meet --resident 2
-gives 0 'verified' scan waits.cu --kernel meet --resident 3
+sed -n '2,9p;$p' waits.cu >meet.cu
+gives 0 'verified' scan meet.cu
+gives 1 'hang' scan meet.cu --resident 2
+gives 0 'verified' scan meet.cu --resident 3
 gives 1 'a hang at waits.cu:6' repair waits.cu --kernel meet --grid 3 --block 2 --resident 2
 gives 0 'hang' compare waits.cu --kernel meet --grid 3 --block 2 --resident 2

@@ -5,7 +5,20 @@
 // gpubmc: -DFIRST=2 -DSECOND=3 => verified
 // gpubmc: -DFIRST=2 -DSECOND=3 --resident 3 -DCOOPERATIVE => verified
 // gpubmc: -DFIRST=2 -DSECOND=3 --resident 2 -DCOOPERATIVE => inconclusive
-__device__ unsigned arrived[2];
+// gpubmc: -DFIRST=2 -DSECOND=2 --resident 2 -DLOCKED=24 => verified
+// gpubmc: -DFIRST=2 -DSECOND=3 --resident 2 -DLOCKED=3 --no-reduce=probe => hang
+#include <cassert>
+
+__device__ unsigned arrived[2], lock;
+
+__global__ void count(int* total) {
+  while (atomicCAS(&lock, 0, 1) != 0) {
+  }
+  __threadfence();
+  ++*total;
+  __threadfence();
+  atomicExch(&lock, 0);
+}
 
 __global__ void meet(int which) {
   atomicAdd(&arrived[which], 1);
@@ -14,6 +27,14 @@ __global__ void meet(int which) {
 }
 
 int main() {
+#ifdef LOCKED
+  int* total;
+  cudaMallocManaged(&total, sizeof(int));
+  *total = 0;
+  count<<<LOCKED, 1>>>(total);
+  cudaDeviceSynchronize();
+  assert(*total == LOCKED);
+#endif
   meet<<<FIRST, 1>>>(0);
 #ifdef COOPERATIVE
   int which = 1;
