@@ -1,42 +1,90 @@
 #include "solver/residency/absences.hpp"
 
+#include <utility>
+
 #include "solver/residency/writer.hpp"
 
 namespace gpubmc::residency {
+namespace {
+
+// All paths meet before they return. Threads that end in several places are no longer interchangeable to an engine.
+void skip_if(Function& kernel, Operand predicate) {
+  const auto body = make_id<CodeBlockId>(kernel.blocks.size());
+  const auto end = make_id<CodeBlockId>(kernel.blocks.size() + 1);
+  for (CodeBlock& block : kernel.blocks) {
+    for (Edge& edge : block.end.edges) {
+      if (index(edge.target) == 0) edge.target = body;
+    }
+    if (block.end.kind == Terminator::Kind::Return) block.end = {Terminator::Kind::Jump, {}, {{end}}, block.end.site};
+  }
+  Instruction call = call_of(predicate, kNone<SiteId>);
+  call.results = {kernel.new_register(1)};
+  CodeBlock entry{.body = {call}, .end = {Terminator::Kind::Branch, call.results, {{end}, {body}}}};
+  kernel.blocks.push_back(std::exchange(kernel.blocks[0], std::move(entry)));
+  kernel.blocks.emplace_back();
+}
+
+class AbsenceWriter : public Writer {
+ public:
+  using Writer::Writer;
+
+  void add_to_launches() {
+    const Operand invite = function("__gpubmc_invite", {64},
+                                    [&](const Operands& launch) { store(invitation(launch[0]), i32(1), kUnordered); });
+    // An update reads the last value, which a protocol sees without knowing what each block has passed on.
+    const Operand cut = function("__gpubmc_cut", {64}, [&](const Operands& launch) {
+      const Operand before = update(Update::Add, absence(launch[0]), i32(2), kUnordered);
+      if_then(resize(before, 1), [&] {
+        note_absence();
+        stop(Terminator::Kind::Exit);
+      });
+    });
+    rewrite([&](const Instruction& instruction, std::vector<Instruction>& body) {
+      body.push_back(instruction);
+      if (instruction.op == Op::Launch) body.push_back(call_of(invite, instruction.site, instruction.results));
+      if (instruction.op == Op::Join) body.push_back(call_of(cut, instruction.site, instruction.operands));
+    });
+  }
+
+  void add_to_kernels(Absentee absentee) {
+    const Operand stays_away = function("__gpubmc_stays_away", [&] {
+      const Operand is_absent = variable(i1(false));
+      if_then(lacks_places(), [&] { assign(is_absent, absentee == Absentee::Thread ? misses() : block_misses()); });
+      return_values({is_absent});
+    });
+    for (const FunctionId kernel : kernels()) skip_if(code().functions[index(kernel)], stays_away);
+  }
+
+ private:
+  Pointer invitation(Operand launch) { return word_of(flags_, launch, 0); }
+  // Its lowest bit says that a block has stayed away.
+  Pointer absence(Operand launch) { return word_of(flags_, launch, 1); }
+
+  // The value of any other update would be a term over all threads, which makes them one process of a protocol.
+  void note_absence() { compare_exchange(absence(position(Position::GridNumber)), i32(0), i32(1), kUnordered); }
+
+  Operand misses() {
+    const Operand launch = position(Position::GridNumber);
+    const Operand has_missed = compute(Op::Eq, load(invitation(launch), 32, kUnordered), i32(0));
+    if_then(has_missed, [&] { note_absence(); });
+    return has_missed;
+  }
+
+  Operand block_misses() {
+    const Operand vote = variable(i32(0));
+    if_then(is_first_thread(), [&] { assign(vote, resize(misses(), 32)); });
+    return compute(Op::Ne, exchange(Participants::Block, i64(0), Exchange::Count, vote), i32(0));
+  }
+
+  const Pointer flags_ = words_for_launches();
+};
+
+}  // namespace
 
 Code with_absent_blocks(const Code& code, uint32_t places, Absentee absentee) {
-  Writer writer(code, places);
-  const Builder::Pointer words = writer.words_for_launches();
-  const auto invitation = [&](Operand launch) { return writer.word_of(words, launch, 0); };
-  const auto absence = [&](Operand launch) { return writer.word_of(words, launch, 1); };
-  const auto is_clear = [&](Builder::Pointer flag) {
-    return writer.compute(Op::Eq, writer.load(flag, 32, kUnordered), i32(0));
-  };
-
-  const Operand invite = writer.function("__gpubmc_invite", {64}, [&](const Builder::Operands& launch) {
-    writer.store(invitation(launch[0]), i32(1), kUnordered);
-  });
-  const Operand cut = writer.function("__gpubmc_cut", {64}, [&](const Builder::Operands& launch) {
-    writer.assume(is_clear(absence(launch[0])));
-  });
-  writer.rewrite([&](const Instruction& instruction, std::vector<Instruction>& body) {
-    body.push_back(instruction);
-    if (instruction.op == Op::Launch) body.push_back(call_of(invite, instruction.site, instruction.results));
-    if (instruction.op == Op::Join) body.push_back(call_of(cut, instruction.site, instruction.operands));
-  });
-
-  writer.begin_kernels([&](SiteId) {
-    const Operand launch = writer.position(Position::GridNumber);
-    const Operand stays_away = writer.variable(i32(0));
-    const bool is_alone = absentee == Absentee::Thread;
-    writer.if_then(is_alone ? i1(true) : writer.is_first_thread(), [&] {
-      const Operand has_missed = is_clear(invitation(launch));
-      writer.assign(stays_away, writer.resize(has_missed, 32));
-      writer.if_then(has_missed, [&] { writer.update(Update::Or, absence(launch), i32(1), kUnordered); });
-    });
-    const Operand votes = is_alone ? stays_away : writer.exchange(Participants::Block, i64(0), Exchange::Count, stays_away);
-    writer.if_then(writer.compute(Op::Ne, votes, i32(0)), [&] { writer.stop(Terminator::Kind::Exit); });
-  });
+  AbsenceWriter writer(code, places);
+  writer.add_to_launches();
+  writer.add_to_kernels(absentee);
   return writer.finished();
 }
 

@@ -1,9 +1,9 @@
 // Code in which any blocks of a large launch may stay away. It has a hang if any number of places gives one, and is far
-// easier to prove than the gate, since it counts nothing. So it proves the kernels whose blocks wait only for blocks that
-// have started. A hang of it may need fewer places than there are, and is never shown.
+// easier to prove than the gate, since it counts nothing. So it proves the kernels whose blocks wait only for blocks
+// that have started. Its findings need not be the program's, and are never shown.
 //
-// The launching thread raises a flag after the launch. Nothing orders that with the blocks, so each may miss it, and then
-// exits at once. A launch that has ended with blocks absent is cut at its Join: they would have had a place.
+// The launching thread raises a flag after the launch. Nothing orders that with the blocks, so each may miss it, and
+// then exits at once. No real launch ends with blocks absent, so a thread that joins such a one exits, as absent itself.
 #pragma once
 
 #include "core/ir/code.hpp"

@@ -12,6 +12,8 @@
 __device__ unsigned arrived[2], lock;
 
 __global__ void count(int* total) {
+  __syncthreads();
+  if (threadIdx.x != 0) return;
   while (atomicCAS(&lock, 0, 1) != 0) {
   }
   __threadfence();
@@ -31,7 +33,7 @@ int main() {
   int* total;
   cudaMallocManaged(&total, sizeof(int));
   *total = 0;
-  count<<<LOCKED, 1>>>(total);
+  count<<<LOCKED, 2>>>(total);
   cudaDeviceSynchronize();
   assert(*total == LOCKED);
 #endif
