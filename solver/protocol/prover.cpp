@@ -22,11 +22,18 @@ constexpr uint64_t kLeastUsefulBound = 8;
 
 // The search sees neither threads that stay behind a cut thread, nor lanes that keep each other waiting.
 void require_visible_waits(const Code& code, const Program& program, const Roles& roles) {
-  const auto has = [&](Ending ending) {
-    return std::ranges::count(program.stops, ending, &encoder::Stop::ending) != 0;
+  // No barrier has members on both the host and a device.
+  const auto has = [&](Ending ending, bool on_host) {
+    return std::ranges::any_of(program.stops, [&](const encoder::Stop& stop) {
+      return stop.ending == ending &&
+             (stop.node == kNone<encoder::NodeId> || (program[stop.node].place.device == kHostDevice) == on_host);
+    });
   };
   if (program.joins_can_cycle) throw Declined("threads may join each other");
-  if (has(Ending::Assume) && has(Ending::AtBarrier)) throw Declined("a barrier may diverge where an assumption fails");
+  for (const bool on_host : {false, true}) {
+    if (has(Ending::Assume, on_host) && has(Ending::AtBarrier, on_host))
+      throw Declined("a barrier may diverge where an assumption fails");
+  }
   if (!PollingLoops(code).any()) return;
   std::map<Place, ThreadId> lanes;
   for (size_t at = 0; at < program.nodes.size(); ++at) {
