@@ -90,7 +90,8 @@ bool is_in_interleaved_order(const Execution& execution) {
     for (unsigned byte = 0; access.is_access() && byte < access.size; ++byte) {
       EventId& write = last.try_emplace({access.object, access.offset + byte}, kInitialValue).first->second;
       const auto id = make_id<EventId>(at);
-      if (access.kind == EventKind::Read ? access.sources[byte] != write : !execution.co_before(write, id)) return false;
+      if (access.kind == EventKind::Read ? access.sources[byte] != write : !execution.co_before(write, id))
+        return false;
       if (access.kind == EventKind::Write) write = id;
     }
   }

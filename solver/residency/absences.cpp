@@ -34,10 +34,7 @@ class AbsenceWriter : public Writer {
     // An update reads the last value, which a protocol sees without knowing what each block has passed on.
     const Operand cut = function("__gpubmc_cut", {64}, [&](const Operands& launch) {
       const Operand before = update(Update::Add, absence(launch[0]), i32(2), kUnordered);
-      if_then(resize(before, 1), [&] {
-        note_absence();
-        stop(Terminator::Kind::Exit);
-      });
+      assume(compute(Op::Eq, compute(Op::And, before, i32(1)), i32(0)));
     });
     rewrite([&](const Instruction& instruction, std::vector<Instruction>& body) {
       body.push_back(instruction);
@@ -61,12 +58,10 @@ class AbsenceWriter : public Writer {
   Pointer absence(Operand launch) { return word_of(flags_, launch, 1); }
 
   // The value of any other update would be a term over all threads, which makes them one process of a protocol.
-  void note_absence() { compare_exchange(absence(position(Position::GridNumber)), i32(0), i32(1), kUnordered); }
-
   Operand misses() {
     const Operand launch = position(Position::GridNumber);
     const Operand has_missed = compute(Op::Eq, load(invitation(launch), 32, kUnordered), i32(0));
-    if_then(has_missed, [&] { note_absence(); });
+    if_then(has_missed, [&] { compare_exchange(absence(launch), i32(0), i32(1), kUnordered); });
     return has_missed;
   }
 

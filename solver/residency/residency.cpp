@@ -56,7 +56,8 @@ class LimitedCheck {
     if (unlimited.verdict != Verdict::Verified && !unlimited.findings.empty() && !options_.all_findings)
       return unlimited;
     std::optional<Result> limited = probed(Effort::Whole);
-    if (!limited && unlimited.verdict == Verdict::Verified && waits_only_for_started(unlimited.reached)) return unlimited;
+    if (!limited && unlimited.verdict == Verdict::Verified && waits_only_for_started(unlimited.reached))
+      return unlimited;
     if (!limited) limited = searched_with_gate();
     return combined(std::move(unlimited), std::move(*limited));
   }
