@@ -94,6 +94,7 @@ ExitStatus parse_and_run(const std::vector<std::string>& arguments, const Consol
     const std::string command = app.get_subcommands().empty() ? "" : app.get_subcommands()[0]->get_name() + " ";
     throw InputError(error.what() + ("; see gpubmc " + command + "--help"));
   }
+  settings.request.volatile_is_relaxed |= settings.options.rules().volatile_is_relaxed;
   std::vector<std::string>& files = settings.request.files;
   // It is for the program's `main`, unless the files are still to come.
   std::vector<std::string>& rest = files.empty() ? files : settings.request.program_arguments;

@@ -1,1 +1,1 @@
-gpubmc_component(core FOLDERS support ir execution model interpreter)
+gpubmc_component(core FOLDERS support ir execution buffering model interpreter)

@@ -197,19 +197,27 @@ const std::vector<SourceKernel>& CompiledFile::kernels() const { return state_->
 const std::string& CompiledFile::host_failure() const { return state_->program.host_failure; }
 bool CompiledFile::has_lock_step() const { return lanes_run_together(state_->program.units[0]); }
 
-bool CompiledFile::only_waits_on_volatile(size_t kernel, size_t instance) const {
+// For each volatile load, whether a loop waits on it.
+std::vector<bool> CompiledFile::volatile_loads(size_t kernel, size_t instance) const {
   concolic::Flow flow({});
-  bool waits = false;
+  std::vector<bool> waits;
   for (const llvm::GlobalValue* used : all_used_by({state_->instances[kernel][instance].kernel})) {
     const auto* function = llvm::dyn_cast<llvm::Function>(used);
     if (function == nullptr || !concolic::is_users(*function)) continue;
     for (const llvm::Instruction& instruction : llvm::instructions(*function)) {
-      if (!llvm::isa<llvm::LoadInst>(instruction) || !instruction.isVolatile()) continue;
-      if (!is_waited_on(instruction, flow)) return false;
-      waits = true;
+      if (llvm::isa<llvm::LoadInst>(instruction) && instruction.isVolatile()) waits.push_back(is_waited_on(instruction, flow));
     }
   }
   return waits;
+}
+
+bool CompiledFile::reads_volatile_data(size_t kernel, size_t instance) const {
+  return llvm::is_contained(volatile_loads(kernel, instance), false);
+}
+
+bool CompiledFile::only_waits_on_volatile(size_t kernel, size_t instance) const {
+  const std::vector<bool> waits = volatile_loads(kernel, instance);
+  return !waits.empty() && !llvm::is_contained(waits, false);
 }
 
 std::string CompiledFile::fingerprint(size_t kernel) const {

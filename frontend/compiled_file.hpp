@@ -36,6 +36,8 @@ class CompiledFile {
   bool has_lock_step() const;
   // Whether the instance has volatile loads, and each is in a loop that waits.
   bool only_waits_on_volatile(size_t kernel, size_t instance) const;
+  // Whether it has a volatile load that no loop waits on.
+  bool reads_volatile_data(size_t kernel, size_t instance) const;
   // A hash of the kernel's code, and of the host code that may launch it.
   std::string fingerprint(size_t kernel) const;
   concolic::Launcher launcher(size_t kernel) const;
@@ -43,6 +45,8 @@ class CompiledFile {
   Code load(const Request& request, Context& context);
 
  private:
+  std::vector<bool> volatile_loads(size_t kernel, size_t instance) const;
+
   struct State;
   std::unique_ptr<State> state_;
 };

@@ -8,8 +8,8 @@
 #include <set>
 #include <utility>
 
-#include "core/model/axioms.hpp"
 #include "core/model/barriers.hpp"
+#include "core/model/fence_orders.hpp"
 #include "repair/coverage.hpp"
 
 namespace gpubmc::repair {
@@ -43,6 +43,8 @@ class Relabelling {
 
   EventId renamed(EventId id) const { return id == kNone<EventId> ? id : names_[index(id)]; }
 
+  bool adds_barrier() const { return !barrier_instances_.empty(); }
+
   Execution result;
 
  private:
@@ -68,11 +70,23 @@ class Relabelling {
       const bool is_inert = event.is_access() ? !is_atomic(event.order) && trace_.unwritten.contains(event.object)
                                               : event.kind == EventKind::Fence && event.order == Order::Relaxed;
       if (is_inert && event.sync_point == kNone<SyncPointId> && !named.contains(id)) continue;
+      if (needs_leading_fence(event)) {
+        events.push_back({.order = Order::SeqCst, .scope = event.scope, .thread = event.thread, .place = event.place});
+        needed_.push_back(id);
+      }
+      if (options_.rules().seq_cst_fences_synchronise && event.is_access()) event.order = std::min(event.order, Order::AcqRel);
       events.push_back(event);
       needed_.push_back(id);
     }
     name_by_position();
     return events;
+  }
+
+  // See core/ir/as_ptx.hpp. The fence shares the access's old id, which stays the name of the access.
+  bool needs_leading_fence(const Event& event) const {
+    if (!options_.rules().seq_cst_fences_synchronise || !event.is_access() || event.is_update || !has_slot(event)) return false;
+    const Slot& slot = after_[candidates_.number(event.site)];
+    return slot.mode.order == Order::SeqCst || (slot.op == Op::CompareExchange && slot.mode.failure_order == Order::SeqCst);
   }
 
   void name_by_position() {
@@ -253,7 +267,8 @@ class Relabelling {
     if (slot.is_optional_barrier || (slot.op != Op::Fence && !is_access(slot.op))) return;
     const bool failed = slot.op == Op::CompareExchange && event.kind == EventKind::Read && !is_update(id);
     event.order = failed ? slot.mode.failure_order : slot.mode.order;
-    if (slot.op == Op::Test && event.is_reduction) event.order = Order::Relaxed;
+    const bool was_leading_fence = event.kind == EventKind::Fence && is_access(slot.op);
+    if ((slot.op == Op::Test && event.is_reduction) || was_leading_fence) event.order = Order::Relaxed;
     event.scope = options_.effective(slot.mode.scope == Scope::Ambient ? ambient : slot.mode.scope);
     if (event.kind == EventKind::Fence) event.spaces = slot.mode.spaces;
     if (!event.is_access()) return;
@@ -275,6 +290,15 @@ class Relabelling {
   std::unordered_map<SyncPointId, SyncPointId> kept_;
   std::map<std::tuple<SiteId, uint32_t, size_t>, SyncPointId> barrier_instances_;
 };
+
+// A new barrier passes dependencies on, so where loads are buffered it may make thin air.
+bool survives_under_ptx(Relabelling& edited, Finding finding, const Options& options) {
+  if (edited.adds_barrier() && !Axioms(edited.result).causality().acyclic()) return false;
+  for (EventId& event : finding.events) event = edited.renamed(event);
+  if (is_race(finding.kind))
+    finding.kind = conflict(edited.result[finding.events[0]], edited.result[finding.events[1]]).value_or(finding.kind);
+  return options.kinds.has(finding.kind) && order_fences(edited.result, {&finding, 1}, Budget()) == Search::Found;
+}
 
 constexpr size_t kLongExecution = 5000;
 
@@ -371,6 +395,7 @@ bool Counterexample::survives(const Assignment& assignment) const {
   if (!std::ranges::all_of(premises_, holds)) return false;
   Relabelling edited(candidates_, options_, *trace_, slots_, candidates_.slots_under(assignment));
   if (!edited.build(seeds_)) return false;
+  if (options_.rules().seq_cst_fences_synchronise) return survives_under_ptx(edited, finding_, options_);
   const Axioms axioms(edited.result);
   if (finding_.lapse != Lapse::None) {
     if (axioms.lapse(edited.renamed(finding_.events[0])) == Lapse::None) return false;

@@ -1,4 +1,4 @@
-// The model forbids load buffering (no-thin-air), but GPUs show it. A check therefore cannot tell whether an ordering
+// Scoped RC11 forbids load buffering (no-thin-air), but GPUs show it. A check therefore cannot tell whether an ordering
 // from a read to a later write is needed, so `relax` keeps every such ordering that could lie on a cycle. A cycle is
 // made of pairs, each an atomic read and a later atomic write of another location, where each pair's read may see the
 // write of the pair before it.
@@ -158,6 +158,7 @@ bool keeps(const Strength& weaker, const Strength& now, Order floor, Scope wides
 }  // namespace
 
 void keep_against_thin_air(EditSiteCollector& collector) {
+  if (!collector.context.options.rules().forbids_load_buffering) return;
   std::map<SiteId, Order> floors = Cycles(collector.candidates.code).floors();
   const auto is_annotated = [&](const auto& floor) {
     return collector.candidates.is_slot(floor.first) &&

@@ -189,6 +189,10 @@ std::vector<Trials::Remedy> Trials::policies_for(const Trial& trial, const Premi
     offer("--allow-equal-writes", "two stores of one value to one place are no race");
   if (hints_at(finding, "--volatile") && file_.only_waits_on_volatile(kernel_, trial.sample.launch().id.instance))
     offer("--volatile=relaxed", "the volatile flags that are waited on are relaxed atomics");
+  // It makes every volatile access relaxed, which would hide the races of those that carry data.
+  if (hints_at(finding, "--model ptx") && !hints_at(finding, "--volatile") &&
+      !file_.reads_volatile_data(kernel_, trial.sample.launch().id.instance))
+    offer("--model=ptx", "the memory model is PTX's own");
   if (!knows_warps && trial.sample.probe().asks_for_active_lanes)
     offer("--warps=converged", "the lanes of a warp are converged");
   if (!knows_warps && trial.fails() && file_.has_lock_step())

@@ -7,6 +7,7 @@
 
 #include "cli/commands/commands.hpp"
 #include "cli/commands/dump.hpp"
+#include "cli/commands/ptx_hint.hpp"
 #include "cli/commands/suppressed_check.hpp"
 #include "cli/options/host_limits.hpp"
 #include "cli/options/option_values.hpp"
@@ -69,7 +70,7 @@ report::Report load_and_check(CheckSettings& own, const Settings& settings, cons
   try {
     code = own.load(settings.request, context);
     dump.write(*code);
-    report::Report report = check_with_suppressions(*code, context, settings.engine, own.suppressions);
+    report::Report report = check_with_suppressions(*code, context, settings.engine, own.suppressions, is_for_nvidia(settings.request));
     if (report.verdict == Verdict::Verified && settings.request.from && code->host_device == kHostDevice &&
         report.reached.empty())
       report.notes.push_back("`" + *settings.request.from +

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "cli/commands/ptx_hint.hpp"
 #include "report/explain/build.hpp"
 
 namespace gpubmc::cli {
@@ -16,8 +17,8 @@ bool cuts_thread_short(FindingKind kind) {
 
 class SuppressedCheck {
  public:
-  SuppressedCheck(const Code& code, Context& context, solver::Engine engine, Suppressions& suppressions)
-      : code_(code), context_(context), engine_(engine), suppressions_(suppressions), asked_(context.options) {}
+  SuppressedCheck(const Code& code, Context& context, solver::Engine engine, Suppressions& suppressions, bool is_for_nvidia)
+      : code_(code), context_(context), engine_(engine), suppressions_(suppressions), asked_(context.options), is_for_nvidia_(is_for_nvidia) {}
 
   // Engines stop at the first finding, and are faster for it. Only if that one is suppressed must they find them all.
   report::Report run() {
@@ -31,6 +32,7 @@ class SuppressedCheck {
     }
     if (!report_.findings.empty()) {
       if (!asked_.all_findings) report_.findings.resize(1);
+      if (is_for_nvidia_) add_ptx_hint(report_.findings[0]);
       report_.reason = report::headline(report_.findings[0]);
       if (asked_.all_findings && std::ranges::any_of(result_.findings, cuts_thread_short, &Finding::kind))
         report_.notes.emplace_back("a finding stops a thread, so there may be more in what that thread would do next");
@@ -46,6 +48,12 @@ class SuppressedCheck {
     result_ = solver::check(code_, context_, engine_);
     report_ = report::from_result(code_, context_.options, result_);
     suppressions_.apply(report_, context_.budget);
+  }
+
+  // Suppressions keep the order, so with none this explains the engine's first finding.
+  void add_ptx_hint(report::Explanation& first) const {
+    if (!report_.suppressed.empty()) return;
+    if (const std::optional<std::string> hint = ptx_hint(code_, context_, result_.findings[0])) first.hints.push_back(*hint);
   }
 
   void leave_open(std::string reason) {
@@ -94,6 +102,7 @@ class SuppressedCheck {
   solver::Engine engine_;
   Suppressions& suppressions_;
   const Options asked_;
+  bool is_for_nvidia_;
   Result result_;
   report::Report report_;
 };
@@ -101,8 +110,8 @@ class SuppressedCheck {
 }  // namespace
 
 report::Report check_with_suppressions(const Code& code, Context& context, solver::Engine engine,
-                                       Suppressions& suppressions) {
-  return SuppressedCheck(code, context, engine, suppressions).run();
+                                       Suppressions& suppressions, bool is_for_nvidia) {
+  return SuppressedCheck(code, context, engine, suppressions, is_for_nvidia).run();
 }
 
 }  // namespace gpubmc::cli

@@ -8,6 +8,6 @@
 namespace gpubmc::cli {
 
 report::Report check_with_suppressions(const Code& code, Context& context, solver::Engine engine,
-                                       Suppressions& suppressions);
+                                       Suppressions& suppressions, bool is_for_nvidia);
 
 }  // namespace gpubmc::cli

@@ -7,7 +7,19 @@
 
 namespace gpubmc {
 
-enum class Model : uint8_t { ScopedRc11, Rc11, Sc, Ptx };
+// No user asks for AcyclicPtx. It stands in for Ptx in a proof of race freedom where load buffering cannot matter.
+enum class Model : uint8_t { ScopedRc11, Rc11, Sc, Ptx, AcyclicPtx };
+
+// The axioms that an argument rests on, of those that not every model has.
+struct Needs {
+  bool no_load_buffering = false;
+  bool total_coherence = false;
+};
+
+inline constexpr Needs kAnyModel{};
+inline constexpr Needs kNoLoadBuffering{.no_load_buffering = true};
+inline constexpr Needs kTotalCoherence{.total_coherence = true};
+inline constexpr Needs kRc11Axioms{.no_load_buffering = true, .total_coherence = true};
 
 struct MemoryModel {
   Model model{};
@@ -23,7 +35,13 @@ struct MemoryModel {
   bool seq_cst_fences_synchronise = false;
   // A write that a morally strong read observes, also through updates, precedes all that follows the read.
   bool observed_writes_precede = false;
+  // An acquire load also acquires for the earlier atomic reads of its location in its thread.
+  bool later_loads_acquire = false;
   bool volatile_is_relaxed = false;
+
+  constexpr bool has(Needs needs) const {
+    return (forbids_load_buffering || !needs.no_load_buffering) && (has_total_coherence || !needs.total_coherence);
+  }
 };
 
 inline constexpr std::array kModels{
@@ -43,6 +61,14 @@ inline constexpr std::array kModels{
                 .has_total_coherence = false,
                 .seq_cst_fences_synchronise = true,
                 .observed_writes_precede = true,
+                .later_loads_acquire = true,
+                .volatile_is_relaxed = true},
+    MemoryModel{.model = Model::AcyclicPtx,
+                .name = "acyclic ptx",
+                .title = "PTX without load buffering",
+                .seq_cst_fences_synchronise = true,
+                .observed_writes_precede = true,
+                .later_loads_acquire = true,
                 .volatile_is_relaxed = true},
 };
 

@@ -30,48 +30,65 @@ enum class Reduction : uint8_t {
   Summaries,
   Protocols,
   Reservations,
+  Portability,
 };
 
 struct ReductionInfo {
   Reduction reduction;
+  Needs needs;  // it is off under a model that lacks them
   std::string_view name;
   std::string_view summary;
   std::string_view if_idle;  // for --stats: why it declined, when it met nothing that it could apply to
 };
 
 inline constexpr std::array kReductions{
-    ReductionInfo{Reduction::Slice, "slice", "build no value that reaches no address, branch or assertion",
+    ReductionInfo{Reduction::Slice, kNoLoadBuffering, "slice",
+                  "build no value that reaches no address, branch or assertion",
                   "every value reaches an address, a branch or an assertion"},
-    ReductionInfo{Reduction::Phases, "phases", "resolve reads that barriers, launches and joins already order",
+    ReductionInfo{Reduction::Phases, kAnyModel, "phases",
+                  "resolve reads that barriers, launches and joins already order",
                   "there is no join, and no barrier of a whole block or warp, that every path takes"},
-    ReductionInfo{Reduction::Footprints, "footprints", "give no reads-from or coherence order to unobserved memory",
+    ReductionInfo{Reduction::Footprints, kRc11Axioms, "footprints",
+                  "give no reads-from or coherence order to unobserved memory",
                   "no contended access has a value that nothing needs"},
-    ReductionInfo{Reduction::Segments, "segments", "ask happens-before of segments, not of single accesses",
+    ReductionInfo{Reduction::Segments, kTotalCoherence, "segments",
+                  "ask happens-before of segments, not of single accesses",
                   "no question about happens-before was left"},
-    ReductionInfo{Reduction::Affine, "affine", "separate addresses that differ by a constant without the solver",
+    ReductionInfo{Reduction::Affine, kAnyModel, "affine",
+                  "separate addresses that differ by a constant without the solver",
                   "no two contended addresses have the same symbolic base"},
-    ReductionInfo{Reduction::Probe, "probe", "try one concrete schedule on a suspected race before the solver",
+    ReductionInfo{Reduction::Probe, kAnyModel, "probe",
+                  "try one concrete schedule on a suspected race before the solver",
                   "no two threads were seen to conflict"},
-    ReductionInfo{Reduction::Symmetry, "symmetry", "put the writes of interchangeable threads in one order only",
+    ReductionInfo{Reduction::Symmetry, kRc11Axioms, "symmetry",
+                  "put the writes of interchangeable threads in one order only",
                   "no contended read has a value that matters or can synchronise"},
-    ReductionInfo{Reduction::Counters, "counters", "know what a counter returns from the place of each update",
+    ReductionInfo{Reduction::Counters, kRc11Axioms, "counters",
+                  "know what a counter returns from the place of each update",
                   "no location has several updates whose values are needed"},
-    ReductionInfo{Reduction::Values, "values", "work out which values a location holds, and in which order",
+    ReductionInfo{Reduction::Values, kRc11Axioms, "values",
+                  "work out which values a location holds, and in which order",
                   "no contended read has a needed value that could be narrowed"},
-    ReductionInfo{Reduction::Locks, "locks", "know that critical sections follow each other",
+    ReductionInfo{Reduction::Locks, kRc11Axioms, "locks", "know that critical sections follow each other",
                   "no mutex was left to order"},
-    ReductionInfo{Reduction::Subsumption, "subsumption", "leave out sources, fences and race queries that others cover",
+    ReductionInfo{Reduction::Subsumption, kRc11Axioms, "subsumption",
+                  "leave out sources, fences and race queries that others cover",
                   "no source, fence or race query covers another"},
-    ReductionInfo{Reduction::Lemmas, "lemmas", "add clauses that the axioms imply, but that a solver is slow to derive",
+    ReductionInfo{Reduction::Lemmas, kRc11Axioms, "lemmas",
+                  "add clauses that the axioms imply, but that a solver is slow to derive",
                   "no update or spinning read needed one"},
-    ReductionInfo{Reduction::Pipelines, "pipelines", "resolve agents and split barriers in one run, with vector clocks",
+    ReductionInfo{Reduction::Pipelines, kRc11Axioms, "pipelines",
+                  "resolve agents and split barriers in one run, with vector clocks",
                   "there is no agent and no split barrier"},
-    ReductionInfo{Reduction::Summaries, "summaries", "prove a large launch for all blocks and iterations at once",
-                  "only the default engine tries them"},
-    ReductionInfo{Reduction::Protocols, "protocols", "run the threads that synchronise as a counter system",
-                  "no two threads contend for an atomic"},
-    ReductionInfo{Reduction::Reservations, "reservations",
+    ReductionInfo{Reduction::Summaries, kRc11Axioms, "summaries",
+                  "prove a large launch for all blocks and iterations at once", "only the default engine tries them"},
+    ReductionInfo{Reduction::Protocols, kRc11Axioms, "protocols",
+                  "run the threads that synchronise as a counter system", "no two threads contend for an atomic"},
+    ReductionInfo{Reduction::Reservations, kRc11Axioms, "reservations",
                   "know in a summary that what a counter hands out is disjoint", "only the summaries use it"},
+    ReductionInfo{Reduction::Portability, kAnyModel, "portability",
+                  "answer for PTX's model by way of scoped RC11 where the two cannot differ",
+                  "only --model ptx uses it"},
 };
 
 constexpr std::string_view name(Reduction reduction) { return kReductions[static_cast<size_t>(reduction)].name; }
@@ -96,7 +113,10 @@ struct Options {
   std::ostream* program_dump = nullptr;
   std::ostream* smt_dump = nullptr;
 
-  bool uses(Reduction reduction) const { return !disabled[static_cast<size_t>(reduction)]; }
+  bool allows(Reduction reduction) const { return !disabled[static_cast<size_t>(reduction)]; }
+  bool uses(Reduction reduction) const {
+    return allows(reduction) && rules().has(kReductions[static_cast<size_t>(reduction)].needs);
+  }
   void disable(Reduction reduction) { disabled.set(static_cast<size_t>(reduction)); }
   const MemoryModel& rules() const { return rules_of(model); }
   Scope effective(Scope scope) const { return rules().has_scopes ? scope : Scope::System; }

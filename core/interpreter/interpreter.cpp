@@ -21,7 +21,7 @@ Value Interpreter::read(const Operand& operand) const {
 }
 
 void Interpreter::write(const Operand& reg, Value value) {
-  registers_[frames_.back().registers + reg.bits] = {value.bits & mask_of(reg.width), value.guessed};
+  registers_[frames_.back().registers + reg.bits] = {value.bits & mask_of(reg.width), value.guessed, value.origin};
 }
 
 Value Interpreter::operand(size_t position) const { return read(current().operands[position]); }
@@ -41,6 +41,7 @@ std::vector<SiteId> Interpreter::call_sites() const {
 
 void Interpreter::decide(Value value, SiteId site) {
   if (value.guessed && !first_guess_) first_guess_ = site;
+  depend_on(value.origin);
 }
 
 void Interpreter::compute(const Instruction& instruction) {
@@ -54,10 +55,12 @@ void Interpreter::compute(const Instruction& instruction) {
     value.bits = evaluate(instruction.floating, result.width, std::span(bits).first(count));
   } else if (instruction.op == Op::Select && !in[0].guessed) {
     value = in[in[0].bits != 0 ? 1 : 2];
+    in[in[0].bits != 0 ? 2 : 1] = {};
   } else {
     value.bits =
         evaluate(instruction.op, result.width, instruction.operands[0].width, in[0].bits, in[1].bits, in[2].bits);
   }
+  if (dependencies_ != nullptr) value.origin = joined(in[0].origin, joined(in[1].origin, in[2].origin));
   write(result, value);
 }
 
@@ -69,7 +72,7 @@ bool Interpreter::run_locally(const Instruction& instruction) {
     case Op::Unspecified: {
       const Value low = read(instruction.operands[0]);
       const Value span = read(instruction.operands[1]);
-      if (span.bits == 0) write(instruction.results[0], {low.bits, low.guessed || span.guessed});
+      if (span.bits == 0) write(instruction.results[0], {low.bits, low.guessed || span.guessed, joined(low.origin, span.origin)});
       return span.bits == 0;
     }
     case Op::SetScope: ambient_ = instruction.access.scope; return true;
@@ -116,7 +119,7 @@ void Interpreter::resume(Value result, bool succeeded) {
       decide({0, result.guessed || read(instruction.expected()).guessed}, instruction.site);
       has_effect = succeeded && read(instruction.written()).bits != result.bits;
       if (!succeeded && read(instruction.expected()).bits == result.bits) ++progress_.chances;
-      write(instruction.results[1], {succeeded});
+      write(instruction.results[1], {succeeded, false, result.origin});
       break;
     case Op::Unknown: progress_.chances += instruction.is_indeterminate ? 0 : 1; break;
     case Op::Test: {
@@ -262,6 +265,7 @@ Action Interpreter::run(int64_t& fuel) {
         action = call(instruction);
       } else {
         for (const Operand& operand : instruction.steering()) decide(read(operand), instruction.site);
+        if (instruction.op == Op::CompareExchange) depend_on(read(instruction.expected()).origin);
         action = Action{Action::Kind::Instruction, &instruction, nullptr, instance_of(context(), instruction.id),
                         instruction.site};
       }

@@ -4,12 +4,14 @@
 
 #include "core/execution/context.hpp"
 #include "core/execution/objects.hpp"
+#include "core/interpreter/dependencies.hpp"
 
 namespace gpubmc {
 
 struct Value {
   uint64_t bits = 0;
   bool guessed = false;  // it derives from an unknown for which the caller picked one value of many
+  Origin origin{};       // only in a thread that was given track()
 };
 
 struct Action {
@@ -40,6 +42,14 @@ class Interpreter {
   // Ends the thread at one instance of a call, of a branch or of the start of an iteration; see Witness::bounds.
   void stop_at(Instance bound) { bound_ = bound; }
   void report_iterations() { reports_iterations_ = true; }
+  // From here on each value carries its Origin. `control` is that of the thread's being started.
+  void track(Dependencies& dependencies, Origin control) {
+    dependencies_ = &dependencies;
+    control_ = control;
+  }
+  // What all that the thread does from now on depends on.
+  Origin control() const { return control_; }
+  void depend_on(Origin origin) { control_ = joined(control_, origin); }
   void write(const Operand& reg, Value value);
   // Runs to the next action. Each instruction and edge takes one unit of `fuel`.
   Action run(int64_t& fuel);
@@ -95,6 +105,7 @@ class Interpreter {
 
   const Instruction& current() const;
   Instance context() const;
+  Origin joined(Origin a, Origin b) { return dependencies_ == nullptr ? Origin{} : dependencies_->join(a, b); }
   void decide(Value value, SiteId site);
   void compute(const Instruction& instruction);
   bool run_locally(const Instruction& instruction);
@@ -121,6 +132,8 @@ class Interpreter {
   Progress progress_;
   std::optional<SiteId> first_guess_;
   std::optional<Instance> bound_;
+  Dependencies* dependencies_ = nullptr;
+  Origin control_{};
 };
 
 }  // namespace gpubmc

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "core/interpreter/ptx_judge.hpp"
 #include "core/interpreter/scheduler.hpp"
 #include "core/model/final_states.hpp"
 
@@ -55,11 +56,16 @@ Replay replay(const Code& code, const Options& options, const Budget& budget, co
   std::vector<Finding> endings = final_state_findings(code, options, *result.execution);
   // A run without steps is an interleaving, so with nothing to show there is nothing to judge.
   if (witness.steps.empty() && endings.empty() && scheduler.recorder().detector().suspects().empty()) return result;
-  const Axioms axioms(*result.execution);
-  result.violated = axioms.first_violated(options.model);
+  std::vector<Finding> findings;
+  if (options.rules().seq_cst_fences_synchronise) {
+    const auto is_checked = [&](const Finding& finding) { return options.kinds.has(finding.kind); };
+    findings = judge_under_ptx(scheduler, witness, options, budget, std::ranges::any_of(endings, is_checked), result);
+  } else {
+    const Axioms axioms(*result.execution);
+    result.violated = axioms.first_violated(options.model);
+    if (!result.violated) findings = confirmed_suspects(scheduler.recorder(), axioms, options);
+  }
   if (result.violated) return result;
-
-  std::vector<Finding> findings = confirmed_suspects(scheduler.recorder(), axioms, options);
   std::ranges::move(endings, std::back_inserter(findings));
   std::set<FindingKey> seen;
   for (Finding& finding : findings) {

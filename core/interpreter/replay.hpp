@@ -19,6 +19,13 @@ struct Witness {
     uint32_t rank = 0;
   };
 
+  // What a step reads, where `co` is partial and ranks do not say. The write may be made later: the read then takes
+  // the byte of `value` on trust, and the execution is held to that.
+  struct Reading {
+    std::array<std::optional<Moment>, 8> sources;  // none: the initial value
+    uint64_t value = 0;
+  };
+
   // The state in which a thread goes on at the start of an iteration, as if many had run.
   struct Leap {
     struct Cell {
@@ -41,6 +48,10 @@ struct Witness {
 
   std::shared_ptr<Registry> registry;
   std::vector<Step> steps;
+  std::unordered_map<Moment, Reading, MomentHash> readings;
+  bool buffers_loads = false;  // some step reads from a later one
+  // The seq_cst fences in their order, where they synchronise. If there are steps and no order, replay looks for one.
+  std::optional<std::vector<Moment>> fence_order;
   bool steps_first = false;  // accesses that are not steps wait until the steps are used up
   // By the moment of their instruction: the result of an Unknown or of a Shuffle without a source; 1 for a weak
   // compare-exchange that fails spuriously; for the first member of an Elect, the winner's position. Those that are
@@ -63,10 +74,12 @@ struct Replay {
   // Options::all_findings asks for one of each key. None if an axiom is violated.
   std::vector<Finding> findings;
   std::optional<Axiom> violated;
+  bool gave_up = false;  // its fences have too many orders to say that none has a finding
 };
 
 // The run ends at the first race unless all findings are wanted. Once the steps are used up, threads go on in an
 // interleaving, and spinning threads that are not stuck try again; so a witness without steps is one concrete run.
+// Under PTX's model the code must be that of `as_ptx`, and only the races of `focus` are sure to be found.
 Replay replay(const Code& code, const Options& options, const Budget& budget, const Witness& witness);
 
 }  // namespace gpubmc

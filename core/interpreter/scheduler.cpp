@@ -28,6 +28,8 @@ Scheduler::Scheduler(const Code& code, const Options& options, const Budget& bud
       next_look_(kFirstLook) {
   for (const Witness::Step& step : witness.steps)
     invariant(steps_.insert(step.moment).second, "a witness names each moment once");
+  for (size_t at = 0; witness.fence_order && at < witness.fence_order->size(); ++at)
+    fence_ranks_[(*witness.fence_order)[at]] = static_cast<uint32_t>(at);
   add_grid(host_thread(code, code.entry), {});
 }
 
@@ -42,7 +44,9 @@ void Scheduler::run() {
 
 bool Scheduler::is_done() {
   if (fuel_ <= 0 || execution_.events.size() >= witness_.max_events) return true;
-  if (recorder_.detector().saw_race() && !options_.all_findings) return true;
+  // Where fences synchronise the detector's races may be none.
+  if (recorder_.detector().saw_race() && !options_.all_findings && !options_.rules().seq_cst_fences_synchronise)
+    return true;
   if (!ready_.empty() || !steps_.empty() || execution_.events.size() < next_look_) return false;
   next_look_ = 2 * execution_.events.size();
   const auto is_checked = [&](const Finding& finding) { return options_.kinds.has(finding.kind); };
@@ -140,6 +144,7 @@ Scheduler::Thread& Scheduler::thread_for(ThreadId id) {
   Interpreter interpreter(code_, execution_.grids[state.grid], id, launch.arguments);
   if (const auto bound = witness_.bounds.find(id); bound != witness_.bounds.end()) interpreter.stop_at(bound->second);
   if (witness_.excerpt && witness_.excerpt->leaps.contains(id)) interpreter.report_iterations();
+  if (witness_.buffers_loads) interpreter.track(dependencies_, launch.start_control);
   state.place = interpreter.place();
   Thread& thread = threads_.emplace(id, Thread{std::move(interpreter), id, state}).first->second;
   Event first = event_at(thread, EventKind::Start);
@@ -214,6 +219,8 @@ void Scheduler::finish(Thread& thread) {
   const ThreadId id = thread.id;
   const Grid& grid = execution_.grids[thread.state.grid];
   const EventId last = recorder_.add(event_at(thread, EventKind::End));
+  Origin& end_control = running_[thread.state.grid].end_control;
+  end_control = dependencies_.join(end_control, thread.interpreter.control());
   note_end(thread.state.grid, last);
   threads_.erase(id);
   if (grid.is_agent()) return note_end(grid_at_.at(grid.launch()), last);

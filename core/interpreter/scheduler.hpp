@@ -5,6 +5,7 @@
 #include <unordered_set>
 
 #include "core/interpreter/interpreter.hpp"
+#include "core/interpreter/promises.hpp"
 #include "core/interpreter/recorder.hpp"
 
 namespace gpubmc {
@@ -16,6 +17,12 @@ class Scheduler {
   // Until nothing can move, a finding makes going on pointless, or the witness's limit is reached.
   void run();
   const Recorder& recorder() const { return recorder_; }
+  Execution& execution() { return execution_; }
+  bool kept_promises() const { return promises_.are_kept(); }
+  // Empty unless the witness buffers loads.
+  const Dependencies& dependencies() const { return dependencies_; }
+  // The events of the steps.
+  const std::vector<EventId>& directed() const { return directed_; }
 
  private:
   struct Thread {
@@ -50,6 +57,8 @@ class Scheduler {
     SyncPointId ended = kNone<SyncPointId>;
     uint64_t unfinished = 0;  // threads and agents
     uint32_t follows = 0;     // an agent: how many of its issuer's
+    Origin start_control{};
+    Origin end_control{};
   };
 
   bool is_done();
@@ -75,6 +84,8 @@ class Scheduler {
 
   Event event_at(const Thread& thread, EventKind kind);
   std::optional<uint64_t> chosen(const Thread& thread) const;
+  Origin depend(Thread& thread, EventId event, Origin data = {});
+  Origin meet(const std::vector<ThreadId>& members);
   void choose(Thread& thread);
   void leap(Thread& thread);
   void start(Thread& thread);
@@ -93,6 +104,10 @@ class Scheduler {
   std::shared_ptr<Registry> registry_;
   Recorder recorder_;
   Execution& execution_;
+  Promises promises_{execution_};
+  Dependencies dependencies_;
+  std::vector<EventId> directed_;
+  std::unordered_map<Moment, uint32_t, MomentHash> fence_ranks_;
   std::unordered_map<ThreadId, Thread> threads_;  // those that have begun and not exited
   std::vector<RunningGrid> running_;              // as Execution::grids
   std::map<ThreadId, uint32_t> grid_at_;          // by first thread

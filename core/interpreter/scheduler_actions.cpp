@@ -24,6 +24,27 @@ std::optional<uint64_t> Scheduler::chosen(const Thread& thread) const {
   return found == witness_.unknowns.end() ? std::nullopt : std::optional(found->second);
 }
 
+// The Origin of what an access reads or writes.
+Origin Scheduler::depend(Thread& thread, EventId event, Origin data) {
+  if (!witness_.buffers_loads) return {};
+  return dependencies_.add(event, dependencies_.join(thread.interpreter.control(), data));
+}
+
+// That a barrier completes depends on each member's coming. Gives the Origin of the values that they exchange.
+Origin Scheduler::meet(const std::vector<ThreadId>& members) {
+  if (!witness_.buffers_loads) return {};
+  Origin control{};
+  Origin offered{};
+  for (const ThreadId id : members) {
+    const Thread& member = threads_.at(id);
+    control = dependencies_.join(control, member.interpreter.control());
+    for (const Operand& operand : member.action.instruction->arguments())
+      offered = dependencies_.join(offered, member.interpreter.read(operand).origin);
+  }
+  for (const ThreadId id : members) threads_.at(id).interpreter.depend_on(control);
+  return offered;
+}
+
 bool Scheduler::fail(Thread& thread, Fault fault, const Event& attempt) {
   stop(thread, Ending::Fault);
   thread.state.fault = fault;
@@ -58,6 +79,8 @@ bool Scheduler::perform(Thread& thread) {
       fence.order = instruction.access.order;
       fence.scope = options_.effective(interpreter.scope_of(instruction));
       fence.spaces = instruction.access.spaces;
+      const auto rank = fence_ranks_.find({thread.id, thread.action.instance});
+      fence.rank = rank != fence_ranks_.end() ? rank->second : static_cast<uint32_t>(fence_ranks_.size());
       recorder_.add(fence);
       interpreter.resume();
       return true;
@@ -83,7 +106,10 @@ void Scheduler::choose(Thread& thread) {
     execution_.inputs.push_back(
         {thread.id, unknown.site, unknown.variable, {}, 0, width, value.value_or(low), value.has_value()});
   }
-  thread.interpreter.resume({value.value_or(low)});
+  Origin origin{};
+  for (const Operand& operand : unknown.operands)
+    origin = dependencies_.join(origin, thread.interpreter.read(operand).origin);
+  thread.interpreter.resume({value.value_or(low), false, origin});
 }
 
 bool Scheduler::access(Thread& thread) {
@@ -113,7 +139,8 @@ bool Scheduler::access(Thread& thread) {
   event.place = place_of_access(*object, mode, execution_.grids[thread.state.grid], event.place);
 
   std::optional<uint32_t> rank;
-  if (const Moment moment{thread.id, thread.action.instance}; steps_.contains(moment)) {
+  const Moment moment{thread.id, thread.action.instance};
+  if (steps_.contains(moment)) {
     if (witness_.steps[cursor_].moment != moment) {
       gated_.insert(thread.id);
       return false;
@@ -129,10 +156,13 @@ bool Scheduler::access(Thread& thread) {
 
   thread.accesses.push_back(make_id<EventId>(execution_.events.size()));
   Event read = event;
+  Origin loaded{};
   bool writes = !only_reads(instruction.op);
   if (instruction.op != Op::Store) {
     read.kind = EventKind::Read;
-    recorder_.resolve(read, rank);
+    const auto reading = witness_.readings.find(moment);
+    recorder_.resolve(read, reading != witness_.readings.end() ? 0 : rank);
+    if (reading != witness_.readings.end()) promises_.read(read, thread.accesses.back(), reading->second);
     if (instruction.op == Op::CompareExchange) {
       writes = read.value == interpreter.read(instruction.expected()).bits &&
                !(mode.weak && chosen(thread).value_or(0) != 0);
@@ -143,20 +173,24 @@ bool Scheduler::access(Thread& thread) {
       read.order = Order::Relaxed;
       read.is_reduction = true;
     }
-    recorder_.add_read(read);
+    loaded = depend(thread, recorder_.add_read(read));
   }
   if (writes) {
     event.is_update = instruction.op != Op::Store;
     event.value = interpreter.read(instruction.written()).bits;
     if (instruction.op == Op::Update) event.value = updated_value(instruction, read.value, event.value);
-    recorder_.add_write(event, rank);
+    const EventId write = recorder_.add_write(event, rank);
+    depend(thread, write, dependencies_.join(loaded, interpreter.read(instruction.written()).origin));
+    if (rank && !witness_.readings.empty()) promises_.write(moment, write);
     const bool keeps_phase =
         is_step(mode.barrier_use) && !passes(BarrierUse::Step, event.value, phase_word::kPhase.of(read.value));
     if (auto sleepers =
             keeps_phase ? decltype(sleeping_)::node_type{} : sleeping_.extract({event.object, event.offset >> 3}))
       ready_.insert(ready_.end(), sleepers.mapped().begin(), sleepers.mapped().end());
   }
-  interpreter.resume({read.value}, writes);
+  for (size_t at = index(thread.accesses.back()); rank && at < execution_.events.size(); ++at)
+    directed_.push_back(make_id<EventId>(at));
+  interpreter.resume({read.value, false, loaded}, writes);
   return true;
 }
 
@@ -206,6 +240,7 @@ void Scheduler::start(Thread& thread) {
   }
   grid.first = registry_->first_thread(moment, std::max<uint64_t>(grid.size(), 1));
   const EventId spawn = recorder_.add(event_at(thread, EventKind::Spawn));
+  launch.start_control = thread.interpreter.control();
   launch.started = recorder_.add_sync_point({spawn}, Spaces::All);
   if (is_skipped) launch.ends.push_back(spawn);
   add_grid(grid, std::move(launch));
@@ -229,6 +264,7 @@ bool Scheduler::join(Thread& thread) {
   Event event = event_at(thread, EventKind::Join);
   if (launch.ended == kNone<SyncPointId>) launch.ended = recorder_.add_sync_point(launch.ends, Spaces::All);
   event.sync_point = launch.ended;
+  thread.interpreter.depend_on(launch.end_control);
   recorder_.add(event);
   thread.interpreter.resume();
   return true;
@@ -267,20 +303,21 @@ void Scheduler::try_release(ThreadId waiter) {
   }
   std::vector<EventId> exits;
   if (const Arrival& arrival = threads_.at(waiter).state.arrival;
-      code_.is_asynchronous && excuses_exited(arrival.participants, options_)) {
+      (code_.is_asynchronous || witness_.buffers_loads) && excuses_exited(arrival.participants, options_)) {
     for (const ThreadId id :
          participants_of(execution_.grid_of(waiter), waiter, arrival.participants, arrival.name[0], code_.warp_size)) {
       if (!std::ranges::binary_search(released, id)) exits.push_back(execution_.threads.at(id).last_event);
     }
   }
   const SyncPointId sync_point = recorder_.add_sync_point(std::move(arrivals), spaces, std::move(exits));
+  const Origin exchanged = meet(released);
   for (size_t at = 0; at < released.size(); ++at) {
     Thread& thread = threads_.at(released[at]);
     Event event = event_at(thread, EventKind::Depart);
     event.spaces = spaces;
     event.sync_point = sync_point;
     recorder_.add(event);
-    thread.interpreter.resume({values[at] ? *values[at] : chosen(thread).value_or(0)});
+    thread.interpreter.resume({values[at] ? *values[at] : chosen(thread).value_or(0), false, exchanged});
     thread.state.ending = Ending::Running;
     thread.last_barrier = sync_point;
     const auto waiting = waiters_.find(execution_.grid_of(thread.id).first_in_block(thread.id));

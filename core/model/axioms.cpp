@@ -222,7 +222,7 @@ std::optional<Axiom> Axioms::first_violated(Model model) const {
   }
   if (is_interleaving()) return std::nullopt;  // the cycles that the other axioms forbid all lie in that union
   if (!coherence(Space::Global) || !coherence(Space::Shared)) return Axiom::Coherence;
-  if (model == Model::Sc) return Axiom::Interleaving;
+  if (rules_of(model).is_interleaving) return Axiom::Interleaving;
   if (!seq_cst()) return Axiom::SeqCst;
   return std::nullopt;
 }

@@ -12,11 +12,11 @@
 
 namespace gpubmc {
 
-enum class Axiom : uint8_t { NoThinAir, Atomicity, Coherence, SeqCst, Interleaving, Agents };
+enum class Axiom : uint8_t { NoThinAir, Atomicity, Coherence, SeqCst, Interleaving, Agents, ReadsFrom };
 
 constexpr std::string_view name(Axiom axiom) {
   return std::array{
-      "no-thin-air", "atomicity", "coherence", "seq_cst", "interleaving", "agents"}[static_cast<size_t>(axiom)];
+      "no-thin-air", "atomicity", "coherence", "seq_cst", "interleaving", "agents", "reads-from"}[static_cast<size_t>(axiom)];
 }
 
 // The race that two events would be if `hb` ordered neither way.
@@ -36,6 +36,7 @@ class Axioms {
  public:
   explicit Axioms(const Execution& execution);
 
+  // Of a model that has no load buffering; PtxAxioms has the others.
   std::optional<Axiom> first_violated(Model model) const;
   bool happens_before(EventId a, EventId b, Space space) const;
   std::optional<FindingKind> race(EventId a, EventId b) const;
@@ -53,6 +54,10 @@ class Axioms {
   // `hb` none leads into an agent: what happens before the SyncPoint of its Start happens before its accesses.
   const Relation& happens_before(Space space) const { return hb_[static_cast<size_t>(space)]; }
   const Relation& causality() const { return causality_; }
+  const Relation& eco(Space space) const { return communication_[static_cast<size_t>(space)].eco; }
+  bool updates_are_adjacent() const { return updates_are_adjacent_; }
+  // Adds a step to `hb`, for a model that has more of them.
+  void synchronise(EventId head, EventId tail, Space space) { hb_[static_cast<size_t>(space)].add(head, tail); }
 
  private:
   // Per space, the steps of `co` and `rb` between neighbours, and `rf`.

@@ -11,6 +11,27 @@ namespace {
 // Once models have broken one in so many of a location's cubic clauses, adding the rest is cheaper than going on.
 constexpr uint64_t kShareBeforeAll = 100;
 
+// PTX's axioms take a cubic number of clauses for each location, and a copy of the program's graph for each access.
+constexpr uint64_t kMaxPtxClauses = 3'000'000;
+
+void require_small(const Program& program, const Locations& locations) {
+  const auto is_fence = [](const Node& node) { return node.kind == Node::Kind::Fence; };
+  const uint64_t fences = std::ranges::count_if(program.nodes, is_fence);
+  uint64_t graph = program.nodes.size() + fences * fences;
+  uint64_t accesses = 0;
+  double clauses = 0;
+  for (const Location& location : locations.all()) {
+    const uint64_t size = location.accesses.size();
+    accesses += size;
+    graph += size * size;
+    clauses += static_cast<double>(size) * static_cast<double>(size * size);
+  }
+  if (clauses + static_cast<double>(accesses) * static_cast<double>(graph) > kMaxPtxClauses) {
+    throw LimitReached("the launch is too large for the direct encoding of PTX's model, with " + std::to_string(accesses) +
+                       " contended accesses and " + std::to_string(fences) + " fences; check a smaller one");
+  }
+}
+
 }  // namespace
 
 Communication::Communication(EncodingContext& encoding)
@@ -20,6 +41,11 @@ Communication::Communication(EncodingContext& encoding)
       encoding_(encoding),
       progress_(locations.all().size()) {
   encoding.shortcuts.after_order(encoding, locations, order);
+  if (!encoding.options.rules().has_total_coherence) {
+    require_small(encoding.program, locations);
+    for (size_t at = 0; at < progress_.size(); ++at) choose_sources(at);
+    return;
+  }
   // `sw` is built once, from the sources of the atomic reads, so those cannot wait.
   const auto can_wait = [&](NodeId access) {
     const Node& node = encoding.program[access];
@@ -33,6 +59,7 @@ Communication::Communication(EncodingContext& encoding)
 
 bool Communication::is_small(const Location& location) const {
   const Options& options = encoding_.options;
+  if (!options.rules().has_total_coherence) return false;
   return options.encoding == Encoding::Eager || location.accesses.size() <= options.thresholds.small_location;
 }
 

@@ -55,10 +55,13 @@ void ReadsFrom::choose_sources(NodeId read) {
       const Term hits = locations_.covers(write, piece.extent);
       if (hits == kFalse) continue;
       const Term chosen = offer(write, writer.stored.exists() ? writer.written_to(terms_, piece.extent) : Term{});
-      for (const Term needed : {writer.writes, hits, order_.before(write, read)}) formula_.add({!chosen, needed});
+      for (const Term needed : {writer.writes, hits}) formula_.add({!chosen, needed});
+      if (!encoding_.options.rules().has_total_coherence) continue;
+      formula_.add({!chosen, order_.before(write, read)});
       formula_.add({!initial, !writer.writes, !hits, order_.before(read, write)});
     }
     formula_.add(some);
+    if (!encoding_.options.rules().has_total_coherence) formula_.at_most_one(std::span(some).subspan(1));
     pieces_[read].push_back(std::move(piece));
   }
 }

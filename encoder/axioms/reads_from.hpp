@@ -1,6 +1,6 @@
 // `rf`. An executed read chooses a source, with a Boolean for each candidate. The source is executed, overlaps the
 // read, comes before it in the order of their location with no other write between them, and has the value that is
-// read.
+// read. Where `co` is partial, partial_coherence.hpp speaks of the order.
 #pragma once
 
 #include "encoder/axioms/coherence_order.hpp"

@@ -59,6 +59,12 @@ std::vector<Endpoint> SwEndpoints::tails(NodeId read) const {
   if (reader.instruction->access.is_reduction) return found;
   if (const Term guard = reads_with(terms_, reader, acquires); guard != kFalse)
     found.push_back(endpoint(read, guard, read));
+  for (const NodeId other : context_.options.rules().later_loads_acquire ? locations_.rivals(read) : std::vector<NodeId>{}) {
+    const Node& again = program_[other];
+    if (other < read || again.thread != reader.thread || !again.reads() || again.instruction->access.is_reduction) continue;
+    const Term guard = terms_.both(reads_with(terms_, again, acquires), locations_.same_extent(read, other));
+    if (guard != kFalse) found.push_back(endpoint(other, guard, read));
+  }
   const std::span<const NodeId> later = in_thread_of(read, acquire_fences_);
   for (auto at = std::ranges::upper_bound(later, read); at != later.end(); ++at) {
     const Endpoint end = endpoint(

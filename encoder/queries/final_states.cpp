@@ -57,7 +57,7 @@ void add_uses_after_free(Relations& relations, std::vector<Goal>& goals) {
       if (user.kind == Node::Kind::Free ? use <= free : relations.static_order.before(use, free, Space::Global))
         continue;
       if (user.kind == Node::Kind::Access && !relations.static_order.before(free, use, Space::Global))
-        holds = terms.both(holds, relations.happens_before(Space::Global).separable(use, free, 0));
+        holds = terms.both(holds, relations.may_not_precede(use, free, 0));
       const std::array sites{user.instruction->site, program[free].instruction->site};
       if (holds != kFalse && seen.emplace(holds, sites[0], sites[1]).second)
         goals.push_back({FindingKind::InvalidAccess, holds, sites, {user.thread, program[free].thread}});
@@ -150,7 +150,7 @@ Term spinners_are_stuck(Relations& relations) {
       const auto excuse = is_waiting.find(write);
       relations.formula.add({!watches, !program[write].writes, !relations.locations().overlap(read, write),
                              excuse == is_waiting.end() ? kFalse : excuse->second,
-                             relations.order().before(write, read)});
+                             relations.has_seen(read, write)});
     }
   }
   return stuck;

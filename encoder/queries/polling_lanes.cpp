@@ -26,7 +26,7 @@ std::vector<WaitForLane> waits_for_lanes(Relations& relations, const PollingLoop
         }
         Term holds = terms.both(terms.both(stop.guard, poll.guard), write.writes);
         holds = terms.both(holds, relations.locations().overlap(*read, rival));
-        holds = terms.both(holds, !relations.order().before(rival, *read));
+        holds = terms.both(holds, !relations.has_seen(*read, rival));
         for (const NodeId earlier : std::span(own.begin(), first)) {
           if (program[earlier].instance == write.instance) holds = terms.both(holds, !program[earlier].guard);
         }

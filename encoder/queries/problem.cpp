@@ -6,6 +6,7 @@
 #include "encoder/axioms/seq_cst.hpp"
 #include "encoder/formula/acyclic.hpp"
 #include "encoder/program/validate.hpp"
+#include "encoder/queries/ptx_candidates.hpp"
 
 namespace gpubmc::encoder {
 
@@ -20,7 +21,13 @@ Problem::Problem(const Program& program, Context& context)
                     relations_.classes.told_apart());
 }
 
+Problem::~Problem() = default;
+
 bool Problem::refine(Axiom axiom, Candidate& candidate) {
+  if (ptx_) {
+    if (axiom == Axiom::NoThinAir) ptx_->exclude(candidate.model);
+    return axiom == Axiom::NoThinAir;
+  }
   if (require(axiom)) return true;
   if (axiom != Axiom::Coherence) return false;
   bool is_refined = false;
@@ -36,7 +43,7 @@ bool Problem::refine(Axiom axiom, Candidate& candidate) {
 
 bool Problem::require(Axiom axiom) {
   if (axiom == Axiom::Atomicity) return false;  // it lies in the order of each location
-  if (options_.model == Model::Sc && axiom != Axiom::NoThinAir && axiom != Axiom::Agents) axiom = Axiom::Interleaving;
+  if (options_.rules().is_interleaving && axiom != Axiom::NoThinAir && axiom != Axiom::Agents) axiom = Axiom::Interleaving;
   if (!required_.insert(axiom).second) return false;
   const PhaseTimer timer(stats_, "encode");
   formula_.comment("the axiom " + std::string(name(axiom)));
@@ -51,7 +58,16 @@ bool Problem::require(Axiom axiom) {
   return true;
 }
 
+std::optional<Candidate> Problem::solve_under_ptx(Term assumption, const std::string& question) {
+  if (!ptx_) ptx_ = std::make_unique<PtxCandidates>(relations_);
+  formula_.comment("looking for: " + question);
+  std::optional<Candidate> candidate = ptx_->solve(assumption);
+  if (candidate) add_unknowns(*candidate);
+  return candidate;
+}
+
 std::optional<Candidate> Problem::solve(Term assumption, const std::string& question) {
+  if (!options_.rules().has(kRc11Axioms)) return solve_under_ptx(assumption, question);
   Communication& communication = relations_.communication();
   if (options_.encoding == Encoding::Eager) {
     for (const Axiom axiom : {Axiom::NoThinAir, Axiom::Coherence, Axiom::SeqCst, Axiom::Agents}) require(axiom);
@@ -66,7 +82,7 @@ std::optional<Candidate> Problem::solve(Term assumption, const std::string& ques
     Candidate candidate{std::move(*model), {}, std::move(*histories)};
     // An interleaving is the easiest to explain, and the likeliest to suit the memory that was given no order.
     auto order = schedule(candidate, true);
-    const bool breaks_sc = !order && options_.model == Model::Sc && !schedule(candidate, true, false);
+    const bool breaks_sc = !order && options_.rules().is_interleaving && !schedule(candidate, true, false);
     if (!order && !breaks_sc) order = schedule(candidate, false);
     if (order) {
       decode(candidate, *order);
@@ -120,6 +136,11 @@ void Problem::decode(Candidate& candidate, const std::vector<Vertex>& schedule) 
     const Node& node = program_.nodes[vertex];
     if (ranks[vertex] != 0) witness.steps.push_back({{node.thread, node.instance}, ranks[vertex]});
   }
+  add_unknowns(candidate);
+}
+
+void Problem::add_unknowns(Candidate& candidate) {
+  Witness& witness = candidate.witness;
   for (const Choice& choice : program_.choices) {
     if (candidate.model.holds(choice.guard)) witness.unknowns[choice.moment] = candidate.model[choice.value];
   }

@@ -20,9 +20,14 @@ struct Candidate {
   std::vector<History> histories;
 };
 
+class PtxCandidates;
+
 class Problem {
  public:
   Problem(const Program& program, Context& context);
+  Problem(const Problem&) = delete;
+  Problem& operator=(const Problem&) = delete;
+  ~Problem();
 
   Relations& relations() { return relations_; }
   Formula& formula() { return formula_; }
@@ -39,6 +44,8 @@ class Problem {
   bool require(Axiom axiom);
   std::optional<std::vector<Vertex>> schedule(Candidate& candidate, bool as_interleaving, bool with_exits = true);
   void decode(Candidate& candidate, const std::vector<Vertex>& schedule);
+  void add_unknowns(Candidate& candidate);
+  std::optional<Candidate> solve_under_ptx(Term assumption, const std::string& question);
 
   const Program& program_;
   const Options& options_;
@@ -48,6 +55,7 @@ class Problem {
   Relations relations_;
   MixedSizeCoherence mixed_sizes_{relations_};
   std::set<Axiom> required_;
+  std::unique_ptr<PtxCandidates> ptx_;
 };
 
 }  // namespace gpubmc::encoder

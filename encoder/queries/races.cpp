@@ -130,7 +130,7 @@ void Races::pair_up(const Representative& one, const Representative& other, std:
     holds = terms.both(terms.both(first.guard, second.guard), terms.both(holds, !is_excused));
     if (holds == kFalse) continue;
     holds = terms.both(holds, is_asynchronous_ ? agents_.are_unordered(a, b)
-                                               : terms.both(hb.separable(a, b, 0), hb.separable(b, a, 1)));
+                                               : terms.both(relations_.may_not_precede(a, b, 0), relations_.may_not_precede(b, a, 1)));
     const std::array sites{first.instruction->site, second.instruction->site};
     const bool by_site = relations_.options.all_findings;
     if (holds != kFalse &&

@@ -53,6 +53,8 @@ bool ends_cell(const Tokens& tokens) { return tokens.is("|") || tokens.is(";"); 
 struct BarrierUse {
   int64_t instance = 0;
   std::optional<int64_t> number;
+  uint64_t thread = 0;
+  bool runs_once = false;  // its thread has no label, and no other use of the instance
 };
 
 // Passes the labels and the guard of a cell.
@@ -68,8 +70,10 @@ void skip_to_opcode(Tokens& tokens) {
 std::vector<BarrierUse> barriers_of(Tokens& tokens, const Thread& thread) {
   std::set<std::string_view> named_elsewhere;
   std::vector<size_t> operands;
+  bool has_label = false;
   for (const size_t cell : thread.cells) {
     tokens.seek(cell);
+    has_label |= tokens.is(":", 1);
     skip_to_opcode(tokens);
     if (tokens.is("bar") || tokens.is("barrier")) {
       read_mnemonic(tokens);
@@ -81,7 +85,7 @@ std::vector<BarrierUse> barriers_of(Tokens& tokens, const Thread& thread) {
   std::vector<BarrierUse> uses;
   for (const size_t position : operands) {
     tokens.seek(position);
-    BarrierUse& use = uses.emplace_back(BarrierUse{tokens.integer(), 0});
+    BarrierUse& use = uses.emplace_back(BarrierUse{tokens.integer(), 0, thread.number});
     if (!tokens.accept(",")) continue;
     const auto initial = thread.initial.find(tokens.peek().text);
     if (tokens.at_integer()) {
@@ -92,6 +96,8 @@ std::vector<BarrierUse> barriers_of(Tokens& tokens, const Thread& thread) {
       use.number = initial->second.bits;
     }
   }
+  for (BarrierUse& use : uses)
+    use.runs_once = !has_label && std::ranges::count(uses, use.instance, &BarrierUse::instance) == 1;
   return uses;
 }
 
@@ -267,18 +273,54 @@ class PtxThread {
     builder_.assign(target, builder_.update(*operation, place, operand, how));
   }
 
-  // Unless it gives a count, a barrier waits for the threads of the block that can name it.
+  // A thread whose number is computed tells it to the others, in a way that orders nothing. The cell holds 1 more.
+  Operand number_of(const BarrierUse& use, Operand own_number) {
+    if (use.number) return i64(*use.number);
+    const std::string name = "barrier " + std::to_string(use.instance) + " of P" + std::to_string(use.thread);
+    const auto [entry, is_new] = writer_.outline.barriers.try_emplace({writer_.thread.device, writer_.thread.block, name});
+    if (is_new) entry->second = builder_.global(name, kCellBytes).object;
+    const Builder::Pointer cell{entry->second};
+    if (use.thread == writer_.thread.number) {
+      builder_.store(cell, builder_.compute(Op::Add, own_number, i64(1)), {Order::Relaxed});
+      return own_number;
+    }
+    const Operand told = builder_.variable(i64(0));
+    builder_.while_loop([&] {
+      builder_.assign(told, builder_.load(cell, kValueWidth, {.order = Order::Relaxed, .is_reduction = true}));
+      return builder_.compute(Op::Eq, told, i64(0));
+    });
+    return builder_.compute(Op::Sub, told, i64(1));
+  }
+
+  // How many threads of the block name the same barrier. Where one may come to it again, how many can.
+  Operand members_of(const BarrierUse& own, Operand number) {
+    std::vector<BarrierUse> alike;
+    for (const std::vector<BarrierUse>& uses : block_barriers_) {
+      const auto use = std::ranges::find_if(uses, [&](const BarrierUse& other) {
+        return other.instance == own.instance && (!other.number || !own.number || other.number == own.number);
+      });
+      if (use != uses.end()) alike.insert(use->thread == own.thread ? alike.begin() : alike.end(), *use);
+    }
+    const auto runs_once = [&](const std::vector<BarrierUse>& uses) {
+      return std::ranges::all_of(uses, [&](const BarrierUse& use) { return use.instance != own.instance || use.runs_once; });
+    };
+    const auto is_known = [](const BarrierUse& use) { return use.number.has_value(); };
+    if (std::ranges::all_of(alike, is_known) || !std::ranges::all_of(block_barriers_, runs_once)) return i64(alike.size());
+    Operand count = i64(0);
+    for (const BarrierUse& use : alike) {
+      const Operand is_same = builder_.compute(Op::Eq, number_of(use, number), number);
+      count = builder_.compute(Op::Add, count, builder_.resize(is_same, kValueWidth));
+    }
+    return count;
+  }
+
   void barrier(Mnemonic& mnemonic) {
     const bool only_arrives = mnemonic.opcode.take("arrive");
     if (!only_arrives && !mnemonic.opcode.take("sync")) fail(mnemonic, "needs .sync or .arrive");
     const BarrierUse own = own_barriers_.at(barriers_written_++);
-    const auto is_same = [&](const BarrierUse& use) {
-      return use.instance == own.instance && (!use.number || !own.number || use.number == own.number);
-    };
-    const auto can_name = [&](const std::vector<BarrierUse>& uses) { return std::ranges::any_of(uses, is_same); };
     const std::string name = std::to_string(tokens_.integer());
     const Operand number = tokens_.is(",") ? next_value() : i64(0);
-    const Operand count = tokens_.is(",") ? next_value() : i64(std::ranges::count_if(block_barriers_, can_name));
+    const Operand count = tokens_.is(",") ? next_value() : members_of(own, number);
     if (count == i64(0)) tokens_.fail(mnemonic.name, "a barrier needs a count of at least 1");
     if (!only_arrives) return writer_.barrier(name, number, count, Spaces::All);
     // Code has no barrier that lets a thread go on, so a new thread waits in this one's stead. Spawning orders all that

@@ -251,12 +251,12 @@ void validate(const Graph& graph) {
 }
 
 uint64_t checking_work(const Graph& graph) {
-  const uint64_t passes = graph.setup().options.model == Model::Sc ? 1 : graph.events().seq_cst_events();
+  const uint64_t passes = graph.setup().options.rules().is_interleaving ? 1 : graph.events().seq_cst_events();
   return passes * graph.size() / 64;
 }
 
 bool stays_consistent(Graph& graph) {
-  if (graph.setup().options.model == Model::Sc) return stays_an_interleaving(graph);
+  if (graph.setup().options.rules().is_interleaving) return stays_an_interleaving(graph);
   // An access that is not seq_cst can add an edge to `psc` only as an inner step of a path from or to a seq_cst fence.
   const bool takes_part = graph[graph.size() - 1].order == Order::SeqCst || graph.events().seq_cst_fences() > 0;
   return !takes_part || graph.events().seq_cst_events() < 2 || SeqCst(graph).is_acyclic();

@@ -2,6 +2,9 @@
 // verdict.
 #include "solver/dpor/dpor.hpp"
 
+#include <algorithm>
+
+#include "core/buffering/load_buffering.hpp"
 #include "core/execution/verdict.hpp"
 #include "solver/dpor/pass_runner.hpp"
 
@@ -133,25 +136,58 @@ class Passes {
   std::optional<std::string> error_;
 };
 
-}  // namespace
-
-Result check(const Code& code, Context& context, const Tuning& tuning) {
+Evidence explore(const Code& code, Context& context, const Tuning& tuning) {
   Passes passes(code, context, tuning, nullptr);
   passes.run();
   const PassStats& stats = passes.stats();
   const bool stops_all = stats.stopped_by != FindingKinds{} && !stats.any_gets_through;
-  return verdict_from({passes.findings().list(), passes.error(), passes.gap(), stats.any_uncut, stats.stopped_by,
-                       stops_all, stats.concessions, stats.reached},
-                      context.options, "dpor");
+  return {passes.findings().list(), passes.error(), passes.gap(), stats.any_uncut, stats.stopped_by,
+                       stops_all, stats.concessions, stats.reached};
+}
+
+// Under PTX's model the graphs are still those of scoped RC11, and replay drops what PTX forbids. This says why PTX may
+// have executions beyond them.
+std::optional<std::string> beyond_graphs(const Code& code, Question question, bool has_race, const Budget& budget) {
+  if (has_race) return "DPOR does not follow a race under PTX's model; use --engine smt";
+  try {
+    const std::optional<std::string> cycle = possible_load_buffering(code, question, budget);
+    return cycle ? std::optional(*cycle + ", and DPOR does not explore that; use --engine smt") : std::nullopt;
+  } catch (const LimitReached& limit) {
+    return limit.what();
+  }
+}
+
+Evidence explore_under_ptx(const Code& code, Context& context, const Tuning& tuning) {
+  if (code.is_asynchronous) return {.gap = "DPOR knows asynchronous operations only under scoped RC11"};
+  Context own{with_races(context.options), context.budget};
+  Evidence evidence = explore(code, own, tuning);
+  merge(context.stats, own.stats);
+  const bool has_race = std::ranges::any_of(evidence.findings, is_race, &Finding::kind);
+  std::erase_if(evidence.findings, [&](const Finding& finding) { return !context.options.kinds.has(finding.kind); });
+  if (!evidence.gap) evidence.gap = beyond_graphs(code, Question::Findings, has_race, context.budget);
+  return evidence;
+}
+
+}  // namespace
+
+Result check(const Code& code, Context& context, const Tuning& tuning) {
+  const bool has_all_graphs = context.options.rules().has(kRc11Axioms);
+  return verdict_from((has_all_graphs ? explore : explore_under_ptx)(code, context, tuning), context.options, "dpor");
 }
 
 Outcomes outcomes(const Code& code, Context& context, const std::vector<Observed>& observed, const Tuning& tuning) {
-  Passes passes(code, context, tuning, &observed);
+  const bool has_all_graphs = context.options.rules().has(kRc11Axioms);
+  Context own{has_all_graphs ? context.options : with_races(context.options), context.budget};
+  Passes passes(code, own, tuning, &observed);
   passes.run();
+  merge(context.stats, own.stats);
   if (passes.error()) throw InputError(*passes.error());
   Outcomes result{{}, {}, passes.stats().executions, passes.gap().value_or(""), passes.stats().states};
   for (const auto& [state, count] : result.executions_by_state) result.states.insert(result.states.end(), state);
   for (const Finding& finding : passes.findings().list()) result.kinds.add(finding.kind);
+  if (has_all_graphs || !result.incomplete_reason.empty()) return result;
+  const bool has_race = std::ranges::any_of(passes.findings().list(), is_race, &Finding::kind);
+  result.incomplete_reason = beyond_graphs(code, Question::FinalStates, has_race, context.budget).value_or("");
   return result;
 }
 

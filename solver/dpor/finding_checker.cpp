@@ -6,9 +6,12 @@
 #include "solver/dpor/agent_races.hpp"
 #include "solver/dpor/consistency.hpp"
 #include "solver/dpor/polling_lanes.hpp"
+#include "solver/dpor/witness.hpp"
 
 namespace gpubmc::dpor {
 namespace {
+
+constexpr const char* kTooManyFenceOrders = "DPOR cannot try every order of the fences; use --engine smt";
 
 bool checks_races(const Options& options) {
   return options.kinds.has(FindingKind::DataRace) || options.kinds.has(FindingKind::ScopeRace);
@@ -95,9 +98,13 @@ void FindingChecker::confirm(const Graph& graph, const CandidateFinding& candida
                              bool certain) {
   const Setup& setup = graph.setup();
   if (done_ || !setup.options.kinds.has(candidate.kind) || confirmed_.contains(candidate)) return;
-  if (findings_->confirm(graph, candidate, events)) {
+  const Confirmation confirmation = findings_->confirm(graph, candidate, events);
+  if (confirmation == Confirmation::Found) {
     confirmed_.insert(candidate);
     done_ = !setup.options.all_findings && setup.observed == nullptr;
+  } else if (setup.options.rules().seq_cst_fences_synchronise) {
+    // The clocks are those of scoped RC11, which orders less.
+    if (confirmation == Confirmation::GaveUp) mark_incomplete(graph, candidate.first, kTooManyFenceOrders);
   } else if (setup.options.all_findings && setup.observed == nullptr && !findings_->empty()) {
     mark_incomplete(graph, candidate.first, "replay did not confirm a possible " + std::string(name(candidate.kind)));
   } else if (certain && !stats_.unconfirmed) {
@@ -295,7 +302,18 @@ void FindingChecker::waiting_threads(Graph& graph) {
   }
 }
 
+// Where fences synchronise, a graph of scoped RC11 may be no execution. That matters to what it is taken to show.
+bool FindingChecker::is_forbidden(const Graph& graph) {
+  const Setup& setup = graph.setup();
+  if (!setup.options.rules().seq_cst_fences_synchronise) return false;
+  if (setup.observed == nullptr && stats_.any_uncut && stats_.any_gets_through) return false;
+  const Replay replayed = replay(setup.code, setup.options, *setup.budget, witness_of(graph, {}));
+  if (replayed.violated && replayed.gave_up && !stats_.incomplete) stats_.incomplete = kTooManyFenceOrders;
+  return replayed.violated.has_value();
+}
+
 void FindingChecker::execution(Graph& graph) {
+  if (is_forbidden(graph)) return;
   if (graph.setup().options.validates) validate(graph);
   stats_.most_events = std::max<uint64_t>(stats_.most_events, graph.size());
   if (!stats_.incomplete && graph.setup().polling.any()) stats_.incomplete = lane_waits_for_lane(graph);

@@ -48,6 +48,7 @@ class FindingChecker {
   void lapses(const Graph& graph);
   void exit_of_block(const Graph& graph);
   bool excuses(const Graph& graph, Index earlier);
+  bool is_forbidden(const Graph& graph);
   void record_state(Graph& graph);
   void waiting_threads(Graph& graph);
 

@@ -6,7 +6,7 @@
 
 namespace gpubmc::dpor {
 
-bool Findings::confirm(const Graph& graph, const CandidateFinding& candidate, std::span<const Index> events) {
+Confirmation Findings::confirm(const Graph& graph, const CandidateFinding& candidate, std::span<const Index> events) {
   const Setup& setup = graph.setup();
   const SourceMap& source = setup.code.source;
   const auto is_alike = [&](const Finding& finding) { return finding.kind == candidate.kind; };
@@ -15,14 +15,14 @@ bool Findings::confirm(const Graph& graph, const CandidateFinding& candidate, st
   Options options = setup.options;
   if (setup.observed != nullptr) {
     // A list of final states says only which kinds of finding occur, so one of each is enough.
-    if (std::ranges::any_of(found_, [&](const auto& entry) { return is_alike(entry.second); })) return true;
+    if (std::ranges::any_of(found_, [&](const auto& entry) { return is_alike(entry.second); })) return Confirmation::Found;
     options.all_findings = false;
     options.kinds = {};
     options.kinds.add(candidate.kind);
   } else if (options.all_findings) {
-    if (found_.contains(claimed)) return true;
+    if (found_.contains(claimed)) return Confirmation::Found;
   } else if (!found_.empty()) {
-    return true;
+    return Confirmation::Found;
   }
   const Replay replayed = replay(setup.code, options, *setup.budget, witness_of(graph, events));
   for (const Finding& finding : replayed.findings) {
@@ -30,7 +30,8 @@ bool Findings::confirm(const Graph& graph, const CandidateFinding& candidate, st
     if (found_.empty()) first_ = key;
     found_.try_emplace(key, finding);
   }
-  return options.all_findings ? found_.contains(claimed) : !replayed.findings.empty();
+  if (options.all_findings ? found_.contains(claimed) : !replayed.findings.empty()) return Confirmation::Found;
+  return replayed.gave_up ? Confirmation::GaveUp : Confirmation::Absent;
 }
 
 bool Findings::empty() const {

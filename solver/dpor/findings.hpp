@@ -15,12 +15,14 @@ struct CandidateFinding {
   auto operator<=>(const CandidateFinding&) const = default;
 };
 
+enum class Confirmation : uint8_t { Found, Absent, GaveUp };  // see Replay::gave_up
+
 // Safe to use from several threads.
 class Findings {
  public:
-  // Replays the causal past of `events`, or the whole graph if there are none. False if replay finds nothing. Skips the
-  // replay, and is true, if the finding would add nothing to those already kept.
-  bool confirm(const Graph& graph, const CandidateFinding& candidate, std::span<const Index> events);
+  // Replays the causal past of `events`, or the whole graph if there are none. Skips the
+  // replay, and gives Found, if the finding would add nothing to those already kept.
+  Confirmation confirm(const Graph& graph, const CandidateFinding& candidate, std::span<const Index> events);
 
   bool empty() const;
   // The first found, then the others by their keys.

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "core/buffering/load_buffering.hpp"
 #include "core/model/final_states.hpp"
 #include "encoder/queries/final_states.hpp"
 #include "solver/smt/deepening.hpp"
@@ -12,6 +13,10 @@ namespace gpubmc::smt {
 namespace {
 
 using encoder::Term;
+
+constexpr const char* kNoAgentsUnderPtx =
+    "PTX's model has no direct encoding for asynchronous operations or another block's shared memory; use the default "
+    "--model";
 
 // A search may switch a reduction off, which is no business of the caller's.
 class OptionsKeeper {
@@ -105,12 +110,33 @@ Evidence solve(const Code& code, Context& context, ProtocolAttempt* attempt) {
   return std::move(evidence);
 }
 
+// The protocol prover knows PTX's stronger rules, and proves race freedom. So it may stand in if no load is buffered.
+Options for_protocols(const Options& options) {
+  if (options.rules().has(kRc11Axioms)) return options;
+  Options acyclic = with_races(options);
+  acyclic.model = Model::AcyclicPtx;
+  return acyclic;
+}
+
+Evidence solve_under_ptx(const Code& code, Context& context, ProtocolAttempt& attempt) {
+  if (code.is_asynchronous) return {.gap = kNoAgentsUnderPtx};
+  try {
+    if (context.options.allows(Reduction::Protocols) && !possible_load_buffering(code, Question::Findings, context.budget))
+      attempt.start(std::make_shared<Registry>(code), {});
+  } catch (const LimitReached& limit) {
+    return {.gap = limit.what()};
+  }
+  return solve(code, context, nullptr);
+}
+
 }  // namespace
 
 Result check(const Code& code, Context& context) {
-  ProtocolAttempt attempt(code, context);
+  ProtocolAttempt attempt(code, {for_protocols(context.options), context.budget});
   Context own{context.options, attempt.solver_budget()};
-  Evidence evidence = solve(code, own, context.options.uses(Reduction::Protocols) ? &attempt : nullptr);
+  Evidence evidence = context.options.rules().has(kRc11Axioms)
+                          ? solve(code, own, context.options.uses(Reduction::Protocols) ? &attempt : nullptr)
+                          : solve_under_ptx(code, own, attempt);
   const bool is_settled = !evidence.gap || evidence.error || !evidence.findings.empty();
   if (std::optional<Evidence> proof = attempt.finish(is_settled, own.stats)) {
     evidence = std::move(*proof);
@@ -121,6 +147,7 @@ Result check(const Code& code, Context& context) {
 }
 
 Outcomes outcomes(const Code& code, Context& context, const std::vector<Observed>& observed) {
+  if (code.is_asynchronous && !context.options.rules().has(kRc11Axioms)) return {.incomplete_reason = kNoAgentsUnderPtx};
   const OptionsKeeper keeper(context);
   // Every write may be the last, whether or not a thread looks at it.
   context.options.disable(Reduction::Slice);

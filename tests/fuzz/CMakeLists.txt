@@ -10,3 +10,4 @@ set_source_files_properties(main.cpp PROPERTIES COMPILE_OPTIONS -O0)
 
 add_test(NAME fuzz COMMAND gpubmc_fuzz --seed 1 --count 1000 --source-every 20 --jobs 2)
 add_test(NAME fuzz_regular COMMAND gpubmc_fuzz --regular --seed 1 --count 500 --jobs 2)
+add_test(NAME fuzz_ptx COMMAND gpubmc_fuzz --ptx --seed 1 --count 2000 --jobs 2)

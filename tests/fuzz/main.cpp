@@ -8,6 +8,7 @@
 
 #include "core/ir/print.hpp"
 #include "tests/fuzz/compare.hpp"
+#include "tests/fuzz/ptx.hpp"
 #include "tests/fuzz/regular.hpp"
 #include "tests/fuzz/shrink.hpp"
 
@@ -24,6 +25,7 @@ struct Campaign {
   bool prints = false;
   bool only_scripts = false;
   bool only_regular = false;
+  bool only_ptx = false;
   Settings settings;
 
   std::atomic<uint64_t> begun = 0;
@@ -72,6 +74,10 @@ void work(Campaign& campaign) {
     ++counts["programs"];
     if (campaign.only_regular) {
       check_regular(seed, campaign, counts);
+    } else if (campaign.only_ptx) {
+      const PtxProgram program = generate_ptx(seed);
+      if (campaign.prints) fmt::print(stderr, "// seed {}\n{}\n", seed, print(program));
+      check(program, seed, campaign, counts);
     } else if (campaign.only_scripts || seed % kScriptEvery == 0) {
       const Script script = generate_script(seed);
       if (campaign.prints) fmt::print(stderr, "// seed {}\n{}\n{}\n", seed, print(script), to_text(lower(script).code));
@@ -99,6 +105,7 @@ int run(int argc, char** argv) {
   app.add_flag("!--no-smt", campaign.settings.uses_smt, "Leave the SMT engine out");
   app.add_flag("--asynchronous", campaign.only_scripts, "Make every program asynchronous, not one in four");
   app.add_flag("--regular", campaign.only_regular, "Hold the summaries against SMT, on regular kernels");
+  app.add_flag("--ptx", campaign.only_ptx, "Hold the engines under --model ptx against an enumeration of its axioms");
   app.add_flag("--print", campaign.prints, "Print each program before it runs");
   CLI11_PARSE(app, argc, argv);
   {

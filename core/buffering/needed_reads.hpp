@@ -1,0 +1,18 @@
+// The reads whose values can reach a branch, an address or another thread's start, through registers and memory.
+#pragma once
+
+#include "core/buffering/targets.hpp"
+
+namespace gpubmc {
+
+struct NeededReads {
+  std::vector<bool> by_instruction;
+  std::set<Target> targets;
+
+  bool has(const Instruction& read) const { return by_instruction[index(read.id)]; }
+  bool may_see(const Target& written) const;
+};
+
+NeededReads needed_reads(const Code& code, const Targets& targets);
+
+}  // namespace gpubmc

@@ -1,0 +1,116 @@
+#include "solver/ptx_model.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "core/buffering/load_buffering.hpp"
+#include "core/ir/as_ptx.hpp"
+#include "core/model/fence_orders.hpp"
+
+namespace gpubmc::solver {
+namespace {
+
+// What PTX's model itself gets for a whole list of findings, once there are some.
+constexpr double kListSeconds = 10;
+
+class PtxCheck {
+ public:
+  PtxCheck(const Code& code, Context& context, const std::function<Result(const Code&, Context&)>& run)
+      : code_(as_ptx(code)), context_(context), run_(run) {}
+
+  Result run(Engine engine) {
+    if (context_.options.uses(Reduction::Portability)) {
+      portable_ = run_as(with_races(context_.options), Model::ScopedRc11, context_.budget);
+      const bool carries_over = is_portable();
+      record_.emplace();
+      if (carries_over) record_->effects["verdicts"] = 1;
+      if (carries_over) return portable_;
+      record_->obstacles.push_back(obstacle_);
+    }
+    Result own = engine == Engine::Summary ? without_proof() : run_itself();
+    if (own.verdict != Verdict::Inconclusive) return own;
+    if (portable_.verdict == Verdict::Violation && !portable_.findings.empty()) return partial_list();
+    if (portable_.verdict == Verdict::Verified) own.notes.push_back("it is verified under scoped RC11, but " + obstacle_);
+    return own;
+  }
+
+  void record() const {
+    if (record_) context_.stats.reductions[std::string(name(Reduction::Portability))] = *record_;
+  }
+
+ private:
+  Result run_as(Options options, Model model, const Budget& budget) {
+    options.model = model;
+    Context own{options, budget};
+    Result result = run_(code_, own);
+    context_.stats.reductions.clear();
+    merge(context_.stats, own.stats);
+    return result;
+  }
+
+  Result run_itself() {
+    const Budget budget(portable_.findings.empty() ? std::nullopt : std::optional(kListSeconds), std::nullopt,
+                        &context_.budget);
+    return run_as(context_.options, context_.options.model, budget);
+  }
+
+  Result without_proof() const {
+    return {.reason = "the summaries know only scoped RC11" + (obstacle_.empty() ? "" : ", and " + obstacle_) +
+                      "; use another --engine",
+            .engine = std::string(name(Engine::Summary))};
+  }
+
+  Result partial_list() {
+    if (context_.options.all_findings) {
+      portable_.reason = obstacle_;
+      portable_.notes = {"there may be more findings: " + obstacle_};
+    }
+    return portable_;
+  }
+
+  // Leaves only the findings that PTX's model has, and says whether the answer is then the one for that model.
+  bool is_portable() {
+    try {
+      const bool has_race = std::ranges::any_of(portable_.findings, is_race, &Finding::kind);
+      const bool has_all = keep_findings();
+      if (!portable_.findings.empty() && !context_.options.all_findings) return true;
+      obstacle_ = has_race ? "the two models differ after a race" : "a finding under scoped RC11 is none under PTX's";
+      if (has_race || !has_all) return false;
+      const std::optional<std::string> cycle = possible_load_buffering(code_, Question::Findings, context_.budget);
+      obstacle_ = cycle.value_or("");
+      return !cycle;
+    } catch (const LimitReached& limit) {
+      obstacle_ = limit.what();
+      return portable_.verdict == Verdict::Inconclusive;
+    }
+  }
+
+  bool keep_findings() {
+    const std::vector<Finding> found = std::exchange(portable_.findings, {});
+    for (const Finding& finding : found) {
+      if (!context_.options.kinds.has(finding.kind)) continue;
+      if (std::optional<Finding> same = under_ptx(finding, context_.budget)) portable_.findings.push_back(std::move(*same));
+    }
+    return portable_.findings.size() == found.size();
+  }
+
+  const Code code_;
+  Context& context_;
+  const std::function<Result(const Code&, Context&)>& run_;
+  Result portable_;
+  std::string obstacle_;
+  std::optional<ReductionStats> record_;
+};
+
+}  // namespace
+
+Result check_under_ptx(const Code& code, Context& context, Engine engine,
+                       const std::function<Result(const Code&, Context&)>& run) {
+  PtxCheck check(code, context, run);
+  Result result = check.run(engine);
+  check.record();
+  result.reached.resize(std::min<size_t>(result.reached.size(), code.instruction_count));
+  return result;
+}
+
+}  // namespace gpubmc::solver
