@@ -4,9 +4,11 @@
 #include <algorithm>
 #include <set>
 
+#include "core/ir/as_ptx.hpp"
 #include "solver/dpor/dpor.hpp"
 #include "solver/portfolio.hpp"
 #include "solver/residency/residency.hpp"
+#include "solver/ptx_model.hpp"
 #include "solver/smt/smt.hpp"
 #include "solver/summaries_first.hpp"
 #include "solver/summary/engine.hpp"
@@ -92,9 +94,7 @@ Result check_variant(const Code& code, Context& context, Engine engine) {
   return result;
 }
 
-}  // namespace
-
-Result check(const Code& code, Context& context, Engine engine) {
+Result check_variants(const Code& code, Context& context, Engine engine) {
   Result result = check_variant(code, context, engine);
   if (code.variants == 1) return result;
   Code variant = code;
@@ -112,7 +112,7 @@ Result check(const Code& code, Context& context, Engine engine) {
 }
 
 // The states of a litmus test are few, and only DPOR counts executions: it goes first.
-Outcomes outcomes(const Code& code, Context& context, Engine engine, const std::vector<Observed>& observed) {
+Outcomes list_outcomes(const Code& code, Context& context, Engine engine, const std::vector<Observed>& observed) {
   if (engine == Engine::Summary) throw InputError("the summaries list no final states; use another --engine");
   if (engine == Engine::Smt) return smt::outcomes(code, context, observed);
   Outcomes explored = dpor::outcomes(code, context, observed);
@@ -130,6 +130,18 @@ Outcomes outcomes(const Code& code, Context& context, Engine engine, const std::
   };
   throw Disagreement("the engines disagree on the final states or the findings", summary(solved, "smt"),
                      summary(explored, "dpor"));
+}
+
+}  // namespace
+
+Result check(const Code& code, Context& context, Engine engine) {
+  const auto run = [&](const Code& given, Context& own) { return check_variants(given, own, engine); };
+  return context.options.rules().has(kRc11Axioms) ? run(code, context) : check_under_ptx(code, context, engine, run);
+}
+
+Outcomes outcomes(const Code& code, Context& context, Engine engine, const std::vector<Observed>& observed) {
+  if (context.options.rules().has(kRc11Axioms)) return list_outcomes(code, context, engine, observed);
+  return list_outcomes(as_ptx(code), context, engine, observed);
 }
 
 }  // namespace gpubmc::solver
