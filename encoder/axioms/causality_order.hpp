@@ -13,9 +13,10 @@ class CausalityOrder {
 
   // From an access to another node of its address space.
   Term before(NodeId a, NodeId b);
+  // All of it that starts at the read of an update.
+  Term happens_before(NodeId a, NodeId b);
 
  private:
-  Term happens_before(NodeId a, NodeId b);
   const std::map<NodeId, Term>& observers(NodeId write);
 
   EncodingContext& encoding_;

@@ -75,7 +75,7 @@ class LocationEncoder {
           formula_.add({!chosen, !hits, source == kNone<NodeId> ? kFalse : !co(source, id), rb});
       }
     }
-    if (rf != kFalse) formula_.add({!rf, !causes(read, write)});
+    if (rf != kFalse) formula_.add({!rf, !relations_.causality(node(read).space).happens_before(accesses_[read], id)});
     formula_.add({!rb, !causes(write, read)});
     const Term is_strong = morally_strong(read, write);
     add_arc(writing(write), reading(read), terms_.both(rf, is_strong));

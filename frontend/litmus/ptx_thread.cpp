@@ -54,7 +54,7 @@ struct BarrierUse {
   int64_t instance = 0;
   std::optional<int64_t> number;
   uint64_t thread = 0;
-  bool runs_once = false;  // its thread has no label, and no other use of the instance
+  bool is_simple = true;  // it gives no count, and its thread has no label and no other use of the instance
 };
 
 // Passes the labels and the guard of a cell.
@@ -95,9 +95,10 @@ std::vector<BarrierUse> barriers_of(Tokens& tokens, const Thread& thread) {
     } else if (initial != thread.initial.end()) {
       use.number = initial->second.bits;
     }
+    while (!ends_cell(tokens)) use.is_simple &= tokens.next().text != ",";
   }
   for (BarrierUse& use : uses)
-    use.runs_once = !has_label && std::ranges::count(uses, use.instance, &BarrierUse::instance) == 1;
+    use.is_simple &= !has_label && std::ranges::count(uses, use.instance, &BarrierUse::instance) == 1;
   return uses;
 }
 
@@ -274,16 +275,16 @@ class PtxThread {
   }
 
   // A thread whose number is computed tells it to the others, in a way that orders nothing. The cell holds 1 more.
-  Operand number_of(const BarrierUse& use, Operand own_number) {
-    if (use.number) return i64(*use.number);
+  Builder::Pointer cell_of(const BarrierUse& use) {
     const std::string name = "barrier " + std::to_string(use.instance) + " of P" + std::to_string(use.thread);
     const auto [entry, is_new] = writer_.outline.barriers.try_emplace({writer_.thread.device, writer_.thread.block, name});
     if (is_new) entry->second = builder_.global(name, kCellBytes).object;
-    const Builder::Pointer cell{entry->second};
-    if (use.thread == writer_.thread.number) {
-      builder_.store(cell, builder_.compute(Op::Add, own_number, i64(1)), {Order::Relaxed});
-      return own_number;
-    }
+    return {entry->second};
+  }
+
+  Operand number_of(const BarrierUse& use) {
+    if (use.number) return i64(*use.number);
+    const Builder::Pointer cell = cell_of(use);
     const Operand told = builder_.variable(i64(0));
     builder_.while_loop([&] {
       builder_.assign(told, builder_.load(cell, kValueWidth, {.order = Order::Relaxed, .is_reduction = true}));
@@ -292,26 +293,34 @@ class PtxThread {
     return builder_.compute(Op::Sub, told, i64(1));
   }
 
-  // How many threads of the block name the same barrier. Where one may come to it again, how many can.
-  Operand members_of(const BarrierUse& own, Operand number) {
+  struct Meeting {
+    Operand number;
+    Operand count;
+  };
+
+  // With the threads of the block that name the same barrier; where one may come to it again, with all that can. If
+  // numbers are computed, the barrier goes by the last of those threads, which is one of a few constants.
+  Meeting meeting_at(const BarrierUse& own, Operand number) {
     std::vector<BarrierUse> alike;
+    bool is_simple = true;
     for (const std::vector<BarrierUse>& uses : block_barriers_) {
-      const auto use = std::ranges::find_if(uses, [&](const BarrierUse& other) {
-        return other.instance == own.instance && (!other.number || !own.number || other.number == own.number);
-      });
-      if (use != uses.end()) alike.insert(use->thread == own.thread ? alike.begin() : alike.end(), *use);
+      for (const BarrierUse& use : uses) {
+        if (use.instance != own.instance) continue;
+        is_simple = is_simple && use.is_simple;
+        const bool may_match = !use.number || !own.number || use.number == own.number;
+        if (may_match && (alike.empty() || alike.back().thread != use.thread)) alike.push_back(use);
+      }
     }
-    const auto runs_once = [&](const std::vector<BarrierUse>& uses) {
-      return std::ranges::all_of(uses, [&](const BarrierUse& use) { return use.instance != own.instance || use.runs_once; });
-    };
-    const auto is_known = [](const BarrierUse& use) { return use.number.has_value(); };
-    if (std::ranges::all_of(alike, is_known) || !std::ranges::all_of(block_barriers_, runs_once)) return i64(alike.size());
-    Operand count = i64(0);
+    if (!is_simple || std::ranges::all_of(alike, [](const BarrierUse& use) { return use.number.has_value(); }))
+      return {number, i64(alike.size())};
+    if (!own.number) builder_.store(cell_of(own), builder_.compute(Op::Add, number, i64(1)), {Order::Relaxed});
+    Meeting meeting{i64(0), i64(0)};
     for (const BarrierUse& use : alike) {
-      const Operand is_same = builder_.compute(Op::Eq, number_of(use, number), number);
-      count = builder_.compute(Op::Add, count, builder_.resize(is_same, kValueWidth));
+      const Operand is_same = use.thread == own.thread ? i1(true) : builder_.compute(Op::Eq, number_of(use), number);
+      meeting = {builder_.select(is_same, i64(use.thread), meeting.number),
+                 builder_.compute(Op::Add, meeting.count, builder_.resize(is_same, kValueWidth))};
     }
-    return count;
+    return meeting;
   }
 
   void barrier(Mnemonic& mnemonic) {
@@ -319,8 +328,8 @@ class PtxThread {
     if (!only_arrives && !mnemonic.opcode.take("sync")) fail(mnemonic, "needs .sync or .arrive");
     const BarrierUse own = own_barriers_.at(barriers_written_++);
     const std::string name = std::to_string(tokens_.integer());
-    const Operand number = tokens_.is(",") ? next_value() : i64(0);
-    const Operand count = tokens_.is(",") ? next_value() : members_of(own, number);
+    const Operand named = tokens_.is(",") ? next_value() : i64(0);
+    const auto [number, count] = tokens_.is(",") ? Meeting{named, next_value()} : meeting_at(own, named);
     if (count == i64(0)) tokens_.fail(mnemonic.name, "a barrier needs a count of at least 1");
     if (!only_arrives) return writer_.barrier(name, number, count, Spaces::All);
     // Code has no barrier that lets a thread go on, so a new thread waits in this one's stead. Spawning orders all that
