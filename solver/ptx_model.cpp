@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "core/buffering/load_buffering.hpp"
+#include "core/buffering/needed_reads.hpp"
 #include "core/ir/as_ptx.hpp"
 #include "core/model/fence_orders.hpp"
 
@@ -71,11 +72,19 @@ class PtxCheck {
   // Leaves only the findings that PTX's model has, and says whether the answer is then the one for that model.
   bool is_portable() {
     try {
-      const bool has_race = std::ranges::any_of(portable_.findings, is_race, &Finding::kind);
-      const bool has_all = keep_findings();
+      const Result found = portable_;
+      bool has_all = keep_findings();
       if (!portable_.findings.empty() && !context_.options.all_findings) return true;
-      obstacle_ = has_race ? "the two models differ after a race" : "a finding under scoped RC11 is none under PTX's";
-      if (has_race || !has_all) return false;
+      if (std::ranges::any_of(found.findings, is_race, &Finding::kind)) {
+        obstacle_ = "the two models differ after a race";
+        if (!has_harmless_races(found)) return false;
+        if (context_.options.kinds != with_races(context_.options).kinds) {
+          portable_ = run_as(context_.options, Model::ScopedRc11, context_.budget);
+          has_all = keep_findings();
+        }
+      }
+      obstacle_ = "a finding under scoped RC11 is none under PTX's model";
+      if (!has_all) return false;
       const std::optional<std::string> cycle = possible_load_buffering(code_, Question::Findings, context_.budget);
       obstacle_ = cycle.value_or("");
       return !cycle;
@@ -83,6 +92,24 @@ class PtxCheck {
       obstacle_ = limit.what();
       return portable_.verdict == Verdict::Inconclusive;
     }
+  }
+
+  bool are_harmless(const std::vector<Finding>& findings) const {
+    std::set<std::string> lines;
+    for (const Finding& finding : findings) {
+      if (!is_race(finding.kind)) continue;
+      for (const EventId event : finding.events) lines.insert(code_.source.where((*finding.execution)[event].site));
+    }
+    return are_unobserved(code_, lines);
+  }
+
+  bool has_harmless_races(const Result& found) {
+    if (!are_harmless(found.findings)) return false;
+    if (context_.options.all_findings) return found.reason.empty();
+    Options listing = with_races(context_.options);
+    listing.all_findings = true;
+    const Result all = run_as(listing, Model::ScopedRc11, context_.budget);
+    return all.verdict == Verdict::Violation && all.reason.empty() && are_harmless(all.findings);
   }
 
   bool keep_findings() {

@@ -49,7 +49,7 @@ std::optional<std::string> ptx_hint(const Code& code, const Context& context, co
     return "it is scoped RC11 that objects: under PTX's own model, with --model ptx, this is verified";
   if (result.verdict == Verdict::Violation && finding_key(code.source, result.findings[0]) == finding_key(code.source, finding))
     return std::nullopt;
-  return "PTX's own model does not object to this execution; try --model ptx";
+  return "PTX's own model orders more than scoped RC11, and may not object; try --model ptx";
 }
 
 }  // namespace gpubmc::cli

@@ -40,7 +40,7 @@ class Cycles {
   Cycles(const Code& code, Question question, const Budget& budget)
       : code_(code), targets_(code), stretches_(code, targets_) {
     form_classes();
-    if (question == Question::Findings) mark_blind_classes();
+    if (question == Question::Findings) mark_blind_classes(needed_.emplace(needed_reads(code, targets_)));
     for (size_t at = 0; at < classes_.size(); ++at) add_arcs(at, budget);
   }
 
@@ -81,8 +81,7 @@ class Cycles {
     }
   }
 
-  void mark_blind_classes() {
-    const NeededReads needed = needed_reads(code_, targets_);
+  void mark_blind_classes(const NeededReads& needed) {
     for (Class& own : classes_) {
       const bool is_seen = std::ranges::any_of(own.targets, [&](const Target& one) { return needed.may_see(one); });
       own.is_blind = !is_seen || std::ranges::all_of(own.accesses, [&](Point point) {
@@ -91,7 +90,8 @@ class Cycles {
     }
   }
 
-  // The updates of a blind class that synchronises with nothing can be put in an order that closes no cycle.
+  // Reads that are blind and synchronise with nothing can be given sources that close no cycle: a load by itself, and
+  // the updates of a class all together.
   void add_arcs(size_t from, const Budget& budget) {
     Class& own = classes_[from];
     const size_t before = arcs_.size();
@@ -100,6 +100,7 @@ class Cycles {
       budget.check();
       const Stretches::Found found = stretches_.from(point);
       own.may_acquire |= found.may_acquire;
+      if (stretches_[point].op == Op::Load && !found.may_acquire && needed_ && !needed_->has(stretches_[point])) continue;
       for (const Stretch& stretch : found.stretches)
         arcs_.push_back({from, class_of_.at(stretch.write), &stretches_[point], stretch});
     }
@@ -142,6 +143,7 @@ class Cycles {
   const Code& code_;
   const Targets targets_;
   const Stretches stretches_;
+  std::optional<NeededReads> needed_;  // none: all are
   std::vector<Class> classes_;
   std::map<const Instruction*, size_t> class_of_;
   std::vector<Arc> arcs_;

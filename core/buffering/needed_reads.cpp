@@ -77,4 +77,20 @@ bool NeededReads::may_see(const Target& written) const {
 
 NeededReads needed_reads(const Code& code, const Targets& targets) { return Tracer(code, targets).run(); }
 
+bool are_unobserved(const Code& code, const std::set<std::string>& lines) {
+  const Targets targets(code);
+  NeededReads observers = needed_reads(code, targets);
+  std::set<Target> racy;
+  for (size_t at = 0; at < code.functions.size(); ++at) {
+    for (const CodeBlock& block : code.functions[at].blocks) {
+      for (const Instruction& access : block.body) {
+        if (!is_access(access.op)) continue;
+        if (is_atomic(access.access.order)) observers.targets.insert(targets.of(make_id<FunctionId>(at), access));
+        if (lines.contains(code.source.where(access.site))) racy.insert(targets.of(make_id<FunctionId>(at), access));
+      }
+    }
+  }
+  return std::ranges::none_of(racy, [&](const Target& target) { return observers.may_see(target); });
+}
+
 }  // namespace gpubmc

@@ -15,4 +15,8 @@ struct NeededReads {
 
 NeededReads needed_reads(const Code& code, const Targets& targets);
 
+// Whether the accesses at these lines, each "FILE:LINE", go only to memory that no atomic touches and no needed read sees. A race between
+// them changes nothing else, whatever it lets them read.
+bool are_unobserved(const Code& code, const std::set<std::string>& lines);
+
 }  // namespace gpubmc

@@ -1,6 +1,7 @@
 #include "core/buffering/stretches.hpp"
 
 #include <algorithm>
+#include <tuple>
 
 namespace gpubmc {
 namespace {
@@ -10,10 +11,13 @@ struct State {
   bool is_dependent = false;  // a branch or an address has depended on the read
   std::set<Reg> derived;      // from the read; it says nothing once `is_dependent`
   bool is_own_thread = true;
+  bool covers_block = false;  // the paths stand for every thread of a block, since those have met
   bool is_ordered = true;
   bool has_acquired = false;
   std::optional<Scope> released;  // by the widest fence that the thread has passed since the read
   std::optional<Scope> passed_on;
+  // The locations that the thread has released since it acquired, or at least since the read, each with the scope.
+  std::set<std::tuple<Target, Scope, bool>> sequences;
 
   bool operator==(const State&) const = default;
   bool derives(const Operand& operand) const { return operand.is_register && derived.contains(operand.reg()); }
@@ -43,10 +47,12 @@ struct State {
     is_dependent = is_dependent && other.is_dependent;
     if (is_dependent) derived.clear();
     is_own_thread = is_own_thread && other.is_own_thread;
+    covers_block = covers_block && other.covers_block;
     is_ordered = is_ordered && other.is_ordered;
     has_acquired = has_acquired && other.has_acquired;
     released = std::min(released, other.released);
     passed_on = std::min(passed_on, other.passed_on);
+    std::erase_if(sequences, [&](const auto& sequence) { return !other.sequences.contains(sequence); });
   }
 };
 
@@ -68,6 +74,7 @@ class Stretches::Walk {
     State state{.is_dependent = is_step(read_.access.barrier_use), .has_acquired = acquires_itself(read_)};
     for (const Operand& result : read_.results) state.assign(result, true);
     may_acquire_ = acquires(read_.access.order) || acquires(read_.access.failure_order);
+    begin_sequence(start, state);
     reach(after(start), state);
   }
 
@@ -118,6 +125,7 @@ class Stretches::Walk {
     state.is_dependent |= state.derives(instruction.steering()) ||
                           (op == Op::CompareExchange && state.derives(instruction.expected()));
     if (is_access(op) && !only_reads(op) && is_atomic(instruction.access.order)) note_write(point, state);
+    begin_sequence(point, state);
     if (op == Op::Fence) pass_fence(instruction.access, state);
     if (op == Op::Barrier) return pass_barrier(point, state), false;
     if (is_invocation(op)) {
@@ -142,15 +150,33 @@ class Stretches::Walk {
     if (state.has_acquired) state.passed_on = std::max(state.passed_on, std::optional(fence.scope));
   }
 
-  // What holds in the other members holds in the thread itself.
-  void pass_barrier(Point point, const State& state) {
+  // A later write of the thread to the same location continues the release sequence.
+  void begin_sequence(Point point, State& state) const {
+    const Instruction& write = whole_[point];
+    if ((write.op != Op::Store && write.op != Op::Update) || !releases(write.access.order) ||
+        write.access.stays_in_space || write.access.scope == Scope::Ambient)
+      return;
+    const Target target = whole_.targets_.of(point.function, write);
+    if (!target.is_one_location()) return;
+    state.sequences.emplace(target, write.access.scope, false);
+    state.sequences.emplace(target, write.access.scope, state.has_acquired);
+  }
+
+  // What holds in the other members holds in the thread itself. If they all have paths of their own, those suffice.
+  void pass_barrier(Point point, State state) {
     const Instruction& barrier = whole_[point];
+    if (state.covers_block && barrier.participants != Participants::Counted) {
+      const bool offers = state.derives(barrier.arguments());
+      for (const Operand& result : barrier.results) state.assign(result, offers);
+      return reach(after(point), state);
+    }
     for (const Point met : barrier.is_aligned ? std::span(&point, 1) : std::span(whole_.unaligned_barriers_)) {
       const Instruction& other = whole_[met];
       if (other.participants != barrier.participants ||
           (other.participants != Participants::Counted && other.exchange != barrier.exchange))
         continue;
       State next = state.in_another_thread((barrier.access.spaces & other.access.spaces) == Spaces::All);
+      next.covers_block = other.participants == Participants::Block;
       for (const Operand& result : other.results) next.assign(result, state.derives(barrier.arguments()));
       reach(after(met), next);
     }
@@ -160,12 +186,18 @@ class Stretches::Walk {
     const Instruction& write = whole_[point];
     const bool releases_itself = releases(write.access.order) && !write.access.stays_in_space;
     const Scope scope = widest(write.access.scope);
+    const Target target = whole_.targets_.of(point.function, write);
+    const auto continues = [&](bool after_acquiring) {
+      const auto head = state.sequences.lower_bound({target, scope, after_acquiring});
+      return head != state.sequences.end() && std::get<0>(*head) == target &&
+             state.sequences.contains({target, std::get<1>(*head), after_acquiring});
+    };
     const Stretch path{.write = &write,
                        .is_dependent = state.is_dependent || state.derives(write.written()),
                        .is_ordered = state.is_ordered,
                        .acquires = state.has_acquired,
-                       .releases = releases_itself || state.released >= scope,
-                       .passes_on = (releases_itself && state.has_acquired) || state.passed_on >= scope};
+                       .releases = releases_itself || state.released >= scope || continues(false),
+                       .passes_on = (releases_itself && state.has_acquired) || state.passed_on >= scope || continues(true)};
     Stretch& all = stretches_.try_emplace(point, path).first->second;
     for (bool Stretch::*const holds :
          {&Stretch::is_dependent, &Stretch::is_ordered, &Stretch::acquires, &Stretch::releases, &Stretch::passes_on})

@@ -1,6 +1,7 @@
 #include "core/model/fence_orders.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace gpubmc {
 namespace {
@@ -26,10 +27,28 @@ class FenceSearch {
   Search run() {
     if (suits(PtxAxioms(execution_), wanted_)) return Search::Found;
     if (fences_.size() < 2) return Search::None;
+    if (!wanted_.empty() && std::ranges::any_of(wanted_[0].events, [&](EventId event) { return suits_with_past_first(event); }))
+      return Search::Found;
     return execution_.events.size() > kMaxSearchedEvents ? Search::GaveUp : extend();
   }
 
  private:
+  // If the fences that must happen before an event come first, no other fence orders anything before it.
+  bool suits_with_past_first(EventId event) {
+    budget_.check();
+    EventSet past;
+    {
+      const PtxAxioms unordered(execution_, {});
+      const Relation& hb = unordered.happens_before(execution_[event].space);
+      past = hb.closure(hb.only(event), Direction::Backward);
+    }
+    std::vector<uint32_t> ranks;
+    for (const EventId fence : fences_) ranks.push_back(std::exchange(execution_.events[index(fence)].rank, past[index(fence)] ? 0 : 1));
+    if (suits(PtxAxioms(execution_), wanted_)) return true;
+    for (size_t at = 0; at < fences_.size(); ++at) execution_.events[index(fences_[at])].rank = ranks[at];
+    return false;
+  }
+
   Search extend() {
     budget_.check();
     if ((work_ += execution_.events.size()) > kMaxWork) return Search::GaveUp;
@@ -91,8 +110,7 @@ Search order_fences(Execution& execution, std::span<const Finding> wanted, const
 }
 
 std::optional<Finding> under_ptx(const Finding& finding, const Budget& budget) {
-  if (finding.execution->events.size() > kMaxSearchedEvents)
-    return suits(PtxAxioms(*finding.execution), {&finding, 1}) ? std::optional(finding) : std::nullopt;
+  if (suits(PtxAxioms(*finding.execution), {&finding, 1})) return finding;
   const auto ordered = std::make_shared<Execution>(*finding.execution);
   if (order_fences(*ordered, {&finding, 1}, budget) != Search::Found) return std::nullopt;
   Finding same = finding;
