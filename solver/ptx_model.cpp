@@ -94,22 +94,13 @@ class PtxCheck {
     }
   }
 
-  bool are_harmless(const std::vector<Finding>& findings) const {
-    std::set<std::string> lines;
-    for (const Finding& finding : findings) {
-      if (!is_race(finding.kind)) continue;
-      for (const EventId event : finding.events) lines.insert(code_.source.where((*finding.execution)[event].site));
-    }
-    return are_unobserved(code_, lines);
-  }
-
   bool has_harmless_races(const Result& found) {
-    if (!are_harmless(found.findings)) return false;
+    if (!are_unobserved(code_, found.findings)) return false;
     if (context_.options.all_findings) return found.reason.empty();
     Options listing = with_races(context_.options);
     listing.all_findings = true;
     const Result all = run_as(listing, Model::ScopedRc11, context_.budget);
-    return all.verdict == Verdict::Violation && all.reason.empty() && are_harmless(all.findings);
+    return all.verdict == Verdict::Violation && all.reason.empty() && are_unobserved(code_, all.findings);
   }
 
   bool keep_findings() {

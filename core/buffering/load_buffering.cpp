@@ -12,6 +12,7 @@ namespace {
 struct Class {
   std::vector<Point> accesses;
   std::set<Target> targets;
+  bool is_barrier = false;  // any other atomic on the word of a split barrier is undefined
   bool is_blind = false;  // no value that matters depends on the order of its accesses
   bool may_acquire = false;
 
@@ -64,12 +65,16 @@ class Cycles {
 
  private:
   void form_classes() {
-    std::map<Target, std::vector<Point>> by_target;
-    for (const Point point : stretches_.atomics()) by_target[targets_.of(point.function, stretches_[point])].push_back(point);
-    for (const auto& [target, accesses] : by_target) {
-      Class joined{accesses, {target}};
-      std::erase_if(classes_, [&, &own = target](const Class& other) {
-        if (std::ranges::none_of(other.targets, [&](const Target& one) { return one.may_overlap(own); })) return false;
+    std::map<std::pair<Target, bool>, std::vector<Point>> by_target;
+    for (const Point point : stretches_.atomics()) {
+ const Instruction& access = stretches_[point];
+ by_target[{targets_.of(point.function, access), targets_.is_of_barrier(point.function, access)}].push_back(point);
+}
+    for (const auto& [key, accesses] : by_target) {
+      const Target& own = key.first;
+      Class joined{accesses, {own}, key.second};
+      std::erase_if(classes_, [&](const Class& other) {
+        if (other.is_barrier != joined.is_barrier || std::ranges::none_of(other.targets, [&](const Target& one) { return one.may_overlap(own); })) return false;
         joined.accesses.insert(joined.accesses.end(), other.accesses.begin(), other.accesses.end());
         joined.targets.insert(other.targets.begin(), other.targets.end());
         return true;

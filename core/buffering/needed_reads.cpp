@@ -77,7 +77,12 @@ bool NeededReads::may_see(const Target& written) const {
 
 NeededReads needed_reads(const Code& code, const Targets& targets) { return Tracer(code, targets).run(); }
 
-bool are_unobserved(const Code& code, const std::set<std::string>& lines) {
+bool are_unobserved(const Code& code, const std::vector<Finding>& findings) {
+  std::set<std::string> sites;
+  for (const Finding& finding : findings) {
+    const FindingKey key = finding_key(code.source, finding);
+    if (is_race(finding.kind)) sites.insert(key.sites.begin(), key.sites.end());
+  }
   const Targets targets(code);
   NeededReads observers = needed_reads(code, targets);
   std::set<Target> racy;
@@ -86,7 +91,7 @@ bool are_unobserved(const Code& code, const std::set<std::string>& lines) {
       for (const Instruction& access : block.body) {
         if (!is_access(access.op)) continue;
         if (is_atomic(access.access.order)) observers.targets.insert(targets.of(make_id<FunctionId>(at), access));
-        if (lines.contains(code.source.where(access.site))) racy.insert(targets.of(make_id<FunctionId>(at), access));
+        if (sites.contains(finding_key(code.source, {}, access.site, access.site).sites[0])) racy.insert(targets.of(make_id<FunctionId>(at), access));
       }
     }
   }

@@ -71,7 +71,7 @@ Point after(Point point) { return {point.function, point.block, point.at + 1}; }
 class Stretches::Walk {
  public:
   Walk(const Stretches& whole, Point start) : whole_(whole), read_(whole[start]) {
-    State state{.is_dependent = is_step(read_.access.barrier_use), .has_acquired = acquires_itself(read_)};
+    State state{.is_dependent = whole.targets_.is_of_barrier(start.function, read_), .has_acquired = acquires_itself(read_)};
     for (const Operand& result : read_.results) state.assign(result, true);
     may_acquire_ = acquires(read_.access.order) || acquires(read_.access.failure_order);
     begin_sequence(start, state);
@@ -112,9 +112,11 @@ class Stretches::Walk {
     if (block.end.kind == Terminator::Kind::Return) {
       for (const Point call : whole_.calls_.at(point.function)) reach(after(call), state.without_registers());
     }
-    if (block.end.kind == Terminator::Kind::Exit ||
-        (block.end.kind == Terminator::Kind::Return && whole_.started_.contains(point.function))) {
-      for (const Point join : whole_.joins_) reach(after(join), state.in_another_thread(whole_[join].op == Op::Join));
+    if (block.end.kind != Terminator::Kind::Exit && block.end.kind != Terminator::Kind::Return) return;
+    for (const Point join : whole_.joins_) {
+      const Op wait = whole_[join].op;
+      if (whole_.started_.contains({point.function, wait}) || (block.end.kind == Terminator::Kind::Exit && wait == Op::Join))
+        reach(after(join), state.in_another_thread(wait == Op::Join));
     }
   }
 
@@ -233,7 +235,8 @@ void Stretches::add(Point point, std::vector<FunctionId>& work) {
   for (const FunctionId callee : targets_.callees(point.function, instruction)) {
     if (calls_.try_emplace(callee).second) work.push_back(callee);
     if (instruction.op == Op::Call) calls_[callee].push_back(point);
-    if (instruction.op != Op::Call) started_.insert(callee);
+    if (instruction.op != Op::Call) started_.emplace(callee, Op::Join);
+    if (instruction.op == Op::Issue) started_.emplace(callee, Op::Await);
   }
 }
 

@@ -50,7 +50,7 @@ class Stretches {
   std::vector<Point> unaligned_barriers_;
   std::vector<Point> joins_;                       // and waits for agents
   std::map<FunctionId, std::vector<Point>> calls_;  // by callee; every function that can run has an entry
-  std::set<FunctionId> started_;                   // as threads or agents
+  std::set<std::pair<FunctionId, Op>> started_;  // each with the operation that waits for its end
 };
 
 }  // namespace gpubmc

@@ -142,6 +142,13 @@ Target Targets::of(FunctionId function, const Instruction& access) const {
   return target;
 }
 
+bool Targets::is_of_barrier(FunctionId function, const Instruction& access) const {
+  const Target target = of(function, access);
+  const auto is_own = [&](uint64_t object) { return code_.shared[static_cast<uint32_t>(object)].zeroed; };
+  return is_step(access.access.barrier_use) ||
+         (code_.is_asynchronous && target.is_shared() && std::ranges::all_of(*target.objects, is_own));
+}
+
 std::vector<FunctionId> Targets::callees(FunctionId function, const Instruction& invocation) const {
   const Values objects = values(function, invocation.operands[0]);
   std::vector<FunctionId> found;

@@ -26,6 +26,8 @@ class Targets {
   explicit Targets(const Code& code);
 
   Target of(FunctionId function, const Instruction& access) const;
+  // Whether it is a step of a split barrier, or touches only what the frontend keeps to model one.
+  bool is_of_barrier(FunctionId function, const Instruction& access) const;
   std::vector<FunctionId> callees(FunctionId function, const Instruction& invocation) const;
 
  private:
