@@ -1,18 +1,21 @@
 #include "solver/ptx_model.hpp"
 
 #include <algorithm>
+#include <future>
 #include <utility>
 
 #include "core/buffering/load_buffering.hpp"
 #include "core/buffering/needed_reads.hpp"
 #include "core/ir/as_ptx.hpp"
 #include "core/model/fence_orders.hpp"
+#include "solver/smt/smt.hpp"
 
 namespace gpubmc::solver {
 namespace {
 
-// What PTX's model itself gets for a whole list of findings, once there are some.
+// For a whole list of findings, once there are some.
 constexpr double kListSeconds = 10;
+constexpr std::chrono::seconds kHeadStart{1};
 
 class PtxCheck {
  public:
@@ -21,7 +24,10 @@ class PtxCheck {
 
   Result run(Engine engine) {
     if (context_.options.uses(Reduction::Portability)) {
-      portable_ = run_as(with_races(context_.options), Model::ScopedRc11, context_.budget);
+      if (std::optional<Result> proof = ask_rc11(engine)) {
+        record_ = {.obstacles = {"the protocol prover was quicker"}};
+        return *proof;
+      }
       const bool carries_over = is_portable();
       record_.emplace();
       if (carries_over) record_->effects["verdicts"] = 1;
@@ -36,7 +42,9 @@ class PtxCheck {
   }
 
   void record() const {
-    if (record_) context_.stats.reductions[std::string(name(Reduction::Portability))] = *record_;
+    if (!record_) return;
+    if (context_.stats.reductions.empty()) context_.reset_reduction_stats();
+    context_.stats.reductions[std::string(name(Reduction::Portability))] = *record_;
   }
 
  private:
@@ -47,6 +55,31 @@ class PtxCheck {
     context_.stats.reductions.clear();
     merge(context_.stats, own.stats);
     return result;
+  }
+
+  // Scoped RC11 may search long for a finding that is none here. So the protocol prover joins in, and may give a proof.
+  std::optional<Result> ask_rc11(Engine engine) {
+    const bool may_prove = (engine == Engine::Auto || engine == Engine::Smt) && !code_.is_asynchronous &&
+                           context_.options.allows(Reduction::Protocols) && has_atomic_read(code_);
+    Budget rc11_budget(&context_.budget);
+    Budget prover_budget(&context_.budget);
+    Context prover{context_.options, prover_budget};
+    // The future's destructor waits, so all these outlive the thread.
+    std::future<Result> portable = std::async(may_prove ? std::launch::async : std::launch::deferred, [&] {
+      Result result = run_as(with_races(prover.options), Model::ScopedRc11, rc11_budget);
+      prover_budget.cancel();
+      return result;
+    });
+    std::optional<Result> proof;
+    try {
+      if (portable.wait_for(kHeadStart) == std::future_status::timeout) proof = smt::prove_protocol(code_, prover);
+    } catch (const LimitReached&) {
+      proof.reset();
+    }
+    if (proof) rc11_budget.cancel();
+    portable_ = portable.get();
+    merge(context_.stats, prover.stats);
+    return proof;
   }
 
   Result run_itself() {
@@ -73,18 +106,17 @@ class PtxCheck {
   bool is_portable() {
     try {
       const Result found = portable_;
-      bool has_all = keep_findings();
+      const bool has_all = keep_findings();
       if (!portable_.findings.empty() && !context_.options.all_findings) return true;
+      if (!has_all) return false;
       if (std::ranges::any_of(found.findings, is_race, &Finding::kind)) {
         obstacle_ = "the two models differ after a race";
         if (!has_harmless_races(found)) return false;
         if (context_.options.kinds != with_races(context_.options).kinds) {
           portable_ = run_as(context_.options, Model::ScopedRc11, context_.budget);
-          has_all = keep_findings();
+          if (!keep_findings()) return false;
         }
       }
-      obstacle_ = "a finding under scoped RC11 is none under PTX's model";
-      if (!has_all) return false;
       const std::optional<std::string> cycle = possible_load_buffering(code_, Question::Findings, context_.budget);
       obstacle_ = cycle.value_or("");
       return !cycle;
@@ -99,17 +131,21 @@ class PtxCheck {
     if (context_.options.all_findings) return found.reason.empty();
     Options listing = with_races(context_.options);
     listing.all_findings = true;
-    const Result all = run_as(listing, Model::ScopedRc11, context_.budget);
+    const Result all = run_as(listing, Model::ScopedRc11, Budget(kListSeconds, std::nullopt, &context_.budget));
     return all.verdict == Verdict::Violation && all.reason.empty() && are_unobserved(code_, all.findings);
   }
 
+  // Says whether PTX's model has all those of the kinds that are checked for.
   bool keep_findings() {
-    const std::vector<Finding> found = std::exchange(portable_.findings, {});
-    for (const Finding& finding : found) {
+    bool has_all = true;
+    for (const Finding& finding : std::exchange(portable_.findings, {})) {
       if (!context_.options.kinds.has(finding.kind)) continue;
-      if (std::optional<Finding> same = under_ptx(finding, context_.budget)) portable_.findings.push_back(std::move(*same));
+      const std::optional<Finding> same = under_ptx(finding, context_.budget);
+      if (same) portable_.findings.push_back(*same);
+      has_all = has_all && same;
     }
-    return portable_.findings.size() == found.size();
+    obstacle_ = "PTX's axioms did not accept a finding of scoped RC11";
+    return has_all;
   }
 
   const Code code_;

@@ -154,6 +154,8 @@ class Cycles {
   std::vector<Arc> arcs_;
 };
 
+}  // namespace
+
 bool has_atomic_read(const Code& code) {
   const auto reads = [](const Instruction& one) {
     return is_access(one.op) && one.op != Op::Store && is_atomic(one.access.order) && !is_step(one.access.barrier_use);
@@ -162,8 +164,6 @@ bool has_atomic_read(const Code& code) {
     return std::ranges::any_of(function.blocks, [&](const CodeBlock& block) { return std::ranges::any_of(block.body, reads); });
   });
 }
-
-}  // namespace
 
 std::optional<std::string> possible_load_buffering(const Code& code, Question question, const Budget& budget) {
   return has_atomic_read(code) ? Cycles(code, question, budget).find() : std::nullopt;

@@ -13,6 +13,9 @@
 
 namespace gpubmc {
 
+// Other than the step of a split barrier.
+bool has_atomic_read(const Code& code);
+
 enum class Question : uint8_t { Findings, FinalStates };
 
 // None if there is no such cycle. Otherwise a sentence that names a read, and a write that may overtake it.

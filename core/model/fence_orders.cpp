@@ -6,8 +6,8 @@
 namespace gpubmc {
 namespace {
 
-constexpr size_t kMaxWork = 2'000'000;  // in events judged
-constexpr size_t kMaxSearchedEvents = 50'000;
+constexpr size_t kMaxWork = 200'000;  // in events judged
+constexpr size_t kMaxSearchedFences = 32;
 
 bool suits(const PtxAxioms& axioms, std::span<const Finding> wanted) {
   const auto has = [&](const Finding& finding) { return axioms.has(finding); };
@@ -29,7 +29,7 @@ class FenceSearch {
     if (fences_.size() < 2) return Search::None;
     if (!wanted_.empty() && std::ranges::any_of(wanted_[0].events, [&](EventId event) { return suits_with_past_first(event); }))
       return Search::Found;
-    return execution_.events.size() > kMaxSearchedEvents ? Search::GaveUp : extend();
+    return fences_.size() > kMaxSearchedFences ? Search::GaveUp : extend();
   }
 
  private:
@@ -68,9 +68,8 @@ class FenceSearch {
     return Search::None;
   }
 
-  std::optional<std::pair<EventId, EventId>> open_pair(const PtxAxioms& axioms) {
+  std::optional<std::pair<EventId, EventId>> open_pair(const PtxAxioms& axioms) const {
     for (const EventId a : fences_) {
-      work_ += execution_.events.size() / fences_.size() + fences_.size();
       for (const EventId b : fences_) {
         const auto is_open = [&](Space space) {
           return names(execution_[a].spaces & execution_[b].spaces, space) && !axioms.causes(a, b, space) &&

@@ -146,6 +146,17 @@ Result check(const Code& code, Context& context) {
   return verdict_from(std::move(evidence), context.options, "smt");
 }
 
+std::optional<Result> prove_protocol(const Code& code, Context& context) {
+  if (possible_load_buffering(code, Question::Findings, context.budget)) return std::nullopt;
+  Context own{for_protocols(context.options), context.budget};
+  Registry registry(code);
+  std::optional<Evidence> proof = protocol::prove(code, own, registry, {}, [] {});
+  if (!proof) return std::nullopt;
+  for (const ReductionInfo& info : kReductions) own.close_reduction_stats(info.reduction);
+  merge(context.stats, own.stats);
+  return verdict_from(std::move(*proof), context.options, "smt");
+}
+
 Outcomes outcomes(const Code& code, Context& context, const std::vector<Observed>& observed) {
   if (code.is_asynchronous && !context.options.rules().has(kRc11Axioms)) return {.incomplete_reason = kNoAgentsUnderPtx};
   const OptionsKeeper keeper(context);

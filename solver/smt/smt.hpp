@@ -14,4 +14,7 @@ Result check(const Code& code, Context& context);
 // Limits end in Outcomes::incomplete_reason; an unmodelled construct throws InputError.
 Outcomes outcomes(const Code& code, Context& context, const std::vector<Observed>& observed);
 
+// Under PTX's model, the reduction `protocols` alone: a proof, or nothing.
+std::optional<Result> prove_protocol(const Code& code, Context& context);
+
 }  // namespace gpubmc::smt

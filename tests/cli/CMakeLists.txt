@@ -6,7 +6,7 @@ endif()
 target_compile_definitions(cli_tests PRIVATE GPUBMC_PROGRAM="$<TARGET_FILE:gpubmc>")
 add_dependencies(cli_tests gpubmc)
 
-foreach(name formats limits process reached resident saved_files scan scan_launches scan_team signals)
+foreach(name formats limits models process reached resident saved_files scan scan_launches scan_team signals)
   add_test(NAME ${name} COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/${name}_test.sh $<TARGET_FILE:gpubmc>)
   set_tests_properties(${name} PROPERTIES TIMEOUT 600)
 endforeach()

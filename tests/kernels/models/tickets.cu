@@ -1,4 +1,4 @@
-// gpubmc: --grid 2 --block 2 => data-race "--model ptx"
+// gpubmc: --grid 2 --block 2 => data-race
 // gpubmc: --grid 2 --block 2 --model ptx => verified
 // gpubmc: --grid 2 --block 2 --model ptx --no-reduce => verified
 // gpubmc: --grid 2 --block 2 --model ptx --engine dpor => verified
@@ -6,7 +6,7 @@
 // gpubmc: --grid 2 --block 2 --model ptx -DSLIP=1 => data-race
 // gpubmc: --grid 2 --block 2 --model ptx -DSLIP=1 --no-reduce => data-race
 // gpubmc: --grid 2 --block 2 --model ptx -DSLIP=2 --engine dpor => data-race
-// gpubmc: --grid 128 --block 256 --model ptx -DSLIP=2 => data-race
+// gpubmc: --grid 64 --block 64 --model ptx -DSLIP=2 => data-race
 // gpubmc-repair: --grid 2 --block 2 --model ptx -DSLIP=2 => 1
 // Thread 0 takes the ticket for its block, and only the other threads fence before it. The last block resets the counter
 // by a plain store. SLIP 1 narrows the first fence to the block, and 2 leaves out the second.

@@ -1,4 +1,4 @@
-// gpubmc: --grid 2 --block 1 => data-race "--model ptx"
+// gpubmc: --grid 2 --block 1 => data-race
 // gpubmc: --grid 2 --block 1 --model ptx => verified
 // gpubmc: --grid 2 --block 1 --model ptx -DUNFENCED => data-race
 // gpubmc: --grid 2 --block 1 --model ptx -DUNFENCED --check assertion => assertion
