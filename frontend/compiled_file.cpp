@@ -205,7 +205,8 @@ std::vector<bool> CompiledFile::volatile_loads(size_t kernel, size_t instance) c
     const auto* function = llvm::dyn_cast<llvm::Function>(used);
     if (function == nullptr || !concolic::is_users(*function)) continue;
     for (const llvm::Instruction& instruction : llvm::instructions(*function)) {
-      if (llvm::isa<llvm::LoadInst>(instruction) && instruction.isVolatile()) waits.push_back(is_waited_on(instruction, flow));
+      if (llvm::isa<llvm::LoadInst>(instruction) && instruction.isVolatile())
+        waits.push_back(is_waited_on(instruction, flow));
     }
   }
   return waits;

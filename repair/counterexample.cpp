@@ -74,7 +74,8 @@ class Relabelling {
         events.push_back({.order = Order::SeqCst, .scope = event.scope, .thread = event.thread, .place = event.place});
         needed_.push_back(id);
       }
-      if (options_.rules().seq_cst_fences_synchronise && event.is_access()) event.order = std::min(event.order, Order::AcqRel);
+      if (options_.rules().seq_cst_fences_synchronise && event.is_access())
+        event.order = std::min(event.order, Order::AcqRel);
       events.push_back(event);
       needed_.push_back(id);
     }
@@ -84,9 +85,11 @@ class Relabelling {
 
   // See core/ir/as_ptx.hpp. The fence shares the access's old id, which stays the name of the access.
   bool needs_leading_fence(const Event& event) const {
-    if (!options_.rules().seq_cst_fences_synchronise || !event.is_access() || event.is_update || !has_slot(event)) return false;
+    if (!options_.rules().seq_cst_fences_synchronise || !event.is_access() || event.is_update || !has_slot(event))
+      return false;
     const Slot& slot = after_[candidates_.number(event.site)];
-    return slot.mode.order == Order::SeqCst || (slot.op == Op::CompareExchange && slot.mode.failure_order == Order::SeqCst);
+    return slot.mode.order == Order::SeqCst ||
+           (slot.op == Op::CompareExchange && slot.mode.failure_order == Order::SeqCst);
   }
 
   void name_by_position() {

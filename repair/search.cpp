@@ -115,7 +115,8 @@ Result AssignmentSearch::check(const Assignment& assignment) {
   Result concrete = for_each_launch([&] {
     Options options = context_.options;
     options.all_findings = !code.is_asynchronous;
-    const Replay run = replay(options.rules().seq_cst_fences_synchronise ? as_ptx(code) : code, options, context_.budget, {.max_events = events_of_one_run_});
+    const Replay run = replay(options.rules().seq_cst_fences_synchronise ? as_ptx(code) : code, options,
+                              context_.budget, {.max_events = events_of_one_run_});
     note_flags(*run.execution);
     return run.findings.empty() ? Result{} : Result{.verdict = Verdict::Violation, .findings = run.findings};
   });

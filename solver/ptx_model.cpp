@@ -37,7 +37,8 @@ class PtxCheck {
     Result own = engine == Engine::Summary ? without_proof() : run_itself();
     if (own.verdict != Verdict::Inconclusive) return own;
     if (portable_.verdict == Verdict::Violation && !portable_.findings.empty()) return partial_list();
-    if (portable_.verdict == Verdict::Verified) own.notes.push_back("it is verified under scoped RC11, but " + obstacle_);
+    if (portable_.verdict == Verdict::Verified)
+      own.notes.push_back("it is verified under scoped RC11, but " + obstacle_);
     return own;
   }
 

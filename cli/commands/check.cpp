@@ -70,7 +70,8 @@ report::Report load_and_check(CheckSettings& own, const Settings& settings, cons
   try {
     code = own.load(settings.request, context);
     dump.write(*code);
-    report::Report report = check_with_suppressions(*code, context, settings.engine, own.suppressions, is_for_nvidia(settings.request));
+    report::Report report =
+        check_with_suppressions(*code, context, settings.engine, own.suppressions, is_for_nvidia(settings.request));
     if (report.verdict == Verdict::Verified && settings.request.from && code->host_device == kHostDevice &&
         report.reached.empty())
       report.notes.push_back("`" + *settings.request.from +

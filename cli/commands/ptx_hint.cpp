@@ -36,7 +36,8 @@ std::optional<std::string> ptx_hint(const Code& code, const Context& context, co
   if (context.options.model != Model::ScopedRc11) return std::nullopt;
   const Budget budget(kSeconds, std::nullopt, &context.budget);
   try {
-    if (!is_volatile_race(finding) && (!may_differ(*finding.execution) || under_ptx(finding, budget))) return std::nullopt;
+    if (!is_volatile_race(finding) && (!may_differ(*finding.execution) || under_ptx(finding, budget)))
+      return std::nullopt;
   } catch (const LimitReached&) {
     return std::nullopt;
   }
@@ -47,7 +48,8 @@ std::optional<std::string> ptx_hint(const Code& code, const Context& context, co
   const Result result = solver::check(code, own, solver::Engine::Auto);
   if (result.verdict == Verdict::Verified)
     return "it is scoped RC11 that objects: under PTX's own model, with --model ptx, this is verified";
-  if (result.verdict == Verdict::Violation && finding_key(code.source, result.findings[0]) == finding_key(code.source, finding))
+  if (result.verdict == Verdict::Violation &&
+      finding_key(code.source, result.findings[0]) == finding_key(code.source, finding))
     return std::nullopt;
   return "PTX's own model orders more than scoped RC11, and may not object; try --model ptx";
 }

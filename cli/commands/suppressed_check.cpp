@@ -17,8 +17,14 @@ bool cuts_thread_short(FindingKind kind) {
 
 class SuppressedCheck {
  public:
-  SuppressedCheck(const Code& code, Context& context, solver::Engine engine, Suppressions& suppressions, bool is_for_nvidia)
-      : code_(code), context_(context), engine_(engine), suppressions_(suppressions), asked_(context.options), is_for_nvidia_(is_for_nvidia) {}
+  SuppressedCheck(const Code& code, Context& context, solver::Engine engine, Suppressions& suppressions,
+                  bool is_for_nvidia)
+      : code_(code),
+        context_(context),
+        engine_(engine),
+        suppressions_(suppressions),
+        asked_(context.options),
+        is_for_nvidia_(is_for_nvidia) {}
 
   // Engines stop at the first finding, and are faster for it. Only if that one is suppressed must they find them all.
   report::Report run() {
@@ -53,7 +59,8 @@ class SuppressedCheck {
   // Suppressions keep the order, so with none this explains the engine's first finding.
   void add_ptx_hint(report::Explanation& first) const {
     if (!report_.suppressed.empty()) return;
-    if (const std::optional<std::string> hint = ptx_hint(code_, context_, result_.findings[0])) first.hints.push_back(*hint);
+    if (const std::optional<std::string> hint = ptx_hint(code_, context_, result_.findings[0]))
+      first.hints.push_back(*hint);
   }
 
   void leave_open(std::string reason) {

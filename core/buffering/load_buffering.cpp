@@ -13,7 +13,7 @@ struct Class {
   std::vector<Point> accesses;
   std::set<Target> targets;
   bool is_barrier = false;  // any other atomic on the word of a split barrier is undefined
-  bool is_blind = false;  // no value that matters depends on the order of its accesses
+  bool is_blind = false;    // no value that matters depends on the order of its accesses
   bool may_acquire = false;
 
   bool is_one_location() const { return targets.size() == 1 && targets.begin()->is_one_location(); }
@@ -67,14 +67,16 @@ class Cycles {
   void form_classes() {
     std::map<std::pair<Target, bool>, std::vector<Point>> by_target;
     for (const Point point : stretches_.atomics()) {
- const Instruction& access = stretches_[point];
- by_target[{targets_.of(point.function, access), targets_.is_of_barrier(point.function, access)}].push_back(point);
-}
+      const Instruction& access = stretches_[point];
+      by_target[{targets_.of(point.function, access), targets_.is_of_barrier(point.function, access)}].push_back(point);
+    }
     for (const auto& [key, accesses] : by_target) {
       const Target& own = key.first;
       Class joined{accesses, {own}, key.second};
       std::erase_if(classes_, [&](const Class& other) {
-        if (other.is_barrier != joined.is_barrier || std::ranges::none_of(other.targets, [&](const Target& one) { return one.may_overlap(own); })) return false;
+        if (other.is_barrier != joined.is_barrier ||
+            std::ranges::none_of(other.targets, [&](const Target& one) { return one.may_overlap(own); }))
+          return false;
         joined.accesses.insert(joined.accesses.end(), other.accesses.begin(), other.accesses.end());
         joined.targets.insert(other.targets.begin(), other.targets.end());
         return true;
@@ -105,7 +107,8 @@ class Cycles {
       budget.check();
       const Stretches::Found found = stretches_.from(point);
       own.may_acquire |= found.may_acquire;
-      if (stretches_[point].op == Op::Load && !found.may_acquire && needed_ && !needed_->has(stretches_[point])) continue;
+      if (stretches_[point].op == Op::Load && !found.may_acquire && needed_ && !needed_->has(stretches_[point]))
+        continue;
       for (const Stretch& stretch : found.stretches)
         arcs_.push_back({from, class_of_.at(stretch.write), &stretches_[point], stretch});
     }
@@ -161,7 +164,8 @@ bool has_atomic_read(const Code& code) {
     return is_access(one.op) && one.op != Op::Store && is_atomic(one.access.order) && !is_step(one.access.barrier_use);
   };
   return std::ranges::any_of(code.functions, [&](const Function& function) {
-    return std::ranges::any_of(function.blocks, [&](const CodeBlock& block) { return std::ranges::any_of(block.body, reads); });
+    return std::ranges::any_of(function.blocks,
+                               [&](const CodeBlock& block) { return std::ranges::any_of(block.body, reads); });
   });
 }
 

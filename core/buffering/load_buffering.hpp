@@ -1,7 +1,8 @@
-// Whether PTX's model can give a program something new by way of a cycle of program order and `rf`. The answer holds for
-// a program whose executions without such a cycle have no race, so that only atomics can be on one.
+// Whether PTX's model can give a program something new by way of a cycle of program order and `rf`. The answer holds
+// for a program whose executions without such a cycle have no race, so that only atomics can be on one.
 //
-// Atomics that may overlap form a class. A cycle stays within one strongly connected set of classes, and PTX forbids it:
+// Atomics that may overlap form a class. A cycle stays within one strongly connected set of classes, and PTX forbids
+// it:
 //   - if each of its stretches is a dependency, since it is thin air;
 //   - if it lies in `hb` but for steps of `rf` on one location, since those follow `co`.
 // It changes nothing if it has only updates whose order nobody can tell.

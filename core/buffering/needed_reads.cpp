@@ -91,7 +91,8 @@ bool are_unobserved(const Code& code, const std::vector<Finding>& findings) {
       for (const Instruction& access : block.body) {
         if (!is_access(access.op)) continue;
         if (is_atomic(access.access.order)) observers.targets.insert(targets.of(make_id<FunctionId>(at), access));
-        if (sites.contains(finding_key(code.source, {}, access.site, access.site).sites[0])) racy.insert(targets.of(make_id<FunctionId>(at), access));
+        if (sites.contains(finding_key(code.source, {}, access.site, access.site).sites[0]))
+          racy.insert(targets.of(make_id<FunctionId>(at), access));
       }
     }
   }

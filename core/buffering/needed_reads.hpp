@@ -16,8 +16,8 @@ struct NeededReads {
 
 NeededReads needed_reads(const Code& code, const Targets& targets);
 
-// Whether the accesses at the sites of these races go only to memory that no atomic touches and no needed read sees. A race between
-// them changes nothing else, whatever it lets them read.
+// Whether the accesses at the sites of these races go only to memory that no atomic touches and no needed read sees. A
+// race between them changes nothing else, whatever it lets them read.
 bool are_unobserved(const Code& code, const std::vector<Finding>& findings);
 
 }  // namespace gpubmc

@@ -71,7 +71,8 @@ Point after(Point point) { return {point.function, point.block, point.at + 1}; }
 class Stretches::Walk {
  public:
   Walk(const Stretches& whole, Point start) : whole_(whole), read_(whole[start]) {
-    State state{.is_dependent = whole.targets_.is_of_barrier(start.function, read_), .has_acquired = acquires_itself(read_)};
+    State state{.is_dependent = whole.targets_.is_of_barrier(start.function, read_),
+                .has_acquired = acquires_itself(read_)};
     for (const Operand& result : read_.results) state.assign(result, true);
     may_acquire_ = acquires(read_.access.order) || acquires(read_.access.failure_order);
     begin_sequence(start, state);
@@ -115,7 +116,8 @@ class Stretches::Walk {
     if (block.end.kind != Terminator::Kind::Exit && block.end.kind != Terminator::Kind::Return) return;
     for (const Point join : whole_.joins_) {
       const Op wait = whole_[join].op;
-      if (whole_.started_.contains({point.function, wait}) || (block.end.kind == Terminator::Kind::Exit && wait == Op::Join))
+      if (whole_.started_.contains({point.function, wait}) ||
+          (block.end.kind == Terminator::Kind::Exit && wait == Op::Join))
         reach(after(join), state.in_another_thread(wait == Op::Join));
     }
   }
@@ -124,8 +126,8 @@ class Stretches::Walk {
   bool pass(Point point, State& state) {
     const Instruction& instruction = whole_[point];
     const Op op = instruction.op;
-    state.is_dependent |= state.derives(instruction.steering()) ||
-                          (op == Op::CompareExchange && state.derives(instruction.expected()));
+    state.is_dependent |=
+        state.derives(instruction.steering()) || (op == Op::CompareExchange && state.derives(instruction.expected()));
     if (is_access(op) && !only_reads(op) && is_atomic(instruction.access.order)) note_write(point, state);
     begin_sequence(point, state);
     if (op == Op::Fence) pass_fence(instruction.access, state);
@@ -135,9 +137,9 @@ class Stretches::Walk {
         reach({callee}, op == Op::Call ? state.without_registers() : state.in_another_thread(op != Op::Issue));
     }
     const std::span<const Operand> operands = instruction.operands;
-    const bool is_derived = op == Op::Select
-                                ? state.derives(operands[0]) || (state.derives(operands[1]) && state.derives(operands[2]))
-                                : is_pure(op) && state.derives(operands);
+    const bool is_derived =
+        op == Op::Select ? state.derives(operands[0]) || (state.derives(operands[1]) && state.derives(operands[2]))
+                         : is_pure(op) && state.derives(operands);
     for (const Operand& result : instruction.results) state.assign(result, is_derived);
     return op != Op::Call;
   }
@@ -194,14 +196,15 @@ class Stretches::Walk {
       return head != state.sequences.end() && std::get<0>(*head) == target &&
              state.sequences.contains({target, std::get<1>(*head), after_acquiring});
     };
-    const Stretch path{.write = &write,
-                       .is_dependent = state.is_dependent || state.derives(write.written()),
-                       .is_ordered = state.is_ordered,
-                       .acquires = state.has_acquired,
-                       .releases = releases_itself || state.released >= scope || continues(false),
-                       .passes_on = (releases_itself && state.has_acquired) || state.passed_on >= scope || continues(true)};
+    const Stretch path{
+        .write = &write,
+        .is_dependent = state.is_dependent || state.derives(write.written()),
+        .is_ordered = state.is_ordered,
+        .acquires = state.has_acquired,
+        .releases = releases_itself || state.released >= scope || continues(false),
+        .passes_on = (releases_itself && state.has_acquired) || state.passed_on >= scope || continues(true)};
     Stretch& all = stretches_.try_emplace(point, path).first->second;
-    for (bool Stretch::*const holds :
+    for (bool Stretch::* const holds :
          {&Stretch::is_dependent, &Stretch::is_ordered, &Stretch::acquires, &Stretch::releases, &Stretch::passes_on})
       all.*holds = all.*holds && path.*holds;
   }
@@ -221,7 +224,8 @@ Stretches::Stretches(const Code& code, const Targets& targets) : code_(code), ta
     work.pop_back();
     const std::vector<CodeBlock>& blocks = code[function].blocks;
     for (size_t block = 0; block < blocks.size(); ++block) {
-      for (uint32_t at = 0; at < blocks[block].body.size(); ++at) add({function, make_id<CodeBlockId>(block), at}, work);
+      for (uint32_t at = 0; at < blocks[block].body.size(); ++at)
+        add({function, make_id<CodeBlockId>(block), at}, work);
     }
   }
 }

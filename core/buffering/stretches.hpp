@@ -11,10 +11,10 @@ namespace gpubmc {
 struct Stretch {
   const Instruction* write = nullptr;
   bool is_dependent = false;
-  bool is_ordered = false;   // it lies in `hb`
-  bool acquires = false;     // at the read, or at a fence of its thread that is as wide
-  bool releases = false;     // at the write, or at such a fence
-  bool passes_on = false;    // it acquires, and then releases
+  bool is_ordered = false;  // it lies in `hb`
+  bool acquires = false;    // at the read, or at a fence of its thread that is as wide
+  bool releases = false;    // at the write, or at such a fence
+  bool passes_on = false;   // it acquires, and then releases
 };
 
 // The place of an instruction, or of the terminator after them.
@@ -48,9 +48,9 @@ class Stretches {
   const Targets& targets_;
   std::vector<Point> atomics_;
   std::vector<Point> unaligned_barriers_;
-  std::vector<Point> joins_;                       // and waits for agents
+  std::vector<Point> joins_;                        // and waits for agents
   std::map<FunctionId, std::vector<Point>> calls_;  // by callee; every function that can run has an entry
-  std::set<std::pair<FunctionId, Op>> started_;  // each with the operation that waits for its end
+  std::set<std::pair<FunctionId, Op>> started_;     // each with the operation that waits for its end
 };
 
 }  // namespace gpubmc

@@ -34,11 +34,13 @@ bool Target::is_one_location() const {
 }
 
 bool Target::is_shared() const {
-  return objects && std::ranges::all_of(*objects, [](uint64_t one) { return (one & (kShared | kRepeated)) == kShared; });
+  return objects &&
+         std::ranges::all_of(*objects, [](uint64_t one) { return (one & (kShared | kRepeated)) == kShared; });
 }
 
 Targets::Targets(const Code& code) : code_(code) {
-  for (const Function& function : code.functions) registers_.emplace_back(function.register_count, std::set<uint64_t>{});
+  for (const Function& function : code.functions)
+    registers_.emplace_back(function.register_count, std::set<uint64_t>{});
   for (size_t at = 0; at < code.functions.size(); ++at) include_unassigned(make_id<FunctionId>(at));
   do {
     has_grown_ = false;
@@ -117,7 +119,8 @@ void Targets::propagate(FunctionId function) {
           include(function, instruction.results[0], values(function, choice));
         continue;
       }
-      for (const Operand& result : instruction.results) include(function, result, result_of(function, block, instruction));
+      for (const Operand& result : instruction.results)
+        include(function, result, result_of(function, block, instruction));
       if (!is_invocation(instruction.op)) continue;
       const std::span<const Operand> arguments = instruction.arguments();
       for (const FunctionId callee : callees(function, instruction)) {

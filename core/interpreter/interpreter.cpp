@@ -72,7 +72,8 @@ bool Interpreter::run_locally(const Instruction& instruction) {
     case Op::Unspecified: {
       const Value low = read(instruction.operands[0]);
       const Value span = read(instruction.operands[1]);
-      if (span.bits == 0) write(instruction.results[0], {low.bits, low.guessed || span.guessed, joined(low.origin, span.origin)});
+      if (span.bits == 0)
+        write(instruction.results[0], {low.bits, low.guessed || span.guessed, joined(low.origin, span.origin)});
       return span.bits == 0;
     }
     case Op::SetScope: ambient_ = instruction.access.scope; return true;

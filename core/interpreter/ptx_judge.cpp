@@ -34,7 +34,8 @@ std::vector<Finding> suspects_of(Scheduler& scheduler, const Witness& witness, c
     for (const EventId use : earlier[execution.events[at].object])
       suspect(FindingKind::InvalidAccess, use, make_id<EventId>(at));
   }
-  std::ranges::stable_sort(suspects, {}, [](const Finding& one) { return std::pair(!is_race(one.kind), one.events[1]); });
+  std::ranges::stable_sort(suspects, {},
+                           [](const Finding& one) { return std::pair(!is_race(one.kind), one.events[1]); });
   return suspects;
 }
 

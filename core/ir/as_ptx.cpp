@@ -5,8 +5,8 @@ namespace {
 
 bool is_seq_cst_access(const Instruction& instruction) {
   const AccessMode& mode = instruction.access;
-  return is_access(instruction.op) &&
-         (mode.order == Order::SeqCst || (instruction.op == Op::CompareExchange && mode.failure_order == Order::SeqCst));
+  return is_access(instruction.op) && (mode.order == Order::SeqCst ||
+                                       (instruction.op == Op::CompareExchange && mode.failure_order == Order::SeqCst));
 }
 
 void weaken(Instruction& access) {

@@ -30,7 +30,9 @@ bool is_shared(const Instruction& access, const Definitions& defined) {
          });
 }
 
-bool meets_block(const Instruction& barrier) { return barrier.participants == Participants::Block && barrier.is_aligned; }
+bool meets_block(const Instruction& barrier) {
+  return barrier.participants == Participants::Block && barrier.is_aligned;
+}
 
 bool meets_fixed_lanes(const Instruction& barrier) {
   return barrier.participants == Participants::Warp && !barrier.operands[0].is_register;
@@ -71,7 +73,8 @@ InstructionId voting_barrier(const Code& code, const Function& function, LoopId 
   for (const CodeBlock& block : blocks) {
     for (const Instruction& instruction : block.body) {
       if (!may_repeat(instruction, defined)) return kNone<InstructionId>;
-      if (!is_access(instruction.op) || !(is_atomic(instruction.access.order) || instruction.access.is_volatile)) continue;
+      if (!is_access(instruction.op) || !(is_atomic(instruction.access.order) || instruction.access.is_volatile))
+        continue;
       polls = true;
       polls_global |= !is_shared(instruction, defined);
     }
@@ -87,7 +90,8 @@ InstructionId voting_barrier(const Code& code, const Function& function, LoopId 
              !dominators.dominates(id_of(block), id_of(latch));
     };
     for (const Instruction& instruction : block.body) {
-      if (instruction.op == Op::Barrier && (polls_global || !meets_block(instruction)) && can_lead(instruction, blocks) && std::ranges::none_of(blocks, is_bypassed))
+      if (instruction.op == Op::Barrier && (polls_global || !meets_block(instruction)) &&
+          can_lead(instruction, blocks) && std::ranges::none_of(blocks, is_bypassed))
         return instruction.id;
     }
   }

@@ -1,6 +1,6 @@
-// Spin loops in which a whole block or warp meets: one thread polls, and tells the others through a barrier, a shuffle or
-// shared memory. No thread can see alone that such a loop spins, so the code is given a vote, which every engine then
-// runs.
+// Spin loops in which a whole block or warp meets: one thread polls, and tells the others through a barrier, a shuffle
+// or shared memory. No thread can see alone that such a loop spins, so the code is given a vote, which every engine
+// then runs.
 //
 // An iteration of a thread is *quiet* if it leaves the loop's state as it was, updates nothing to a new value, and
 // makes the stores to shared memory that the one before made. After two that were quiet in all members, they and their

@@ -16,7 +16,8 @@ enum class Axiom : uint8_t { NoThinAir, Atomicity, Coherence, SeqCst, Interleavi
 
 constexpr std::string_view name(Axiom axiom) {
   return std::array{
-      "no-thin-air", "atomicity", "coherence", "seq_cst", "interleaving", "agents", "reads-from"}[static_cast<size_t>(axiom)];
+      "no-thin-air", "atomicity", "coherence", "seq_cst", "interleaving", "agents", "reads-from"}[static_cast<size_t>(
+      axiom)];
 }
 
 // The race that two events would be if `hb` ordered neither way.

@@ -27,7 +27,8 @@ class FenceSearch {
   Search run() {
     if (suits(PtxAxioms(execution_), wanted_)) return Search::Found;
     if (fences_.size() < 2) return Search::None;
-    if (!wanted_.empty() && std::ranges::any_of(wanted_[0].events, [&](EventId event) { return suits_with_past_first(event); }))
+    if (!wanted_.empty() &&
+        std::ranges::any_of(wanted_[0].events, [&](EventId event) { return suits_with_past_first(event); }))
       return Search::Found;
     return fences_.size() > kMaxSearchedFences ? Search::GaveUp : extend();
   }
@@ -43,7 +44,8 @@ class FenceSearch {
       past = hb.closure(hb.only(event), Direction::Backward);
     }
     std::vector<uint32_t> ranks;
-    for (const EventId fence : fences_) ranks.push_back(std::exchange(execution_.events[index(fence)].rank, past[index(fence)] ? 0 : 1));
+    for (const EventId fence : fences_)
+      ranks.push_back(std::exchange(execution_.events[index(fence)].rank, past[index(fence)] ? 0 : 1));
     if (suits(PtxAxioms(execution_), wanted_)) return true;
     for (size_t at = 0; at < fences_.size(); ++at) execution_.events[index(fences_[at])].rank = ranks[at];
     return false;

@@ -9,8 +9,8 @@ namespace gpubmc {
 
 enum class Search : uint8_t { Found, None, GaveUp };
 
-// Ranks the fences so that the execution is consistent and has one of the `wanted` findings, if any are given. The ranks
-// that it has are tried first, and stay unless others are Found.
+// Ranks the fences so that the execution is consistent and has one of the `wanted` findings, if any are given. The
+// ranks that it has are tried first, and stay unless others are Found.
 Search order_fences(Execution& execution, std::span<const Finding> wanted, const Budget& budget);
 
 // The same finding in an execution of PTX's model that differs from its own only in `sc`, if one is found.

@@ -1,7 +1,7 @@
 // PTX's model (Lustig, Sahasrabuddhe and Giroux, ASPLOS 2019) on one execution, written to be compared with the
-// formulas in docs/memory-model.md. The execution has no seq_cst access; see core/ir/as_ptx.hpp. The ranks of its writes
-// extend the partial `co`, and those of its seq_cst fences extend `sc`. Thin air needs the dependencies, which only
-// replay knows; see core/interpreter/dependencies.hpp.
+// formulas in docs/memory-model.md. The execution has no seq_cst access; see core/ir/as_ptx.hpp. The ranks of its
+// writes extend the partial `co`, and those of its seq_cst fences extend `sc`. Thin air needs the dependencies, which
+// only replay knows; see core/interpreter/dependencies.hpp.
 #pragma once
 
 #include <span>

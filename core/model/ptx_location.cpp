@@ -66,7 +66,8 @@ class Location {
   template <class Test>
   bool any_source(size_t read, size_t write, Test test) const {
     for (unsigned byte = 0; !writes(read) && writes(write) && byte < event(read).size; ++byte) {
-      const uint64_t within = static_cast<uint64_t>(event(read).offset) + byte - static_cast<uint64_t>(event(write).offset);
+      const uint64_t within =
+          static_cast<uint64_t>(event(read).offset) + byte - static_cast<uint64_t>(event(write).offset);
       if (within < event(write).size && test(event(read).sources[byte])) return true;
     }
     return false;

@@ -27,8 +27,9 @@ void require_small(const Program& program, const Locations& locations) {
     clauses += static_cast<double>(size) * static_cast<double>(size * size);
   }
   if (clauses + static_cast<double>(accesses) * static_cast<double>(graph) > kMaxPtxClauses) {
-    throw LimitReached("the launch is too large for the direct encoding of PTX's model, with " + std::to_string(accesses) +
-                       " contended accesses and " + std::to_string(fences) + " fences; check a smaller one");
+    throw LimitReached("the launch is too large for the direct encoding of PTX's model, with " +
+                       std::to_string(accesses) + " contended accesses and " + std::to_string(fences) +
+                       " fences; check a smaller one");
   }
 }
 

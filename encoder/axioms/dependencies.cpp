@@ -20,8 +20,7 @@ class TermDependencies {
   }
 
   const Reads& of(Term root) {
-    bottom_up(
-        terms_, root, [&](Term term) { return known_.contains(term.node); }, [&](Term term) { compute(term); });
+    bottom_up(terms_, root, [&](Term term) { return known_.contains(term.node); }, [&](Term term) { compute(term); });
     return known_.at(root.node);
   }
 
@@ -98,8 +97,9 @@ void require_no_dependency_cycle(Relations& relations) {
     graph[control(id)].push_back({loaded(id), kTrue});
     graph[loaded(id)].push_back({stored(id), kTrue});
   }
-  for_each_source(relations,
-                  [&](NodeId write, NodeId read, Term chosen) { graph[stored(write)].push_back({loaded(read), chosen}); });
+  for_each_source(relations, [&](NodeId write, NodeId read, Term chosen) {
+    graph[stored(write)].push_back({loaded(read), chosen});
+  });
   require_acyclic(relations.formula, graph);
 }
 

@@ -1,7 +1,8 @@
 // PTX's no-thin-air: rf ∪ dep is acyclic.
 //
-// `dep` is read off the terms, which have been folded, and a branch shows only in the guards of nodes. So this has just a
-// part of the dependencies that replay follows. It admits more executions than the model, and replay rejects the rest.
+// `dep` is read off the terms, which have been folded, and a branch shows only in the guards of nodes. So this has just
+// a part of the dependencies that replay follows. It admits more executions than the model, and replay rejects the
+// rest.
 #pragma once
 
 #include "encoder/axioms/relations.hpp"

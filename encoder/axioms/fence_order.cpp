@@ -14,7 +14,8 @@ std::vector<Link> fence_order(EncodingContext& encoding) {
   std::vector<Link> steps;
   Graph graph(fences.size());
   const auto add = [&](Vertex from, Vertex to, Term guard) {
-    const Spaces spaces = program[fences[from]].instruction->access.spaces & program[fences[to]].instruction->access.spaces;
+    const Spaces spaces =
+        program[fences[from]].instruction->access.spaces & program[fences[to]].instruction->access.spaces;
     if (guard == kFalse || spaces == Spaces::None) return;
     steps.push_back({fences[from], fences[to], guard, spaces});
     graph[from].push_back({to, guard});

@@ -97,7 +97,8 @@ class LocationEncoder {
 void require_partial_coherence(Relations& relations) {
   if (relations.locations().all().empty()) return;
   for (const Location& location : relations.locations().all()) LocationEncoder(relations, location).run();
-  for (const Space space : kSpaces) require_acyclic(relations.formula, relations.happens_before(space).segments().graph);
+  for (const Space space : kSpaces)
+    require_acyclic(relations.formula, relations.happens_before(space).segments().graph);
 }
 
 }  // namespace gpubmc::encoder

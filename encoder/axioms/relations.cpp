@@ -32,7 +32,8 @@ CausalityOrder& Relations::causality(Space space) {
 }
 
 const std::vector<Link>& Relations::fence_steps() {
-  if (!fence_steps_) fence_steps_ = options.rules().seq_cst_fences_synchronise ? fence_order(*this) : std::vector<Link>{};
+  if (!fence_steps_)
+    fence_steps_ = options.rules().seq_cst_fences_synchronise ? fence_order(*this) : std::vector<Link>{};
   return *fence_steps_;
 }
 

@@ -59,9 +59,11 @@ std::vector<Endpoint> SwEndpoints::tails(NodeId read) const {
   if (reader.instruction->access.is_reduction) return found;
   if (const Term guard = reads_with(terms_, reader, acquires); guard != kFalse)
     found.push_back(endpoint(read, guard, read));
-  for (const NodeId other : context_.options.rules().later_loads_acquire ? locations_.rivals(read) : std::vector<NodeId>{}) {
+  for (const NodeId other :
+       context_.options.rules().later_loads_acquire ? locations_.rivals(read) : std::vector<NodeId>{}) {
     const Node& again = program_[other];
-    if (other < read || again.thread != reader.thread || !again.reads() || again.instruction->access.is_reduction) continue;
+    if (other < read || again.thread != reader.thread || !again.reads() || again.instruction->access.is_reduction)
+      continue;
     const Term guard = terms_.both(reads_with(terms_, again, acquires), locations_.same_extent(read, other));
     if (guard != kFalse) found.push_back(endpoint(other, guard, read));
   }

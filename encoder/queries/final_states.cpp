@@ -149,8 +149,7 @@ Term spinners_are_stuck(Relations& relations) {
       if (!program[write].may_write()) continue;
       const auto excuse = is_waiting.find(write);
       relations.formula.add({!watches, !program[write].writes, !relations.locations().overlap(read, write),
-                             excuse == is_waiting.end() ? kFalse : excuse->second,
-                             relations.has_seen(read, write)});
+                             excuse == is_waiting.end() ? kFalse : excuse->second, relations.has_seen(read, write)});
     }
   }
   return stuck;

@@ -43,7 +43,8 @@ bool Problem::refine(Axiom axiom, Candidate& candidate) {
 
 bool Problem::require(Axiom axiom) {
   if (axiom == Axiom::Atomicity) return false;  // it lies in the order of each location
-  if (options_.rules().is_interleaving && axiom != Axiom::NoThinAir && axiom != Axiom::Agents) axiom = Axiom::Interleaving;
+  if (options_.rules().is_interleaving && axiom != Axiom::NoThinAir && axiom != Axiom::Agents)
+    axiom = Axiom::Interleaving;
   if (!required_.insert(axiom).second) return false;
   const PhaseTimer timer(stats_, "encode");
   formula_.comment("the axiom " + std::string(name(axiom)));

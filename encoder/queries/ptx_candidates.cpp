@@ -62,7 +62,8 @@ void PtxCandidates::add_readings(Valuation& model, Witness& witness, Successors&
     Witness::Reading& reading = witness.readings[moment_of(node)];
     reading.value = model[node.loaded];
     for (unsigned byte = 0; const Piece& piece : relations_.reads_from().pieces(read)) {
-      const NodeId write = std::ranges::find_if(piece.sources, [&](const Source& one) { return model.holds(one.chosen); })->write;
+      const NodeId write =
+          std::ranges::find_if(piece.sources, [&](const Source& one) { return model.holds(one.chosen); })->write;
       if (write != kNone<NodeId>) {
         std::fill_n(reading.sources.begin() + byte, piece.extent.size, moment_of(program_[write]));
         sources[index(read)].push_back(index(write));

@@ -129,8 +129,9 @@ void Races::pair_up(const Representative& one, const Representative& other, std:
     if (!one_stores) holds = terms.both(holds, terms.either(first.writes, second.writes));
     holds = terms.both(terms.both(first.guard, second.guard), terms.both(holds, !is_excused));
     if (holds == kFalse) continue;
-    holds = terms.both(holds, is_asynchronous_ ? agents_.are_unordered(a, b)
-                                               : terms.both(relations_.may_not_precede(a, b, 0), relations_.may_not_precede(b, a, 1)));
+    holds = terms.both(
+        holds, is_asynchronous_ ? agents_.are_unordered(a, b)
+                                : terms.both(relations_.may_not_precede(a, b, 0), relations_.may_not_precede(b, a, 1)));
     const std::array sites{first.instruction->site, second.instruction->site};
     const bool by_site = relations_.options.all_findings;
     if (holds != kFalse &&

@@ -277,7 +277,8 @@ class PtxThread {
   // A thread whose number is computed tells it to the others, in a way that orders nothing. The cell holds 1 more.
   Builder::Pointer cell_of(const BarrierUse& use) {
     const std::string name = "barrier " + std::to_string(use.instance) + " of P" + std::to_string(use.thread);
-    const auto [entry, is_new] = writer_.outline.barriers.try_emplace({writer_.thread.device, writer_.thread.block, name});
+    const auto [entry, is_new] =
+        writer_.outline.barriers.try_emplace({writer_.thread.device, writer_.thread.block, name});
     if (is_new) entry->second = builder_.global(name, kCellBytes).object;
     return {entry->second};
   }

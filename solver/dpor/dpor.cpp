@@ -141,8 +141,8 @@ Evidence explore(const Code& code, Context& context, const Tuning& tuning) {
   passes.run();
   const PassStats& stats = passes.stats();
   const bool stops_all = stats.stopped_by != FindingKinds{} && !stats.any_gets_through;
-  return {passes.findings().list(), passes.error(), passes.gap(), stats.any_uncut, stats.stopped_by,
-                       stops_all, stats.concessions, stats.reached};
+  return {passes.findings().list(), passes.error(), passes.gap(),      stats.any_uncut,
+          stats.stopped_by,         stops_all,      stats.concessions, stats.reached};
 }
 
 // Under PTX's model the graphs are still those of scoped RC11, and replay drops what PTX forbids. This says why PTX may

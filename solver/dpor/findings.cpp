@@ -15,7 +15,8 @@ Confirmation Findings::confirm(const Graph& graph, const CandidateFinding& candi
   Options options = setup.options;
   if (setup.observed != nullptr) {
     // A list of final states says only which kinds of finding occur, so one of each is enough.
-    if (std::ranges::any_of(found_, [&](const auto& entry) { return is_alike(entry.second); })) return Confirmation::Found;
+    if (std::ranges::any_of(found_, [&](const auto& entry) { return is_alike(entry.second); }))
+      return Confirmation::Found;
     options.all_findings = false;
     options.kinds = {};
     options.kinds.add(candidate.kind);

@@ -62,7 +62,8 @@ Reached reached_by_site(const Code& original, const Code& changed, const Reached
     if (reached[index(own.id)]) sites.emplace(own.site, own.op);
   });
   Reached result(original.instruction_count);
-  for_each_instruction(original, [&](const Instruction& own) { result[index(own.id)] = sites.contains({own.site, own.op}); });
+  for_each_instruction(original,
+                       [&](const Instruction& own) { result[index(own.id)] = sites.contains({own.site, own.op}); });
   return result;
 }
 
@@ -182,7 +183,8 @@ std::optional<Evidence> prove(const Code& code, Context& context, Registry& regi
     context.applied(Reduction::Protocols, "states with a choice", prover.proof.branchings);
     context.applied(Reduction::Protocols, "determinate waits", prover.proof.branchings == 0 ? prover.waits : 0);
     context.applied(Reduction::Protocols, "accesses that another thread's stands for", prover.merged);
-    context.applied(Reduction::Protocols, "proofs that need the order of fences", prover.detail == Detail::FenceOrder ? 1 : 0);
+    context.applied(Reduction::Protocols, "proofs that need the order of fences",
+                    prover.detail == Detail::FenceOrder ? 1 : 0);
     context.applied(Reduction::Symmetry, "processes that another stands for", prover.members - prover.classes);
     return evidence;
   } catch (const std::runtime_error& obstacle) {

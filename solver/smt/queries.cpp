@@ -84,7 +84,7 @@ std::optional<ReplayedModel> Queries::find(Term assumption, std::span<const Goal
     // The formula has this axiom. Blocking the model would hide a mistake in its encoding, so that is done only for the
     // gap that encoder/axioms/seq_cst.cpp describes.
     if (context_.options.uses(Reduction::Footprints) || *violated != Axiom::SeqCst ||
- context_.options.rules().seq_cst_fences_synchronise)
+        context_.options.rules().seq_cst_fences_synchronise)
       throw TooCoarse("a witness breaks the axiom " + std::string(name(*violated)) + ", which its formula has");
     problem_.exclude(answer.candidate);
   }

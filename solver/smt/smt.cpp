@@ -121,7 +121,8 @@ Options for_protocols(const Options& options) {
 Evidence solve_under_ptx(const Code& code, Context& context, ProtocolAttempt& attempt) {
   if (code.is_asynchronous) return {.gap = kNoAgentsUnderPtx};
   try {
-    if (context.options.allows(Reduction::Protocols) && !possible_load_buffering(code, Question::Findings, context.budget))
+    if (context.options.allows(Reduction::Protocols) &&
+        !possible_load_buffering(code, Question::Findings, context.budget))
       attempt.start(std::make_shared<Registry>(code), {});
   } catch (const LimitReached& limit) {
     return {.gap = limit.what()};
@@ -158,7 +159,8 @@ std::optional<Result> prove_protocol(const Code& code, Context& context) {
 }
 
 Outcomes outcomes(const Code& code, Context& context, const std::vector<Observed>& observed) {
-  if (code.is_asynchronous && !context.options.rules().has(kRc11Axioms)) return {.incomplete_reason = kNoAgentsUnderPtx};
+  if (code.is_asynchronous && !context.options.rules().has(kRc11Axioms))
+    return {.incomplete_reason = kNoAgentsUnderPtx};
   const OptionsKeeper keeper(context);
   // Every write may be the last, whether or not a thread looks at it.
   context.options.disable(Reduction::Slice);

@@ -76,7 +76,8 @@ class Comparison : public Checks {
     for (const FindingKind kind : kFindingKinds)
       counts_[fmt::format("with {}", name(kind))] += truth_.outcomes.kinds.has(kind);
     const bool is_collective = spins_with(program_, meets_others);
-    if (has(program_, Kind::Spin) && !truth_.is_guessed && (is_collective || pick(Decision::Spins, 4) == 0)) check_spins();
+    if (has(program_, Kind::Spin) && !truth_.is_guessed && (is_collective || pick(Decision::Spins, 4) == 0))
+      check_spins();
     counts_["decided, with a collective spin"] += is_collective && dpor_is_exact_;
     const Options options = varied_options();
     const bool uses_smt = settings_.uses_smt && truth_.outcomes.executions <= kMostExecutionsForSmt;
@@ -199,7 +200,8 @@ class Comparison : public Checks {
       // Without an assumption that fails, only a kind that is not checked for can keep threads from their ends.
       const bool is_stopped = truth_.any_fault || (!truth_.any_gets_through && truth_.outcomes.kinds != FindingKinds{});
       // An execution in which the first launch has yet to end need not be counted as one that gets through.
-      if (program_.launches > 1 && truth_.outcomes.kinds.has(FindingKind::Hang) && result.verdict == Verdict::Inconclusive)
+      if (program_.launches > 1 && truth_.outcomes.kinds.has(FindingKind::Hang) &&
+          result.verdict == Verdict::Inconclusive)
         return;
       require(result.verdict == (truth_.any_uncut && !is_stopped ? Verdict::Verified : Verdict::Inconclusive),
               "verdict", describe);

@@ -51,13 +51,17 @@ class Comparison {
   bool has_race() const { return kinds_.has(FindingKind::DataRace) || kinds_.has(FindingKind::ScopeRace); }
 
   void fail(const std::string& check, const std::string& detail) {
-    if (!mismatch_) mismatch_ = Mismatch{check, fmt::format("{}\nthe axioms give {}, with the probe {}", detail, text(kinds_), probe_)};
+    if (!mismatch_)
+      mismatch_ =
+          Mismatch{check, fmt::format("{}\nthe axioms give {}, with the probe {}", detail, text(kinds_), probe_)};
   }
 
   // A state that needs load buffering if there is one, or a cross of two states, which may be forbidden.
   PtxProbe choose_probe() {
     if (truth_.states.empty() || one_in(4)) return {};
-    const auto any_state = [&] { return *std::next(truth_.states.begin(), static_cast<ptrdiff_t>(random_() % truth_.states.size())); };
+    const auto any_state = [&] {
+      return *std::next(truth_.states.begin(), static_cast<ptrdiff_t>(random_() % truth_.states.size()));
+    };
     std::vector<FinalState> buffered;
     std::ranges::set_difference(truth_.states, truth_.acyclic_states, std::back_inserter(buffered));
     const bool is_buffered = !buffered.empty() && one_in(2);
@@ -85,8 +89,9 @@ class Comparison {
     }
     const FindingKinds expected = common(kinds_, options.kinds);
     // A kind that is not checked for may stop every thread.
-    const bool is_excused = may_be_open || (options.kinds != FindingKinds::all() && kinds_ != FindingKinds{} && expected == FindingKinds{} &&
-                                            result.reason.starts_with("a kind that was not checked for"));
+    const bool is_excused =
+        may_be_open || (options.kinds != FindingKinds::all() && kinds_ != FindingKinds{} &&
+                        expected == FindingKinds{} && result.reason.starts_with("a kind that was not checked for"));
     const bool is_right = result.verdict == Verdict::Verified    ? expected == FindingKinds{}
                           : result.verdict == Verdict::Violation ? expected.has(result.findings[0].kind)
                                                                  : is_excused && result.verdict != Verdict::Error;

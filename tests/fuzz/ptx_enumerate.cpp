@@ -51,7 +51,8 @@ class Enumeration {
     const PtxCommand& read = *slots_[at].command;
     for (size_t other = 0; read.reads() && other < slots_.size(); ++other) {
       const PtxCommand& write = *slots_[other].command;
-      if (other == at || !write.may_write() || (write.location != read.location && !write.index && !read.index)) continue;
+      if (other == at || !write.may_write() || (write.location != read.location && !write.index && !read.index))
+        continue;
       slots_[at].source = other;
       choose(at + 1);
     }
@@ -122,7 +123,8 @@ class Enumeration {
   void add_events(const Slot& slot, std::vector<PtxEvent>& events) const {
     const PtxCommand& command = *slot.command;
     const auto add = [&](PtxEvent::Kind kind, Order order) -> PtxEvent& {
-      return events.emplace_back(PtxEvent{kind, slot.thread, block_of(slot), order, command.scope, slot.known.location, slot.known.stored});
+      return events.emplace_back(
+          PtxEvent{kind, slot.thread, block_of(slot), order, command.scope, slot.known.location, slot.known.stored});
     };
     if (command.kind == Barrier) add(PtxEvent::Kind::Barrier, Order::Plain);
     if (command.kind == Fence || command.order == Order::SeqCst) add(PtxEvent::Kind::Fence, command.order);

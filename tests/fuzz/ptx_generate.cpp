@@ -22,7 +22,8 @@ class Generator {
     is_sloppy_ = one_in(3);
     do {
       program_ = {};
-      (this->*one_of({&Generator::cycle, &Generator::cycle, &Generator::tickets, &Generator::relay, &Generator::scatter}))();
+      (this->*one_of({&Generator::cycle, &Generator::cycle, &Generator::tickets, &Generator::relay,
+                      &Generator::scatter}))();
       while (one_in(3)) append(program_.threads[below(program_.threads.size())], any_command());
       if (program_.threads.size() % 2 == 0 && one_in(program_.threads.size() == 4 ? 1 : 4)) program_.block_size = 2;
       if (program_.block_size > 1 && !has_barrier_ && one_in(2)) add_barriers();
@@ -39,11 +40,14 @@ class Generator {
     return choices.begin()[below(choices.size())];
   }
 
-  Scope scope() { return is_sloppy_ && one_in(3) ? Scope::Block : one_of({Scope::Device, Scope::Device, Scope::System}); }
+  Scope scope() {
+    return is_sloppy_ && one_in(3) ? Scope::Block : one_of({Scope::Device, Scope::Device, Scope::System});
+  }
 
   PtxCommand access(PtxCommand::Kind kind, unsigned location) {
-    PtxCommand command{kind, location, one_in(2) ? Relaxed : one_of({Relaxed, Acquire, Release, AcqRel, AcqRel, SeqCst}),
-                       scope(), 1 + below(2), below(2)};
+    PtxCommand command{
+        kind,    location,     one_in(2) ? Relaxed : one_of({Relaxed, Acquire, Release, AcqRel, AcqRel, SeqCst}),
+        scope(), 1 + below(2), below(2)};
     if (kind == Load || kind == Spin) command.order = read_order(command.order);
     if (kind == Store || kind == Reduce) command.order = write_order(command.order);
     if (kind <= Store && is_sloppy_ && one_in(3)) command.order = Plain;
@@ -53,9 +57,15 @@ class Generator {
 
   PtxCommand::Kind writer() { return one_in(2) ? Store : one_of({Store, Add, Reduce, Exchange, CompareExchange}); }
   PtxCommand::Kind reader() { return one_in(2) ? Load : one_of({Load, Spin, Add, Exchange, CompareExchange}); }
-  PtxCommand fence() { return {.kind = Fence, .order = one_of({SeqCst, SeqCst, AcqRel, Acquire, Release}), .scope = one_in(6) ? Scope::Block : scope()}; }
+  PtxCommand fence() {
+    return {.kind = Fence,
+            .order = one_of({SeqCst, SeqCst, AcqRel, Acquire, Release}),
+            .scope = one_in(6) ? Scope::Block : scope()};
+  }
   PtxCommand plain(unsigned location) { return {one_of({Load, Store}), location, Plain}; }
-  PtxCommand any_command() { return one_in(5) ? fence() : access(one_in(2) ? reader() : writer(), below(kPtxLocations)); }
+  PtxCommand any_command() {
+    return one_in(5) ? fence() : access(one_in(2) ? reader() : writer(), below(kPtxLocations));
+  }
 
   // It may come to depend on an earlier read.
   void append(Thread& thread, PtxCommand command) {
@@ -79,7 +89,7 @@ class Generator {
     program_.threads.resize(one_of({2, 2, 2, 3, 3, 4}));
     const unsigned locations = one_in(6) ? 1 : std::min<unsigned>(program_.threads.size(), 2 + below(2));
     const bool buffers = one_in(2);
-    for (unsigned at = 0; Thread& thread : program_.threads) {
+    for (unsigned at = 0; Thread & thread : program_.threads) {
       thread.push_back(access(buffers || one_in(2) ? reader() : writer(), at++ % locations));
       if (one_in(3)) append(thread, fence());
       append(thread, access(buffers || one_in(2) ? writer() : reader(), at % locations));
@@ -115,7 +125,7 @@ class Generator {
   // Each thread waits for the one before it, and the last goes to the data of the first.
   void relay() {
     program_.threads.resize(2 + below(2));
-    for (unsigned at = 0; Thread& thread : program_.threads) {
+    for (unsigned at = 0; Thread & thread : program_.threads) {
       const bool is_last = at + 1 == program_.threads.size();
       if (at == 0) thread.push_back(one_in(3) ? access(writer(), 0) : plain(0));
       if (at > 0) thread.push_back(access(Spin, at));
@@ -178,8 +188,11 @@ PtxProgram generate_ptx(uint64_t seed) { return Generator(seed).run(); }
 PtxProgram shrink(PtxProgram program, const std::function<bool(const PtxProgram&)>& still_fails) {
   for (size_t thread = 0; thread < program.threads.size(); ++thread) {
     for (size_t at = program.threads[thread].size(); at-- > 0;) {
-      const auto uses_it = [&](const PtxCommand& one) { return one.addend == at || one.index == at || one.condition == at; };
-      if (program.threads[thread][at].kind == Barrier || std::ranges::any_of(program.threads[thread], uses_it)) continue;
+      const auto uses_it = [&](const PtxCommand& one) {
+        return one.addend == at || one.index == at || one.condition == at;
+      };
+      if (program.threads[thread][at].kind == Barrier || std::ranges::any_of(program.threads[thread], uses_it))
+        continue;
       PtxProgram smaller = program;
       smaller.threads[thread][at] = {};
       if (still_fails(smaller)) program = smaller;

@@ -14,15 +14,23 @@ class Matrix {
 
   bool operator()(size_t a, size_t b) const { return (rows_[a] >> b & 1) != 0; }
   void add(size_t a, size_t b) { rows_[a] |= uint64_t{1} << b; }
-  bool is_empty() const { return std::all_of(rows_.begin(), rows_.begin() + size_, [](uint64_t row) { return row == 0; }); }
+  bool is_empty() const {
+    return std::all_of(rows_.begin(), rows_.begin() + size_, [](uint64_t row) { return row == 0; });
+  }
   bool is_irreflexive() const {
     return map([&](size_t a) { return rows_[a] & uint64_t{1} << a; }).is_empty();
   }
   bool is_acyclic() const { return closure().is_irreflexive(); }
 
-  Matrix operator|(const Matrix& other) const { return map([&](size_t a) { return rows_[a] | other.rows_[a]; }); }
-  Matrix operator&(const Matrix& other) const { return map([&](size_t a) { return rows_[a] & other.rows_[a]; }); }
-  Matrix operator-(const Matrix& other) const { return map([&](size_t a) { return rows_[a] & ~other.rows_[a]; }); }
+  Matrix operator|(const Matrix& other) const {
+    return map([&](size_t a) { return rows_[a] | other.rows_[a]; });
+  }
+  Matrix operator&(const Matrix& other) const {
+    return map([&](size_t a) { return rows_[a] & other.rows_[a]; });
+  }
+  Matrix operator-(const Matrix& other) const {
+    return map([&](size_t a) { return rows_[a] & ~other.rows_[a]; });
+  }
   Matrix operator*(const Matrix& other) const {
     return map([&](size_t a) {
       uint64_t row = 0;
@@ -30,7 +38,9 @@ class Matrix {
       return row;
     });
   }
-  Matrix optional() const { return map([&](size_t a) { return rows_[a] | uint64_t{1} << a; }); }
+  Matrix optional() const {
+    return map([&](size_t a) { return rows_[a] | uint64_t{1} << a; });
+  }
   Matrix closure() const {
     Matrix closed = *this;
     for (size_t middle = 0; middle < size_; ++middle) {
@@ -97,7 +107,9 @@ class Graph {
   Matrix events(Holds holds) const {
     return pairs([&](const PtxEvent& a, const PtxEvent& b) { return &a == &b && holds(a); });
   }
-  bool is_source(const PtxEvent& write, const PtxEvent& read) const { return read.source && &events_[*read.source] == &write; }
+  bool is_source(const PtxEvent& write, const PtxEvent& read) const {
+    return read.source && &events_[*read.source] == &write;
+  }
 
   void judge(const Matrix& cause) {
     if (!(rf_ * cause).is_irreflexive()) return;
@@ -146,7 +158,8 @@ class Graph {
   }
 
   bool is_coherent(const History& history, const Matrix& co) const {
-    if (!(co * co - co).is_empty() || std::ranges::any_of(history.writes, [&](size_t one) { return history.cause(one, one); }))
+    if (!(co * co - co).is_empty() ||
+        std::ranges::any_of(history.writes, [&](size_t one) { return history.cause(one, one); }))
       return false;
     Matrix fr(events_.size());
     for (size_t read = 0; read < events_.size(); ++read) {
@@ -187,16 +200,18 @@ class Graph {
 
   bool is_stuck(const std::array<Last, kPtxLocations>& last) const {
     return pairs([&](const PtxEvent& a, const PtxEvent& b) {
-             return a.spins && b.spins && a.location == b.location && (a.source != b.source || !last[a.location].contains(a.source));
-           }).is_empty();
+             return a.spins && b.spins && a.location == b.location &&
+                    (a.source != b.source || !last[a.location].contains(a.source));
+           })
+        .is_empty();
   }
 
   const std::vector<PtxEvent>& events_;
   const std::optional<FinalState>& registers_;
   PtxTruth& truth_;
   const Matrix po_ = pairs([](const PtxEvent& a, const PtxEvent& b) { return a.thread == b.thread && &a < &b; });
-  const Matrix loc_ =
-      pairs([](const PtxEvent& a, const PtxEvent& b) { return is_access(a) && is_access(b) && a.location == b.location; });
+  const Matrix loc_ = pairs(
+      [](const PtxEvent& a, const PtxEvent& b) { return is_access(a) && is_access(b) && a.location == b.location; });
   const Matrix rf_ = pairs([&](const PtxEvent& a, const PtxEvent& b) { return is_source(a, b); });
   const Matrix rmw_ = pairs([](const PtxEvent& a, const PtxEvent& b) { return b.is_update && &a + 1 == &b; });
   const Matrix ms_ = pairs([](const PtxEvent& a, const PtxEvent& b) {
@@ -207,8 +222,10 @@ class Graph {
   const Matrix strong_ = events([](const PtxEvent& e) { return is_atomic(e.order); });
   const Matrix obs_ = (strong_ * (ms_ & rf_) * strong_) * (rmw_ * (ms_ & rf_) * strong_).closure().optional() *
                       events([](const PtxEvent& e) { return !e.is_reduction; });
-  const Matrix barrier_ =
-      pairs([](const PtxEvent& a, const PtxEvent& b) { return a.kind == Barrier && b.kind == Barrier && a.block == b.block; }) * po_;
+  const Matrix barrier_ = pairs([](const PtxEvent& a, const PtxEvent& b) {
+                            return a.kind == Barrier && b.kind == Barrier && a.block == b.block;
+                          }) *
+                          po_;
   const bool is_acyclic_ = (po_ | rf_ | barrier_).is_acyclic();
 };
 

@@ -90,7 +90,8 @@ class Lowering {
       case Add:
       case Reduce: return b_.assign(result, b_.update(Update::Add, place, value, mode));
       case Exchange: return b_.assign(result, b_.update(Update::Exchange, place, value, mode));
-      case CompareExchange: return b_.assign(result, b_.compare_exchange(place, i32(command.expected), value, mode).old);
+      case CompareExchange:
+        return b_.assign(result, b_.compare_exchange(place, i32(command.expected), value, mode).old);
       case Fence: return b_.fence(command.order, command.scope);
       case Barrier: b_.emit(Op::Barrier, {i64(0), i64(0), i64(0), i32(0), i32(0)});
     }
@@ -109,7 +110,8 @@ class Lowering {
 LoweredPtx lower(const PtxProgram& program, const PtxProbe& probe) { return Lowering(program).run(probe); }
 
 std::string print(const PtxProgram& program) {
-  constexpr std::array kNames{"", "load", "spin", "store", "add", "reduce", "exchange", "compare_exchange", "fence", "barrier"};
+  constexpr std::array kNames{"",      "load",   "spin", "store", "add", "reduce", "exchange", "compare_exchange",
+                              "fence", "barrier"};
   std::string text;
   for (size_t thread = 0; thread < program.threads.size(); ++thread) {
     text += fmt::format("thread {} of block {}\n", thread, thread / program.block_size);
@@ -118,7 +120,8 @@ std::string print(const PtxProgram& program) {
       if (command.kind == Nothing) continue;
       text += command.condition ? fmt::format("  if r{} == {}: ", *command.condition, command.wanted) : "  ";
       if (command.has_register()) text += fmt::format("r{} = ", at);
-      text += fmt::format("{} {} {}", kNames[static_cast<size_t>(command.kind)], name(command.order), name(command.scope));
+      text +=
+          fmt::format("{} {} {}", kNames[static_cast<size_t>(command.kind)], name(command.order), name(command.scope));
       if (command.is_access()) text += fmt::format(" x{}", command.location);
       if (command.index) text += fmt::format("[r{} & 1]", *command.index);
       if (command.kind == CompareExchange) text += fmt::format(", {}", command.expected);

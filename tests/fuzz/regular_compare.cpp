@@ -30,7 +30,7 @@ std::optional<Mismatch> compare(const Regular& program, uint64_t seed, Counts& c
     const Result unrolled = check(program.code, options, solver::Engine::Smt);
     if (unrolled.verdict != Verdict::Verified && unrolled.verdict != Verdict::Violation) return std::nullopt;
     ++counts["regular: both decided"];
-    for (const std::string& feature : program.features) 
+    for (const std::string& feature : program.features)
       ++counts[fmt::format("regular: both decided, with {}: {}", feature, name(summarised.verdict))];
     if (unrolled.verdict == summarised.verdict) return std::nullopt;
     const Finding& finding = (unrolled.findings.empty() ? summarised : unrolled).findings[0];

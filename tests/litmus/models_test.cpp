@@ -63,7 +63,8 @@ TEST_CASE("a barrier whose number is computed waits only for the threads that ha
     const Test test = parse(
         "PTX t\n{}\nP0@cta 0,gpu 0 | P1@cta 0,gpu 0 | P2@cta 1,gpu 0;\n"
         "ld.relaxed.gpu r0, n | st.relaxed.gpu x, 1 | st.relaxed.gpu n, 1;\nbar.cta.sync 0, r0 | bar.cta.sync 0, 1 |;\n"
-        "ld.relaxed.gpu r1, x | |;\nexists (P0:r1 == 0 /\\ P0:r0 == " + number + ")",
+        "ld.relaxed.gpu r1, x | |;\nexists (P0:r1 == 0 /\\ P0:r0 == " +
+            number + ")",
         "t.litmus");
     return answer(test, Model::ScopedRc11, solver::Engine::Both);
   };

@@ -8,7 +8,12 @@ namespace gpubmc::protocol {
 class Ledger {
  public:
   Ledger(Catalogue& catalogue, const State& state, const Group& group, const MemoryModel& model, bool orders_fences)
-      : holders(group.holders), catalogue_(&catalogue), state_(&state), group_(&group), model_(&model), orders_fences_(orders_fences) {}
+      : holders(group.holders),
+        catalogue_(&catalogue),
+        state_(&state),
+        group_(&group),
+        model_(&model),
+        orders_fences_(orders_fences) {}
 
   // A step begins with nothing, learns from each that it waits for, and then acts.
   void begin(const Step& step);

@@ -262,7 +262,8 @@ class Mover::Run {
       return std::ranges::any_of(catalogue_.footprints[id].step->touches,
                                  [](const Touch& touch) { return touch.writes && !touch.is_strong; });
     };
-    return state_.epoch + (mover_.detail_ == Detail::Epochs && std::ranges::any_of(ledger_.accesses, writes_data) ? 1 : 0);
+    return state_.epoch +
+           (mover_.detail_ == Detail::Epochs && std::ranges::any_of(ledger_.accesses, writes_data) ? 1 : 0);
   }
 
   void note_stopped() {
@@ -315,7 +316,8 @@ class Mover::Run {
 
   // A failed compare-exchange is rarely what fences are there for, and leaving it out lets its runs be merged.
   void note_read(const Step& step, WordId word, Token value) {
-    if (step.writes == kNone<ExprId> && !ledger_.fenced().empty()) fenced_reads_.push_back({word, value, ledger_.fenced()});
+    if (step.writes == kNone<ExprId> && !ledger_.fenced().empty())
+      fenced_reads_.push_back({word, value, ledger_.fenced()});
   }
 
   Value as_read(const Message& message, LocalId writer, ExprId reader) const {
@@ -413,8 +415,8 @@ class Mover::Run {
   bool is_covered() {
     std::vector<std::shared_ptr<const Run>>& earlier = visited_[needed_local()];
     const auto covers = [&](const std::shared_ptr<const Run>& run) {
-      return run->stored_ == stored_ && run->fenced_reads_ == fenced_reads_ && std::ranges::includes(stale_reads_, run->stale_reads_) &&
-             run->ledger_.knows_no_more_than(ledger_);
+      return run->stored_ == stored_ && run->fenced_reads_ == fenced_reads_ &&
+             std::ranges::includes(stale_reads_, run->stale_reads_) && run->ledger_.knows_no_more_than(ledger_);
     };
     if (std::ranges::any_of(earlier, covers)) return true;
     earlier.push_back(std::make_shared<const Run>(*this));
@@ -457,8 +459,8 @@ class Mover::Run {
     const uint32_t next_epoch = epoch();
     const LocalId local = catalogue_.intern(needed_local());
     if (!write_ && !expansion_.moves.empty() && absorb(expansion_.moves.back(), local)) return;
-    expansion_.moves.push_back({runner_.group, local, std::move(ledger_.holders),
-                                std::move(ledger_.accesses), std::move(stored_), std::move(write_), std::move(fenced_reads_), steps_passed_,
+    expansion_.moves.push_back({runner_.group, local, std::move(ledger_.holders), std::move(ledger_.accesses),
+                                std::move(stored_), std::move(write_), std::move(fenced_reads_), steps_passed_,
                                 next_epoch, is_real_});
   }
 

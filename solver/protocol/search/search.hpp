@@ -4,8 +4,8 @@
 
 #include <functional>
 
-#include "solver/protocol/search/moves.hpp"
 #include "core/execution/context.hpp"
+#include "solver/protocol/search/moves.hpp"
 #include "solver/protocol/skeleton/skeleton.hpp"
 
 namespace gpubmc::protocol {

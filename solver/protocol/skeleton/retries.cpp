@@ -20,17 +20,20 @@ struct Retry {
 
 bool may_copy(Reg reg, const Operand& source, const Definitions& defined, unsigned depth = 0) {
   return reg == source.reg() ||
-         (depth < kMaxCopies && std::ranges::any_of(defined[index(reg)], [&](const Definition& definition) {
-            const Instruction* by = definition.instruction;
-            const std::span<const Operand> from = by == nullptr          ? std::span(&definition.moved, 1)
-                                                  : by->op == Op::Move   ? std::span(by->operands)
-                                                  : by->op == Op::Select ? std::span(by->operands).subspan(1)
-                                                                         : std::span<const Operand>();
-            return (by == nullptr || by->results[0].width == source.width) &&
-                   std::ranges::any_of(from, [&](const Operand& operand) {
-                     return operand.is_register && may_copy(operand.reg(), source, defined, depth + 1);
-                   });
-          }));
+         (depth < kMaxCopies &&
+          std::ranges::any_of(
+              defined[index(reg)],
+              [&](const Definition& definition) {
+                const Instruction* by = definition.instruction;
+                const std::span<const Operand> from = by == nullptr          ? std::span(&definition.moved, 1)
+                                                      : by->op == Op::Move   ? std::span(by->operands)
+                                                      : by->op == Op::Select ? std::span(by->operands).subspan(1)
+                                                                             : std::span<const Operand>();
+                return (by == nullptr || by->results[0].width == source.width) &&
+                       std::ranges::any_of(from, [&](const Operand& operand) {
+                         return operand.is_register && may_copy(operand.reg(), source, defined, depth + 1);
+                       });
+              }));
 }
 
 std::optional<Retry> retry_of(const Code& code, const Function& function, LoopId id) {
@@ -54,7 +57,8 @@ std::optional<Retry> retry_of(const Code& code, const Function& function, LoopId
     if (may_copy(reg, found, defined)) retry.keepers.push_back(Operand::of(reg, found.width));
   }
   const auto is_fixed_afterwards = [&](const Operand& operand) {
-    return !operand.is_register || (defined[operand.bits].size() <= 1 && std::ranges::count(retry.loop.state, operand.reg()) == 0);
+    return !operand.is_register ||
+           (defined[operand.bits].size() <= 1 && std::ranges::count(retry.loop.state, operand.reg()) == 0);
   };
   const bool fits = !retry.keepers.empty() && std::ranges::all_of(retry.exchange.results, is_fixed_afterwards) &&
                     is_fixed_afterwards(retry.exchange.object()) && is_fixed_afterwards(retry.exchange.offset()) &&
@@ -98,7 +102,8 @@ class RetryWriter {
     const Instruction& exchange = retry_.exchange;
     CodeBlock block;
     const auto compute = [&](Op op, Operand a, Operand b) {
-      block.body.push_back({.op = op, .operands = {a, b}, .results = {function_.new_register(1)}, .site = exchange.site});
+      block.body.push_back(
+          {.op = op, .operands = {a, b}, .results = {function_.new_register(1)}, .site = exchange.site});
       return block.body.back().results[0];
     };
     Operand keeps_found = compute(Op::Xor, exchange.results[1], i1(true));

@@ -115,7 +115,8 @@ void cast_fences(const encoder::Program& program, const Options& options, Roles&
     if (node.kind != Node::Kind::Fence || (node.instruction->access.spaces & roles.spaces) != roles.spaces) continue;
     NodeRole& own = roles.of_nodes[at];
     own.orders_fences = is_seq_cst_fence(node) && node.scope >= fences.common_scope();
-    if ((own.orders_fences && options.rules().seq_cst_fences_synchronise) || actors.contains(node.thread)) own.role = Role::Fence;
+    if ((own.orders_fences && options.rules().seq_cst_fences_synchronise) || actors.contains(node.thread))
+      own.role = Role::Fence;
   }
 }
 

@@ -69,7 +69,7 @@ struct Step {
   ExprId rewrites = kNone<ExprId>;  // an update writes what it read
   bool can_change = false;
   bool is_continued = false;  // a later store of its thread may continue its release sequence
-  bool begins_poll = false;  // it is atomic, and no earlier read belongs to its iteration of a spin loop
+  bool begins_poll = false;   // it is atomic, and no earlier read belongs to its iteration of a spin loop
   // Stop, of a spin loop: its last iteration has the thread's steps from this one on.
   StepId iteration{};
   ExprId by_chance = kNone<ExprId>;

@@ -93,7 +93,8 @@ class Translator {
     }
     if (atom.kind == Atom::Kind::Operation) {
       if (atom.op() == Op::Popcount)
-        return count_of(unshifted(atom.arguments[0], constant(-1, atom.width())), width, static_cast<uint64_t>(atom.range.high));
+        return count_of(unshifted(atom.arguments[0], constant(-1, atom.width())), width,
+                        static_cast<uint64_t>(atom.range.high));
       const Term first = value(atom.arguments[0], atom.width());
       return terms_.resize(terms_.apply(atom.op(), first, value(atom.arguments[1], atom.width())), width);
     }
@@ -112,7 +113,8 @@ class Translator {
     }
     if (atom != nullptr && atom->kind == Atom::Kind::Floor && is_power_of_two(atom->arguments[1]) &&
         Range::of_unsigned(mask.width).contains(algebra_.range(atom->arguments[0])))
-      return unshifted(atom->arguments[0], terms_.apply(Op::Mul, mask, constant(atom->arguments[1].constant, mask.width)));
+      return unshifted(atom->arguments[0],
+                       terms_.apply(Op::Mul, mask, constant(atom->arguments[1].constant, mask.width)));
     return terms_.apply(Op::And, value(form, mask.width), mask);
   }
 

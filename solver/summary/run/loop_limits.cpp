@@ -125,9 +125,9 @@ void LoopSummariser::note_carried_values(const Waiting& back) {
       return words_.as_signed(word, slot.width);
     };
     const Form now = number(value_of(slot, counter_), entering_.guard);
-    const Condition follows = algebra_.choose(is_first, algebra_.equal(now, number(slot.first, entering_.guard)),
-                                              algebra_.both(before(back.guard),
-                                                            algebra_.equal(now, before(number(read(slot, back), back.guard)))));
+    const Condition follows = algebra_.choose(
+        is_first, algebra_.equal(now, number(slot.first, entering_.guard)),
+        algebra_.both(before(back.guard), algebra_.equal(now, before(number(read(slot, back), back.guard)))));
     executor_.task_->launch->facts.push_back(algebra_.either(!runs, follows));
   }
 }
