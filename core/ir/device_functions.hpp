@@ -9,6 +9,9 @@ namespace gpubmc {
 
 enum class IndirectCalls : uint8_t { ReachNothing, ReachAll };
 
+// These, and what they call, start or issue.
+std::set<FunctionId> reachable_functions(const Code& code, std::set<FunctionId> found, IndirectCalls indirect);
+
 // The kernels, and what they call or issue.
 std::set<FunctionId> device_functions(const Code& code, IndirectCalls indirect);
 

@@ -15,32 +15,28 @@ static const Word kNanFill = 0x7ff77ff77ff77ff7;
 // `first`, `width` and `row_bytes` are the first dimension's start, extent and box, in bytes.
 #define BOX char *tensor, Word format, long first, long width, Word row_bytes, AXIS(1), AXIS(2), AXIS(3), AXIS(4)
 
-// Each level has the `offset` in the tensor and whether it `is_inside`, from those of the level round it.
-#define FOR_AXIS(n, outer)                                                                                          \
-  for (Word left##n = (unsigned)box##n, at##n = start##n, offset##n = 0, is_inside##n = 0;                          \
-       left##n != 0 &&                                                                                              \
-       (offset##n = offset##outer + at##n * pitch##n, is_inside##n = is_inside##outer & (at##n < extent##n), true); \
-       --left##n, at##n += box##n >> 32)
+#define FOR_AXIS(n) \
+  for (Word left##n = (unsigned)box##n, at##n = start##n; left##n != 0; --left##n, at##n += box##n >> 32)
 
 // Runs the statement for each chunk, with `in_tile` and `in_tensor` pointing to it. `column` is its offset in the
 // tensor's row, and `end` that row's length, or 0 outside the tensor. No loop's length depends on the coordinates.
-#define FOR_EACH_CHUNK(tile, statement)                                         \
-  {                                                                             \
-    const Word bits = swizzled_bits(kChunk << field_of(format, kSwizzleField)); \
-    Word place = place_in_period(tile);                                         \
-    char* const period = (tile) - place;                                        \
-    char* const origin = global_memory(tensor) + first;                         \
-    const Word offset5 = 0, is_inside5 = 1;                                     \
-    FOR_AXIS(4, 5) FOR_AXIS(3, 4) FOR_AXIS(2, 3) FOR_AXIS(1, 2) {               \
-      char* const row = origin + offset1;                                       \
-      const Word end = width & -is_inside1;                                     \
-      for (Word at = 0; at != row_bytes; at += kChunk, place += kChunk) {       \
-        char* const in_tile = period + swizzled(place, bits);                   \
-        char* const in_tensor = row + at;                                       \
-        const Word column = first + at;                                         \
-        statement;                                                              \
-      }                                                                         \
-    }                                                                           \
+#define FOR_EACH_CHUNK(tile, statement)                                                             \
+  {                                                                                                 \
+    const Word bits = swizzled_bits(kChunk << field_of(format, kSwizzleField));                     \
+    Word place = place_in_period(tile);                                                             \
+    char* const period = (tile) - place;                                                            \
+    char* const origin = global_memory(tensor) + first;                                             \
+    FOR_AXIS(4) FOR_AXIS(3) FOR_AXIS(2) FOR_AXIS(1) {                                               \
+      char* const row = origin + at1 * pitch1 + at2 * pitch2 + at3 * pitch3 + at4 * pitch4;         \
+      const Word is_inside = (at1 < extent1) & (at2 < extent2) & (at3 < extent3) & (at4 < extent4); \
+      const Word end = width & -is_inside;                                                          \
+      for (Word at = 0; at != row_bytes; at += kChunk, place += kChunk) {                           \
+        char* const in_tile = period + swizzled(place, bits);                                       \
+        char* const in_tensor = row + at;                                                           \
+        const Word column = first + at;                                                             \
+        statement;                                                                                  \
+      }                                                                                             \
+    }                                                                                               \
   }
 
 static Word value_at(const char* from, unsigned size) {

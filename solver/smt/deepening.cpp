@@ -124,6 +124,7 @@ bool Deepening::round(const Finish& finish) {
 // No program if the probe has decided.
 std::optional<Program> Deepening::unroll() {
   while (!is_decided()) {
+    if (needs_pipelines && refinements_.declined_pipelines) throw LimitReached(*refinements_.declined_pipelines);
     if (attempt_ != nullptr && refinements_.has_contended_atomic && evidence.findings.empty())
       attempt_->start(registry_, refinements_);
     std::optional<Program> program;

@@ -24,6 +24,7 @@ class Deepening {
   void run(const Finish& finish);
 
   Evidence evidence;
+  bool needs_pipelines = false;  // the search ends if that reduction declines
 
  private:
   bool is_decided() const { return !evidence.findings.empty() && !context_.options.all_findings; }

@@ -74,8 +74,9 @@ void list_states(const Code& code, Queries& queries, const std::vector<Observed>
   }
 }
 
-Evidence solve(const Code& code, Context& context, ProtocolAttempt* attempt) {
+Evidence solve(const Code& code, Context& context, ProtocolAttempt* attempt, bool needs_pipelines = false) {
   Deepening search(code, context, attempt);
+  search.needs_pipelines = needs_pipelines;
   Evidence& evidence = search.evidence;
   bool orders_threads = false;
   search.run([&](Queries& queries) {
@@ -145,6 +146,10 @@ Result check(const Code& code, Context& context) {
   }
   merge(context.stats, own.stats);
   return verdict_from(std::move(evidence), context.options, "smt");
+}
+
+Result check_pipeline(const Code& code, Context& context) {
+  return verdict_from(solve(code, context, nullptr, true), context.options, "smt");
 }
 
 std::optional<Result> prove_protocol(const Code& code, Context& context) {

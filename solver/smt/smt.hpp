@@ -11,6 +11,9 @@ namespace gpubmc::smt {
 // other fault of our own, throws std::logic_error.
 Result check(const Code& code, Context& context);
 
+// The same, but inconclusive as soon as the reduction `pipelines` declines.
+Result check_pipeline(const Code& code, Context& context);
+
 // Limits end in Outcomes::incomplete_reason; an unmodelled construct throws InputError.
 Outcomes outcomes(const Code& code, Context& context, const std::vector<Observed>& observed);
 

@@ -1,6 +1,8 @@
 #include "solver/summary/engine.hpp"
 
+#include "solver/smt/smt.hpp"
 #include "solver/summary/prove/divergence.hpp"
+#include "solver/summary/prove/one_block.hpp"
 #include "solver/summary/prove/races.hpp"
 #include "solver/summary/prove/witnesses.hpp"
 #include "solver/summary/run/draws.hpp"
@@ -84,9 +86,53 @@ class Prover {
   void prove(const Launch& launch) {
     const Ask asker = [&](const Question& question) { ask(question); };
     ask_about_barriers(code_, context_.options, algebra_, decider_, launch, asker);
-    for (const Doubt& doubt : launch.doubts) ask_about(doubt, &launch);
+    if (launch.pipeline) prove_pipeline(launch, *launch.pipeline);
+    for (const Doubt& doubt : launch.doubts) {
+      if (!is_of_block(doubt, launch)) ask_about(doubt, &launch);
+    }
     ask_about_races(code_, context_, algebra_, launch, asker);
     ++context_.stats.counts["summarised launches"];
+  }
+
+  // These are settled before a pipeline's block is, so that a finding after its loop can be shown by an excerpt.
+  static bool is_of_block(const Doubt& doubt, const Launch& launch) {
+    return launch.pipeline && (doubt.is_stop || !doubt.kind);
+  }
+
+  void prove_pipeline(const Launch& launch, const Handover& handover) {
+    std::vector<const Edge*> stops;
+    for (const Doubt& doubt : launch.doubts) {
+      if (!is_of_block(doubt, launch)) continue;
+      if (!doubt.is_stop) {
+        ask_about(doubt, &launch);
+      } else if (std::ranges::find(stops, doubt.edge) == stops.end() &&
+                 decider_.decide({doubt.guard, doubt.condition}, Decider::Effort::Small).answer != Answer::No) {
+        stops.push_back(doubt.edge);
+      }
+    }
+    if (!evidence_.gap) prove_block(launch, OneBlock(code_, algebra_, launch, handover, stops));
+  }
+
+  void prove_block(const Launch& launch, const OneBlock& block) {
+    Context own{context_.options, context_.budget};
+    own.options.kinds = FindingKinds::all();
+    own.options.all_findings = false;
+    own.options.program_dump = own.options.smt_dump = nullptr;
+    const Result result = smt::check_pipeline(block.code(), own);
+    ++context_.stats.counts["summarised pipelines"];
+    evidence_.concessions.add(result.concessions);
+    if (result.verdict == Verdict::Verified) return;
+    if (result.findings.empty()) return note_gap(result.reason);
+    constexpr const char* kWhat = "a block of this pipeline may have a finding here";
+    const Finding& finding = result.findings[0];
+    const Execution& execution = *finding.execution;
+    const SiteId site =
+        finding.events.empty() ? execution.threads.at(finding.threads[0]).site : execution[finding.events[0]].site;
+    Question question = question_of({.guard = launch.guard, .kind = finding.kind, .site = site}, &launch);
+    question.what = kWhat;
+    std::ranges::copy(block.inputs_of(execution), std::back_inserter(question.conditions));
+    note_gap(code_.source.where(site) + ": " + kWhat);
+    ask(std::move(question));
   }
 
   // The summarised loops that an excerpt would leap in.
@@ -116,7 +162,9 @@ class Prover {
       if (!doubt.is_caveat) all.push_back(question_of(doubt, nullptr));
     }
     for (const Launch& launch : summary_.launches) {
-      for (const Doubt& doubt : launch.doubts) all.push_back(question_of(doubt, &launch));
+      for (const Doubt& doubt : launch.doubts) {
+        if (!doubt.is_stop) all.push_back(question_of(doubt, &launch));
+      }
     }
     return all;
   }
@@ -163,7 +211,10 @@ class Prover {
     Decision decision = decide(question);
     if (decision.answer == Answer::No) return;
     Confirmed confirmed;
-    if (decision.point && question.sites[0] != kNone<SiteId> && (question.kind || question.launch != nullptr)) {
+    // A replay selects blocks, not clusters.
+    const bool has_clusters = question.launch != nullptr && question.launch->grid.cluster.volume() > 1;
+    if (decision.point && question.sites[0] != kNone<SiteId> && (question.kind || question.launch != nullptr) &&
+        !has_clusters) {
       move_to_start(question, *decision.point);
       std::optional<Question> earlier = evidence_.gap ? std::nullopt : earlier_doubt(question, *decision.point);
       if (earlier && detours > 0) ask(std::move(*earlier), detours - 1);
@@ -216,12 +267,13 @@ class Prover {
   bool may_never_come_ = false;  // the rest follows a loop that was not shown to end
 };
 
-bool has_split_barrier(const Code& code) {
-  return code.is_asynchronous && std::ranges::any_of(code.functions, [](const Function& function) {
-           return std::ranges::any_of(function.blocks, [](const CodeBlock& block) {
-             return std::ranges::find(block.body, Op::Test, &Instruction::op) != block.body.end();
-           });
-         });
+// Then the summaries would unroll as much as the others do.
+bool are_pipelines_single(const Summary& summary) {
+  const auto is_single = [](const Launch& launch) {
+    return launch.pipeline && std::ranges::equal(launch.blocks, launch.grid.cluster.extent, {}, {},
+                                                 [](uint32_t extent) { return Form{extent}; });
+  };
+  return !summary.launches.empty() && std::ranges::all_of(summary.launches, is_single);
 }
 
 // Unrolling compares the reads of a permutation pair by pair, where a summary has one question.
@@ -246,7 +298,6 @@ Result declined(std::string why, const Context& context) {
 Result check(const Code& code, Context& context, std::atomic<double>* work) {
   const bool yields = work != nullptr;
   std::atomic<double> unwatched;
-  if (has_split_barrier(code)) return declined("the program has split barriers", context);
   const PhaseTimer timer(context.stats, "summary");
   Algebra algebra;
   const auto registry = std::make_shared<Registry>(code);
@@ -260,6 +311,7 @@ Result check(const Code& code, Context& context, std::atomic<double>* work) {
   if (yields && summary.work < context.options.thresholds.least_summarised_work && !has_permutation(code) &&
       !has_open_grid(summary))
     return declined(summary.is_cut ? summary.doubts.back().what : "the program is small enough to unroll", context);
+  if (yields && are_pipelines_single(summary)) return declined("the pipeline has only one block or cluster", context);
   if (context.options.unroll && summary.has_unknown_trip_count)
     return declined("--unroll asks for a bound on a loop whose trip count is not known", context);
 

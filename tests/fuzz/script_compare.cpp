@@ -44,6 +44,9 @@ class Comparison : public Checks {
     check_verdict("DPOR verdict on scripts", lowered.code, Engine::Dpor, options);
     if (!settings_.uses_smt || graphs_ > kMostExecutionsForSmt) return;
     options.disabled.reset(static_cast<size_t>(Reduction::Pipelines));
+    if (sound_verdict("summary verdict on scripts", lowered.code, Engine::Summary, options).verdict ==
+        Verdict::Verified)
+      counts_["scripts proved by a summary and one block"] += stats_.counts.contains("summarised pipelines");
     const Result result = check_verdict("SMT verdict on scripts", lowered.code, Engine::Smt, options);
     const auto did = stats_.reductions.find(std::string(name(Reduction::Pipelines)));
     if (did == stats_.reductions.end() || did->second.effects.empty()) return;

@@ -72,8 +72,8 @@ class Races {
                              access.nest.empty() ? 0 : access.nest.back().loop, access.group);
       const uint32_t segment = segments.try_emplace(place, segments.size()).first->second;
       const AccessMode& mode = mode_of(access);
-      const bool is_ordinary =
-          !is_atomic(mode.order) && !access.value && launch_.waits.empty() && !access.group && !has_non_coherent_;
+      const bool is_ordinary = !is_atomic(mode.order) && !access.value && launch_.waits.empty() && !access.group &&
+                               !access.is_unordered && !has_non_coherent_;
       if (!is_ordinary ||
           seen.emplace(access.object, segment, access.guard, access.offset, size_of(access), writes(access),
                        access.by_any_lane, context_.options.all_findings ? access.instruction->site : SiteId{})
@@ -85,6 +85,8 @@ class Races {
   }
 
   const Conjunction& unordered(const Placed& first, const Placed& second, bool forwards) {
+    static const Conjunction kNoOrder;
+    if (first.access->is_unordered || second.access->is_unordered) return kNoOrder;
     const auto [known, is_new] = unordered_.try_emplace({first.segment, second.segment, first.access->space, forwards});
     if (is_new) known->second = in_block_.unordered(*first.access, *second.access, forwards);
     return known->second;
@@ -94,7 +96,7 @@ class Races {
     const auto reaches = [&](const AccessMode& mode) {
       return is_atomic(mode.order) && context_.options.effective(mode.scope) >= distance;
     };
-    return reaches(mode_of(a)) && reaches(mode_of(b)) && are_aligned_alike(a, b);
+    return reaches(mode_of(a)) && reaches(mode_of(b)) && are_aligned_alike(a, b) && a.is_unordered == b.is_unordered;
   }
 
   // The first writes. A load that is not coherent must come before it, whichever threads make them.
@@ -112,7 +114,9 @@ class Races {
       if (a.by_any_lane && b.by_any_lane) apart.push_back(!in_block_.in_one_warp());
       ask(a, b, in_block_, std::move(apart));
     }
-    if (a.group || b.group) {
+    if (a.is_unordered || b.is_unordered) {
+      if (!are_inclusive(a, b, Scope::Block)) ask(a, b, in_thread_, {&a == &b ? in_thread_.precedes(a, b) : kAlways});
+    } else if (a.group || b.group) {
       Conjunction apart = in_thread_.unordered(a, b, true);
       std::ranges::copy(in_thread_.unordered(a, b, false), std::back_inserter(apart));
       if (&a == &b) apart.push_back(in_thread_.precedes(a, b));

@@ -137,6 +137,9 @@ Int Witnesses::add_leaps_of_kernel(Witness::Excerpt& excerpt, const Question& qu
 
 bool Witnesses::is_exact(const Question& question) const {
   const auto is_followed = [&](Condition condition) { return (algebra_.marks(condition) & kApproximate) == 0; };
+  // A pipeline's barriers are asked about before its block is proved.
+  if (question.kind == FindingKind::BarrierDivergence && question.launch != nullptr && question.launch->pipeline)
+    return false;
   return std::ranges::all_of(question.conditions, is_followed) &&
          (question.launch == nullptr ||
           (std::ranges::all_of(question.launch->barriers, is_followed, &Barrier::guard) &&
@@ -151,10 +154,19 @@ bool Witnesses::is_as_claimed(const Question& question, const Finding& finding) 
     const Execution& execution = *finding.execution;
     const SiteId site =
         finding.events.empty() ? execution.threads.at(finding.threads[0]).site : execution[finding.events[0]].site;
+    if (question.launch != nullptr && question.launch->pipeline) {
+      // An excerpt leaves its barriers in no real state.
+      if (!finding.events.empty()) return false;
+      const ThreadState& thread = execution.threads.at(finding.threads[0]);
+      if (thread.fault == Fault::Misuse || thread.attempt.space == Space::Shared) return false;
+    }
     return site == question.sites[0];
   }
   return std::ranges::all_of(finding.events, [&](EventId id) {
     const Event& event = (*finding.execution)[id];
+    // The order that a pipeline's barriers give is lost in an excerpt, but none leads from one block to another.
+    const auto block = [&](size_t at) { return (*finding.execution)[finding.events[at]].place.block; };
+    if (question.launch->pipeline && block(0) == block(1)) return false;
     const auto is_followed = [&](const Access& access) {
       return access.instruction->site != event.site ||
              ((algebra_.marks(access.guard) | algebra_.marks(access.offset) |

@@ -77,8 +77,9 @@ void Executor::require_tasks_allowed() const {
 
 bool Executor::has_gaps_since(const Mark& mark) {
   const auto has_gap = [](std::span<const Doubt> doubts) {
-    return std::ranges::any_of(
-        doubts, [](const Doubt& own) { return !own.kind && !own.is_caveat && own.condition == kAlways; });
+    return std::ranges::any_of(doubts, [](const Doubt& own) {
+      return !own.kind && !own.is_caveat && !own.is_stop && own.condition == kAlways;
+    });
   };
   return has_gap(std::span(doubts()).subspan(mark.doubts)) ||
          std::any_of(summary_.launches.begin() + static_cast<ptrdiff_t>(mark.launches), summary_.launches.end(),
@@ -92,6 +93,8 @@ Executor::Mark Executor::mark() {
           launch != nullptr ? launch->waits.size() : 0,
           launch != nullptr ? launch->draws.size() : 0,
           launch != nullptr ? launch->facts.size() : 0,
+          pipeline() != nullptr ? pipeline()->uses.size() : 0,
+          pipeline() != nullptr ? pipeline()->edges.size() : 0,
           doubts().size(),
           leaps().size(),
           fills_.size(),
@@ -106,6 +109,10 @@ void Executor::undo_to(const Mark& mark) {
     launch->waits.resize(mark.waits);
     launch->draws.resize(mark.draws);
     launch->facts.resize(mark.facts);
+  }
+  if (Handover* handover = pipeline()) {
+    handover->uses.resize(mark.uses);
+    handover->edges.resize(mark.edges);
   }
   doubts().resize(mark.doubts);
   leaps().resize(mark.leaps);
@@ -254,20 +261,26 @@ const Edge* Executor::terminate(Frame& frame, const Terminator& end) {
     const std::array sides{algebra_.both(guard_, holds), algebra_.both(guard_, !holds)};
     for (size_t side = 0; side < 2; ++side) {
       const CodeBlock& target = (*frame.function)[end.edges[side].target];
-      if (sides[side] == kNever) return &end.edges[1 - side];
-      if (!target.only_stops() || sides[1 - side] == kNever) continue;
-      // The guard need not say what will be proved anyway.
-      stop(target.end, side == 0 ? holds : !holds);
-      if (target.end.kind == Kind::Assume && task_->launch == nullptr) guard_ = sides[1 - side];
+      if (sides[side] != kNever) {
+        if (!target.only_stops() || sides[1 - side] == kNever) continue;
+        // The guard need not say what will be proved anyway.
+        stop(target.end, side == 0 ? holds : !holds, &end.edges[side]);
+        if (target.end.kind == Kind::Assume && task_->launch == nullptr) guard_ = sides[1 - side];
+      }
+      hand_over(end.edges[1 - side]);
       return &end.edges[1 - side];
     }
-    for (size_t side = 0; side < 2; ++side) set_aside(frame, end.edges[side], sides[side]);
+    for (size_t side = 0; side < 2; ++side) {
+      hand_over(end.edges[side]);
+      set_aside(frame, end.edges[side], sides[side]);
+    }
   }
   return nullptr;
 }
 
-void Executor::stop(const Terminator& end, Condition condition) {
+void Executor::stop(const Terminator& end, Condition condition, const Edge* edge) {
   using Kind = Terminator::Kind;
+  const size_t earlier = doubts().size();
   if (end.kind == Kind::Assume && task_->launch == nullptr && index(task_->id) == 0) {
     require_unrolling();
     summary_.breaks_assumption = algebra_.either(summary_.breaks_assumption, algebra_.both(guard_, condition));
@@ -278,6 +291,9 @@ void Executor::stop(const Terminator& end, Condition condition) {
   } else {
     doubt(condition, kind_of(end.kind), end.site, "a thread may stop here with a finding");
   }
+  if (pipeline() == nullptr || end.kind == Kind::Assume || doubts().size() == earlier) return;
+  doubts().back().is_stop = true;
+  doubts().back().edge = edge;
 }
 
 void Executor::set_aside(Frame& frame, const Edge& edge, Condition guard) {
@@ -388,6 +404,7 @@ void Executor::perform(Frame& frame, const Instruction& instruction) {
     }
     return set(words_.apply(instruction, operands));
   }
+  if (pipeline() != nullptr && is_access(instruction.op) && leave_to_block(frame, instruction)) return;
   switch (instruction.op) {
     case Op::Position: return set(position(instruction));
     case Op::Shared:
@@ -407,11 +424,15 @@ void Executor::perform(Frame& frame, const Instruction& instruction) {
     case Op::Issue: return issue(frame, instruction);
     case Op::Commit:
     case Op::Await: return commit_or_await(frame, instruction);
+    case Op::InBlock:
+      if (pipeline() == nullptr) return give_up(instruction.site, "a host thread names shared memory");
+      return set(fresh(frame, instruction, Range::of_any(kObjectWidth)));
     case Op::RankOf: {
+      const Int blocks = task_->grid.cluster.volume();
       const std::optional<uint64_t> id = constant(frame, instruction.operands[0]);
       const Memory::Object* object = id ? memory_.find(make_id<ObjectId>(*id)) : nullptr;
-      return set(object != nullptr ? Form{rank_of(&object->info, task_->grid, task_->id)}
-                                   : fresh(frame, instruction, {0, 1}));
+      return set(object != nullptr && blocks == 1 ? Form{rank_of(&object->info, task_->grid, task_->id)}
+                                                  : fresh(frame, instruction, {0, blocks}));
     }
     case Op::Call: return call(frame, instruction);
     case Op::Spawn: return spawn(frame, instruction);

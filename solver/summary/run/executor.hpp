@@ -114,6 +114,8 @@ class Executor {
     size_t waits = 0;
     size_t draws = 0;
     size_t facts = 0;
+    size_t uses = 0;
+    size_t edges = 0;
     size_t doubts = 0;
     size_t leaps = 0;
     size_t fills = 0;
@@ -133,7 +135,7 @@ class Executor {
   Waiting run_iteration(Frame& frame, const Loop& loop, Waiting entering, Instance context);
   void run_blocks(Frame& frame, CodeBlockId id, Waiting entering);
   const Edge* terminate(Frame& frame, const Terminator& end);
-  void stop(const Terminator& end, Condition condition);
+  void stop(const Terminator& end, Condition condition, const Edge* edge = nullptr);
   void set_aside(Frame& frame, const Edge& edge, Condition guard);
   void merge(Waiting& into, Waiting path);
   void catch_up(Waiting& path) const;
@@ -176,6 +178,15 @@ class Executor {
   std::optional<Int> end_of(const Counter& counter, const Guess& guess);
   bool revise_counters();
   std::optional<Form> passed_on(const Instruction& load, ObjectId id, Form offset);
+
+  // Pipelines, in executor_pipelines.cpp.
+  Handover* pipeline() const {
+    return task_->launch != nullptr && task_->launch->pipeline ? &*task_->launch->pipeline : nullptr;
+  }
+  bool is_pipeline(const Grid& grid);
+  bool leave_to_block(Frame& frame, const Instruction& access);
+  void hand_over(const Instruction& access, ObjectId id, Form offset);
+  void hand_over(const Edge& edge);
 
   // Threads, in executor_threads.cpp.
   Form position(const Instruction& instruction);
@@ -226,7 +237,8 @@ class Executor {
 
   uint64_t steps_ = 0;
   uint32_t positions_ = 0;
-  std::vector<Clock> ended_;  // by handle
+  ObjectId last_object_ = make_id<ObjectId>(code_.objects.size() - 1);  // of the host's
+  std::vector<Clock> ended_;                                            // by handle
   std::map<std::vector<Form>, Effects> known_launches_;
   std::set<LoopId> unrolled_before_;
   std::set<LoopId> attempted_;  // being summarised now

@@ -13,6 +13,7 @@ void Executor::allocate(Frame& frame, const Instruction& instruction) {
   if (is_on_device && instruction.storage != Storage::Stack)
     return give_up(instruction.site, "a kernel allocates memory");
   const ObjectId id = registry_.allocation({task_->id, instance_of(frame.context, instruction.id)});
+  last_object_ = std::max(last_object_, id);
   const bool is_input = !is_on_device && attempts_ == 0;
   memory_.allocate(id, allocation_info(instruction, 0, task_->grid, task_->id),
                    words_.as_unsigned(value(frame, instruction.operands[0]), 64),
@@ -111,6 +112,7 @@ Form Executor::access_object(Frame& frame, const Instruction& instruction, Objec
     doubt(kAlways, std::nullopt, instruction.site, "an agent uses the stack");
   if (instruction.access.barrier_use != BarrierUse::None)
     doubt(kAlways, std::nullopt, instruction.site, "a split barrier has no summary");
+  hand_over(instruction, id, offset);
   if (task_->launch == nullptr) {
     if (object.storage != Storage::Constant) use(*task_, knows_, id, bytes, writes, instruction.site);
   } else if (object.owner == kNone<ThreadId> || object.storage == Storage::Shared) {
@@ -174,6 +176,7 @@ Form Executor::access_by_grid(Frame& frame, const Instruction& instruction, Obje
     task_->launch->accesses.push_back({step(instruction), id, space_of(object.storage), offset, stored, task_->group,
                                        task_->agent == AgentKind::Matrix && instruction.access.by_any_lane});
     Access& access = task_->launch->accesses.back();
+    access.is_unordered = task_->agent != AgentKind::None && task_->agent != AgentKind::Matrix && !task_->group;
     access.relies_on_order = !writes && is_shared_alike && needs_result(instruction);
     if (is_shared && instruction.op == Op::Store && task_->agent == AgentKind::None && !task_->counters.empty() &&
         slice_.keeps_value(instruction) && !is_atomic(instruction.access.order) && !instruction.access.allows_equal)

@@ -31,6 +31,7 @@ bool Executor::is_whole_warp() {
 void Executor::meet_others(Frame& frame, const Instruction& instruction) {
   const bool is_of_warp = instruction.participants == Participants::Warp;
   const auto is_known = [&](const Operand& name) { return constant(frame, name).has_value(); };
+  if (pipeline() != nullptr && instruction.participants == Participants::Counted && instruction.results.empty()) return;
   if (task_->launch == nullptr || instruction.participants == Participants::Counted ||
       !std::ranges::all_of(instruction.steering().subspan(is_of_warp ? 1 : 0), is_known))
     return give_up(instruction.site, "this is not a barrier of one block or one warp");
@@ -93,13 +94,14 @@ Form Executor::shuffled(Frame& frame, const Instruction& instruction, Form mask)
 void Executor::issue(Frame& frame, const Instruction& instruction) {
   const FunctionId function = code_.function_at(constant(frame, instruction.operands[0]).value_or(0));
   const bool is_copy = instruction.agent == AgentKind::Copy;
-  if (task_->launch == nullptr || function == kNone<FunctionId> || (!is_copy && instruction.agent != AgentKind::Matrix))
+  const bool is_matrix = instruction.agent == AgentKind::Matrix;
+  if (task_->launch == nullptr || function == kNone<FunctionId> || (!is_copy && !is_matrix && pipeline() == nullptr))
     return give_up(instruction.site, "this asynchronous operation has no summary");
   std::vector<Form> arguments = passed(frame, instruction.arguments(), code_[function].parameters);
   const Restorer agent(task_->agent, instruction.agent);
   const Restorer group(task_->group, is_copy ? std::optional(commits()) : std::nullopt);
   const Restorer guard(guard_, guard_);
-  if (!is_copy) {
+  if (is_matrix) {
     Substitution of_issuer = in_lane({0});
     guard_ = of_issuer(guard_);
     for (Form& argument : arguments) argument = of_issuer(argument);
@@ -112,9 +114,8 @@ void Executor::issue(Frame& frame, const Instruction& instruction) {
 Form Executor::commits() { return words_.as_signed(memory_.read(task_->commits, {0}, sizeof(uint64_t), guard_), 64); }
 
 void Executor::commit_or_await(Frame& frame, const Instruction& instruction) {
-  if (task_->launch == nullptr || (instruction.queue != Queue::Copies && instruction.queue != Queue::Matrices))
-    return give_up(instruction.site, "this asynchronous operation has no summary");
-  if (instruction.queue == Queue::Matrices) return;
+  if (task_->launch == nullptr) return give_up(instruction.site, "this asynchronous operation has no summary");
+  if (instruction.queue != Queue::Copies) return;
   if (instruction.op == Op::Commit) return memory_.write(task_->commits, 0, sizeof(uint64_t), commits() + 1, guard_);
   const std::optional<uint64_t> pending = constant(frame, instruction.operands[0]);
   if (pending && !words_.is_guessing)

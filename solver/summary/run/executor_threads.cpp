@@ -8,6 +8,7 @@ namespace {
 // Stands for every thread of every grid. No other has it.
 constexpr auto kAnyThread = make_id<ThreadId>(UINT32_MAX - 4096);
 constexpr uint64_t kMaxBlockSize = 4096;
+constexpr uint64_t kMaxClusterSize = 16;
 
 }  // namespace
 
@@ -102,11 +103,18 @@ void Executor::launch(Frame& frame, const Instruction& instruction) {
     if (at >= 1 && at <= 3) blocks[at - 1] = words_.as_unsigned(value(frame, operand), 32);
   }
   const uint64_t threads = std::min(shape[4], kMaxBlockSize + 1) * std::min(shape[5], kMaxBlockSize + 1) * shape[6];
-  if (code_.function_at(shape[0]) == kNone<FunctionId> || threads == 0 || threads > kMaxBlockSize || shape[10] != 1 ||
-      shape[11] != 1 || shape[12] != 1 || shape[13] != 0)
-    return give_up(instruction.site, "this launch has clusters, overlaps another or cannot be made");
-  for (const Form extent : blocks)
-    doubt(!algebra_.at_least_zero(extent - 1, guard_), std::nullopt, instruction.site, "the launch may have no blocks");
+  const auto cluster = std::span(shape).subspan(10, 3);
+  if (code_.function_at(shape[0]) == kNone<FunctionId> || threads == 0 || threads > kMaxBlockSize ||
+      std::ranges::any_of(cluster, [](uint64_t extent) { return extent == 0 || extent > kMaxClusterSize; }) ||
+      shape[13] != 0)
+    return give_up(instruction.site, "this launch overlaps another or cannot be made");
+  for (size_t axis = 0; axis < 3; ++axis) {
+    shape[1 + axis] = cluster[axis];
+    const Condition has_clusters = algebra_.is_zero(algebra_.modulo(blocks[axis], {cluster[axis]}), guard_);
+    doubt(!algebra_.at_least_zero(blocks[axis] - 1, guard_), std::nullopt, instruction.site,
+          "the launch may have no blocks");
+    doubt(!has_clusters, std::nullopt, instruction.site, "the grid may not be a whole number of clusters");
+  }
 
   // One that repeats another, on the same contents, needs no second proof.
   const std::vector<Form> key = passed(frame, instruction.operands, instruction.operands);
@@ -168,6 +176,8 @@ Executor::Effects Executor::run_grid(Launch& launch, std::span<const Form> argum
     guard_ = algebra_.both(guard_, algebra_.less(launch.block_index[axis], launch.blocks[axis]));
   }
   launch.guard = guard_;
+  if (is_pipeline(launch.grid))
+    launch.pipeline = Handover{.arguments = {arguments.begin(), arguments.end()}, .last_object = last_object_};
   task.commits = registry_.shared_object(kAnyThread, code_.shared.size());
   for (uint32_t slot = 0; slot < code_.shared.size(); ++slot) {
     const ObjectInfo info = shared_object_info(code_, slot, launch.grid, kAnyThread);

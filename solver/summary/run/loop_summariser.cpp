@@ -76,12 +76,13 @@ LoopSummariser::Result LoopSummariser::run() {
 LoopSummariser::Result LoopSummariser::search() {
   if (!guess_steps(1)) return Result::Short;
   Quality quality = attempt(true);
+  if (quality == Quality::Single) return Result::Short;
   if (quality <= Quality::MayGoOn && is_open_on_data_ && !may_start_tasks_) {
     if (guess_steps(1) && attempt(false) >= (quality == Quality::NoLimit ? Quality::MayGoOn : Quality::Doubtful))
       return Result::Summarised;
     if (quality == Quality::MayGoOn && guess_steps(1)) quality = attempt(true);
   }
-  if (quality == Quality::NoLimit) return Result::NoLimit;
+  if (quality <= Quality::NoLimit) return Result::NoLimit;
   const Thresholds& thresholds = executor_.context_.options.thresholds;
   const bool can_unroll = last_.is_constant() || most_ <= kMaxUnrolledOpenly || (!is_open_ && !may_start_tasks_);
   if (may_start_tasks_ && can_unroll && most_ <= std::min<Int>(kFewTasks, thresholds.unrolled_on_host))
@@ -143,8 +144,11 @@ Executor::Waiting LoopSummariser::run_symbolic(Condition guard) {
     }
   }
   // In replay a kernel's own objects have other ids.
+  const auto is_no_address = [&](const auto& own) { return algebra_.range(own.second).magnitude() <= INT32_MAX; };
   const bool is_portable = executor_.task_->launch == nullptr ||
-                           (nest_size_ == 0 && leap.cells.empty() && !executor_.task_->shows_own_address);
+                           (nest_size_ == 0 && leap.cells.empty() &&
+                            (!executor_.task_->shows_own_address ||
+                             (executor_.pipeline() != nullptr && std::ranges::all_of(leap.registers, is_no_address))));
   if (is_portable && !words_.is_guessing) executor_.leaps().push_back(std::move(leap));
   path.guard = guard;
   return iterate(std::move(path), period_);
@@ -207,13 +211,17 @@ LoopSummariser::Quality LoopSummariser::attempt(bool has_limits) {
   leaves_by_warps_ = !has_limits && executor_.task_->launch != nullptr;
   last_ = {most_ = kAnyIterations};
   if (has_limits && !find_limits()) return Quality::NoLimit;
+  if (last_ == Form{1} && period_ == 1 && !may_start_tasks_) return Quality::Single;
   const std::optional<Waiting> back = run_inductively();
   if (!back) return Quality::NoLimit;
   repeats_when_ = back->guard;
   const bool is_doubtful = executor_.has_gaps_since(recorded_);
   const Condition ends = has_limits ? algebra_.both(limits_hold(counter_), algebra_.less(counter_, {most_})) : kNever;
-  if (!was_guessing_ && !(has_limits ? executor_.decider_.proves(back->guard, ends)
-                                     : retries_exchange(*back) || exhausts_counter(*back) || has_rank(*back))) {
+  // The proof of a pipeline's block shows that its waits end.
+  const bool is_left_to_block = !has_limits && executor_.pipeline() != nullptr;
+  if (!was_guessing_ && !is_left_to_block &&
+      !(has_limits ? executor_.decider_.proves(back->guard, ends)
+                   : retries_exchange(*back) || exhausts_counter(*back) || has_rank(*back))) {
     const size_t count = executor_.doubts().size();
     executor_.doubt(
         !ends, std::nullopt, loop_.site,

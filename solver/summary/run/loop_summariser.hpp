@@ -50,8 +50,8 @@ class LoopSummariser {
     Form start;
     Form step;
   };
-  // A doubtful summary has a point beyond which it says nothing.
-  enum class Quality : uint8_t { NoLimit, MayGoOn, Doubtful, Lossy, Exact };
+  // A single iteration needs no summary. A doubtful one has a point beyond which it says nothing.
+  enum class Quality : uint8_t { Single, NoLimit, MayGoOn, Doubtful, Lossy, Exact };
 
   Result search();
   void take_back();

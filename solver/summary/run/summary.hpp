@@ -36,6 +36,7 @@ struct Access : Step {
   std::optional<Form> value;  // of a Store that allows equal ones
   std::optional<Form> group;  // of a copy's: it is made at any time until a wait covers that
   bool by_any_lane = false;
+  bool is_unordered = false;     // by an agent of a pipeline: it is not known to be ordered with anything in the launch
   bool relies_on_order = false;  // of a load: the value that the summary gives it is wrong if it races
   std::optional<Form> offered;   // of a plain store to shared memory, for the loads after it
 };
@@ -80,6 +81,26 @@ struct Doubt {
   size_t launches_before = 0;  // of the host's
   double work_before = 0;
   bool is_caveat = false;  // the proof stands even if it is possible, and says so
+  // In a pipeline: a thread stops, which the block's own proof may rule out instead. It gets there by `edge`, if any.
+  bool is_stop = false;
+  const Edge* edge = nullptr;
+};
+
+// What a pipeline's summary leaves to the proof of one block; see prove/one_block.hpp.
+struct Handover {
+  enum class Place : uint8_t { Shared, Stack, Global, Known };
+  // An access. It is Known if it loads a constant from a constant place, which the launch does not write.
+  struct Use {
+    const Instruction* instruction = nullptr;
+    Place place = Place::Shared;
+    ObjectId object{};
+    uint32_t offset = 0;
+    uint64_t value = 0;
+  };
+  std::vector<Use> uses;
+  std::vector<const Edge*> edges;  // of branches, that a thread may take
+  std::vector<Form> arguments;
+  ObjectId last_object{};  // that exists at the launch
 };
 
 // How a thread gets from the start of a summarised loop to any iteration of it.
@@ -111,6 +132,7 @@ struct Launch {
   std::vector<Condition> facts;  // that hold of every thread in every iteration; only a proof about draws needs them
   std::vector<Leap> leaps;       // over its outermost loops
   std::vector<Doubt> doubts;
+  std::optional<Handover> pipeline;
   Nest host_loops;                // round the launch
   bool is_whole = false;          // its kernel has run to the end
   bool follows_shuffles = false;  // what a thread does rests on the other lanes of its warp
