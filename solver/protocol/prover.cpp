@@ -84,6 +84,7 @@ class Prover {
     for (;;) {
       // What the unroller records there is about a Program that no solver gets.
       Context unrolling{context_.options, context_.budget};
+      unrolling.reset_reduction_stats();
       const std::optional<Program> program = encoder::unroll(code_, unrolling, registry_, refinements_);
       if (!program) continue;
       try {

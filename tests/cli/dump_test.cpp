@@ -42,7 +42,7 @@ TEST_CASE("a dump that cannot be made is refused") {
 }
 
 TEST_CASE("the statistics say what each reduction did") {
-  const Words options{"-DFIXED", "--engine", "smt", "--no-reduce=affine"};
+  const Words options{"-DFIXED", "--engine", "smt", "--no-reduce=affine,protocols"};
   CHECK_THAT(check(options + Words{"--stats"}).out, Contains("values       applied: reads narrowed: 1") &&
                                                         Contains("affine       off") &&
                                                         Contains("symmetry     declined: no two threads"));

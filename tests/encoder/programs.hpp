@@ -10,13 +10,15 @@
 
 namespace gpubmc::test {
 
+// The protocol prover would leave the encoder nothing to do.
 inline Options without(Reduction reduction) {
   Options options;
+  options.disable(Reduction::Protocols);
   options.disable(reduction);
   return options;
 }
 
-inline Run prove(const Code& code, const Options& options = {}) {
+inline Run prove(const Code& code, const Options& options = without(Reduction::Protocols)) {
   const Budget unlimited;
   Context context{options, unlimited};
   Result result = smt::check(code, context);

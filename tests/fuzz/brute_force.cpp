@@ -216,6 +216,11 @@ class Enumeration {
         execution.objects[make_id<ObjectId>(result.bits)] = shared_object_info(code_, slot, grid, block);
         break;
       }
+      case Op::RankOf: {
+        const auto object = execution.objects.find(make_id<ObjectId>(operand(0)));
+        result.bits = rank_of(object == execution.objects.end() ? nullptr : &object->second, grid, id);
+        break;
+      }
       case Op::ProxyFence: state.add(id, {.kind = EventKind::ProxyFence, .spaces = mode.spaces}); break;
       case Op::Issue: issue(state, id, traits(instruction.agent)); break;
       case Op::Await:

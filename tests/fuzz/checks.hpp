@@ -12,6 +12,7 @@ namespace gpubmc::fuzz {
 using FinalState = std::vector<uint64_t>;
 
 inline constexpr double kSecondsPerProgram = 120;
+inline constexpr uint64_t kMostMegabytes = 4000;  // of the whole process
 inline constexpr uint64_t kMostWork = 100'000;
 inline constexpr uint64_t kEffortPerGraph = 10;  // about what brute force needs
 
@@ -76,7 +77,7 @@ class Checks {
   const Settings& settings_;
   Counts& counts_;
   Options options_;
-  Budget budget_{kSecondsPerProgram, std::nullopt};
+  Budget budget_{kSecondsPerProgram, kMostMegabytes};
   Truth truth_;
   Stats stats_;  // of the last verdict
 

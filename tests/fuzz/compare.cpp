@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <filesystem>
 #include <fstream>
-#include <utility>
+#include <set>
 
 #include "frontend/frontend.hpp"
 #include "solver/dpor/dpor.hpp"
@@ -164,11 +164,12 @@ class Comparison : public Checks {
     if (!protocol::prove(code, context, registry, {}, [] {})) return;
     require(truth_.outcomes.kinds == FindingKinds{} && (truth_.any_uncut || !knows_uncut_ || truth_.is_guessed),
             "wrongly verified", [] { return "a proof"; });
-    if (std::exchange(is_proved_, true)) return;
-    counts_["protocols proved, with a retry loop"] += spins_with(program_, retries);
+    const auto count_once = [&](const std::string& what) {
+      counts_["protocols proved, with " + what] += counted_.insert(what).second;
+    };
+    if (spins_with(program_, retries)) count_once("a retry loop");
     for (const Reduction reduction : {Reduction::Protocols, Reduction::Symmetry}) {
-      for (const auto& [what, count] : context.stats.reductions[std::string(name(reduction))].effects)
-        ++counts_["protocols proved, with " + what];
+      for (const auto& [what, count] : context.stats.reductions[std::string(name(reduction))].effects) count_once(what);
     }
   }
 
@@ -226,7 +227,7 @@ class Comparison : public Checks {
   const Program& program_;
   bool dpor_is_exact_ = true;
   bool knows_uncut_ = true;
-  bool is_proved_ = false;
+  std::set<std::string> counted_;
 };
 
 }  // namespace

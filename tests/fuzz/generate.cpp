@@ -15,9 +15,11 @@ class Generator : Parts {
   Program program() {
     shape();
     const unsigned style = below(100);
-    if (style < 10) {
+    if (style < 9) {
       cycle();
-    } else if (style < 20) {
+    } else if (style < 14) {
+      doorway();
+    } else if (style < 21) {
       litmus();
     } else if (style < 30) {
       message_passing();
@@ -29,13 +31,13 @@ class Generator : Parts {
       retry();
     } else if (style < 64) {
       identical_threads();
-    } else if (style < 74 && program_.on_device) {
+    } else if (style < 76 && program_.on_device) {
       blocks_in_turn();
-    } else if (style < 80) {
+    } else if (style < 81) {
       phases();
-    } else if (style < 84) {
+    } else if (style < 85) {
       publication();
-    } else if (style < 88) {
+    } else if (style < 89) {
       arithmetic();
     } else {
       slips_ = 25;
@@ -109,6 +111,29 @@ class Generator : Parts {
         body.push_back(access(1, writes));
       }
       must_write = !writes;
+      program_.body.push_back(as_thread(thread, body));
+    }
+  }
+
+  // Each thread raises its flag, fences, and goes in unless it sees another's. Only the order of the fences keeps two
+  // from going in.
+  void doorway() {
+    const unsigned count = std::min(program_.thread_count(), 3U);
+    const bool counts = chance(30);
+    for (unsigned thread = 0; thread < count; ++thread) {
+      const AccessMode relaxed = atomic({Order::Relaxed});
+      Statements body{store({flags_, constant(thread)}, constant(1), relaxed)};
+      if (counts) body[0].kind = Kind::Update;
+      if (!slips()) body.push_back(fence({Order::SeqCst}));
+      Statements inside{store(datum(constant(0)), value())};
+      for (unsigned other = 0; other < count; ++other) {
+        if (other != thread && !slips()) inside = {load(0, {flags_, constant(other)}, relaxed), when(is(0, 0), inside)};
+      }
+      append(body, inside);
+      if (slips()) std::swap(body[0], body[1]);
+      if (chance(25))
+        append(body,
+               synchronising(store({flags_, constant(thread)}, constant(chance(50) ? 0 : 2), relaxed), Order::Release));
       program_.body.push_back(as_thread(thread, body));
     }
   }

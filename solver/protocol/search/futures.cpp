@@ -27,7 +27,7 @@ const Futures::Reaches& Futures::of(LocalId local) {
       reaches.back().bytes =
           encoder::concrete_extent(static_cast<int64_t>(offset.value.bits), step.touches[0].size).range;
   }
-  std::ranges::stable_sort(reaches, {}, &Reach::object);
+  std::ranges::stable_sort(reaches, {}, &Reach::kind);
   return reaches;
 }
 
@@ -50,10 +50,13 @@ std::vector<ClassId> Futures::classes_with(ObjectId object, Matches matches) {
 
 template <class Matches>
 void Futures::add_runners(std::vector<Runner>& runners, const State& state, const std::vector<ClassId>& classes,
-                          ObjectId object, Matches matches) {
+                          ObjectId object, bool only_writes, Matches matches) {
   for (const ClassId id : classes) {
     for (const auto& group : std::ranges::equal_range(state.groups, id, {}, [](const auto& own) { return own->of; })) {
-      for (const Reach& reach : std::ranges::equal_range(of(group->local), object, {}, &Reach::object)) {
+      const Reaches& reaches = of(group->local);
+      const auto first = std::ranges::lower_bound(reaches, std::pair(object, only_writes), {}, &Reach::kind);
+      for (const Reach& reach : std::ranges::subrange(first, reaches.end())) {
+        if (reach.object != object) break;
         const Runner runner{static_cast<uint32_t>(&group - state.groups.data()), reach.chain};
         if ((runners.empty() || runners.back() != runner) && matches(reach)) runners.push_back(runner);
       }
@@ -68,7 +71,7 @@ std::vector<Runner> Futures::writers(const State& state, WordId word) {
   const auto [classes, is_new] = writing_classes_.try_emplace(word);
   if (is_new) classes->second = classes_with(cell.object, changes);
   std::vector<Runner> runners;
-  add_runners(runners, state, classes->second, cell.object, changes);
+  add_runners(runners, state, classes->second, cell.object, true, changes);
   return runners;
 }
 
@@ -82,11 +85,16 @@ std::vector<Runner> Futures::rivals(const State& state, FootprintId footprint) {
   if (is_new) {
     Reaches reaches;
     add(reaches, *catalogue_.footprints[footprint].step);
-    for (const Reach& own : reaches) entry->second.emplace_back(own, classes_with(own.object, conflicts_with(own)));
+    for (const Reach& own : reaches) {
+      const auto [classes, is_first] =
+          conflicting_classes_.try_emplace({own.object, own.bytes.first, own.bytes.last, own.writes, own.is_strong});
+      if (is_first) classes->second = classes_with(own.object, conflicts_with(own));
+      entry->second.emplace_back(own, &classes->second);
+    }
   }
   std::vector<Runner> runners;
   for (const auto& [own, classes] : entry->second)
-    add_runners(runners, state, classes, own.object, conflicts_with(own));
+    add_runners(runners, state, *classes, own.object, !own.writes, conflicts_with(own));
   return runners;
 }
 

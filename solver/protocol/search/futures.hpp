@@ -23,8 +23,10 @@ class Futures {
     bool writes = false;
     bool is_strong = false;
     bool changes_word = false;
+
+    std::pair<ObjectId, bool> kind() const { return {object, writes}; }
   };
-  using Reaches = std::vector<Reach>;  // by object
+  using Reaches = std::vector<Reach>;  // by kind
 
   static void add(Reaches& reaches, const Step& step);
   const Reaches& of(LocalId local);
@@ -32,13 +34,14 @@ class Futures {
   std::vector<ClassId> classes_with(ObjectId object, Matches matches);
   template <class Matches>
   void add_runners(std::vector<Runner>& runners, const State& state, const std::vector<ClassId>& classes,
-                   ObjectId object, Matches matches);
+                   ObjectId object, bool only_writes, Matches matches);
 
   Catalogue& catalogue_;
   std::unordered_map<ObjectId, std::vector<std::pair<ClassId, Reach>>> by_object_;  // at the start
   std::unordered_map<LocalId, Reaches> by_local_;
   std::unordered_map<WordId, std::vector<ClassId>> writing_classes_;
-  std::unordered_map<FootprintId, std::vector<std::pair<Reach, std::vector<ClassId>>>> rival_classes_;
+  std::map<std::tuple<ObjectId, int64_t, int64_t, bool, bool>, std::vector<ClassId>> conflicting_classes_;
+  std::unordered_map<FootprintId, std::vector<std::pair<Reach, const std::vector<ClassId>*>>> rival_classes_;
 };
 
 }  // namespace gpubmc::protocol

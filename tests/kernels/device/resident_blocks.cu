@@ -26,7 +26,7 @@
 // gpubmc: --kernel at_most_two --grid 3 --block 1 --resident 2 => verified
 // gpubmc: --kernel at_most_two --grid 4 --block 1 --resident 3 => assertion
 // gpubmc: --kernel cooperates --grid 2 --block 2 --resident 2 => verified
-// gpubmc: --kernel cooperates --grid 3 --block 2 --resident 2 => inconclusive
+// gpubmc: --kernel cooperates --grid 3 --block 2 --resident 2 => inconclusive "cannot be launched"
 // gpubmc: --kernel own_group --grid 3 --block 2 --resident 2 => verified
 #include <cooperative_groups.h>
 

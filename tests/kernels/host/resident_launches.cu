@@ -4,7 +4,7 @@
 // gpubmc: -DFIRST=2 -DSECOND=3 --resident 2 --no-reduce=probe => hang
 // gpubmc: -DFIRST=2 -DSECOND=3 => verified
 // gpubmc: -DFIRST=2 -DSECOND=3 --resident 3 -DCOOPERATIVE => verified
-// gpubmc: -DFIRST=2 -DSECOND=3 --resident 2 -DCOOPERATIVE => inconclusive
+// gpubmc: -DFIRST=2 -DSECOND=3 --resident 2 -DCOOPERATIVE => inconclusive "cannot be launched"
 // gpubmc: -DFIRST=2 -DSECOND=2 --resident 2 -DLOCKED=24 => verified
 // gpubmc: -DFIRST=2 -DSECOND=3 --resident 2 -DLOCKED=3 --no-reduce=probe => hang
 #include <cassert>
