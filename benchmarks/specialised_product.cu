@@ -1,6 +1,6 @@
 // C = A times the transpose of B, in halves. One warpgroup fetches tiles by TMA, and two multiply them by `wgmma`.
 // Each of BLOCKS blocks makes 128 x 128 of C from its own 128 rows of A, and each of ITERATIONS takes 64 columns.
-// gpubmc: --arch sm_90a -DITERATIONS=4 => verified
+// gpubmc: --arch sm_90a -DITERATIONS=4 -DBLOCKS=4096 => verified
 // gpubmc: --arch sm_90a -DITERATIONS=4 -DBUG => data-race
 #include <cuda.h>
 

@@ -16,7 +16,6 @@ Communication& Relations::communication() {
 HappensBefore& Relations::happens_before(Space space) {
   if (!synchronisation_) {
     synchronisation_ = synchronises_with(*this, communication());
-    shortcuts.extend(*synchronisation_, *this);
     for (const Link& step : fence_steps())
       synchronisation_->steps.push_back({index(step.from), index(step.to), step.guard, step.spaces});
   }

@@ -7,7 +7,6 @@
 namespace gpubmc::encoder {
 
 class Relations;
-struct Synchronisation;
 
 class Shortcuts {
  public:
@@ -17,8 +16,6 @@ class Shortcuts {
   virtual void after_order(EncodingContext& /*encoding*/, const Locations& /*locations*/, CoherenceOrder& /*order*/) {}
   virtual void after_sources(const Location& /*location*/, const ReadsFrom& /*reads_from*/, bool /*is_complete*/) {}
   virtual void after_coherence(Relations& /*relations*/) {}
-  // May add steps that `hb` has in every consistent execution.
-  virtual void extend(Synchronisation& /*synchronisation*/, Relations& /*relations*/) {}
 
   // Whether `a` comes before `b` in the order of their location, if that has been fixed.
   virtual std::optional<bool> fixed_order(NodeId /*a*/, NodeId /*b*/) const { return std::nullopt; }

@@ -1,7 +1,6 @@
 #include "encoder/lemmas/lemmas.hpp"
 
 #include "encoder/lemmas/constant_reads.hpp"
-#include "encoder/lemmas/mutexes.hpp"
 #include "encoder/lemmas/source_lemmas.hpp"
 #include "encoder/lemmas/value_lemmas.hpp"
 
@@ -12,7 +11,6 @@ void Lemmas::after_order(EncodingContext& encoding, const Locations& locations, 
   encoding_ = &encoding;
   order_ = &order;
   symmetry_.emplace(encoding, locations);
-  add_forced_coherence(encoding, order);
   counters_.emplace(encoding, order);
   add_monotone_updates(encoding, order, *counters_);
 }
@@ -28,10 +26,6 @@ void Lemmas::after_sources(const Location& location, const ReadsFrom& reads_from
 void Lemmas::after_coherence(Relations& relations) {
   if (relations.options.encoding == Encoding::Lazy && relations.options.uses(Reduction::Values))
     fix_constant_reads(relations);
-}
-
-void Lemmas::extend(Synchronisation& synchronisation, Relations& relations) {
-  if (relations.options.uses(Reduction::Locks)) order_critical_sections(relations, synchronisation);
 }
 
 bool Lemmas::drop_sources(NodeId read, std::vector<NodeId>& writes) {

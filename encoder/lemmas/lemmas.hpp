@@ -13,7 +13,6 @@ class Lemmas final : public Shortcuts {
   void after_order(EncodingContext& encoding, const Locations& locations, CoherenceOrder& order) override;
   void after_sources(const Location& location, const ReadsFrom& reads_from, bool is_complete) override;
   void after_coherence(Relations& relations) override;
-  void extend(Synchronisation& synchronisation, Relations& relations) override;
 
   std::optional<bool> fixed_order(NodeId a, NodeId b) const override { return symmetry_->fixed_order(a, b); }
   bool drop_sources(NodeId read, std::vector<NodeId>& writes) override;

@@ -70,12 +70,13 @@ Reached reached_by_site(const Code& original, const Code& changed, const Reached
 class Prover {
  public:
   Prover(const Code& code, Context& context, Registry& registry, encoder::Refinements refinements,
-         const std::function<void()>& takes_long)
+         const std::function<void()>& takes_long, SitePairs* races)
       : code_(code),
         context_(context),
         registry_(registry),
         refinements_(std::move(refinements)),
-        takes_long_(takes_long) {
+        takes_long_(takes_long),
+        races_(races) {
     refinements_.stops_at_first_conflict = false;
     refinements_.stops_are_nodes = true;
   }
@@ -145,7 +146,8 @@ class Prover {
   }
 
   void prove(const Program& program, const Skeleton& skeleton) {
-    proof = search(program, skeleton, context_, detail, [&](uint64_t work) {
+    if (races_ != nullptr) races_->clear();
+    proof = search(program, skeleton, context_, detail, races_, [&](uint64_t work) {
       if (work_ <= quick_work_ && (work_ += work) > quick_work_) takes_long_();
     });
     classes = skeleton.classes.size();
@@ -157,6 +159,7 @@ class Prover {
   Registry& registry_;
   encoder::Refinements refinements_;
   const std::function<void()>& takes_long_;
+  SitePairs* races_;
   Likeness likeness_ = Likeness::ButForConstants;
   uint64_t first_writes_ = 0;
   uint64_t quick_work_ = 0;
@@ -166,15 +169,15 @@ class Prover {
 }  // namespace
 
 std::optional<Evidence> prove(const Code& code, Context& context, Registry& registry, encoder::Refinements refinements,
-                              const std::function<void()>& takes_long) {
+                              const std::function<void()>& takes_long, SitePairs* races) {
   const PhaseTimer timer(context.stats, "protocol");
   context.reset_reduction_stats();
   try {
     if (code.is_asynchronous) throw Declined("the program has agents or split barriers");
     const std::optional<Code> reloading = with_reloading_retries(code);
     std::optional<Registry> own_registry;
-    Prover prover = reloading ? Prover(*reloading, context, own_registry.emplace(*reloading), {}, takes_long)
-                              : Prover(code, context, registry, std::move(refinements), takes_long);
+    Prover prover = reloading ? Prover(*reloading, context, own_registry.emplace(*reloading), {}, takes_long, races)
+                              : Prover(code, context, registry, std::move(refinements), takes_long, races);
     Evidence evidence = prover.run();
     if (reloading) {
       evidence.reached = reached_by_site(code, *reloading, evidence.reached);

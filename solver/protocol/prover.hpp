@@ -10,12 +10,13 @@
 #include "core/execution/context.hpp"
 #include "core/execution/registry.hpp"
 #include "encoder/unroll/refinements.hpp"
+#include "solver/protocol/search/data_races.hpp"
 
 namespace gpubmc::protocol {
 
 // Starts from what the unroller has learnt so far. `takes_long` is called once the work outgrows what a solver would
-// need at best.
+// need at best. If `races` is given, the proof is of all but the data races that it lists there.
 std::optional<Evidence> prove(const Code& code, Context& context, Registry& registry, encoder::Refinements refinements,
-                              const std::function<void()>& takes_long);
+                              const std::function<void()>& takes_long, SitePairs* races = nullptr);
 
 }  // namespace gpubmc::protocol

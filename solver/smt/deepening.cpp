@@ -79,6 +79,12 @@ void Deepening::run(const Finish& finish) {
   }
 }
 
+bool Deepening::is_decided() const {
+  if (evidence.findings.empty()) return false;
+  return !context_.options.all_findings ||
+         (!shortcut_.all_possible.empty() && std::ranges::includes(keys_, shortcut_.all_possible));
+}
+
 // Says whether another round is needed.
 bool Deepening::round(const Finish& finish) {
   evidence.gap.reset();
@@ -124,9 +130,10 @@ bool Deepening::round(const Finish& finish) {
 // No program if the probe has decided.
 std::optional<Program> Deepening::unroll() {
   while (!is_decided()) {
-    if (needs_pipelines && refinements_.declined_pipelines) throw LimitReached(*refinements_.declined_pipelines);
-    if (attempt_ != nullptr && refinements_.has_contended_atomic && evidence.findings.empty())
-      attempt_->start(registry_, refinements_);
+    if (shortcut_.needs_pipelines && refinements_.declined_pipelines)
+      throw LimitReached(*refinements_.declined_pipelines);
+    if (shortcut_.attempt != nullptr && refinements_.has_contended_atomic)
+      shortcut_.attempt->start(registry_, refinements_);
     std::optional<Program> program;
     {
       const PhaseTimer timer(context_.stats, "unroll");
@@ -165,7 +172,6 @@ void Deepening::record(const Program& program) {
   counts["reduced events"] = std::ranges::count(program.nodes, encoder::Node::Kind::Access, &encoder::Node::kind);
   if (!program.derived.symmetry_orders.empty()) counts["symmetric groups"] = program.derived.symmetry_orders.size();
   if (!program.derived.counters.empty()) counts["counters"] = program.derived.counters.size();
-  if (!program.derived.forced_coherence.empty()) counts["successions"] = program.derived.forced_coherence.size();
   if (context_.options.program_dump != nullptr) print(program, *context_.options.program_dump);
 }
 

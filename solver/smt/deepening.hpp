@@ -10,24 +10,30 @@
 
 namespace gpubmc::smt {
 
+// What spares a search some of its work.
+struct Shortcut {
+  ProtocolAttempt* attempt = nullptr;
+  std::set<FindingKey> all_possible;  // if there are any, no other finding is possible
+  bool needs_pipelines = false;       // the search ends if that reduction declines
+};
+
 class Deepening {
  public:
   // Called once, with a program that holds every execution, unless a finding, an error or a limit ends the search
   // first.
   using Finish = std::function<void(Queries&)>;
 
-  Deepening(const Code& code, Context& context, ProtocolAttempt* attempt = nullptr)
-      : code_(code), context_(context), attempt_(attempt) {}
+  Deepening(const Code& code, Context& context, Shortcut shortcut = {})
+      : code_(code), context_(context), shortcut_(std::move(shortcut)) {}
 
   // For final states: one finding of each kind is enough, and none is a reason to stop.
   void want_final_states(const std::vector<Observed>& observed);
   void run(const Finish& finish);
 
   Evidence evidence;
-  bool needs_pipelines = false;  // the search ends if that reduction declines
 
  private:
-  bool is_decided() const { return !evidence.findings.empty() && !context_.options.all_findings; }
+  bool is_decided() const;
   bool may_be_hidden_by_race(const encoder::Goal& goal, const std::vector<Finding>& found) const;
   bool is_known(const encoder::Goal& goal) const;
   std::optional<encoder::Program> unroll();
@@ -44,7 +50,7 @@ class Deepening {
 
   const Code& code_;
   Context& context_;
-  ProtocolAttempt* attempt_;
+  Shortcut shortcut_;
   std::shared_ptr<Registry> registry_ = std::make_shared<Registry>(code_);
   encoder::Refinements refinements_;
   encoder::Bounds bounds_{code_, context_.options, refinements_};

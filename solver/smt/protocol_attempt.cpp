@@ -9,7 +9,11 @@ void ProtocolAttempt::start(std::shared_ptr<Registry> registry, const encoder::R
     const auto let_solver_go_on = [this] { std::call_once(once_, [this] { solver_may_go_on_.set_value(); }); };
     std::optional<Evidence> proof;
     try {
-      proof = protocol::prove(code_, own_, *registry, refinements, let_solver_go_on);
+      const Options& options = own_.options;
+      const bool goes_past_races =
+          options.model != Model::AcyclicPtx && (options.all_findings || !options.kinds.has(FindingKind::DataRace));
+      proof =
+          protocol::prove(code_, own_, *registry, refinements, let_solver_go_on, goes_past_races ? &races_ : nullptr);
     } catch (...) {
       let_solver_go_on();
       throw;
@@ -20,6 +24,13 @@ void ProtocolAttempt::start(std::shared_ptr<Registry> registry, const encoder::R
   });
   may_go_on.wait();
   solver_budget_.check();
+}
+
+std::set<FindingKey> ProtocolAttempt::open_races() const {
+  std::set<FindingKey> keys;
+  if (!own_.options.kinds.has(FindingKind::DataRace)) return keys;
+  for (const auto& [one, other] : races_) keys.insert(finding_key(code_.source, FindingKind::DataRace, one, other));
+  return keys;
 }
 
 std::optional<Evidence> ProtocolAttempt::finish(bool is_settled, Stats& stats) {

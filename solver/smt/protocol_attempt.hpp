@@ -24,12 +24,15 @@ class ProtocolAttempt {
   void start(std::shared_ptr<Registry> registry, const encoder::Refinements& refinements);
   // The proof, if there is one and the solver has not settled the matter. Adds to the statistics in any case.
   std::optional<Evidence> finish(bool is_settled, Stats& stats);
+  // After finish(): the data races that the proof leaves open. There are some only if all findings are wanted.
+  std::set<FindingKey> open_races() const;
 
  private:
   const Code& code_;
   Budget own_budget_;
   Budget solver_budget_;
   Context own_;
+  protocol::SitePairs races_;
   std::promise<void> solver_may_go_on_;
   std::once_flag once_;
   std::future<std::optional<Evidence>> proof_;  // last, since its destructor waits

@@ -74,9 +74,8 @@ void list_states(const Code& code, Queries& queries, const std::vector<Observed>
   }
 }
 
-Evidence solve(const Code& code, Context& context, ProtocolAttempt* attempt, bool needs_pipelines = false) {
-  Deepening search(code, context, attempt);
-  search.needs_pipelines = needs_pipelines;
+Evidence solve(const Code& code, Context& context, Shortcut shortcut = {}) {
+  Deepening search(code, context, std::move(shortcut));
   Evidence& evidence = search.evidence;
   bool orders_threads = false;
   search.run([&](Queries& queries) {
@@ -106,7 +105,7 @@ Evidence solve(const Code& code, Context& context, ProtocolAttempt* attempt, boo
   // Symmetry keeps the findings, but not which launch a thread that gets through is in.
   if (evidence.stops_all && orders_threads) {
     context.options.disable(Reduction::Symmetry);
-    return solve(code, context, nullptr);
+    return solve(code, context);
   }
   return std::move(evidence);
 }
@@ -128,7 +127,7 @@ Evidence solve_under_ptx(const Code& code, Context& context, ProtocolAttempt& at
   } catch (const LimitReached& limit) {
     return {.gap = limit.what()};
   }
-  return solve(code, context, nullptr);
+  return solve(code, context);
 }
 
 }  // namespace
@@ -137,10 +136,18 @@ Result check(const Code& code, Context& context) {
   ProtocolAttempt attempt(code, {for_protocols(context.options), context.budget});
   Context own{context.options, attempt.solver_budget()};
   Evidence evidence = context.options.rules().has(kRc11Axioms)
-                          ? solve(code, own, context.options.uses(Reduction::Protocols) ? &attempt : nullptr)
+                          ? solve(code, own, {context.options.uses(Reduction::Protocols) ? &attempt : nullptr})
                           : solve_under_ptx(code, own, attempt);
-  const bool is_settled = !evidence.gap || evidence.error || !evidence.findings.empty();
-  if (std::optional<Evidence> proof = attempt.finish(is_settled, own.stats)) {
+  const bool is_settled =
+      !evidence.gap || evidence.error || (!evidence.findings.empty() && !context.options.all_findings);
+  std::optional<Evidence> proof = attempt.finish(is_settled, own.stats);
+  if (proof && !attempt.open_races().empty()) {
+    Context listing{context.options, context.budget};
+    Evidence listed = solve(code, listing, {.all_possible = attempt.open_races()});
+    if (!listed.gap || listed.findings.size() >= evidence.findings.size()) evidence = std::move(listed);
+    listing.stats.reductions.erase(std::string(name(Reduction::Protocols)));
+    merge(own.stats, listing.stats);
+  } else if (proof && evidence.findings.empty()) {
     evidence = std::move(*proof);
     for (const ReductionInfo& info : kReductions) own.close_reduction_stats(info.reduction);
   }
@@ -149,7 +156,7 @@ Result check(const Code& code, Context& context) {
 }
 
 Result check_pipeline(const Code& code, Context& context) {
-  return verdict_from(solve(code, context, nullptr, true), context.options, "smt");
+  return verdict_from(solve(code, context, {.needs_pipelines = true}), context.options, "smt");
 }
 
 std::optional<Result> prove_protocol(const Code& code, Context& context) {

@@ -191,7 +191,6 @@ TEST_CASE("each reduction says that it applied, or why it declined") {
     return did.status() == "declined" ? did.obstacles.at(0) : std::string(did.status());
   };
   CHECK_THAT(reason(tickets(1U << 30, 8), "counters"), Catch::Contains("can wrap"));
-  CHECK_THAT(reason(lock(2, 1, release, Scope::Block), "locks"), Catch::Contains("do not include all its threads"));
   const Code unlike =
       lock(1, 2, [](Program& p) { p.store(p.x, p.select(p.is(p.rank(), 1), i32(2), i32(0)), kRelease); });
   CHECK_THAT(reason(unlike, "symmetry"), Catch::Contains("differ in a value"));

@@ -161,7 +161,7 @@ class Comparison : public Checks {
     context.options.thresholds = varied.thresholds;
     begin("protocol", text(context.options));
     Registry registry(code);
-    if (!protocol::prove(code, context, registry, {}, [] {})) return;
+    if (!protocol::prove(code, context, registry, {}, [] {})) return check_listed_races(code, context);
     require(truth_.outcomes.kinds == FindingKinds{} && (truth_.any_uncut || !knows_uncut_ || truth_.is_guessed),
             "wrongly verified", [] { return "a proof"; });
     const auto count_once = [&](const std::string& what) {
@@ -171,6 +171,23 @@ class Comparison : public Checks {
     for (const Reduction reduction : {Reduction::Protocols, Reduction::Symmetry}) {
       for (const auto& [what, count] : context.stats.reductions[std::string(name(reduction))].effects) count_once(what);
     }
+  }
+
+  // A proof that goes on past data races has each of them in its list.
+  void check_listed_races(const Code& code, Context& context) {
+    Registry registry(code);
+    protocol::SitePairs races;
+    if (!protocol::prove(code, context, registry, {}, [] {}, &races)) return;
+    counts_["protocols proved but for listed races"] += counted_.insert("listed races").second;
+    std::set<FindingKey> listed;
+    for (const auto& [one, other] : races) listed.insert(finding_key(code.source, FindingKind::DataRace, one, other));
+    FindingKinds only_races;
+    only_races.add(FindingKind::DataRace);
+    require(common(truth_.outcomes.kinds, only_races) == truth_.outcomes.kinds, "wrongly verified",
+            [] { return "a proof but for races"; });
+    context.options.all_findings = true;
+    for (const Finding& finding : dpor::check(code, context, {.max_work = kMostWork / 4}).findings)
+      require(listed.contains(finding_key(code.source, finding)), "race not listed", [] { return "a list"; });
   }
 
   // Makes a verdict depend on one final state.

@@ -229,10 +229,10 @@ class Lowering {
       case Kind::Barrier: return barrier(s);
       case Kind::WarpBarrier: return b_.warp_barrier(i32(s.value.plus));
       case Kind::Count:
-        if (s.flag) return set(s, b_.exchange(Participants::Warp, i32(UINT32_MAX), Exchange::Ballot, value(s.value)));
+        if (s.flag) return set(s, b_.exchange(Participants::Warp, i64(UINT32_MAX), Exchange::Ballot, value(s.value)));
         return set(s, b_.exchange(Participants::Block, i64(0), Exchange::Count, value(s.value), i32(0), Spaces::All));
       case Kind::Shuffle:
-        return set(s, b_.exchange(Participants::Warp, i32(UINT32_MAX), Exchange::Shuffle, value(s.value),
+        return set(s, b_.exchange(Participants::Warp, i64(UINT32_MAX), Exchange::Shuffle, value(s.value),
                                   value(s.condition.right)));
       case Kind::Unknown: return set(s, b_.unknown(i32(0), i32(s.value.plus)));
       case Kind::Compute: return compute(s);

@@ -2,8 +2,8 @@
 
 namespace gpubmc::protocol {
 
-Catalogue::Catalogue(const encoder::Program& source, const Skeleton& classes)
-    : program(source), skeleton(classes), evaluators_(classes.classes.size()) {}
+Catalogue::Catalogue(const encoder::Program& source, const Skeleton& classes, SitePairs* tolerated)
+    : program(source), skeleton(classes), races(tolerated), evaluators_(classes.classes.size()) {}
 
 LocalId Catalogue::intern(Local local) {
   const auto [entry, is_new] = local_ids_.try_emplace(std::move(local), make_id<LocalId>(locals_.size()));

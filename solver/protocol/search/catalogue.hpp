@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/execution/context.hpp"
+#include "solver/protocol/search/data_races.hpp"
 #include "solver/protocol/search/footprints.hpp"
 #include "solver/protocol/search/state.hpp"
 
@@ -15,7 +16,7 @@ class Catalogue {
     std::map<LocalId, Token> by_local;  // of the members that are in that local state, less the holder
   };
 
-  Catalogue(const encoder::Program& source, const Skeleton& classes);
+  Catalogue(const encoder::Program& source, const Skeleton& classes, SitePairs* tolerated);
 
   LocalId intern(Local local);
   const Local& operator[](LocalId id) const { return *locals_[index(id)]; }
@@ -41,6 +42,7 @@ class Catalogue {
   const encoder::Program& program;
   const Skeleton& skeleton;
   Footprints footprints{skeleton};
+  DataRaces races;
 
  private:
   Token new_token(FootprintId footprint = kNone<FootprintId>);

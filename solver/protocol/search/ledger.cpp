@@ -86,7 +86,7 @@ bool Ledger::may_race(FootprintId earlier, const Conflict& conflict) const {
 void Ledger::access(FootprintId footprint) {
   accesses.push_back(footprint);
   for (const auto& [earlier, conflict] : catalogue_->footprints[footprint].conflicts) {
-    if (may_race(earlier, conflict)) {
+    if (may_race(earlier, conflict) && !catalogue_->races.tolerate(*step_, *catalogue_->footprints[earlier].step)) {
       throw Declined(catalogue_->where(*step_) + ": this access may be unordered with that at " +
                      catalogue_->where(*catalogue_->footprints[earlier].step));
     }

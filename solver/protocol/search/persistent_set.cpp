@@ -81,10 +81,12 @@ class Chooser {
         if (found == stopped_.end()) continue;
         for (const auto& [other, others] : found->second) {
           const bool is_one_group = other.group == runner.group;
-          if ((conflict.between_processes && !(is_one_group && is_alone)) ||
-              (conflict.within_process && is_one_group && other != runner && !has(others, own) &&
-               !has(accesses, rival)))
-            throw Declined(catalogue_.where(*catalogue_.footprints[own].step) + ": threads that stop may race here");
+          const bool may_race = (conflict.between_processes && !(is_one_group && is_alone)) ||
+                                (conflict.within_process && is_one_group && other != runner && !has(others, own) &&
+                                 !has(accesses, rival));
+          const Step& step = *catalogue_.footprints[own].step;
+          if (may_race && !catalogue_.races.tolerate(step, *catalogue_.footprints[rival].step))
+            throw Declined(catalogue_.where(step) + ": threads that stop may race here");
         }
       }
     }

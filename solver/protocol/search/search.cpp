@@ -12,8 +12,8 @@ constexpr size_t kMaxWaitingParts = size_t{1} << 22;
 }  // namespace
 
 Proof search(const encoder::Program& program, const Skeleton& skeleton, Context& context, Detail detail,
-             const std::function<void(uint64_t)>& spend) {
-  Catalogue catalogue(program, skeleton);
+             SitePairs* races, const std::function<void(uint64_t)>& spend) {
+  Catalogue catalogue(program, skeleton, races);
   Mover mover(catalogue, context, detail);
   Futures futures(catalogue);
   std::map<Key, State> waiting;  // the one that has passed fewest steps first

@@ -17,6 +17,6 @@ struct Proof {
 
 // Throws Declined and BoundReached. `spend` is told of the work as it is done.
 Proof search(const encoder::Program& program, const Skeleton& skeleton, Context& context, Detail detail,
-             const std::function<void(uint64_t)>& spend);
+             SitePairs* races, const std::function<void(uint64_t)>& spend);
 
 }  // namespace gpubmc::protocol

@@ -141,8 +141,10 @@ class Describer {
       const Touch& touch = step.touches.emplace_back(Touch{.object = node.object,
                                                            .bytes = bytes_of(node),
                                                            .thread = rank_of(node.thread),
+                                                           .site = node.instruction->site,
                                                            .size = node.extent.size,
                                                            .writes = node.may_write() || node.kind == Node::Kind::Free,
+                                                           .is_atomic = node.is_atomic(),
                                                            .is_strong = roles_[id].is_strong});
       if (node.extent.offset.is_constant()) continue;
       step.offsets.push_back(exprs_.of(node.extent.offset));

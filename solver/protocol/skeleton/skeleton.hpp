@@ -39,8 +39,10 @@ struct Touch {
   encoder::ByteRange bytes;
   uint32_t member = 0;
   uint32_t thread = 0;  // within the process
+  SiteId site{};
   uint8_t size = 0;
   bool writes = false;
+  bool is_atomic = false;
   bool is_strong = false;
 };
 
