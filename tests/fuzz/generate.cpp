@@ -15,7 +15,7 @@ class Generator : Parts {
   Program program() {
     shape();
     const unsigned style = below(100);
-    if (style < 9) {
+    if (style < 7) {
       cycle();
     } else if (style < 14) {
       doorway();
@@ -120,12 +120,17 @@ class Generator : Parts {
   void doorway() {
     const unsigned count = std::min(program_.thread_count(), 3U);
     const bool counts = chance(30);
+    const bool enters_by_count = chance(85);
     for (unsigned thread = 0; thread < count; ++thread) {
       const AccessMode relaxed = atomic({Order::Relaxed});
       Statements body{store({flags_, constant(thread)}, constant(1), relaxed)};
       if (counts) body[0].kind = Kind::Update;
       if (!slips()) body.push_back(fence({Order::SeqCst}));
       Statements inside{store(datum(constant(0)), value())};
+      if (enters_by_count) {
+        inside.push_back({Kind::Update, 1, {flags_, constant(kCells - 1)}, constant(1), {}, relaxed});
+        inside.push_back({.kind = Kind::Assert, .condition = is(1, 0)});
+      }
       for (unsigned other = 0; other < count; ++other) {
         if (other != thread && !slips()) inside = {load(0, {flags_, constant(other)}, relaxed), when(is(0, 0), inside)};
       }

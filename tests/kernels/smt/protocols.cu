@@ -66,7 +66,7 @@ __global__ void retries(int* slots) {
 __global__ void doorway() {
   flags[blockIdx.x].store(1, kRelaxed);
   cuda::atomic_thread_fence(SLIP == 1 ? cuda::memory_order_acq_rel : cuda::memory_order_seq_cst);
-  if (flags[1 - blockIdx.x].load(kRelaxed) == 0) total = 1;
+  if (flags[1 - blockIdx.x].load(kRelaxed) == 0 && word.fetch_add(1, kRelaxed) < 2) total = 1;
 }
 
 __global__ void warp_waits() {
