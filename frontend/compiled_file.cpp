@@ -1,5 +1,6 @@
 #include "frontend/compiled_file.hpp"
 
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/IR/InstIterator.h>
 
 #include <filesystem>
@@ -18,6 +19,7 @@
 #include "frontend/ptx_file/ptx_file.hpp"
 #include "frontend/salvage.hpp"
 #include "frontend/summaries.hpp"
+#include "frontend/variable_writers.hpp"
 
 namespace gpubmc::frontend {
 namespace {
@@ -221,11 +223,34 @@ bool CompiledFile::only_waits_on_volatile(size_t kernel, size_t instance) const 
   return !waits.empty() && !llvm::is_contained(waits, false);
 }
 
+std::vector<std::string> CompiledFile::variables_set_elsewhere(size_t kernel) const {
+  std::vector<const llvm::GlobalValue*> own;
+  std::vector<const llvm::GlobalValue*> others;
+  for (size_t at = 0; at < state_->instances.size(); ++at) {
+    for (const auto& instance : state_->instances[at]) (at == kernel ? own : others).push_back(instance.kernel);
+  }
+  return frontend::variables_set_elsewhere(own, others, state_->program.launchers.get());
+}
+
+std::set<std::string> CompiledFile::launch_sites(size_t kernel) const {
+  std::set<std::string> sites;
+  SourceMap source;
+  DebugInfo debug(source);
+  for (const llvm::Function* stub : state_->stubs_of(kernel)) {
+    for (const llvm::User* user : stub->users()) {
+      const auto* call = llvm::dyn_cast<llvm::CallBase>(user);
+      if (call != nullptr && call->getCalledOperand() == stub && call->getDebugLoc())
+        sites.insert(source.where(debug.site(call->getDebugLoc().get())));
+    }
+  }
+  return sites;
+}
+
 std::string CompiledFile::fingerprint(size_t kernel) const {
   std::vector<const llvm::GlobalValue*> roots;
   for (const auto& instance : state_->instances[kernel]) roots.push_back(instance.kernel);
   llvm::append_range(roots, concolic::Flow(state_->stubs_of(kernel)).callers());
-  return fingerprint_of(roots, state_->surroundings);
+  return fingerprint_of(roots, state_->surroundings + llvm::join(variables_set_elsewhere(kernel), " "));
 }
 
 concolic::Launcher CompiledFile::launcher(size_t kernel) const {

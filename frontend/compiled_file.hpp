@@ -1,6 +1,8 @@
 // One file, compiled once, whose kernels are then launched many times.
 #pragma once
 
+#include <set>
+
 #include "frontend/concolic/launcher.hpp"
 #include "frontend/frontend.hpp"
 
@@ -38,6 +40,10 @@ class CompiledFile {
   bool only_waits_on_volatile(size_t kernel, size_t instance) const;
   // Whether it has a volatile load that no loop waits on.
   bool reads_volatile_data(size_t kernel, size_t instance) const;
+  // The variables with an initial value that the kernel uses, and that the host or another kernel may write.
+  std::vector<std::string> variables_set_elsewhere(size_t kernel) const;
+  // The places, as FILE:LINE, at which the host launches it by name.
+  std::set<std::string> launch_sites(size_t kernel) const;
   // A hash of the kernel's code, and of the host code that may launch it.
   std::string fingerprint(size_t kernel) const;
   concolic::Launcher launcher(size_t kernel) const;

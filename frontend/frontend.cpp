@@ -93,6 +93,11 @@ void describe_options(const Request& request, const Unit& unit, Code& code) {
       code.assumptions.push_back("--opaque " + name +
                                  " has no effect: the checked code calls no undefined function of that name");
   }
+  for (const std::string& name : request.unknown_variables) {
+    if (!llvm::is_contained(code.assumptions, describe_unknown(name)))
+      code.assumptions.push_back("--unknown " + name +
+                                 " has no effect: the checked code uses no variable of that name that can change");
+  }
 }
 
 bool has_restrict(const llvm::Function& function) {

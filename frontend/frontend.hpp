@@ -36,6 +36,7 @@ struct Request {
   Warps warps = Warps::Independent;
   bool skips_cache = false;
   std::vector<std::string> opaque_functions;
+  std::vector<std::string> unknown_variables;
   bool via_nvcc = false;
   std::optional<std::string> architecture;      // sm_80, gfx90a
   std::optional<std::string> compile_commands;  // the file, or its folder

@@ -9,14 +9,13 @@
 
 #include <filesystem>
 
+#include "frontend/lower/program.hpp"
 #include "frontend/markers.hpp"
 #include "frontend/passes/support.hpp"
 #include "frontend/predefined.hpp"
 
 namespace gpubmc::frontend {
 namespace {
-
-constexpr unsigned kCudaConstantAddressSpace = 4;
 
 class MacroHistory {
  public:

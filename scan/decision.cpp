@@ -6,6 +6,7 @@
 #include <bit>
 #include <charconv>
 #include <numeric>
+#include <utility>
 
 #include "scan/doubts.hpp"
 #include "scan/other_sizes.hpp"
@@ -34,6 +35,7 @@ class Decision {
   Decision(const frontend::CompiledFile& file, size_t kernel, const std::string& path, const Checker& check,
            const Effort& effort)
       : file_(file),
+        number_(kernel),
         kernel_(file.kernels()[kernel]),
         effort_(effort),
         sampler_(file.launcher(kernel)),
@@ -63,6 +65,9 @@ class Decision {
     examine_launches(order_launches(found, {chosen.begin(), rest}), true);
     examine_launches(order_launches(found, {rest, chosen.end()}), false);
     if (!undecided_) examine_implied_launches(launched);
+    examine_further_launches(further_launches(found, chosen));
+    try_other_variables();
+    note_omitted_launches(found);
     return conclude();
   }
 
@@ -95,6 +100,49 @@ class Decision {
     for (size_t at = 1; at < passed.size() && !is_over() && !undecided_; ++at)
       try_other_sizes(passed[at], at < kThoroughLaunches);
     unchecked_launches_ += launches.size() - begun;
+  }
+
+  // One that is not decided in the time that is left counts as not checked.
+  void examine_further_launches(const std::vector<Sample>& launches) {
+    if (undecided_) return;
+    examine_launches(launches, false);
+    if (!undecided_ || undecided_->verdict() != Verdict::Inconclusive) return;
+    undecided_.reset();
+    note(std::exchange(result_.reason, {}));
+  }
+
+  void note_omitted_launches(const std::vector<Sample>& found) {
+    std::set<std::string> sites = file_.launch_sites(number_);
+    for (const Sample& sample : found) {
+      sites.erase(sample.launch().where);
+      if (sample.trace->omits_launches)
+        note("a loop of the host was not followed to its end, so its later launches are not checked");
+    }
+    if (!found.empty() && !sites.empty())
+      note(fmt::format("its launches at these places were not reached, and are not checked: {}",
+                       fmt::join(sites, ", ")));
+  }
+
+  // A check starts each variable at its initial value, which other code may have changed.
+  void try_other_variables() {
+    if (violation_ || undecided_) return;
+    const std::vector<std::string> variables = file_.variables_set_elsewhere(number_);
+    if (variables.empty()) return;
+    std::vector<report::CheckRun> runs;
+    for (const report::CheckRun& proof : result_.runs) {
+      std::vector<std::string> options(proof.arguments.begin() + 1, proof.arguments.end());
+      for (const std::string& name : variables) options.insert(options.end(), {"--unknown", name});
+      report::CheckRun& run = runs.emplace_back(trials_.run(std::move(options), kShareOfOther));
+      run.launch = proof.launch;
+      run.origin = proof.origin;
+      if (run.report.verdict == Verdict::Verified) continue;
+      return trials_.add(
+          {fmt::format("`{}` {} at the launch, though other code writes {}", fmt::join(variables, "`, `"),
+                       variables.size() == 1 ? "has its initial value" : "have their initial values",
+                       variables.size() == 1 ? "it" : "them"),
+           run.report.verdict == Verdict::Violation ? std::optional(run) : std::nullopt});
+    }
+    result_.runs = std::move(runs);
   }
 
   void examine_implied_launches(const std::vector<size_t>& launched) {
@@ -344,6 +392,7 @@ class Decision {
   }
 
   const frontend::CompiledFile& file_;
+  size_t number_;  // of the kernel
   const frontend::SourceKernel& kernel_;
   const Effort& effort_;
   Sampler sampler_;

@@ -52,7 +52,8 @@ bool passes_untested_null(const Trace& trace, const Launch& launch) {
   });
 }
 
-// Equal for launches that differ only in the values of inputs.
+}  // namespace
+
 std::vector<uint64_t> shape_of(const Launch& launch) {
   std::vector<uint64_t> shape{launch.id.instance, launch.id.site};
   const auto add = [&](Scalar value) { shape.push_back(value.is_symbolic() ? UINT64_MAX : value.bits); };
@@ -67,8 +68,6 @@ std::vector<uint64_t> shape_of(const Launch& launch) {
   }
   return shape;
 }
-
-}  // namespace
 
 double Sample::cost() const {
   constexpr double kGuessOfRest = 1000;
@@ -137,7 +136,7 @@ void Sampler::explore(const Start& start, const std::function<bool(Sample)>& tak
 
 std::vector<Sample> Sampler::discover(size_t needed, size_t enough) {
   std::vector<Sample> samples;
-  std::set<std::vector<uint64_t>> shapes;
+  std::set<std::pair<std::vector<uint64_t>, std::vector<uint64_t>>> shapes;
   std::set<size_t> met;
   for (const std::vector<Start>& level : launcher_.starts()) {
     const std::set<size_t> met_above = met;
@@ -146,7 +145,8 @@ std::vector<Sample> Sampler::discover(size_t needed, size_t enough) {
       explore(start, [&](Sample sample) {
         const size_t instance = sample.launch().id.instance;
         met.insert(instance);
-        if (!met_above.contains(instance) && shapes.insert(shape_of(sample.launch())).second)
+        if (!met_above.contains(instance) &&
+            shapes.emplace(shape_of(sample.launch()), sample.launch().details()).second)
           samples.push_back(std::move(sample));
         return met.size() < enough;
       });

@@ -21,6 +21,9 @@ struct Sample {
   double cost() const;
 };
 
+// Equal for launches that differ only in the values of inputs, and in their details.
+std::vector<uint64_t> shape_of(const Launch& launch);
+
 // Beyond this cost only the summaries can answer.
 inline constexpr double kLargeLaunch = 1e9;
 

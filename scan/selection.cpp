@@ -39,15 +39,26 @@ std::vector<size_t> choose_instances(const frontend::SourceKernel& kernel, std::
   return chosen;
 }
 
+std::vector<Sample> further_launches(const std::vector<Sample>& found, const std::vector<size_t>& instances) {
+  const std::vector<Sample> first = order_launches(found, instances);
+  std::vector<Sample> further;
+  std::ranges::copy_if(found, std::back_inserter(further), [&](const Sample& sample) {
+    return std::ranges::count(instances, sample.launch().id.instance) != 0 &&
+           std::ranges::none_of(first, [&](const Sample& other) { return &other.launch() == &sample.launch(); });
+  });
+  return further;
+}
+
 std::vector<Sample> order_launches(const std::vector<Sample>& found, const std::vector<size_t>& instances) {
   using Rank = std::tuple<size_t, size_t, size_t>;  // within its site, of the site, and of the instance
   std::map<Rank, const Sample*> ranked;
   for (size_t position = 0; position < instances.size(); ++position) {
     std::vector<uint64_t> sites;
     std::map<uint64_t, size_t> counts;
+    std::set<std::vector<uint64_t>> shapes;
     for (const Sample& sample : found) {
       const LaunchId& id = sample.launch().id;
-      if (id.instance != instances[position]) continue;
+      if (id.instance != instances[position] || !shapes.insert(shape_of(sample.launch())).second) continue;
       if (counts[id.site] == 0) sites.push_back(id.site);
       const size_t rank = std::min(counts[id.site]++, kMostOfSite - 1);
       ranked[{rank, std::ranges::find(sites, id.site) - sites.begin(), position}] = &sample;

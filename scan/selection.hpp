@@ -10,5 +10,7 @@ namespace gpubmc::scan {
 std::vector<size_t> choose_instances(const frontend::SourceKernel& kernel, std::vector<size_t> candidates, size_t most);
 // The first launch of each instance, then the second of each, and so on. Those of new sites come first.
 std::vector<Sample> order_launches(const std::vector<Sample>& found, const std::vector<size_t>& instances);
+// Those of these instances that order_launches() leaves out.
+std::vector<Sample> further_launches(const std::vector<Sample>& found, const std::vector<size_t>& instances);
 
 }  // namespace gpubmc::scan

@@ -168,6 +168,11 @@ std::vector<Option> option_table() {
          if (text.empty()) expected("the name of a function", text);
          s.request.opaque_functions.push_back(text);
        }},
+      {Semantics, "--unknown", "NAME", "This variable starts with any values, whatever its initialiser says",
+       [](Settings& s, Text text) {
+         if (text.empty()) expected("the name of a variable", text);
+         s.request.unknown_variables.push_back(text);
+       }},
       flag(Semantics, "--strict-async", "Hold asynchronous operations to the letter of PTX",
            [](Settings& s) -> auto& { return s.request.strict_async; }),
 

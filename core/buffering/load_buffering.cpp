@@ -128,7 +128,7 @@ class Cycles {
   bool is_harmless(const std::vector<Arc>& arcs) const {
     const auto all = [&](auto holds) { return std::ranges::all_of(arcs, holds); };
     if (all([](const Arc& arc) { return arc.stretch.is_dependent; })) return true;
-    if (all([&](const Arc& arc) { return classes_[arc.from].is_blind; })) return true;
+    if (all([&](const Arc& arc) { return classes_[arc.from].is_blind && arc.stretch.is_ordered; })) return true;
     if (all_synchronise(arcs, classes_.size())) return true;
     // By way of global memory a cycle can come to a shared variable in two blocks.
     const bool stays_in_block = all([&](const Arc& arc) { return classes_[arc.from].is_shared(); });

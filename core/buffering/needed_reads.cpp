@@ -47,7 +47,9 @@ class Tracer {
 
   void trace(const Instruction& instruction) {
     const Op op = instruction.op;
-    const bool is_used = op == Op::CompareExchange || op == Op::Test || is_invocation(op) ||
+    // A lane at another call may use what this one offers.
+    const bool is_offered = op == Op::Barrier && !instruction.is_aligned && instruction.exchange != Exchange::None;
+    const bool is_used = is_offered || op == Op::CompareExchange || op == Op::Test || is_invocation(op) ||
                          std::ranges::any_of(instruction.results, [&](const Operand& reg) { return is_live(reg); });
     need(is_used ? std::span(instruction.operands) : instruction.steering());
     if (!is_access(op)) return;

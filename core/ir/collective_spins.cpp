@@ -6,12 +6,15 @@
 #include <utility>
 
 #include "core/ir/builder.hpp"
+#include "core/ir/device_functions.hpp"
 #include "core/ir/spin_loops.hpp"
 
 namespace gpubmc {
 namespace {
 
 using Operands = std::vector<Operand>;
+
+constexpr uint64_t kFormOfVote = uint64_t{1} << 32;  // no collective of a program has it
 
 // The operation that gives what the update writes, for those that can leave a value as it is time after time.
 std::optional<Op> idempotent_op(const Instruction& update) {
@@ -36,6 +39,31 @@ bool meets_block(const Instruction& barrier) {
 
 bool meets_fixed_lanes(const Instruction& barrier) {
   return barrier.participants == Participants::Warp && !barrier.operands[0].is_register;
+}
+
+// A warp's collectives meet from any call, and a lane at another call would miss the vote.
+bool meets_only_itself(const Instruction& barrier, const Code& code, const Function& own) {
+  if (barrier.is_aligned) return true;
+  bool is_alone = true;
+  const auto look_at = [&](const Instruction& other) {
+    const auto may_agree = [](const Operand& a, const Operand& b) {
+      return a.is_register || b.is_register || a.bits == b.bits;
+    };
+    is_alone &= other.op != Op::Barrier || &other == &barrier || other.participants != Participants::Warp ||
+                other.exchange != barrier.exchange ||
+                !std::ranges::equal(other.steering(), barrier.steering(), may_agree);
+  };
+  const auto home = make_id<FunctionId>(&own - code.functions.data());
+  for_each_instruction(code, [&](const Instruction& launch) {
+    if (launch.op != Op::Launch) return;
+    if (launch.operands[0].is_register) return for_each_instruction(code, look_at);
+    const FunctionId kernel = code.function_at(launch.operands[0].bits);
+    if (kernel == kNone<FunctionId>) return;
+    const std::set<FunctionId> functions = reachable_functions(code, {kernel}, IndirectCalls::ReachAll);
+    if (!functions.contains(home)) return;
+    for (const FunctionId function : functions) for_each_instruction(code[function], look_at);
+  });
+  return is_alone;
 }
 
 // Whether the barrier holds the members of the loop's other barriers, and is fit to be followed by their vote.
@@ -91,7 +119,8 @@ InstructionId voting_barrier(const Code& code, const Function& function, LoopId 
     };
     for (const Instruction& instruction : block.body) {
       if (instruction.op == Op::Barrier && (polls_global || !meets_block(instruction)) &&
-          can_lead(instruction, blocks) && std::ranges::none_of(blocks, is_bypassed))
+          can_lead(instruction, blocks) && std::ranges::none_of(blocks, is_bypassed) &&
+          meets_only_itself(instruction, code, function))
         return instruction.id;
     }
   }
@@ -250,15 +279,28 @@ class SpinWriter {
     return add_block({Terminator::Kind::Branch, {condition}, {{taken}, {otherwise}}, loop_.site});
   }
   CodeBlockId add_jump(CodeBlockId target) { return add_block({Terminator::Kind::Jump, {}, {{target}}, loop_.site}); }
-  CodeBlockId add_vote(Operand flag, CodeBlockId unanimous, CodeBlockId otherwise) {
-    const Operand dissents = function_.new_register(32);
-    assign(dissents, Op::ZExt, {compute(Op::Xor, flag, i1(true))});
-    assign(dissents, Op::Barrier, {leader_.operands[0], i64(0), i64(0), dissents, i32(0)});
+  // Of a block, how many members have the flag; of a warp, which.
+  Operand poll(Operand flag) {
+    const Operand result = function_.new_register(32);
+    const bool is_of_block = meets_block(leader_);
+    assign(result, Op::ZExt, {flag});
+    assign(result, Op::Barrier, {leader_.operands[0], i64(is_of_block ? 0 : kFormOfVote), i64(0), result, i32(0)});
     body_.back().access.spaces = Spaces::None;
     body_.back().participants = leader_.participants;
-    body_.back().exchange = meets_block(leader_) ? Exchange::Count : Exchange::Ballot;
+    body_.back().exchange = is_of_block ? Exchange::Count : Exchange::Ballot;
     body_.back().is_aligned = leader_.is_aligned;
-    return add_branch(compute(Op::Eq, dissents, i32(0)), unanimous, otherwise);
+    return result;
+  }
+  CodeBlockId add_vote(Operand flag, CodeBlockId unanimous, CodeBlockId otherwise) {
+    return add_branch(compute(Op::Eq, poll(compute(Op::Xor, flag, i1(true))), i32(0)), unanimous, otherwise);
+  }
+
+  // The same stores by two threads may leave another value in memory.
+  CodeBlockId add_count_of_writers(CodeBlockId at_most_one, CodeBlockId otherwise) {
+    if (stores_.empty()) return at_most_one;
+    Operand has_stored = i1(false);
+    for (const Record& store : stores_) has_stored = compute(Op::Or, has_stored, store.before[0]);
+    return add_branch(compute(Op::Ule, poll(has_stored), i32(1)), at_most_one, otherwise);
   }
 
   // Goes round for as long as the last iteration's reads of memory that others can write give what they gave.
@@ -271,11 +313,11 @@ class SpinWriter {
       const Operand again = function_.new_register(value.width);
       assign(again, Op::Load, {object, offset});
       body_.back().access = {.order = Order::Relaxed, .is_reduction = true, .is_unrestricted = true};
-      const CodeBlockId poll = add_branch(compute(Op::Eq, again, value), next, changed);
+      const CodeBlockId reread = add_branch(compute(Op::Eq, again, value), next, changed);
       const Operand rank = function_.new_register(32);
       assign(rank, Op::RankOf, {object});
       const Operand is_open = meets_block(leader_) ? compute(Op::Eq, rank, i32(0)) : i1(true);
-      next = add_branch(compute(Op::And, was_made, is_open), poll, next);
+      next = add_branch(compute(Op::And, was_made, is_open), reread, next);
     }
     function_.blocks[index(latch)].end.edges[0].target = next;
     return next;
@@ -289,9 +331,10 @@ class SpinWriter {
     const CodeBlockId rest = add_block(function_.blocks[block].end);
     const CodeBlockId cut = add_block({.kind = Terminator::Kind::Assume, .site = loop_.site});
     const CodeBlockId stopped = add_vote(reads_same_, add_wait(cut), cut);
-    const CodeBlockId vote = add_vote(was_quiet_twice_, stopped, rest);
-    // The first iteration has none before it, so no vote before the fourth can be unanimous.
-    const CodeBlockId next = add_branch(compute(Op::Ult, age_, i32(4)), rest, vote);
+    CodeBlockId next = add_vote(was_quiet_twice_, add_count_of_writers(stopped, rest), rest);
+    // The first iteration has none before it, so no vote before the fourth can be unanimous. But only the members of an
+    // aligned barrier are sure to be in the same iteration.
+    if (leader_.is_aligned) next = add_branch(compute(Op::Ult, age_, i32(4)), rest, next);
     function_.blocks[block].end = {Terminator::Kind::Jump, {}, {{next}}, loop_.site};
   }
 

@@ -9,8 +9,9 @@
 // which is a hang if that never happens.
 //
 // The loop must be innermost, and have no effect but such stores and updates. Either its barriers are all of the block,
-// with one on every iteration and for all memory; or they are all of one fixed set of lanes, with a shuffle or vote on
-// every iteration, and it has no store. No block may be able to reach another's shared memory.
+// with one on every iteration and for all memory, and only one thread stores; or they are all of one fixed set of
+// lanes, with a shuffle or vote on every iteration that no other call in the kernel can meet, and it has no store. No
+// block may be able to reach another's shared memory.
 #pragma once
 
 #include "core/ir/code.hpp"

@@ -42,6 +42,18 @@ bool is_of_gpu_library(StringRef name) {
          (name.size() > 2 && name.starts_with("cu") && isUpper(name[2]));
 }
 
+// Of a function of such a library.
+bool may_write_buffers(StringRef name) {
+  return !starts_with_any(name, {"__", "cuda", "hip", "nvtx"}) || name.contains("Memcpy") || name.contains("Memset");
+}
+
+// Of any other function that nothing defines.
+bool may_fill_arrays(const CallBase& call) {
+  const llvm::Function* callee = callee_of(call);
+  return callee == nullptr || !starts_with_any(callee->getName(), {"_ZNSt", "_ZNKSt", "_ZNSo", "_ZSt", "str", "ato",
+                                                                   "memcmp", "fopen", "fwrite"});
+}
+
 class Host : public Machine {
  public:
   Host(Launcher::State& state, const RunOptions& options, Trace& trace, Memory& memory, bool runs_main)
@@ -107,8 +119,11 @@ class Host : public Machine {
 
   bool gives_up(const llvm::Loop& loop) override {
     const uint32_t most = options_.fills_arrays ? kFillingIterations : kUsualIterations;
-    return frame().loops[&loop].first > most ||
-           ++iterations_[mix(frame().context, reinterpret_cast<uintptr_t>(&loop))] > 4 * most;
+    const auto [arrivals, entered_at] = frame().loops[&loop];
+    const bool is_long =
+        arrivals > most || ++iterations_[mix(frame().context, reinterpret_cast<uintptr_t>(&loop))] > 4 * most;
+    trace_.omits_launches |= is_long && varied_at_ >= entered_at;
+    return is_long;
   }
 
   bool callers_may_launch() const {
@@ -183,17 +198,51 @@ class Host : public Machine {
     if (is_wanted) {
       launch.id.instance = instance - state_.instances.begin();
       locate(launch);
-      record_launch(state_, std::move(launch), addresses, options_, trace_, memory_);
+      if (record_launch(state_, std::move(launch), addresses, options_, trace_, memory_) &&
+          trace_.launches.back().id.ordinal > 1)
+        varied_at_ = memory_.now();
     }
     for (const uint64_t address : addresses) {
-      const Object* holder = memory_.object_at(address);
-      if (holder == nullptr) continue;
-      for (const Object::Cell& cell : to_vector(holder->cells)) {
-        const Object* buffer = memory_.object_at(cell.value.bits);
-        if (buffer != nullptr && buffer->space == Object::Space::Buffer && buffer->size)
-          memory_.forget(cell.value.bits, Fill::Lost);
-      }
+      for (const uint64_t buffer : buffers_in(address)) lose_contents(buffer);
     }
+    for (const uint64_t buffer : escaped_) memory_.forget(buffer, Fill::Lost);
+  }
+
+  // Those that the object has pointers to.
+  SmallVector<uint64_t> buffers_in(uint64_t address) {
+    SmallVector<uint64_t> buffers;
+    const Object* holder = memory_.object_at(address);
+    for (const Object::Cell& cell : holder != nullptr ? ArrayRef(holder->cells) : ArrayRef<Object::Cell>()) {
+      const Object* buffer = memory_.object_at(cell.value.bits);
+      if (buffer != nullptr && buffer->space == Object::Space::Buffer && buffer->size)
+        buffers.push_back(cell.value.bits);
+    }
+    return buffers;
+  }
+
+  // The pointers that it holds are about to be lost from sight, so any later kernel may use them.
+  void let_escape(uint64_t address) {
+    for (const uint64_t buffer : buffers_in(address)) {
+      if (escaped_.insert(buffer)) let_escape(buffer);
+    }
+  }
+
+  void lose_contents(uint64_t address) {
+    let_escape(address);
+    memory_.forget(address, Fill::Lost);
+  }
+
+  // A function without a definition may fill an array of numbers that it is given.
+  void lose_array_at(uint64_t address) {
+    const Object* object = memory_.object_at(address);
+    if (object == nullptr || !object->size || !buffers_in(address).empty()) return;
+    const auto* local = dyn_cast_or_null<AllocaInst>(object->origin);
+    const auto* variable = dyn_cast_or_null<GlobalVariable>(object->origin);
+    const llvm::Type* type = local != nullptr                                 ? local->getAllocatedType()
+                             : variable != nullptr && !variable->isConstant() ? variable->getValueType()
+                                                                              : nullptr;
+    if (object->space == Object::Space::Buffer || (type != nullptr && type->isArrayTy()))
+      memory_.forget(address, Fill::Lost);
   }
 
   Launch configured_at(uint64_t address) {
@@ -248,6 +297,10 @@ class Host : public Machine {
       memory_.set(given[0].bits, given[1].bits, given[2].bits);
     } else if (name == "cudaMemcpy" || name == "cudaMemcpyAsync") {
       transfer(given[0].bits, given[1].bits, given[2].bits);
+    } else if (name.contains("MemcpyToSymbol")) {
+      let_escape(given[1].bits);
+    } else if (may_write_buffers(name)) {
+      for (const Scalar value : given) lose_array_at(value.bits);
     } else {
       call_query(name, given);
     }
@@ -280,7 +333,7 @@ class Host : public Machine {
                                   ArrayRef<Values> arguments) override {
     if (!callee.isDeclaration() || callee.isIntrinsic()) return std::nullopt;
     constexpr size_t kMostUsed = 8;
-    SmallVector<Scalar> given(kMostUsed);
+    SmallVector<Scalar> given(std::max(kMostUsed, arguments.size()));
     for (auto [scalar, values] : zip(given, arguments)) scalar = values.empty() ? Scalar{} : values[0];
     const StringRef name = base_name(callee);
     if (marker_of(callee) == Marker::Unsupported) throw End(Trace::Ending::Stopped);
@@ -328,6 +381,7 @@ class Host : public Machine {
       Object* object =
           call.getArgOperand(position)->getType()->isPointerTy() ? memory_.object_at(values[0].bits) : nullptr;
       const bool is_result = position == 0 && call.hasStructRetAttr();
+      if (object != nullptr && !is_result && may_fill_arrays(call)) lose_array_at(values[0].bits);
       if (object == nullptr || object->space != Object::Space::Private || !(is_result || object->size <= uint64_t{8}))
         continue;
       if (!is_result &&
@@ -378,6 +432,8 @@ class Host : public Machine {
   DenseMap<uint64_t, uint32_t> iterations_;
   DenseMap<uint64_t, uint32_t> forks_;
   SmallVector<SmallVector<Scalar>> configurations_;
+  SetVector<uint64_t> escaped_;  // buffers whose addresses lie in the device's memory
+  uint64_t varied_at_ = 0;       // when a site last made a launch unlike its first two
 };
 
 }  // namespace

@@ -8,7 +8,7 @@
 namespace gpubmc::frontend::concolic {
 namespace {
 
-constexpr uint32_t kMostLaunchesOfSite = 12;
+constexpr uint32_t kMostLaunchesOfSite = 70;
 constexpr uint64_t kMostBlocksAlongYOrZ = 65535;
 
 // False if the launch breaks a limit whatever the inputs are.
@@ -47,7 +47,7 @@ bool is_alike(const Launch& a, const Launch& b) {
     return x.kind == Argument::Kind::Float || x.value.bits == y.value.bits;
   };
   return same_size(a.grid, b.grid) && same_size(a.block, b.block) &&
-         std::ranges::equal(a.arguments, b.arguments, same_argument);
+         std::ranges::equal(a.arguments, b.arguments, same_argument) && a.details() == b.details();
 }
 
 void launch_alone(Launcher::State& state, size_t number, const RunOptions& options, Trace& trace, Memory& memory) {
@@ -69,6 +69,29 @@ void launch_alone(Launcher::State& state, size_t number, const RunOptions& optio
 
 }  // namespace
 
+// What follows from inputs is left out, since the scan chooses those.
+std::vector<uint64_t> Launch::details() const {
+  const auto fixed = [](Scalar value) { return value.is_symbolic() ? UINT64_MAX : value.bits; };
+  const bool has_open_size =
+      std::ranges::any_of(grid, &Scalar::is_symbolic) || std::ranges::any_of(arguments, [](const Argument& argument) {
+        return argument.kind < Argument::Kind::Float && argument.value.is_symbolic();
+      });
+  std::vector<uint64_t> details{fixed(shared_bytes.value_or(Scalar{})), cluster ? cluster->volume() : 0};
+  for (const Argument& argument : arguments) {
+    if (argument.kind == Argument::Kind::Float) details.push_back(fixed(argument.value));
+    if (argument.kind != Argument::Kind::Pointer) continue;
+    const auto first = std::ranges::find_if(arguments, [&](const Argument& other) {
+      return other.kind == Argument::Kind::Pointer && object_of(other.value.bits) == object_of(argument.value.bits);
+    });
+    details.insert(details.end(), {static_cast<uint64_t>(first - arguments.begin()), argument.is_zeroed ? 1U : 0U});
+    if (has_open_size) continue;
+    details.insert(details.end(), {argument.value.bits - first->value.bits, argument.allocated_bytes.value_or(0),
+                                   argument.elements.size()});
+    details.insert(details.end(), argument.elements.begin(), argument.elements.end());
+  }
+  return details;
+}
+
 bool record_launch(Launcher::State& state, Launch launch, llvm::ArrayRef<uint64_t> addresses, const RunOptions& options,
                    Trace& trace, Memory& memory) {
   Launcher::State::Instance& instance = state.instances[launch.id.instance];
@@ -78,8 +101,11 @@ bool record_launch(Launcher::State& state, Launch launch, llvm::ArrayRef<uint64_
   launch.branches = trace.branches.size();
   for (const Launch& earlier : trace.launches) {
     if (earlier.id.instance != launch.id.instance || earlier.id.site != launch.id.site) continue;
-    if (++launch.id.ordinal == kMostLaunchesOfSite || is_alike(earlier, launch)) return false;
+    if (is_alike(earlier, launch)) return false;
+    ++launch.id.ordinal;
   }
+  trace.omits_launches |= launch.id.ordinal == kMostLaunchesOfSite;
+  if (launch.id.ordinal == kMostLaunchesOfSite) return false;
   if (launch.id == options.probed)
     launch.probe =
         probe(*instance.kernel, launch, addresses, state.flow, trace, memory, state.device, options.probes_widely);

@@ -98,6 +98,8 @@ struct Launch {
 
   uint64_t block_threads() const { return block[0].bits * block[1].bits * block[2].bits; }
   uint64_t blocks() const { return grid[0].bits * grid[1].bits * grid[2].bits; }
+  // What a check is told besides the sizes, the integers and which pointers are null.
+  std::vector<uint64_t> details() const;
 };
 
 struct Trace {
@@ -105,6 +107,7 @@ struct Trace {
   Terms terms;
   std::vector<Branch> branches;
   std::vector<Launch> launches;
+  bool omits_launches = false;  // a loop makes different ones, and goes on beyond those here
   Ending ending = Ending::Returned;
   uint64_t steps = 0;
 };

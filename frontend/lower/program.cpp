@@ -14,8 +14,6 @@
 namespace gpubmc::frontend {
 namespace {
 
-constexpr unsigned kCudaConstantAddressSpace = 4;
-
 bool is_gpu(const llvm::Triple& target) { return target.isNVPTX() || target.isSPIR() || target.isAMDGPU(); }
 
 // Libraries' objects whose addresses are taken but which nothing that is modelled reads.
@@ -107,6 +105,10 @@ VariableId ProgramLowering::variable_of(const llvm::GlobalVariable& global) {
   return debug.add(Variable{readable_name(global.getName()), debug.type(global.getValueType(), layout)});
 }
 
+std::string describe_unknown(const std::string& variable) {
+  return "`" + variable + "` starts with any values (--unknown)";
+}
+
 ObjectId ProgramLowering::add_variable(llvm::GlobalVariable& global) {
   const std::string name = readable_name(global.getName());
   if (global.isThreadLocal()) throw Unmodelled("the thread-local variable `" + name + "`");
@@ -122,13 +124,17 @@ ObjectId ProgramLowering::add_variable(llvm::GlobalVariable& global) {
   const bool is_set_by_host = (!has_host_side || request.from) &&
                               global.getAddressSpace() == kCudaConstantAddressSpace && !global.isConstant() &&
                               global.getInitializer()->isNullValue() && !global.hasMetadata(kInitialisedTag);
-  object.unknown_contents = is_set_by_host;
+  const bool is_named = !global.isConstant() && llvm::is_contained(request.unknown_variables, name);
+  object.unknown_contents = is_set_by_host || is_named;
+  if (is_named) assume(describe_unknown(name));
   if (const llvm::MDNode* home = global.getMetadata(kHomeTag))
     object.home = marked_home(llvm::mdconst::extract<llvm::ConstantInt>(home->getOperand(0))->getZExtValue());
   object.is_constant_memory = global.getAddressSpace() == kCudaConstantAddressSpace && !global.isConstant();
-  if (is_set_by_host) code.assumptions.push_back("`" + name + "`, a __constant__ that the host sets, holds any values");
+  if (is_set_by_host && !is_named)
+    code.assumptions.push_back("`" + name + "`, a __constant__ that the host sets, holds any values");
   // The initialiser may point to the variable itself.
   const ObjectId id = objects_[&global] = add(std::move(object));
+  if (is_named) return id;
   try {
     std::vector<uint8_t> bytes;
     write(*global.getInitializer(), 0, bytes);

@@ -14,6 +14,10 @@
 namespace gpubmc::frontend {
 
 inline constexpr unsigned kSharedAddressSpace = 3;
+inline constexpr unsigned kCudaConstantAddressSpace = 4;
+
+// The line of a report for a variable that --unknown names.
+std::string describe_unknown(const std::string& variable);
 
 class ProgramLowering {
  public:

@@ -49,11 +49,15 @@ class Run {
     return grid.blocks.volume() > grid.cluster.volume() && (code_.is_direct_launch || !grid.is_cooperative);
   }
 
+  // Also by way of updates.
   bool reads_other_block(const Event& read) const {
     const Grid& grid = execution_.grid_of(read.thread);
-    if (read.sources[0] == kInitialValue || !may_be_split(grid)) return false;
-    const Event& write = execution_[read.sources[0]];
-    return grid.contains(write.thread) && distance(read.place, write.place) > Scope::Cluster;
+    for (EventId source = read.sources[0]; source != kInitialValue && may_be_split(grid);) {
+      const Event& write = execution_[source];
+      if (grid.contains(write.thread) && distance(read.place, write.place) > Scope::Cluster) return true;
+      source = write.is_update ? execution_.events[index(source) - 1].sources[0] : kInitialValue;
+    }
+    return false;
   }
 
   const Code& code_;

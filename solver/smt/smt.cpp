@@ -145,7 +145,8 @@ Result check(const Code& code, Context& context) {
     Context listing{context.options, context.budget};
     Evidence listed = solve(code, listing, {.all_possible = attempt.open_races()});
     if (!listed.gap || listed.findings.size() >= evidence.findings.size()) evidence = std::move(listed);
-    listing.stats.reductions.erase(std::string(name(Reduction::Protocols)));
+    const std::string protocols(name(Reduction::Protocols));
+    listing.stats.reductions[protocols] = own.stats.reductions[protocols];
     merge(own.stats, listing.stats);
   } else if (proof && evidence.findings.empty()) {
     evidence = std::move(*proof);

@@ -122,7 +122,7 @@ class Prover {
     ++context_.stats.counts["summarised pipelines"];
     evidence_.concessions.add(result.concessions);
     if (result.verdict == Verdict::Verified) return;
-    if (result.findings.empty()) return note_gap(result.reason);
+    if (result.findings.empty()) return note_gap("a block of the pipeline was not proved: " + result.reason);
     constexpr const char* kWhat = "a block of this pipeline may have a finding here";
     const Finding& finding = result.findings[0];
     const Execution& execution = *finding.execution;

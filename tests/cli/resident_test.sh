@@ -19,6 +19,11 @@ __device__ void take_turn(unsigned mine) {
 }
 __global__ void by_index() { if (threadIdx.x == 0) take_turn(blockIdx.x); }
 __global__ void by_ticket() { if (threadIdx.x == 0) take_turn(atomicAdd(&tickets, 1)); }
+__global__ void counts_itself() {
+  if (threadIdx.x != 0) return;
+  atomicAdd(&turn, 1);
+  while (blockIdx.x == gridDim.x - 1 && atomicAdd(&turn, 0) < gridDim.x) {}
+}
 __global__ void never() { while (atomicAdd(&turn, 0) == 0) {} }
 __global__ void within_block() {
   if (threadIdx.x == 0) atomicExch(&flags[blockIdx.x], 1);
@@ -60,6 +65,7 @@ has_note() {
 lacks_note() { ! has_note "$@"; }
 expect "a grid barrier has the note" has_note meet 3
 expect "a chain has the note" has_note by_index 3
+expect "so has a block that waits for a count which it has added to" has_note counts_itself 3
 expect "one block waits for no other" lacks_note meet 1
 expect "a wait within a block has no note" lacks_note within_block 3
 expect "a retry is no wait" lacks_note retries 2

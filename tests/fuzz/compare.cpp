@@ -34,9 +34,10 @@ void unroll_spins(Statements& statements) {
     unroll_spins(s.otherwise);
     if (s.kind != Kind::Spin) continue;
     Statements round = s.body;
+    const int rounds = std::ranges::any_of(round, meets_others) ? 6 : 3;
     round.push_back({.kind = Kind::If, .condition = s.condition, .otherwise = {{.kind = Kind::Break}}});
     s = {.kind = Kind::Repeat, .value = {.plus = 1}};
-    for (int count = 0; count < 3; ++count) s.body.insert(s.body.end(), round.begin(), round.end());
+    for (int count = 0; count < rounds; ++count) s.body.insert(s.body.end(), round.begin(), round.end());
     s.body.push_back({.kind = Kind::Assume, .condition = {.test = Test::Different}});
   }
 }
@@ -151,7 +152,7 @@ class Comparison : public Checks {
     const Lowered lowered = lower(unrolled, Input::Drawn);
     Context context{options_, budget_};
     Outcomes explored = dpor::outcomes(lowered.code, context, lowered.observed, {.max_work = kMostWork / 4});
-    explored.incomplete_reason = "(each spin loop runs at most three times)";
+    explored.incomplete_reason = "(each spin loop runs at most a few times)";
     check_outcomes(explored, false, false);
   }
 

@@ -337,7 +337,9 @@ class Generator : Parts {
         return Statement{.kind = Kind::Compute, .reg = to, .condition = {held_in(from)}};
       };
       const Condition goes_on{held_in(0), held_in(1), slips() ? Test::Less : Test::Different};
-      body = {look, copy(1, 0), {.kind = Kind::Spin, .condition = goes_on, .body = {copy(0, 1), swap}}};
+      body = {chance(70) ? look : copy(0, 1),
+              copy(1, 0),
+              {.kind = Kind::Spin, .condition = goes_on, .body = {copy(0, 1), swap}}};
     }
     if (slips()) body = {look, swap};
     if (chance(60)) body.push_back(store(datum({Base::Register, 0, 0, kCells}), value()));
@@ -430,6 +432,11 @@ class Generator : Parts {
       const Statement vote{.kind = Kind::Count, .reg = 1, .value = held_in(0), .flag = chance(30)};
       body = {{.kind = Kind::Spin, .condition = is_not(1, 0), .body = {first(tries), vote}}};
       if (vote.flag) body.push_back(meet());
+    }
+    // State that settles only after some iterations.
+    if (style != 0 && chance(20)) {
+      body[0].body.push_back({.kind = Kind::Compute, .reg = 2, .condition = {{Base::Register, 2, 1, 32, 2}}});
+      body[0].body.push_back({.kind = Kind::Assert, .condition = is_not(2, chance(50) ? 31 : 30)});
     }
     body.push_back(store(datum(rank), value()));
     if (chance(40)) append(body, {meet(), load(1, datum({Base::Rank, 0, 1, program_.threads}))});

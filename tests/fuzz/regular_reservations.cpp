@@ -46,7 +46,7 @@ class Generator {
 
   Operand draw(Operand amount) {
     const unsigned width = start_ > 1 && chance(70) ? 8 : 32;
-    const AccessMode mode{.order = Order::Relaxed, .scope = slip() ? Scope::Block : Scope::Device};
+    const AccessMode mode{.order = Order::Relaxed, .scope = slip() ? Scope::Block : Scope::Device, .alignment = 4};
     if (slip()) amount = op(Op::Sub, amount, pick({1, 2}));
     const Operand first = b_.update(slip() ? Update::Or : Update::Add, counter_, b_.resize(amount, width), mode);
     if (slip()) b_.update(chance(50) ? Update::Exchange : Update::Add, counter_, i32(pick({0, 1, UINT32_MAX})), mode);

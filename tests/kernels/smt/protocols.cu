@@ -3,6 +3,7 @@
 // gpubmc: --kernel bit_lock --grid 2 --block 2 --engine smt -DSLIP=2 => hang
 // gpubmc: --kernel accepts_race --grid 64 --block 4 --engine smt => verified
 // gpubmc: --kernel accepts_race --grid 64 --block 4 --engine smt --check assertion,hang => verified
+// gpubmc: --kernel accepts_race --grid 4 --block 1 --engine smt --all --stats => verified
 // gpubmc: --kernel accepts_race --grid 2 --block 2 --engine smt -DSLIP=1 => data-race
 // gpubmc: --kernel last_resets --grid 64 --block 64 --engine smt => verified
 // gpubmc: --kernel last_resets --grid 3 --block 2 --engine smt -DSLIP=1 => data-race

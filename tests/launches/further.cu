@@ -1,0 +1,97 @@
+// Bugs that only one of several launches has, or that rest on what other code has written.
+#define REVERSE(lacks_barrier)              \
+  __shared__ float tile[64];                \
+  tile[threadIdx.x] = data[threadIdx.x];    \
+  if (!(lacks_barrier)) __syncthreads();    \
+  data[threadIdx.x] = tile[63 - threadIdx.x]
+
+// scan: violation | pass=5
+__global__ void sixth_pass(float* data, int pass) { REVERSE(pass == 5); }
+
+// scan: violation | scale=2
+__global__ void second_scale(float* data, float scale) { REVERSE(scale > 1.5f); }
+
+// scan: violation | @in
+__global__ void then_in_place(const float* in, float* out) { out[threadIdx.x] = in[63 - threadIdx.x]; }
+
+// scan: violation | any:32
+__global__ void then_shorter(float* data) { data[threadIdx.x] = 1; }
+
+// scan: violation | invalid-access
+__global__ void then_less_shared(float* data) {
+  extern __shared__ float room[];
+  room[threadIdx.x] = data[threadIdx.x];
+}
+
+// scan: verified | was not followed to its end
+__global__ void many_passes(float* data, int pass) { REVERSE(pass == 1000); }
+
+// scan: verified | were not reached
+__global__ void also_exported(float* data, int mode) { REVERSE(mode == 7); }
+
+__device__ int mode = 0, stage, offset = 1;
+
+// scan: conditional | `mode` has its initial value
+__global__ void set_by_host(float* data) { REVERSE(mode == 1); }
+
+// scan: verified
+__global__ void advance() { stage = 1; }
+
+// scan: conditional | `stage` has its initial value
+__global__ void set_by_kernel(float* data) { REVERSE(stage == 1); }
+
+// scan: verified | --unknown
+__global__ void adds_variable(float* data) { data[threadIdx.x] += offset; }
+
+// scan: violation
+__global__ void filled_elsewhere(float* data, const int* flags) { REVERSE(flags[0] == 7); }
+
+// scan: verified
+__global__ void write_through(int** table) { table[0][0] = 7; }
+
+// scan: violation
+__global__ void filled_indirectly(float* data, const int* flags) { REVERSE(flags[0] == 7); }
+
+void fill(int* flags);
+void exported(float* data) { also_exported<<<1, 64>>>(data, 7); }
+
+template <class T>
+T* zeros(size_t count) {
+  T* buffer = nullptr;
+  cudaMalloc(&buffer, count * sizeof(T));
+  cudaMemset(buffer, 0, count * sizeof(T));
+  return buffer;
+}
+
+int main() {
+  float *data, *other, *shorter;
+  cudaMalloc(&data, 256);
+  cudaMalloc(&other, 256);
+  cudaMalloc(&shorter, 128);
+  for (int pass = 0; pass < 9; ++pass) sixth_pass<<<1, 64>>>(data, pass);
+  for (int pass = 0; pass < 2; ++pass) {
+    second_scale<<<1, 64>>>(data, 1.0f + pass);
+    then_in_place<<<1, 64>>>(data, pass == 0 ? other : data);
+    then_shorter<<<1, 64>>>(pass == 0 ? data : shorter);
+    then_less_shared<<<1, 64, (256 >> pass)>>>(data);
+  }
+  for (int pass = 0; pass < 500; ++pass) many_passes<<<1, 64>>>(data, pass);
+  also_exported<<<1, 64>>>(data, 0);
+
+  const int one = 1;
+  cudaMemcpyToSymbol(mode, &one, sizeof one);
+  cudaMemcpyToSymbol(offset, &one, sizeof one);
+  set_by_host<<<1, 64>>>(data);
+  advance<<<1, 1>>>();
+  set_by_kernel<<<1, 64>>>(data);
+  adds_variable<<<1, 64>>>(data);
+
+  int* flags = zeros<int>(4);
+  fill(flags);
+  filled_elsewhere<<<1, 64>>>(data, flags);
+  int* target = zeros<int>(4);
+  int** table = zeros<int*>(1);
+  cudaMemcpy(table, &target, sizeof target, cudaMemcpyHostToDevice);
+  write_through<<<1, 1>>>(table);
+  filled_indirectly<<<1, 64>>>(data, target);
+}
