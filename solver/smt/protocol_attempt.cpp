@@ -1,6 +1,11 @@
 #include "solver/smt/protocol_attempt.hpp"
 
 namespace gpubmc::smt {
+namespace {
+
+constexpr std::chrono::seconds kLongestHeadStart{3};
+
+}  // namespace
 
 void ProtocolAttempt::start(std::shared_ptr<Registry> registry, const encoder::Refinements& refinements) {
   if (proof_.valid()) return;
@@ -22,7 +27,7 @@ void ProtocolAttempt::start(std::shared_ptr<Registry> registry, const encoder::R
     let_solver_go_on();
     return proof;
   });
-  may_go_on.wait();
+  may_go_on.wait_for(kLongestHeadStart);
   solver_budget_.check();
 }
 

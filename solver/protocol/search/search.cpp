@@ -21,6 +21,7 @@ Proof search(const encoder::Program& program, const Skeleton& skeleton, Context&
   bool is_cut = false;
   bool meets_assumptions = false;
   for (State state = initial_state(catalogue);;) {
+    context.budget.check();
     Choice choice = choose_moves(catalogue, mover, futures, state);
     ++proof.states;
     proof.branchings += choice.moves.size() > 1 ? 1 : 0;
