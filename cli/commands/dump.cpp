@@ -22,6 +22,7 @@ Dump::Dump(DumpStage stage, Settings& settings, const Console& console)
   // DPOR, or the concrete run of the reduction `probe`, could end the check before there is anything to show.
   if (settings.engine == solver::Engine::Auto) settings.engine = solver::Engine::Smt;
   settings.options.disable(Reduction::Probe);
+  settings.options.disable(Reduction::Protocols);
   (stage == DumpStage::Program ? settings.options.program_dump : settings.options.smt_dump) = &out_;
   if (stage == DumpStage::Smt) out_ << "; Each round of unrolling that needs the solver starts with (reset).\n";
 }

@@ -1,8 +1,8 @@
 #include "solver/protocol/prover.hpp"
 
 #include <algorithm>
-#include <set>
 
+#include "core/execution/reached.hpp"
 #include "core/ir/polling.hpp"
 #include "encoder/unroll/bounds.hpp"
 #include "encoder/unroll/unroll.hpp"
@@ -48,23 +48,6 @@ Reached reached_in(const Program& program) {
   Reached reached = program.reached;
   for (size_t at = 0; at < program.visits.size(); ++at) reached[at] = reached[at] || !program.visits[at].empty();
   return reached;
-}
-
-// Of the original, given those of the code that was made from it.
-Reached reached_by_site(const Code& original, const Code& changed, const Reached& reached) {
-  const auto for_each_instruction = [](const Code& code, auto visit) {
-    for (const Function& function : code.functions) {
-      for (const CodeBlock& block : function.blocks) std::ranges::for_each(block.body, visit);
-    }
-  };
-  std::set<std::pair<SiteId, Op>> sites;
-  for_each_instruction(changed, [&](const Instruction& own) {
-    if (reached[index(own.id)]) sites.emplace(own.site, own.op);
-  });
-  Reached result(original.instruction_count);
-  for_each_instruction(original,
-                       [&](const Instruction& own) { result[index(own.id)] = sites.contains({own.site, own.op}); });
-  return result;
 }
 
 class Prover {
@@ -180,7 +163,7 @@ std::optional<Evidence> prove(const Code& code, Context& context, Registry& regi
                               : Prover(code, context, registry, std::move(refinements), takes_long, races);
     Evidence evidence = prover.run();
     if (reloading) {
-      evidence.reached = reached_by_site(code, *reloading, evidence.reached);
+      evidence.reached = reached_in_original(code, *reloading, evidence.reached);
       context.applied(Reduction::Protocols, "programs whose retry loops are one update", 1);
     }
     context.applied(Reduction::Protocols, "states", prover.proof.states);

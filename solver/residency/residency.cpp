@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "core/execution/reached.hpp"
 #include "core/ir/device_functions.hpp"
 #include "core/model/residency.hpp"
 #include "solver/residency/absences.hpp"
@@ -77,7 +78,7 @@ class LimitedCheck {
 
   Result searched(const Code& changed) {
     Result result = search_(changed, context_);
-    if (&changed != &code_) result.reached = reached_in(code_, changed, result.reached);
+    if (&changed != &code_) result.reached = reached_in_original(code_, changed, result.reached);
     return result;
   }
 

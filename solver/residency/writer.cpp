@@ -98,17 +98,4 @@ Instruction call_of(Operand function, SiteId site, std::span<const Operand> argu
   return call;
 }
 
-Reached reached_in(const Code& code, const Code& changed, const Reached& reached) {
-  std::set<std::pair<SiteId, Op>> places;
-  for_each_instruction(changed, [&](const Instruction& instruction) {
-    if (index(instruction.id) < reached.size() && reached[index(instruction.id)])
-      places.emplace(instruction.site, instruction.op);
-  });
-  Reached original(reached.empty() ? 0 : code.instruction_count);
-  for_each_instruction(code, [&](const Instruction& instruction) {
-    if (places.contains({instruction.site, instruction.op})) original[index(instruction.id)] = true;
-  });
-  return original;
-}
-
 }  // namespace gpubmc::residency

@@ -3,7 +3,6 @@
 
 #include <set>
 
-#include "core/execution/verdict.hpp"
 #include "core/ir/builder.hpp"
 
 namespace gpubmc::residency {
@@ -42,8 +41,5 @@ class Writer : public Builder {
 };
 
 Instruction call_of(Operand function, SiteId site, std::span<const Operand> arguments = {});
-
-// What a proof of `changed` has reached, in terms of the code that it was made from.
-Reached reached_in(const Code& code, const Code& changed, const Reached& reached);
 
 }  // namespace gpubmc::residency
