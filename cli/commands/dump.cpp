@@ -19,7 +19,7 @@ Dump::Dump(DumpStage stage, Settings& settings, const Console& console)
   if (stage != DumpStage::Program && stage != DumpStage::Smt) return;
   if (settings.engine == solver::Engine::Dpor)
     throw InputError("--dump program and --dump smt show the SMT engine's work, which --engine dpor leaves out");
-  // DPOR, or the concrete run of the reduction `probe`, could end the check before there is anything to show.
+  // DPOR, or the reductions `probe` and `protocols`, could end the check before there is anything to show.
   if (settings.engine == solver::Engine::Auto) settings.engine = solver::Engine::Smt;
   settings.options.disable(Reduction::Probe);
   settings.options.disable(Reduction::Protocols);
