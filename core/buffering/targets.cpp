@@ -103,7 +103,7 @@ Targets::Values Targets::result_of(FunctionId function, const CodeBlock& block, 
   if (!is_arithmetic(op) && !is_cast(op)) return std::nullopt;
   std::array<uint64_t, 2> in{};
   for (size_t at = 0; at < instruction.operands.size(); ++at) {
-    const Values known = values(function, instruction.operands[at]);
+    Values known = values(function, instruction.operands[at]);
     if (known && known->empty()) return known;
     if (!known || known->size() > 1 || *known->begin() > mask_of(instruction.operands[at].width)) return std::nullopt;
     in[at] = *known->begin();

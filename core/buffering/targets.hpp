@@ -36,7 +36,7 @@ class Targets {
   Values values(FunctionId function, const Operand& operand) const;
   Values result_of(FunctionId function, const CodeBlock& block, const Instruction& instruction) const;
   void include(FunctionId function, const Operand& reg, const Values& more);
-  void include_unassigned(FunctionId function);
+  void include_unassigned(FunctionId id);
   void propagate(FunctionId function);
 
   const Code& code_;

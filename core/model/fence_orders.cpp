@@ -44,6 +44,7 @@ class FenceSearch {
       past = hb.closure(hb.only(event), Direction::Backward);
     }
     std::vector<uint32_t> ranks;
+    ranks.reserve(fences_.size());
     for (const EventId fence : fences_)
       ranks.push_back(std::exchange(execution_.events[index(fence)].rank, past[index(fence)] ? 0 : 1));
     if (suits(PtxAxioms(execution_), wanted_)) return true;
@@ -53,7 +54,8 @@ class FenceSearch {
 
   Search extend() {
     budget_.check();
-    if ((work_ += execution_.events.size()) > kMaxWork) return Search::GaveUp;
+    work_ += execution_.events.size();
+    if (work_ > kMaxWork) return Search::GaveUp;
     std::optional<std::pair<EventId, EventId>> open;
     {
       const PtxAxioms axioms(execution_, chosen_);

@@ -373,7 +373,13 @@ class Host : public Machine {
 
   // It may write a scalar that it is given the address of, as scanf does.
   Values call_unknown(const CallBase& call, ArrayRef<Values> arguments) override {
-    if (isa<IntrinsicInst>(call)) return {};
+    // An intrinsic that computes a number, and is not modelled, gives an input like any other function.
+    if (const auto* intrinsic = dyn_cast<IntrinsicInst>(&call);
+        intrinsic != nullptr && (!call.doesNotAccessMemory() || call.getType()->isPointerTy() ||
+                                 is_contained({Intrinsic::is_constant, Intrinsic::objectsize, Intrinsic::eh_typeid_for},
+                                              intrinsic->getIntrinsicID()) ||
+                                 call.use_empty()))
+      return {};
     const bool has_result = call.hasStructRetAttr() || !call.use_empty();
     const std::string name = has_result ? spelling_of(call, arguments) : "";
     const uint64_t scope = call.isIndirectCall() ? mix(frame().context, reinterpret_cast<uintptr_t>(&call)) : 0;

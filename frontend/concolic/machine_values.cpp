@@ -289,6 +289,9 @@ std::optional<Values> Machine::call_common(const CallBase& call, const llvm::Fun
     case Intrinsic::ctpop: return counted(std::popcount(a.bits));
     case Intrinsic::ctlz: return counted(std::countl_zero(a.bits) - static_cast<int>(64 - width));
     case Intrinsic::cttz: return counted(std::min(std::countr_zero(a.bits), static_cast<int>(width)));
+    case Intrinsic::fptosi_sat:
+    case Intrinsic::fptoui_sat:
+      return Values{terms_.opaque(width, bits_of(real_of(a, call.getArgOperand(0)->getType()), type), a)};
     case Intrinsic::fmuladd: {
       const double sum = real_of(a, type) * real_of(b, type) + real_of(argument(2), type);
       return Values{terms_.opaque(width, bits_of(sum, type), terms_.opaque(width, 0, a, b), argument(2))};

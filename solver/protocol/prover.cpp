@@ -131,7 +131,8 @@ class Prover {
   void prove(const Program& program, const Skeleton& skeleton) {
     if (races_ != nullptr) races_->clear();
     proof = search(program, skeleton, context_, detail, races_, [&](uint64_t work) {
-      if (work_ <= quick_work_ && (work_ += work) > quick_work_) takes_long_();
+      if (work_ <= quick_work_ && work_ + work > quick_work_) takes_long_();
+      work_ += work;
     });
     classes = skeleton.classes.size();
     for (const ProcessClass& process : skeleton.classes) members += process.members;

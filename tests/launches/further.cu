@@ -29,6 +29,9 @@ __global__ void many_passes(float* data, int pass) { REVERSE(pass == 1000); }
 // scan: verified | were not reached
 __global__ void also_exported(float* data, int mode) { REVERSE(mode == 7); }
 
+// scan: violation | tiles=4
+__global__ void rounded_up(float* data, int tiles) { REVERSE(tiles == 4); }
+
 __device__ int mode = 0, stage, offset = 1;
 
 // scan: conditional | `mode` has its initial value
@@ -77,6 +80,8 @@ int main() {
   }
   for (int pass = 0; pass < 500; ++pass) many_passes<<<1, 64>>>(data, pass);
   also_exported<<<1, 64>>>(data, 0);
+  float items = 100;
+  rounded_up<<<1, 64>>>(data, ceilf(items / 32));
 
   const int one = 1;
   cudaMemcpyToSymbol(mode, &one, sizeof one);

@@ -112,7 +112,7 @@ void erase(Holders& holders, Holder holder);
 
 // Calls `visit` on each TokenSet that says what someone knows.
 template <class Self, class Visit>
-void for_each_set(Self& self, Visit visit) {
+void for_each_set(Self& self, const Visit& visit) {
   using Type = std::remove_const_t<Self>;
   if constexpr (std::is_same_v<Type, Knowledge>) {
     for (auto& part : self.parts) visit(part);

@@ -27,7 +27,8 @@ TokenSet& TokenSet::operator|=(const TokenSet& other) {
   const Bits& shorter = is_longer ? *other.bits_ : *bits_;
   for (size_t at = 0; at < shorter.size(); ++at) bits[at] |= shorter[at];
   if (bits == *bits_) return *this;
-  return *this = bits == *other.bits_ ? other : of(std::move(bits));
+  if (bits == *other.bits_) return *this = other;
+  return *this = of(std::move(bits));
 }
 
 TokenSet TokenSet::operator-(const TokenSet& other) const {
