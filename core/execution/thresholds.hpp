@@ -21,7 +21,9 @@ struct Thresholds {
   uint32_t symmetry_classes = 256;
   // The reads before an update of a counter that are searched for its phase.
   uint32_t polls_per_update = 4;
-  // The most updates of a counter for which phases are sought.
+  // The reads before a write that are followed in search of a forced coherence order.
+  uint32_t reads_per_write = 6;
+  // The most writes to a location for which phases or a forced coherence order are sought.
   uint32_t followed_writes = 2048;
   // The most updates of a counter whose positions are compared pair by pair.
   uint32_t compared_positions = 32;
@@ -69,6 +71,7 @@ inline constexpr std::array kThresholds{
     ThresholdInfo{"departures_before_holding", &Thresholds::departures_before_holding},
     ThresholdInfo{"symmetry_classes", &Thresholds::symmetry_classes},
     ThresholdInfo{"polls_per_update", &Thresholds::polls_per_update},
+    ThresholdInfo{"reads_per_write", &Thresholds::reads_per_write, 1},
     ThresholdInfo{"followed_writes", &Thresholds::followed_writes},
     ThresholdInfo{"compared_positions", &Thresholds::compared_positions},
     ThresholdInfo{"compared_additions", &Thresholds::compared_additions},

@@ -11,6 +11,7 @@ void Lemmas::after_order(EncodingContext& encoding, const Locations& locations, 
   encoding_ = &encoding;
   order_ = &order;
   symmetry_.emplace(encoding, locations);
+  add_forced_coherence(encoding, order);
   counters_.emplace(encoding, order);
   add_monotone_updates(encoding, order, *counters_);
 }

@@ -10,7 +10,9 @@ constexpr unsigned kMaxFailedProofs = 2;  // a model costs much more than a refu
 }  // namespace
 
 OrderedAccesses::OrderedAccesses(Relations& relations) : relations_(relations), program_(relations.program) {
-  if (!relations.options.uses(Reduction::Locks) || program_.derived.symmetry_orders.empty()) return;
+  if (!relations.options.uses(Reduction::Locks) ||
+      (program_.derived.symmetry_orders.empty() && program_.derived.forced_coherence.empty()))
+    return;
   const auto is_plain_write = [&](NodeId access) {
     return program_[access].may_write() && !program_[access].is_atomic();
   };

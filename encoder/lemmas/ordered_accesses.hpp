@@ -1,6 +1,6 @@
 // The reduction `locks`. If access i to an address happens before access i+1 in every execution, `hb` orders
 // all of them: none race, and each read takes the last write before it. That is n queries in place of n² race queries.
-// It is tried where symmetry makes threads pass a lock on in the order of their ids.
+// It is tried where symmetry or a forced coherence order makes threads pass a lock on in the order of their ids.
 #pragma once
 
 #include <set>

@@ -24,9 +24,16 @@ struct Counter {
   std::vector<NodeId> previous_phase;  // or else the updates that it counts on from; see reduce/counter_phases.hpp
 };
 
+// The writes to a location, in the only `co` that they can have. Each is made only if those before it are.
+struct ForcedCoherence {
+  std::vector<NodeId> writes;
+  std::vector<NodeId> never_made;
+};
+
 struct DerivedFacts {
   std::vector<SymmetryOrder> symmetry_orders;
   std::vector<Counter> counters;
+  std::vector<ForcedCoherence> forced_coherence;
   std::vector<std::vector<NodeId>> monotone_updates;  // additions to one location, none of which wraps or lowers it
 };
 

@@ -146,6 +146,8 @@ class Printer {
         line_ << ' ' << counter.updates[at] << " at " << text(counter.positions[at]);
       end_line();
     }
+    for (const auto& [writes, never_made] : derived.forced_coherence)
+      out_ << "forced coherence order:" << writes << (never_made.empty() ? "" : ", never") << never_made << '\n';
     for (const std::vector<NodeId>& additions : derived.monotone_updates)
       out_ << "monotone updates:" << additions << '\n';
   }

@@ -20,6 +20,7 @@ class Validator {
     each("choice", program_.choices);
     each("symmetry order", program_.derived.symmetry_orders);
     each("counter", program_.derived.counters);
+    each("forced coherence order", program_.derived.forced_coherence);
     each("set of monotone updates", program_.derived.monotone_updates);
   }
 
@@ -105,6 +106,12 @@ class Validator {
     std::vector<NodeId> writes = counter.updates;
     writes.insert(writes.end(), counter.previous_phase.begin(), counter.previous_phase.end());
     if (counter.reset != kNone<NodeId>) writes.push_back(counter.reset);
+    check(writes);
+  }
+
+  void check(const ForcedCoherence& order) const {
+    std::vector<NodeId> writes = order.writes;
+    writes.insert(writes.end(), order.never_made.begin(), order.never_made.end());
     check(writes);
   }
 

@@ -2,9 +2,8 @@
 
 #include <algorithm>
 
-#include "encoder/program/address_classes.hpp"
-#include "encoder/program/static_order.hpp"
 #include "encoder/program/substitution.hpp"
+#include "encoder/reduce/forced_coherence.hpp"
 
 namespace gpubmc::encoder {
 namespace {
@@ -13,6 +12,19 @@ class RangeAnalysis {
  public:
   RangeAnalysis(Program& program, StaticOrder& order, Context& context)
       : program_(program), terms_(*program.terms), order_(order), context_(context) {}
+
+  void adopt(ValueSequence sequence) {
+    for (size_t at = 0; at < sequence.order.writes.size(); ++at) {
+      Node& write = program_.nodes[index(sequence.order.writes[at])];
+      write.stored = sequence.values[at + 1];
+      // A compare-exchange that fails can read anything.
+      if (write.writes == write.guard && terms_.is_variable(write.loaded))
+        replacements.emplace(write.loaded, sequence.values[at]);
+    }
+    for (const NodeId write : sequence.order.never_made) program_.nodes[index(write)].stored = sequence.values[0];
+    context_.applied(Reduction::Values, "locations with a forced coherence order");
+    program_.derived.forced_coherence.push_back(std::move(sequence.order));
+  }
 
   void narrow(const AddressClass& address_class) {
     uint64_t most = largest(program_.initial.at(address_class.object).read(terms_, address_class.extent));
@@ -47,7 +59,7 @@ class RangeAnalysis {
     const size_t replaced = replacements.size();
     for (const NodeId access : address_class.accesses) {
       const Term loaded = program_[access].loaded;
-      if (terms_.is_variable(loaded) && most < largest(loaded))
+      if (terms_.is_variable(loaded) && most < largest(loaded) && !replacements.contains(loaded))
         replacements.emplace(loaded, terms_.variable(loaded.width, most));
     }
     context_.applied(Reduction::Values, "reads narrowed", replacements.size() - replaced);
@@ -97,6 +109,8 @@ void narrow_values(Program& program, Context& context) {
       continue;
     }
     context.budget.check();
+    if (std::optional<ValueSequence> sequence = follow_writes(program, address_class, order, context))
+      analysis.adopt(std::move(*sequence));
     analysis.narrow(address_class);
   }
   const std::map<Term, Term>& found = analysis.replacements;

@@ -172,6 +172,7 @@ void Deepening::record(const Program& program) {
   counts["reduced events"] = std::ranges::count(program.nodes, encoder::Node::Kind::Access, &encoder::Node::kind);
   if (!program.derived.symmetry_orders.empty()) counts["symmetric groups"] = program.derived.symmetry_orders.size();
   if (!program.derived.counters.empty()) counts["counters"] = program.derived.counters.size();
+  if (!program.derived.forced_coherence.empty()) counts["successions"] = program.derived.forced_coherence.size();
   if (context_.options.program_dump != nullptr) print(program, *context_.options.program_dump);
 }
 

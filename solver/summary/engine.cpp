@@ -289,6 +289,13 @@ bool has_open_grid(const Summary& summary) {
       summary.launches, [](const Launch& launch) { return !std::ranges::all_of(launch.blocks, &Form::is_constant); });
 }
 
+// Where a race does not end the search, unrolling compares the racing accesses pair by pair.
+double least_work(const Options& options) {
+  constexpr double kShareWithRaces = 0.15;
+  const bool goes_past_races = options.all_findings || !options.kinds.has(FindingKind::DataRace);
+  return options.thresholds.least_summarised_work * (goes_past_races ? kShareWithRaces : 1);
+}
+
 Result declined(std::string why, const Context& context) {
   return verdict_from({.gap = std::move(why)}, context.options, "summary");
 }
@@ -308,8 +315,7 @@ Result check(const Code& code, Context& context, std::atomic<double>* work) {
   } catch (const LimitReached& limit) {
     return declined(limit.what(), context);
   }
-  if (yields && summary.work < context.options.thresholds.least_summarised_work && !has_permutation(code) &&
-      !has_open_grid(summary))
+  if (yields && summary.work < least_work(context.options) && !has_permutation(code) && !has_open_grid(summary))
     return declined(summary.is_cut ? summary.doubts.back().what : "the program is small enough to unroll", context);
   if (yields && are_pipelines_single(summary)) return declined("the pipeline has only one block or cluster", context);
   if (context.options.unroll && summary.has_unknown_trip_count)
