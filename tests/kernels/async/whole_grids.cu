@@ -1,4 +1,4 @@
-// gpubmc: --arch sm_90a --kernel ring --grid 100000 --block 64 --arg in=any:51200000 --arg out=any:3200000 => verified
+// gpubmc: --arch sm_90a --kernel ring --grid 100000 --block 64 --arg in=any:51200000 --arg out=any:3200000 --engine auto => verified
 // gpubmc: --arch sm_90a --kernel ring --grid 1..100000 --block 64 --arg in=any:51200000 --arg out=any:3200000 --engine summary => verified
 // gpubmc: --arch sm_90a --kernel ring --grid 100000 --block 64 --arg in=any:51199999 --arg out=any:3200000 --engine summary => invalid-access
 // gpubmc: --arch sm_90a --kernel ring --grid 100000 --block 64 --arg in=any:51200000 --arg out=any:3199999 --engine summary => invalid-access
