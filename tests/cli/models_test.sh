@@ -10,7 +10,7 @@ reset() {
   echo "__global__ void k() { if (atomicAdd(&tickets, 1) == $1) tickets = 0; }"
   echo 'void run() { k<<<3, 1>>>(); }'
 }
-# shellcheck disable=SC2016
+# shellcheck disable=SC2016,SC2317
 hinted() { holds --argjson wanted "$1" '(.findings[0].hints | any(contains("--model ptx"))) == $wanted'; }
 
 reset 'gridDim.x - 1' >last.cu

@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # The causes of a race name the signal that was meant to order it, and the fence that was meant for that signal.
+# shellcheck disable=SC2016  # The backticks are the report's.
 # shellcheck source=tests/cli/expect.sh
 source "$(dirname "$0")/expect.sh"
 

@@ -1,8 +1,8 @@
 // Bugs that only one of several launches has, or that rest on what other code has written.
-#define REVERSE(lacks_barrier)              \
-  __shared__ float tile[64];                \
-  tile[threadIdx.x] = data[threadIdx.x];    \
-  if (!(lacks_barrier)) __syncthreads();    \
+#define REVERSE(lacks_barrier)           \
+  __shared__ float tile[64];             \
+  tile[threadIdx.x] = data[threadIdx.x]; \
+  if (!(lacks_barrier)) __syncthreads(); \
   data[threadIdx.x] = tile[63 - threadIdx.x]
 
 // scan: violation | pass=5

@@ -43,10 +43,10 @@ __device__ void fetch(int* to, const int* from, uint64_t& barrier) {
   asm volatile("mbarrier.arrive.expect_tx.shared.b64 _, [%0], %1;" ::"r"(in_shared(&barrier)),
                "r"(SLIP == 4 ? 2 * kBytes : kBytes)
                : "memory");
-  asm volatile("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes [%0], [%1], %2, [%3];" ::"r"(
-                   in_shared(to)),
-               "l"(from), "r"(kBytes), "r"(in_shared(&barrier))
-               : "memory");
+  asm volatile(
+      "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes [%0], [%1], %2, [%3];" ::"r"(in_shared(to)),
+      "l"(from), "r"(kBytes), "r"(in_shared(&barrier))
+      : "memory");
 }
 
 __global__ void ring(const int* in, int* out) {

@@ -11,8 +11,8 @@
 // gpubmc: --model ptx -DLINK=5 => assertion
 // gpubmc: --model ptx -DLINK=6 => verified
 // gpubmc-repair: --model ptx => 2
-// Each block loads its own cell and sets the other's. LINK says what lies between: 1 a fence, 2 a branch, 3 a value that
-// passes through shared memory to another thread, 4 the same through a shuffle, 5 only a barrier, 6 arithmetic.
+// Each block loads its own cell and sets the other's. LINK says what lies between: 1 a fence, 2 a branch, 3 a value
+// that passes through shared memory to another thread, 4 the same through a shuffle, 5 only a barrier, 6 arithmetic.
 #include <cuda/atomic>
 
 __device__ cuda::atomic<int, cuda::thread_scope_device> cells[2];

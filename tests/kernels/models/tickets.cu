@@ -8,8 +8,8 @@
 // gpubmc: --grid 2 --block 2 --model ptx -DSLIP=2 --engine dpor => data-race
 // gpubmc: --grid 64 --block 64 --model ptx -DSLIP=2 => data-race
 // gpubmc-repair: --grid 2 --block 2 --model ptx -DSLIP=2 => 1
-// Thread 0 takes the ticket for its block, and only the other threads fence before it. The last block resets the counter
-// by a plain store. SLIP 1 narrows the first fence to the block, and 2 leaves out the second.
+// Thread 0 takes the ticket for its block, and only the other threads fence before it. The last block resets the
+// counter by a plain store. SLIP 1 narrows the first fence to the block, and 2 leaves out the second.
 __device__ unsigned tickets, parts[128][256];
 
 __global__ void gather(unsigned* sum) {

@@ -17,7 +17,8 @@
 // gpubmc: --kernel warp_waits --grid 2 --block 32 -DSLIP=2 => hang
 // gpubmc: --kernel reserves --grid 4096 --block 256 --arg out=any:3145728 --engine auto => verified
 // gpubmc: --kernel reserves --grid 4096 --block 256 --arg out=any:3145728 -DSLIP=1 --engine auto => data-race
-// Each mechanism for kernels that synchronise, at a size that only it reaches, and with the slips that it must not pass.
+// Each mechanism for kernels that synchronise, at a size that only it reaches, and with the slips that it must not
+// pass.
 #include <cuda/atomic>
 
 #ifndef SLIP
