@@ -252,7 +252,8 @@ void Steps::describe(Step& step, const Runner& runner, StepId id) {
   const size_t skipped = is_access(instruction.op) ? instruction.steering().size() : 0;
   for (size_t at = skipped; at < instruction.operands.size(); ++at) {
     const Value operand = interpreter.operand(at);
-    step.operands[at - skipped] = operand.bits;
+    // Only the keys of an unspecified result can be more.
+    if (at - skipped < step.operands.size()) step.operands[at - skipped] = operand.bits;
     step.is_guessed = step.is_guessed || operand.guessed;
   }
   if (step.kind == Kind::Allocate) step.operands[1] = index(setup_->registry->allocation(step.moment()));
