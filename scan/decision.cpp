@@ -6,7 +6,6 @@
 #include <bit>
 #include <charconv>
 #include <numeric>
-#include <utility>
 
 #include "scan/doubts.hpp"
 #include "scan/other_sizes.hpp"
@@ -65,7 +64,7 @@ class Decision {
     examine_launches(order_launches(found, {chosen.begin(), rest}), true);
     examine_launches(order_launches(found, {rest, chosen.end()}), false);
     if (!undecided_) examine_implied_launches(launched);
-    examine_further_launches(further_launches(found, chosen));
+    examine_launches(further_launches(found, chosen), false);
     try_other_variables();
     note_omitted_launches(found);
     return conclude();
@@ -100,15 +99,6 @@ class Decision {
     for (size_t at = 1; at < passed.size() && !is_over() && !undecided_; ++at)
       try_other_sizes(passed[at], at < kThoroughLaunches);
     unchecked_launches_ += launches.size() - begun;
-  }
-
-  // One that is not decided in the time that is left counts as not checked.
-  void examine_further_launches(const std::vector<Sample>& launches) {
-    if (undecided_) return;
-    examine_launches(launches, false);
-    if (!undecided_ || undecided_->verdict() != Verdict::Inconclusive) return;
-    undecided_.reset();
-    note(std::exchange(result_.reason, {}));
   }
 
   void note_omitted_launches(const std::vector<Sample>& found) {
