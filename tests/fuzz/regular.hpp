@@ -15,6 +15,7 @@ struct Regular {
 
 Regular generate_regular(uint64_t seed);
 Regular generate_reservations(uint64_t seed);
+Regular generate_tickets(uint64_t seed);
 std::optional<Mismatch> compare(const Regular& program, uint64_t seed, Counts& counts);
 
 }  // namespace gpubmc::fuzz

@@ -12,7 +12,7 @@ using Pointer = Builder::Pointer;
 using Operands = Builder::Operands;
 
 constexpr uint32_t kNearWrap = INT32_MAX - 40;
-constexpr uint64_t kReservationsEvery = 12;  // of the seeds
+constexpr uint64_t kCountersEvery = 12;  // of the seeds, for each of the two kinds
 
 class Generator {
  public:
@@ -350,7 +350,11 @@ class Generator {
 }  // namespace
 
 Regular generate_regular(uint64_t seed) {
-  return mix(seed, 0) % kReservationsEvery == 0 ? generate_reservations(seed) : Generator(seed).run();
+  switch (mix(seed, 0) % kCountersEvery) {
+    case 0: return generate_reservations(seed);
+    case 1: return generate_tickets(seed);
+    default: return Generator(seed).run();
+  }
 }
 
 }  // namespace gpubmc::fuzz

@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "solver/summary/prove/thread_pair.hpp"
+#include "solver/summary/prove/ticket_order.hpp"
 
 namespace gpubmc::summary {
 namespace {
@@ -25,7 +25,8 @@ class Races {
         ask_(ask),
         in_thread_(algebra, launch, kCoordinates & ~kOfBlock & ~kOfThread, code.warp_size),
         in_block_(algebra, launch, kCoordinates & ~kOfBlock, code.warp_size),
-        in_grid_(algebra, launch, kCoordinates, code.warp_size) {}
+        in_grid_(algebra, launch, kCoordinates, code.warp_size),
+        tickets_(context.options, algebra, launch, in_block_) {}
 
   void run() {
     for (const auto& [object, sites] : distinct_accesses()) {
@@ -41,7 +42,8 @@ class Races {
   }
 
  private:
-  // Accesses of one segment lie in the same loops and between the same barriers and waits, and have one group.
+  // Accesses of one segment lie in the same loops and between the same barriers, waits, releases and acquisitions, and
+  // have one group.
   struct Placed {
     const Access* access = nullptr;
     uint32_t segment = 0;
@@ -62,6 +64,8 @@ class Races {
       if (barrier.instruction->access.spaces != Spaces::None) barriers.push_back(barrier.position);
     }
     for (const Wait& wait : launch_.waits) barriers.push_back(wait.position);
+    for (const Step* step : tickets_.synchronising_steps())
+      barriers.insert(barriers.end(), {step->position - 1, step->position});
     std::ranges::sort(barriers);
     ByObject found;
     std::map<std::tuple<ptrdiff_t, uint32_t, std::optional<Form>>, uint32_t> segments;
@@ -107,11 +111,19 @@ class Races {
     const auto differ = [&](Form own, Form other) {
       return &a == &b ? algebra_.less(own, other) : !algebra_.equal(own, other);
     };
+    const auto rule_out_tickets = [&](ThreadPair& pair, Conjunction& conditions) {
+      for (const bool forwards : {false, true}) {
+        const Condition is_ordered = forwards && must_follow ? kNever : tickets_.orders(pair, a, b, forwards);
+        if (is_ordered != kNever) conditions.push_back(!is_ordered);
+      }
+    };
     if (!are_inclusive(a, b, Scope::Block)) {
       Conjunction apart = unordered(first, second, false);
       if (!must_follow) std::ranges::copy(unordered(first, second, true), std::back_inserter(apart));
       apart.push_back(differ(rank_, in_block_.second(rank_)));
       if (a.by_any_lane && b.by_any_lane) apart.push_back(!in_block_.in_one_warp());
+      // Only barriers keep a block's threads from reading different values at one instance of a load.
+      if (!steering_.contains(a.object)) rule_out_tickets(in_block_, apart);
       ask(a, b, in_block_, std::move(apart));
     }
     if (a.is_unordered || b.is_unordered) {
@@ -124,8 +136,9 @@ class Races {
     }
     if (must_follow) ask(a, b, in_thread_, {in_thread_.precedes(a, b)});
     if (a.space == Space::Shared || are_inclusive(a, b, Scope::Device)) return;
-    // By the last axis in which the blocks differ.
     Conjunction agree;
+    rule_out_tickets(in_grid_, agree);
+    // By the last axis in which the blocks differ.
     for (unsigned axis = 3; axis-- > 0;) {
       const Form own = launch_.block_index[axis];
       agree.push_back(differ(own, in_grid_.second(own)));
@@ -174,6 +187,7 @@ class Races {
   ThreadPair in_thread_;
   ThreadPair in_block_;
   ThreadPair in_grid_;
+  TicketOrder tickets_;
   std::set<ObjectId> steering_;
   Form rank_ = launch_.rank(algebra_);
   bool has_non_coherent_ =

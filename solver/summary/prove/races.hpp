@@ -1,5 +1,5 @@
 // Two accesses race if two threads can make them at a common byte with no barrier between. Atomics and fences are given
-// no credit for ordering anything.
+// credit only for the order of draws from a counter.
 #pragma once
 
 #include "solver/summary/prove/question.hpp"

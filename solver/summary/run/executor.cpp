@@ -92,6 +92,7 @@ Executor::Mark Executor::mark() {
           launch != nullptr ? launch->barriers.size() : 0,
           launch != nullptr ? launch->waits.size() : 0,
           launch != nullptr ? launch->draws.size() : 0,
+          launch != nullptr ? launch->fences.size() : 0,
           launch != nullptr ? launch->facts.size() : 0,
           pipeline() != nullptr ? pipeline()->uses.size() : 0,
           pipeline() != nullptr ? pipeline()->edges.size() : 0,
@@ -108,6 +109,7 @@ void Executor::undo_to(const Mark& mark) {
     launch->barriers.resize(mark.barriers);
     launch->waits.resize(mark.waits);
     launch->draws.resize(mark.draws);
+    launch->fences.resize(mark.fences);
     launch->facts.resize(mark.facts);
   }
   if (Handover* handover = pipeline()) {
@@ -417,6 +419,9 @@ void Executor::perform(Frame& frame, const Instruction& instruction) {
     case Op::Update:
     case Op::CompareExchange: return access(frame, instruction);
     case Op::Fence:
+      if (task_->launch != nullptr && nest_.empty() && task_->agent == AgentKind::None && !words_.is_guessing)
+        task_->launch->fences.push_back(step(instruction));
+      return;
     case Op::ProxyFence: return;
     case Op::Allocate: return allocate(frame, instruction);
     case Op::Free: return free(frame, instruction);

@@ -99,7 +99,8 @@ class Executor {
     std::vector<Swap> exchanges;
     std::map<Counter, Guess> counters;
     std::set<ObjectId> without_counters;
-    std::set<ObjectId> written;  // in this run or an earlier one
+    std::set<ObjectId> rewritten_in_loops;  // shared memory whose value from before a loop is not passed into it
+    std::set<ObjectId> written;             // in this run or an earlier one
     // Objects of a thread or a block have one id in all of them, which a value may now hold.
     bool shows_own_address = false;
     bool shows_stack_address = false;
@@ -113,6 +114,7 @@ class Executor {
     size_t barriers = 0;
     size_t waits = 0;
     size_t draws = 0;
+    size_t fences = 0;
     size_t facts = 0;
     size_t uses = 0;
     size_t edges = 0;
@@ -176,7 +178,9 @@ class Executor {
   // Counters, in executor_reservations.cpp.
   std::optional<Form> draw(Frame& frame, const Instruction& update, ObjectId id, Form offset);
   std::optional<Int> end_of(const Counter& counter, const Guess& guess);
+  bool follows_last_draw(const Access& write, const Counter& counter, Int end);
   bool revise_counters();
+  bool revise_passed_values();
   std::optional<Form> passed_on(const Instruction& load, ObjectId id, Form offset);
 
   // Pipelines, in executor_pipelines.cpp.
@@ -205,6 +209,7 @@ class Executor {
   Substitution in_thread(Form rank);
   bool is_whole_warp();
   void meet_others(Frame& frame, const Instruction& instruction);
+  std::optional<Form> lone_vote(const Frame& frame, const Instruction& count);
   void note_own_vote(const Frame& frame, const Instruction& ballot, Form votes);
   Form shuffled(Frame& frame, const Instruction& instruction, Form mask);
   void issue(Frame& frame, const Instruction& instruction);

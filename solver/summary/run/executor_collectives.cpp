@@ -13,10 +13,8 @@ Substitution Executor::in_lane(Form lane) {
 Substitution Executor::in_thread(Form rank) {
   const Launch& launch = *task_->launch;
   Substitution substitution(algebra_);
-  Int stride = 1;
-  for (unsigned axis = 0; axis < 3; stride *= launch.grid.threads.extent[axis++])
-    substitution.set(launch.thread_index[axis],
-                     algebra_.modulo(algebra_.floor(rank, {stride}), {launch.grid.threads.extent[axis]}));
+  for (unsigned axis = 0; axis < 3; ++axis)
+    substitution.set(launch.thread_index[axis], launch.index_of(algebra_, rank, axis));
   return substitution;
 }
 
@@ -46,6 +44,8 @@ void Executor::meet_others(Frame& frame, const Instruction& instruction) {
              mask.is_constant() && is_whole_warp()) {
     result = {constant(frame, instruction.offered()) == 0 ? 0 : mask.constant & mask_of(code_.warp_size)};
     task_->launch->follows_shuffles = true;
+  } else if (const std::optional<Form> vote = lone_vote(frame, instruction)) {
+    result = *vote;
   } else if (instruction.exchange == Exchange::Count || instruction.exchange == Exchange::Ballot) {
     // All members get the same.
     const Int most = instruction.exchange == Exchange::Count ? Int{task_->grid.threads.volume()}
@@ -58,6 +58,23 @@ void Executor::meet_others(Frame& frame, const Instruction& instruction) {
   } else {
     result = fresh(frame, instruction, Range::of_any(width));
   }
+}
+
+// A block's count of votes, if only one thread can vote for: the one that has drawn from a counter, for instance.
+std::optional<Form> Executor::lone_vote(const Frame& frame, const Instruction& count) {
+  if (count.exchange != Exchange::Count || count.participants != Participants::Block || words_.is_guessing ||
+      task_->counters.empty() || task_->shows_own_address || task_->shows_stack_address)
+    return std::nullopt;
+  const Condition is_for =
+      algebra_.both(guard_, words_.compare(Op::Ne, count.offered().width, value(frame, count.offered()), {}));
+  Condition only = kNever;
+  for (Int rank = 0; rank < task_->grid.threads.volume(); ++rank) {
+    const Condition own = in_thread({rank})(is_for);
+    if (own == kNever) continue;
+    if (only != kNever) return std::nullopt;
+    only = own;
+  }
+  return words_.bit(only);
 }
 
 void Executor::note_own_vote(const Frame& frame, const Instruction& ballot, Form votes) {

@@ -1,5 +1,5 @@
 // The reduction `reservations`. Atomic additions of amounts that are not negative hand out disjoint intervals, in
-// whatever order they come, as long as the word does not wrap and nothing else in the launch writes it.
+// whatever order they come, as long as the word does not wrap and nothing else in the launch writes it before the last.
 //
 // How far the counter gets is guessed, the kernel is run with that range, and the amounts that this run can add must
 // stay within it. Then no execution has a first draw that leaves the range.
@@ -12,7 +12,8 @@ namespace {
 constexpr unsigned kMaxTraceDepth = 6;
 
 bool is_addition(const Instruction& instruction) {
-  return instruction.op == Op::Update && instruction.update == Update::Add && is_atomic(instruction.access.order);
+  return instruction.op == Op::Update && (instruction.update == Update::Add || instruction.update == Update::Inc) &&
+         is_atomic(instruction.access.order);
 }
 
 template <class Test>
@@ -24,6 +25,10 @@ bool comes_from(const Operand& operand, const Definitions& defined, Test test, u
            return test(*definition.instruction) || (is_pure(definition.instruction->op) &&
                                                     std::ranges::any_of(definition.instruction->operands, does_too));
          });
+}
+
+Range bytes_of(Algebra& algebra, const Access& access) {
+  return algebra.range(access.offset, access.guard) + Range{0, access.instruction->access_size() - 1};
 }
 
 Int largest_count(unsigned size) { return power_of_two(std::min(8 * size, 63U) - 1) - 1; }
@@ -68,8 +73,13 @@ std::optional<Form> Executor::draw(Frame& frame, const Instruction& update, Obje
   }
   if (!words_.is_guessing) {
     const Step& made = task_->launch->accesses.back();
-    task_->launch->draws.push_back(
-        {made, counter, words_.as_signed(value(frame, update.written()), 8 * counter.size), first.value_or(Form{})});
+    const Form operand = value(frame, update.written());
+    Draw& draw = task_->launch->draws.emplace_back(Draw{made, counter, {1}, first.value_or(Form{})});
+    if (update.update == Update::Add) {
+      draw.amount = words_.as_signed(operand, 8 * counter.size);
+    } else {
+      draw.wraps_at = algebra_.range(words_.as_unsigned(operand, 8 * counter.size), guard_).low;
+    }
   }
   return first;
 }
@@ -77,24 +87,20 @@ std::optional<Form> Executor::draw(Frame& frame, const Instruction& update, Obje
 // The most that it can hold in the end. None unless it is a counter.
 std::optional<Int> Executor::end_of(const Counter& counter, const Guess& guess) {
   const Launch& launch = *task_->launch;
-  const Range bytes{counter.offset, counter.offset + counter.size - 1};
-  for (const Access& access : launch.accesses) {
-    if (access.object != counter.object || only_reads(access.instruction->op)) continue;
-    const auto draw = std::ranges::find(launch.draws, access.position, &Draw::position);
-    if ((algebra_.range(access.offset, access.guard) + Range{0, access.instruction->access_size() - 1}).meets(bytes) &&
-        (draw == launch.draws.end() || draw->counter != counter))
-      return std::nullopt;
-  }
   const Int largest = largest_count(counter.size);
   const auto capped = [&](Int a, Int b) {
     return std::min(std::min(a, largest + 1) * std::min(b, largest + 1), largest + 1);
   };
   Int added = 0;  // but for the draws that stay below their limits
   Int passed = guess.start.high;
+  Int wraps_at = largest;
+  bool is_exhausted_at_end = true;  // it gets that far only when every draw that can be made has been
   for (const Draw& draw : launch.draws) {
     if (draw.counter != counter) continue;
     const Range amounts = algebra_.range(draw.amount, draw.guard);
     if (amounts.low < 0) return std::nullopt;
+    is_exhausted_at_end &= amounts.high > 0 && !draw.limit;
+    wraps_at = std::min(wraps_at, draw.wraps_at.value_or(largest));
     Int count = 0;
     for (Int rank = 0; rank < launch.grid.threads.volume(); ++rank)
       count += in_thread({rank})(draw.guard) != kNever ? 1 : 0;
@@ -104,7 +110,32 @@ std::optional<Int> Executor::end_of(const Counter& counter, const Guess& guess) 
     added += capped(count, amounts.high);
     if (draw.limit) passed = std::max(passed, *draw.limit + amounts.high);
   }
-  return passed + added <= largest ? std::optional(passed + added) : std::nullopt;
+  const Int end = passed + added;
+  if (end > largest || wraps_at < end - (is_exhausted_at_end ? 1 : 0)) return std::nullopt;
+  const Range bytes{counter.offset, counter.offset + counter.size - 1};
+  for (const Access& access : launch.accesses) {
+    if (access.object != counter.object || only_reads(access.instruction->op) ||
+        !bytes_of(algebra_, access).meets(bytes))
+      continue;
+    const auto draw = std::ranges::find(launch.draws, access.position, &Draw::position);
+    if ((draw == launch.draws.end() || draw->counter != counter) &&
+        !(is_exhausted_at_end && follows_last_draw(access, counter, end)))
+      return std::nullopt;
+  }
+  return end;
+}
+
+// As a reset for the next launch does. Coherence then puts the write after all draws.
+bool Executor::follows_last_draw(const Access& write, const Counter& counter, Int end) {
+  if (write.group || write.is_unordered || write.by_any_lane) return false;
+  Condition has_drawn_last = kNever;
+  for (const Draw& draw : task_->launch->draws) {
+    if (draw.counter != counter || draw.first.is_constant() || !draw.nest.empty() || draw.position > write.position)
+      continue;
+    const Condition is_last = algebra_.at_most({end}, algebra_.add(draw.first, draw.amount));
+    has_drawn_last = algebra_.either(has_drawn_last, algebra_.both(draw.guard, is_last));
+  }
+  return has_drawn_last != kNever && decider_.proves(write.guard, has_drawn_last, Decider::Effort::Small);
 }
 
 // Says whether the kernel has to run again.
@@ -127,21 +158,40 @@ bool Executor::revise_counters() {
   return has_changed;
 }
 
-// What one thread has stored for its block, in this iteration. Barriers order accesses only as the program does, so a
-// load that has no race reads the last store before it.
+// Says whether the kernel has to run again, since a loop writes what was passed into it.
+bool Executor::revise_passed_values() {
+  const std::vector<Access>& accesses = task_->launch->accesses;
+  const size_t known = task_->rewritten_in_loops.size();
+  for (const Access& load : accesses) {
+    const auto rewrites = [&](const Access& access) {
+      return access.object == load.object && !only_reads(access.instruction->op) &&
+             std::ranges::count(access.nest, load.passed_into, &Level::loop) != 0 &&
+             bytes_of(algebra_, access).meets(bytes_of(algebra_, load));
+    };
+    if (load.passed_into && std::ranges::any_of(accesses, rewrites)) task_->rewritten_in_loops.insert(load.object);
+  }
+  return task_->rewritten_in_loops.size() > known;
+}
+
+// What one thread has stored for its block, in this iteration or before the loop. Barriers order accesses only as the
+// program does, so a load that has no race reads the last store before it.
 std::optional<Form> Executor::passed_on(const Instruction& load, ObjectId id, Form offset) {
   if (words_.is_guessing || task_->counters.empty() || !offset.is_constant() || task_->shows_own_address)
     return std::nullopt;
-  const Launch& launch = *task_->launch;
+  Launch& launch = *task_->launch;
   const Range bytes = Range{0, load.access_size() - 1} + Range{offset.constant, offset.constant};
   const auto last = std::find_if(launch.accesses.rbegin(), launch.accesses.rend(), [&](const Access& access) {
     return access.object == id && !only_reads(access.instruction->op) &&
            (access.group ||
             (algebra_.range(access.offset) + Range{0, access.instruction->access_size() - 1}).meets(bytes));
   });
-  if (last == launch.accesses.rend() || !last->offered || last->offset != offset || last->nest != nest_ ||
+  if (last == launch.accesses.rend() || !last->offered || last->offset != offset ||
       last->instruction->access_size() != load.access_size() || !launch.waits.empty())
     return std::nullopt;
+  const auto [left, entered] = std::ranges::mismatch(last->nest, nest_);
+  if (left != last->nest.end() || (entered != nest_.end() && task_->rewritten_in_loops.contains(id)))
+    return std::nullopt;
+  if (entered != nest_.end()) launch.accesses.back().passed_into = entered->loop;
   for (Int rank = 0; rank < launch.grid.threads.volume(); ++rank) {
     Substitution of_writer = in_thread({rank});
     if (const Condition stores = of_writer(last->guard); stores != kNever)

@@ -184,8 +184,8 @@ Executor::Effects Executor::run_grid(Launch& launch, std::span<const Form> argum
     memory_.allocate(registry_.shared_object(kAnyThread, slot), info,
                      info.size ? std::optional(Form{*info.size}) : std::nullopt, {});
   }
-  // It runs again if it turns out to write an object whose earlier contents it has relied on, or to count otherwise
-  // than was guessed.
+  // It runs again if it turns out to write an object whose earlier contents it has relied on, or to count or to pass
+  // values on otherwise than was guessed.
   const Mark start = mark();
   const auto is_stale = [&](const auto& read) { return task.written.contains(read.first); };
   do {
@@ -194,7 +194,7 @@ Executor::Effects Executor::run_grid(Launch& launch, std::span<const Form> argum
     guard_ = launch.guard;
     memory_.allocate(task.commits, {.storage = Storage::Stack}, Form{sizeof(uint64_t)}, {});
     run_function(launch.grid.function, arguments, Instance{});
-  } while (revise_counters() || std::ranges::any_of(task.effects.versions, is_stale));
+  } while (revise_counters() || revise_passed_values() || std::ranges::any_of(task.effects.versions, is_stale));
   if (!task.counters.empty()) context_.stats.counts["summarised counters"] += task.counters.size();
   task.effects.work = summary_.work - start.work;
   launch.is_whole = true;

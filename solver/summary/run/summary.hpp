@@ -2,6 +2,7 @@
 // threads, all blocks and all iterations of the summarised loops round it.
 #pragma once
 
+#include <numeric>
 #include <set>
 
 #include "core/execution/finding.hpp"
@@ -39,13 +40,15 @@ struct Access : Step {
   bool is_unordered = false;     // by an agent of a pipeline: it is not known to be ordered with anything in the launch
   bool relies_on_order = false;  // of a load: the value that the summary gives it is wrong if it races
   std::optional<Form> offered;   // of a plain store to shared memory, for the loads after it
+  // Of a load that took such a value from outside a loop: the outermost loop that the store is not in.
+  std::optional<uint32_t> passed_into;
 };
 
 struct Barrier : Step {
   Form mask;  // of a warp's
 };
 
-// A word that only atomic additions write, and that they cannot make wrap.
+// A word that atomic additions cannot make wrap, and that nothing else writes before the last of them.
 struct Counter {
   ObjectId object{};
   int64_t offset = 0;
@@ -61,6 +64,7 @@ struct Draw : Step {
   Form first;  // one atom of the coordinates, unless the result is not needed
   // Its thread leaves the innermost loop round it once it has drawn a value above this.
   std::optional<Int> limit;
+  std::optional<Int> wraps_at;  // of an increment: the least value that it may turn into 0
 };
 
 // For the thread's copies.
@@ -129,6 +133,7 @@ struct Launch {
   std::vector<Barrier> barriers;
   std::vector<Wait> waits;
   std::vector<Draw> draws;
+  std::vector<Step> fences;      // outside summarised loops
   std::vector<Condition> facts;  // that hold of every thread in every iteration; only a proof about draws needs them
   std::vector<Leap> leaps;       // over its outermost loops
   std::vector<Doubt> doubts;
@@ -142,6 +147,12 @@ struct Launch {
   Form rank(Algebra& algebra) const {
     const auto [x, y, z] = grid.threads.extent;
     return algebra.add(algebra.add(thread_index[0], thread_index[1], x), thread_index[2], Int{x} * y);
+  }
+  // Its index along that axis.
+  Form index_of(Algebra& algebra, Form rank, unsigned axis) const {
+    const auto& extent = grid.threads.extent;
+    const Int stride = std::accumulate(extent.begin(), extent.begin() + axis, Int{1}, std::multiplies());
+    return algebra.modulo(algebra.floor(rank, {stride}), {extent[axis]});
   }
 };
 
