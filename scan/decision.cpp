@@ -8,6 +8,7 @@
 #include <numeric>
 
 #include "scan/doubts.hpp"
+#include "scan/later_launches.hpp"
 #include "scan/other_sizes.hpp"
 #include "scan/ranges.hpp"
 #include "scan/selection.hpp"
@@ -51,8 +52,9 @@ class Decision {
     }
     const auto stubs = static_cast<size_t>(
         std::ranges::count_if(kernel_.instances, [](const auto& one) { return one.is_named_by_host; }));
-    const std::vector<Sample> found = sampler_.discover(std::min({stubs, kFirstInstances, size_t{effort_.instances}}),
-                                                        size_t{4} * effort_.instances + 16);
+    const std::vector<Sample> found =
+        sampler_.discover(std::min({stubs, kFirstInstances, size_t{effort_.instances}}),
+                          size_t{4} * effort_.instances + 16, file_.launch_sites(number_));
     has_outer_launch_ = !found.empty() && !found[0].start.has_callers;
     std::vector<size_t> launched;
     for (const Sample& sample : found) {
@@ -64,9 +66,10 @@ class Decision {
     examine_launches(order_launches(found, {chosen.begin(), rest}), true);
     examine_launches(order_launches(found, {rest, chosen.end()}), false);
     if (!undecided_) examine_implied_launches(launched);
+    try_later_launches(found);
     examine_launches(further_launches(found, chosen), false);
     try_other_variables();
-    note_omitted_launches(found);
+    note_missed_sites(found);
     return conclude();
   }
 
@@ -101,13 +104,40 @@ class Decision {
     unchecked_launches_ += launches.size() - begun;
   }
 
-  void note_omitted_launches(const std::vector<Sample>& found) {
-    std::set<std::string> sites = file_.launch_sites(number_);
+  void try_later_launches(const std::vector<Sample>& found) {
     for (const Sample& sample : found) {
-      sites.erase(sample.launch().where);
-      if (sample.trace->omits_launches)
-        note("a loop of the host was not followed to its end, so its later launches are not checked");
+      const LaunchId& id = sample.launch().id;
+      const auto unfinished = sample.trace->unfinished_sites.find(id.site);
+      if (unfinished == sample.trace->unfinished_sites.end() || violation_ || undecided_) continue;
+      if (!unfinished->second) {
+        note(fmt::format("the loop round {} repeats its launches, and is taken to do so to its end",
+                         sample.launch().where));
+      } else if (const auto proof = proofs_of_sites_.extract({id.instance, id.site})) {
+        try_later_launches(proof.mapped(), *sample.trace);
+      }
     }
+  }
+
+  void try_later_launches(const Trial& proof, const Trace& trace) {
+    const std::string launches = fmt::format("the later launches of the loop round {}", proof.sample.launch().where);
+    std::optional<report::CheckRun> failed;
+    if (const std::optional<std::vector<std::string>> options = options_for_later_launches(proof, trace)) {
+      Trial later{proof.sample, trials_.run(*options, kShareOfOther)};
+      later.run.launch = launches;
+      later.run.origin = proof.run.origin;
+      if (later.passes()) return keep(later);
+      if (lacks_barrier(later)) {
+        return leave_undecided(later, fmt::format("{}; but it is not known whether that is one of {}",
+                                                  report::headline(later.run.report.findings[0]), launches));
+      }
+      if (later.fails()) failed = later.run;
+    }
+    trials_.add({launches + " are like those that are named", failed});
+  }
+
+  void note_missed_sites(const std::vector<Sample>& found) {
+    std::set<std::string> sites = file_.launch_sites(number_);
+    for (const Sample& sample : found) sites.erase(sample.launch().where);
     if (!found.empty() && !sites.empty())
       note(fmt::format("its launches at these places were not reached, and are not checked: {}",
                        fmt::join(sites, ", ")));
@@ -161,7 +191,9 @@ class Decision {
   }
 
   void keep(const Trial& trial) {
-    checked_.insert(trial.sample.launch().id.instance);
+    const LaunchId& id = trial.sample.launch().id;
+    checked_.insert(id.instance);
+    proofs_of_sites_.try_emplace({id.instance, id.site}, trial);
     if (std::ranges::count(result_.runs, trial.run.arguments, &report::CheckRun::arguments) == 0)
       result_.runs.push_back(trial.run);
   }
@@ -389,7 +421,8 @@ class Decision {
   Trials trials_;
   Preconditions preconditions_;
   report::KernelResult result_;
-  std::set<size_t> checked_;  // instances
+  std::set<size_t> checked_;                                      // instances
+  std::map<std::pair<size_t, uint64_t>, Trial> proofs_of_sites_;  // the first of each instance and site
   std::vector<Sample> other_blocks_;
   std::optional<Trial> violation_;
   std::optional<Trial> undecided_;

@@ -134,24 +134,26 @@ void Sampler::explore(const Start& start, const std::function<bool(Sample)>& tak
   }
 }
 
-std::vector<Sample> Sampler::discover(size_t needed, size_t enough) {
+std::vector<Sample> Sampler::discover(size_t needed, size_t enough, std::set<std::string> sites) {
   std::vector<Sample> samples;
   std::set<std::pair<std::vector<uint64_t>, std::vector<uint64_t>>> shapes;
   std::set<size_t> met;
   for (const std::vector<Start>& level : launcher_.starts()) {
     const std::set<size_t> met_above = met;
+    const std::set<std::string> missed_above = sites;
     for (const Start& start : level) {
       if (steps() > kMostSteps || met.size() >= enough) return samples;
       explore(start, [&](Sample sample) {
         const size_t instance = sample.launch().id.instance;
         met.insert(instance);
-        if (!met_above.contains(instance) &&
+        sites.erase(sample.launch().where);
+        if ((!met_above.contains(instance) || missed_above.contains(sample.launch().where)) &&
             shapes.emplace(shape_of(sample.launch()), sample.launch().details()).second)
           samples.push_back(std::move(sample));
         return met.size() < enough;
       });
     }
-    if (met.size() >= needed) break;
+    if (met.size() >= needed && sites.empty()) break;
   }
   return samples;
 }

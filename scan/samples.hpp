@@ -39,8 +39,9 @@ class Sampler {
   uint64_t value(const Sample& sample, InputId input) const { return inputs().value(input, sample.assignment); }
 
   // The launches that differ in more than the values of inputs, from the outermost functions that reach each instance.
-  // Inner functions are tried until `needed` instances are met, and the search ends at `enough`. They are not probed.
-  std::vector<Sample> discover(size_t needed, size_t enough);
+  // Inner functions are tried until `needed` instances and all `sites` are met, and the search ends at `enough`. They
+  // are not probed.
+  std::vector<Sample> discover(size_t needed, size_t enough, std::set<std::string> sites);
   // One launch from that start, which is probed.
   std::optional<Sample> first_from(const Start& start, size_t instance, const Assignment& assignment = {});
   // The same launch with these values, and with other inputs changed where the host's checks demand it. None if the

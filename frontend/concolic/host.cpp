@@ -20,6 +20,8 @@ constexpr uint64_t kMostSteps = 1'000'000;
 // A loop that doubles a value ends within this many iterations.
 constexpr uint32_t kUsualIterations = 66;
 constexpr uint32_t kFillingIterations = 1030;
+// A loop that launches gets so many each time that it is entered. So many different launches show that they change.
+constexpr uint32_t kLeastIterations = 3;
 constexpr uint32_t kMostForksOfSite = 40;
 constexpr uint64_t kPitchAlignment = 512;
 
@@ -82,6 +84,12 @@ class Host : public Machine {
   }
 
  private:
+  // When a site has launched the kernel.
+  struct SiteUse {
+    uint64_t last = 0;
+    SmallVector<uint64_t> new_launches;  // unlike all before them
+  };
+
   // The first function's parameters are not stored in its variables, which become inputs of their own types.
   void store(Scalar address, llvm::Type* type, const Values& values, const llvm::Instruction& origin) override {
     const Value* stored = origin.getOperand(0);
@@ -120,10 +128,16 @@ class Host : public Machine {
   bool gives_up(const llvm::Loop& loop) override {
     const uint32_t most = options_.fills_arrays ? kFillingIterations : kUsualIterations;
     const auto [arrivals, entered_at] = frame().loops[&loop];
-    const bool is_long =
-        arrivals > most || ++iterations_[mix(frame().context, reinterpret_cast<uintptr_t>(&loop))] > 4 * most;
-    trace_.omits_launches |= is_long && varied_at_ >= entered_at;
-    return is_long;
+    const bool is_spent = ++iterations_[mix(frame().context, reinterpret_cast<uintptr_t>(&loop))] > 4 * most;
+    const auto launches = [&](const BasicBlock* block) { return frame().flow->may_launch.contains(block); };
+    if (arrivals <= most && (!is_spent || (arrivals <= kLeastIterations + 1 && any_of(loop.blocks(), launches))))
+      return false;
+    for (const auto& [site, use] : sites_) {
+      if (use.last < entered_at) continue;
+      const auto is_late = [&](uint64_t time) { return time >= entered_at; };
+      trace_.unfinished_sites[site] |= count_if(use.new_launches, is_late) >= kLeastIterations;
+    }
+    return true;
   }
 
   bool callers_may_launch() const {
@@ -198,9 +212,10 @@ class Host : public Machine {
     if (is_wanted) {
       launch.id.instance = instance - state_.instances.begin();
       locate(launch);
-      if (record_launch(state_, std::move(launch), addresses, options_, trace_, memory_) &&
-          trace_.launches.back().id.ordinal > 1)
-        varied_at_ = memory_.now();
+      SiteUse& use = sites_[launch.id.site];
+      use.last = memory_.now();
+      if (record_launch(state_, std::move(launch), addresses, options_, trace_, memory_))
+        use.new_launches.push_back(use.last);
     }
     for (const uint64_t address : addresses) {
       for (const uint64_t buffer : buffers_in(address)) lose_contents(buffer);
@@ -439,7 +454,7 @@ class Host : public Machine {
   DenseMap<uint64_t, uint32_t> forks_;
   SmallVector<SmallVector<Scalar>> configurations_;
   SetVector<uint64_t> escaped_;  // buffers whose addresses lie in the device's memory
-  uint64_t varied_at_ = 0;       // when a site last made a launch unlike its first two
+  std::map<uint64_t, SiteUse> sites_;
 };
 
 }  // namespace

@@ -104,8 +104,10 @@ bool record_launch(Launcher::State& state, Launch launch, llvm::ArrayRef<uint64_
     if (is_alike(earlier, launch)) return false;
     ++launch.id.ordinal;
   }
-  trace.omits_launches |= launch.id.ordinal == kMostLaunchesOfSite;
-  if (launch.id.ordinal == kMostLaunchesOfSite) return false;
+  if (launch.id.ordinal == kMostLaunchesOfSite) {
+    trace.unfinished_sites[launch.id.site] = true;
+    return false;
+  }
   if (launch.id == options.probed)
     launch.probe =
         probe(*instance.kernel, launch, addresses, state.flow, trace, memory, state.device, options.probes_widely);

@@ -107,7 +107,9 @@ struct Trace {
   Terms terms;
   std::vector<Branch> branches;
   std::vector<Launch> launches;
-  bool omits_launches = false;  // a loop makes different ones, and goes on beyond those here
+  // The sites that a loop goes on launching from, beyond the launches here. Each says whether its launches were still
+  // changing.
+  std::map<uint64_t, bool> unfinished_sites;
   Ending ending = Ending::Returned;
   uint64_t steps = 0;
 };

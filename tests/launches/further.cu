@@ -23,10 +23,30 @@ __global__ void then_less_shared(float* data) {
   room[threadIdx.x] = data[threadIdx.x];
 }
 
-// scan: verified | was not followed to its end
-__global__ void many_passes(float* data, int pass) { REVERSE(pass == 1000); }
+// scan: inconclusive | later launches
+__global__ void late_pass(float* data, int pass) { REVERSE(pass == 400); }
 
-// scan: verified | were not reached
+// scan: verified | pass=any
+__global__ void any_pass(float* data, int pass) { REVERSE(pass > 0 && pass < 0); }
+
+// scan: conditional | later launches
+__global__ void late_overrun(float* data, int pass) { data[pass < 400 ? 0 : 64] = 1; }
+
+// scan: conditional | later launches
+__global__ void growing_grid(float* data) { atomicAdd(data, 1); }
+
+// scan: verified | repeats its launches
+__global__ void repeated(float* data) { REVERSE(false); }
+
+// scan: violation | <<<1, 8>>>
+__global__ void timed_at_last_size(float* data) { data[blockDim.x == 8 ? 0 : threadIdx.x] = threadIdx.x; }
+
+// scan: error | pass=5
+__global__ void further_is_undecided(float* data, int pass) {
+  if (pass == 5) asm volatile("no.such.instruction;");
+}
+
+// scan: inconclusive | no caller was seen
 __global__ void also_exported(float* data, int mode) { REVERSE(mode == 7); }
 
 // scan: violation | tiles=4
@@ -78,7 +98,17 @@ int main() {
     then_shorter<<<1, 64>>>(pass == 0 ? data : shorter);
     then_less_shared<<<1, 64, (256 >> pass)>>>(data);
   }
-  for (int pass = 0; pass < 500; ++pass) many_passes<<<1, 64>>>(data, pass);
+  for (int pass = 0; pass < 500; ++pass) {
+    late_pass<<<1, 64>>>(data, pass);
+    any_pass<<<1, 64>>>(data, pass);
+    late_overrun<<<1, 1>>>(data, pass);
+    growing_grid<<<pass + 1, 1>>>(data);
+    repeated<<<1, 64>>>(data);
+  }
+  for (int size = 1; size <= 8; ++size) {
+    for (int round = 0; round < 100; ++round) timed_at_last_size<<<1, size>>>(data);
+  }
+  for (int pass = 0; pass < 9; ++pass) further_is_undecided<<<1, 64>>>(data, pass);
   also_exported<<<1, 64>>>(data, 0);
   float items = 100;
   rounded_up<<<1, 64>>>(data, ceilf(items / 32));
