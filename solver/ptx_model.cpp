@@ -13,8 +13,6 @@
 namespace gpubmc::solver {
 namespace {
 
-// For a whole list of findings, once there are some.
-constexpr double kListSeconds = 10;
 constexpr std::chrono::seconds kHeadStart{1};
 
 class PtxCheck {

@@ -17,6 +17,9 @@ constexpr std::string_view name(Engine engine) {
   return std::array{"auto", "smt", "dpor", "both", "summary"}[static_cast<size_t>(engine)];
 }
 
+// What a slower way gets to complete a list of findings, once a quicker one has some.
+inline constexpr double kListSeconds = 10;
+
 struct Disagreement : std::logic_error {
   Disagreement(const std::string& message, Result from_smt, Result from_dpor)
       : std::logic_error(message), smt(std::move(from_smt)), dpor(std::move(from_dpor)) {}

@@ -4,6 +4,7 @@
 
 #include "core/execution/grid.hpp"
 #include "core/execution/open_launch.hpp"
+#include "solver/solver.hpp"
 #include "solver/summary/engine.hpp"
 
 namespace gpubmc::solver {
@@ -14,8 +15,6 @@ using Seconds = std::chrono::duration<double>;
 constexpr Seconds kLeastHeadStart{0.2};
 constexpr Seconds kMostHeadStart{10};
 constexpr double kUnrolledPerSecond = 2e7;  // instructions
-// What the others get for a whole list of findings, once the summaries have some.
-constexpr double kListSeconds = 10;
 
 bool is_final(const Result& result, const Options& options) {
   return result.verdict == Verdict::Verified ||

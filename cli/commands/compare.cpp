@@ -196,7 +196,8 @@ std::vector<Option> compare_options(const std::shared_ptr<Plan>& plan) {
     plan->reductions_off.push_back(text == kBareFlag ? "--no-reduce" : "--no-reduce=" + text);
   };
   return {{OptionGroup::Own, "--strategy", "NAME,...",
-           "Of smt-eager, smt-lazy, dpor, auto, and nvcc, which is auto with --via nvcc. Default: the first three",
+           "Of smt-eager, smt-lazy, dpor, summary, auto, and nvcc, which is auto with --via nvcc. Default: the first "
+           "four",
            add_engines},
           {OptionGroup::Own, "--no-reduce", "",
            "Run each strategy again with all reductions off or, as --no-reduce=NAME,..., some. May be repeated",

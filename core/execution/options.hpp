@@ -118,6 +118,8 @@ struct Options {
   bool uses(Reduction reduction) const {
     return allows(reduction) && rules().has(kReductions[static_cast<size_t>(reduction)].needs);
   }
+  // Whether the search goes on after a data race.
+  bool goes_past_races() const { return all_findings || !kinds.has(FindingKind::DataRace); }
   void disable(Reduction reduction) { disabled.set(static_cast<size_t>(reduction)); }
   const MemoryModel& rules() const { return rules_of(model); }
   Scope effective(Scope scope) const { return rules().has_scopes ? scope : Scope::System; }

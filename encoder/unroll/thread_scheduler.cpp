@@ -374,8 +374,14 @@ void ThreadScheduler::start(SymbolicState& state, const Instruction& instruction
     return state.refuse(kTrue, "a launch with a size of 0 or below");
   launch.grid = requested_grid(code_, instruction, shape);
   launch.grid.first = unrolling_.registry.first_thread({thread.id, state.instance()}, launch.grid.size());
-  if (threads_.by_handle.contains(launch.grid.first))
-    return state.refuse(kTrue, "starting a thread after a barrier that only some paths reach");
+  if (const auto other = threads_.by_handle.find(launch.grid.first); other != threads_.by_handle.end()) {
+    const Grid& started = other->second->grid;
+    if (started.blocks.extent == launch.grid.blocks.extent && started.threads.extent == launch.grid.threads.extent)
+      return state.refuse(kTrue, "starting a thread after a barrier that only some paths reach");
+    // Two shapes of an open launch have as many threads, and so one handle.
+    if (Stop* stop = state.stop(kTrue, Ending::Undecided, instruction.site)) stop->message = kOpenLaunch;
+    return;
+  }
   if (!parent.grid.on_device) {
     launch.known.resize(std::max<size_t>(launch.known.size(), index(parent.id) + 1));
     launch.known[index(parent.id)] = unrolling_.intervals.tick();

@@ -15,8 +15,7 @@ void ProtocolAttempt::start(std::shared_ptr<Registry> registry, const encoder::R
     std::optional<Evidence> proof;
     try {
       const Options& options = own_.options;
-      const bool goes_past_races =
-          options.model != Model::AcyclicPtx && (options.all_findings || !options.kinds.has(FindingKind::DataRace));
+      const bool goes_past_races = options.model != Model::AcyclicPtx && options.goes_past_races();
       proof =
           protocol::prove(code_, own_, *registry, refinements, let_solver_go_on, goes_past_races ? &races_ : nullptr);
     } catch (...) {

@@ -292,8 +292,7 @@ bool has_open_grid(const Summary& summary) {
 // Where a race does not end the search, unrolling compares the racing accesses pair by pair.
 double least_work(const Options& options) {
   constexpr double kShareWithRaces = 0.15;
-  const bool goes_past_races = options.all_findings || !options.kinds.has(FindingKind::DataRace);
-  return options.thresholds.least_summarised_work * (goes_past_races ? kShareWithRaces : 1);
+  return options.thresholds.least_summarised_work * (options.goes_past_races() ? kShareWithRaces : 1);
 }
 
 Result declined(std::string why, const Context& context) {

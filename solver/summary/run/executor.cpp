@@ -430,7 +430,7 @@ void Executor::perform(Frame& frame, const Instruction& instruction) {
     case Op::Commit:
     case Op::Await: return commit_or_await(frame, instruction);
     case Op::InBlock:
-      if (pipeline() == nullptr) return give_up(instruction.site, "a host thread names shared memory");
+      if (pipeline() == nullptr) return give_up(instruction.site, "this names the shared memory of another block");
       return set(fresh(frame, instruction, Range::of_any(kObjectWidth)));
     case Op::RankOf: {
       const Int blocks = task_->grid.cluster.volume();

@@ -165,8 +165,7 @@ Form Executor::access_by_grid(Frame& frame, const Instruction& instruction, Obje
   // The runtime passes a matrix between its lanes and their agent in a variable of its own.
   const bool is_staged = task_->agent == AgentKind::Matrix && is_shared && !object.unknown_contents;
   // Where races are no reason to stop, no value in global memory is taken on trust.
-  const bool may_race =
-      !is_shared && (context_.options.all_findings || !context_.options.kinds.has(FindingKind::DataRace));
+  const bool may_race = !is_shared && context_.options.goes_past_races();
   const bool is_shared_alike = !is_atomic(instruction.access.order) && !may_race;
   if (!words_.is_guessing && !is_staged) {
     std::optional<Form> stored;

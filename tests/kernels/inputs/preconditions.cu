@@ -4,6 +4,7 @@
 // gpubmc: --kernel cover --grid 1..4096 --block 256 --arg n=1..1000000 --assume 'gridDim.x == (n + 255) / 256' --engine summary => verified
 // gpubmc: --kernel cover --grid 1..4096 --block 256 --arg n=1..1000000 --assume 'gridDim.x == n / 256' --engine summary => assertion
 // gpubmc: --kernel cover --grid 1..3 --block 4 --assume 'n > 0 && gridDim.x == (n + blockDim.x - 1) / blockDim.x' => verified
+// gpubmc: --kernel cover --grid 1..2,1..2 --block 2 --arg n=0 --engine smt => inconclusive "too many values"
 // gpubmc: --kernel cover --grid 1..40 --block 2 --assume 'n == 1' --engine auto => verified
 // gpubmc: --kernel cover --grid 1..40 --block 2 --assume 'n == 1' --engine smt => inconclusive "too many values"
 // gpubmc: --kernel cover --grid 1..3 --block 4 --assume 'n > 0' => assertion
