@@ -20,6 +20,9 @@ namespace {
 using Kind = Statement::Kind;
 using solver::Engine;
 
+// Alone, the protocol prover can deepen a loop for minutes before it declines. In a check the solver runs beside it.
+constexpr double kProverSeconds = 5;
+
 constexpr uint64_t kMostExecutionsForSmt = 2000;
 constexpr size_t kMostStatesForSmt = 12;
 
@@ -158,11 +161,16 @@ class Comparison : public Checks {
 
   // The counter system alone, also on programs that the solver would have been given.
   void check_protocol(const Code& code, const Options& varied) {
-    Context context{options_, budget_};
+    const Budget budget(kProverSeconds, std::nullopt, &budget_);
+    Context context{options_, budget};
     context.options.thresholds = varied.thresholds;
     begin("protocol", text(context.options));
     Registry registry(code);
-    if (!protocol::prove(code, context, registry, {}, [] {})) return check_listed_races(code, context);
+    if (!protocol::prove(code, context, registry, {}, [] {})) {
+      check_listed_races(code, context);
+      if (budget.spent()) ++counts_["protocols not decided in time"];
+      return;
+    }
     require(truth_.outcomes.kinds == FindingKinds{} && (truth_.any_uncut || !knows_uncut_ || truth_.is_guessed),
             "wrongly verified", [] { return "a proof"; });
     const auto count_once = [&](const std::string& what) {
