@@ -3,6 +3,7 @@
 #pragma once
 
 #include <llvm/IR/Instructions.h>
+#include <llvm/IR/Operator.h>
 
 #include <deque>
 

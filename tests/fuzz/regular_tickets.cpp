@@ -21,7 +21,7 @@ class Generator {
     leader_ = below(kThreads);
     start_ = pick({0, 0, 3});
     counter_ = b_.global("counter", 4, {static_cast<uint8_t>(start_)});
-    parts_ = b_.global("parts", 4 * blocks_ * kThreads);
+    parts_ = b_.global("parts", uint64_t{4} * blocks_ * kThreads);
     setting_ = b_.global("setting", 4);
     const Operand kernel = b_.function("kernel", [&] { write_kernel(); });
     const Operand host = b_.function("host", [&] { b_.join(b_.launch(kernel, blocks_, kThreads)); });
