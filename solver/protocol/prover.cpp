@@ -8,6 +8,7 @@
 #include "encoder/unroll/unroll.hpp"
 #include "solver/protocol/search/moves.hpp"
 #include "solver/protocol/search/search.hpp"
+#include "solver/protocol/skeleton/fields.hpp"
 #include "solver/protocol/skeleton/retries.hpp"
 
 namespace gpubmc::protocol {
@@ -85,6 +86,7 @@ class Prover {
 
   Proof proof;
   Detail detail = Detail::Least;
+  bool has_fields = false;
   uint64_t waits = 0;
   uint64_t merged = 0;
   uint64_t members = 0;
@@ -110,6 +112,8 @@ class Prover {
     for (const Vertex& vertex : graph)
       merged += vertex.role == Role::Data && vertex.is_parallel ? vertex.nodes.size() - 1 : 0;
     if (quick_work_ == 0) quick_work_ = kLeastQuickWork + kQuickWorkPerVertex * graph.size();
+    has_fields = proves_by_fields(program, roles, graph);
+    if (has_fields) return;
     // Each failure is answered by a finer search, as long as there is one.
     for (Skeleton skeleton = skeleton_of(program, roles, graph, context_.options, likeness_);;) {
       try {
@@ -125,6 +129,16 @@ class Prover {
           detail = detail == Detail::Least && has_fence_order ? Detail::FenceOrder : Detail::Epochs;
         }
       }
+    }
+  }
+
+  bool proves_by_fields(const Program& program, const Roles& roles, const std::vector<Vertex>& graph) {
+    const std::optional<Roles> split = with_fields(program, roles);
+    try {
+      if (split) prove(program, skeleton_of(program, *split, graph, context_.options, likeness_));
+      return split.has_value();
+    } catch (const Declined&) {
+      return false;
     }
   }
 
@@ -173,6 +187,7 @@ std::optional<Evidence> prove(const Code& code, Context& context, Registry& regi
     context.applied(Reduction::Protocols, "accesses that another thread's stands for", prover.merged);
     context.applied(Reduction::Protocols, "proofs that need the order of fences",
                     prover.detail == Detail::FenceOrder ? 1 : 0);
+    context.applied(Reduction::Protocols, "proofs that split a word into fields", prover.has_fields ? 1 : 0);
     context.applied(Reduction::Symmetry, "processes that another stands for", prover.members - prover.classes);
     return evidence;
   } catch (const std::runtime_error& obstacle) {

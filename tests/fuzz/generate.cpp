@@ -39,6 +39,8 @@ class Generator : Parts {
       publication();
     } else if (style < 89) {
       arithmetic();
+    } else if (style < 93) {
+      packed_ticket_lock();
     } else {
       slips_ = 25;
       for (unsigned count = 2 + below(3); count > 0; --count) program_.body.push_back(anything(2));
@@ -368,6 +370,36 @@ class Generator : Parts {
       pass.value.reg = 1;
     }
     append(program_.body, synchronising(pass, Order::Release));
+  }
+
+  // Both counters are fields of one word. The narrow ones carry.
+  void packed_ticket_lock() {
+    const unsigned bits = one_of({1U, 2U, 3U, 12U, 16U, 16U, 24U});
+    const bool serves_low = chance(60);
+    const auto field = [&](unsigned reg, bool is_low) {
+      const unsigned width = slips() ? bits + 1 : bits;
+      return Statement{.kind = Kind::Compute,
+                       .reg = reg,
+                       .value = constant(is_low ? (1U << width) - 1 : width),
+                       .condition = {held_in(reg)},
+                       .op = is_low ? Op::And : Op::LShr};
+    };
+    Statement take{Kind::Update, 0, {flags_, constant(0)}, {}, {}, {.order = Order::Relaxed, .scope = scope()}};
+    Statement pass = take;
+    take.value = constant(serves_low ? 1U << bits : 1);
+    pass.value = constant(serves_low ? 1 : 1U << bits);
+    Statement poll = load(1, take.address, atomic({Order::Acquire}));
+    if (slips()) poll.mode.order = Order::Relaxed;
+    const Condition is_early{held_in(1), held_in(0), slips() ? Test::Less : Test::Different};
+    program_.body = {
+        take, field(0, !serves_low), {.kind = Kind::Spin, .condition = is_early, .body = {poll, field(1, serves_low)}}};
+    append(program_.body, critical_section());
+    pass.reg = 2;
+    append(program_.body, synchronising(pass, Order::Release));
+    const unsigned count = program_.thread_count();
+    if (chance(15)) program_.body.push_back({.kind = Kind::Assert, .condition = is_not(2, count << bits | below(3))});
+    if (chance(bits < 3 ? 60 : 10))
+      append(program_.body, {poll, field(1, false), {.kind = Kind::Assert, .condition = is_not(1, count + 1)}});
   }
 
   void wait_for_all(const Statement& add, unsigned total, const Statements& then) {

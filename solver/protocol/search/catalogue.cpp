@@ -27,7 +27,8 @@ WordId Catalogue::intern(const Cell& cell) {
   const auto [entry, is_new] = word_ids_.try_emplace(cell, make_id<WordId>(cells_.size()));
   if (!is_new) return entry->second;
   const auto reaches = [](const Cell& lower, const Cell& higher) {
-    return lower.object == higher.object &&
+    const bool are_fields = lower.offset == higher.offset && (lower.field & higher.field) == 0;
+    return lower.object == higher.object && !are_fields &&
            static_cast<uint64_t>(higher.offset) - static_cast<uint64_t>(lower.offset) < lower.size;
   };
   if ((entry != word_ids_.begin() && reaches(std::prev(entry)->first, cell)) ||
@@ -36,7 +37,7 @@ WordId Catalogue::intern(const Cell& cell) {
   const encoder::Term first =
       program.initial.at(cell.object).read(*program.terms, encoder::concrete_extent(cell.offset, cell.size));
   cells_.push_back(cell);
-  initial_.push_back({.last = {.value = first.is_constant() ? Value::of(first.addend) : Value{}}});
+  initial_.push_back({.last = {.value = first.is_constant() ? Value::of(first.addend & cell.field) : Value{}}});
   return entry->second;
 }
 

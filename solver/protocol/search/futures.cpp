@@ -9,7 +9,8 @@ void Futures::add(Reaches& reaches, const Step& step) {
   for (const Touch& touch : step.touches) hulls[{touch.object, touch.writes, touch.is_strong}].include(touch.bytes);
   for (const auto& [kind, bytes] : hulls) {
     const auto [object, writes, is_strong] = kind;
-    reaches.push_back({object, bytes, step.chain, writes, is_strong, step.can_change && step.node->is_atomic()});
+    reaches.push_back({object, bytes, step.chain, writes, is_strong,
+                       step.can_change && step.node->is_atomic() ? step.role.field : 0});
   }
 }
 
@@ -67,7 +68,9 @@ void Futures::add_runners(std::vector<Runner>& runners, const State& state, cons
 std::vector<Runner> Futures::writers(const State& state, WordId word) {
   const Cell& cell = catalogue_[word];
   const encoder::ByteRange bytes = encoder::concrete_extent(cell.offset, cell.size).range;
-  const auto changes = [&](const Reach& reach) { return reach.changes_word && reach.bytes.meets(bytes); };
+  const auto changes = [&](const Reach& reach) {
+    return (reach.changed_bits & cell.field) != 0 && reach.bytes.meets(bytes);
+  };
   const auto [classes, is_new] = writing_classes_.try_emplace(word);
   if (is_new) classes->second = classes_with(cell.object, changes);
   std::vector<Runner> runners;

@@ -22,7 +22,7 @@ class Futures {
     uint32_t chain = 0;
     bool writes = false;
     bool is_strong = false;
-    bool changes_word = false;
+    uint64_t changed_bits = 0;  // of a word
 
     std::pair<ObjectId, bool> kind() const { return {object, writes}; }
   };

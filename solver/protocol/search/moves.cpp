@@ -206,7 +206,7 @@ class Mover::Run {
     const Value offset =
         step.offsets.empty() ? Value::of(step.node->extent.offset.addend) : values_(step.offsets[0]).value;
     if (!offset.is_known()) return std::nullopt;
-    return Cell{step.node->object, static_cast<int64_t>(offset.bits), step.node->extent.size};
+    return Cell{step.node->object, static_cast<int64_t>(offset.bits), step.node->extent.size, step.role.field};
   }
 
   Value stored_by(const Step& step) {
@@ -378,6 +378,8 @@ class Mover::Run {
                                        .message = {.value = stored_by(step), .epoch = epoch()},
                                        .is_store = !step.node->reads()});
     Message& message = made.message;
+    if (step.role.field != UINT64_MAX && (!message.value.is_known() || (message.value.bits & ~step.role.field) != 0))
+      throw Declined(catalogue_.where(step) + ": this may carry from one field of its word into the next");
     Message source = before;
     if (is_last) {
       made.token = catalogue_.overwriting(word, {as_shared(before.value), made.is_store, before.epoch});

@@ -20,6 +20,7 @@ struct Cell {
   ObjectId object{};
   int64_t offset = 0;
   uint8_t size = 0;
+  uint64_t field = UINT64_MAX;
   auto operator<=>(const Cell&) const = default;
 };
 

@@ -1,6 +1,10 @@
 // gpubmc: --kernel bit_lock --grid 64 --block 8 --engine smt => verified
 // gpubmc: --kernel bit_lock --grid 2 --block 2 --engine smt -DSLIP=1 => data-race
 // gpubmc: --kernel bit_lock --grid 2 --block 2 --engine smt -DSLIP=2 => hang
+// gpubmc: --kernel packed_tickets<16> --grid 64 --block 4 --engine smt => verified
+// gpubmc: --kernel packed_tickets<16> --grid 3 --block 1 --engine smt -DSLIP=1 => data-race
+// gpubmc: --kernel packed_tickets<16> --grid 3 --block 1 --engine smt -DSLIP=2 => assertion
+// gpubmc: --kernel carries --grid 4 --block 1 --engine smt => assertion
 // gpubmc: --kernel accepts_race --grid 64 --block 4 --engine smt => verified
 // gpubmc: --kernel accepts_race --grid 64 --block 4 --engine smt --check assertion,hang => verified
 // gpubmc: --kernel accepts_race --grid 4 --block 1 --engine smt --all --stats => verified
@@ -82,4 +86,23 @@ __global__ void reserves(const unsigned* wanted, int* out) {
   const unsigned count = wanted[blockIdx.x * blockDim.x + threadIdx.x] % 4;
   const unsigned first = atomicAdd(&total, count);
   for (unsigned at = 0; at < count + (SLIP == 1); ++at) out[first + at] = 1;
+}
+
+__device__ cuda::atomic<unsigned, cuda::thread_scope_device> two_fields;
+__device__ unsigned served;
+
+template <unsigned kBits>
+__global__ void packed_tickets() {
+  const unsigned mine = two_fields.fetch_add(1 << kBits, cuda::memory_order_relaxed) >> kBits;
+  while (two_fields.load(cuda::memory_order_acquire) % (1 << kBits) != mine) {
+  }
+  ++served;
+  const unsigned both = two_fields.fetch_add(1, SLIP == 1 ? cuda::memory_order_relaxed : cuda::memory_order_release);
+  assert(SLIP != 2 || both != (3 << kBits));
+}
+
+// The fourth addition to the low field changes the high one.
+__global__ void carries() {
+  two_fields.fetch_add(1, cuda::memory_order_relaxed);
+  if (blockIdx.x == 0) assert(two_fields.fetch_add(4, cuda::memory_order_relaxed) >> 2 == 0);
 }
