@@ -287,7 +287,15 @@ std::optional<Alias> Arguments::alias(const std::string& name) {
 Buffer Arguments::buffer(const std::string& name, const SourceMap& source, TypeId element) {
   mark_used(name);
   const std::string value = text(name).value_or("any");
-  return explained(name, value, [&] { return parse_buffer(value, source, element); });
+  return explained(name, value, [&] {
+    const auto [whole, start] = llvm::StringRef(value).split('+');
+    if (!(whole.starts_with("any:") || whole.starts_with("zeros:")) || whole.size() == value.size())
+      return parse_buffer(value, source, element);
+    Buffer buffer = parse_buffer(whole.str(), source, element);
+    if (start.getAsInteger(10, buffer.start) || buffer.start > buffer.count.value_or(0))
+      throw BadValue("`" + start.str() + "` is not the number of an element of that buffer");
+    return buffer;
+  });
 }
 
 void Arguments::require_all_used(const std::string& kernel, const std::vector<std::string>& known) const {

@@ -35,6 +35,7 @@ struct Range {
 
 struct Buffer {
   std::optional<uint64_t> count;  // of elements
+  uint64_t start = 0;             // the element that the pointer points to
   bool is_unknown = true;
   std::vector<uint8_t> contents;
   std::optional<Pattern> pattern;  // of one that is unknown

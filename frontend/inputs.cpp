@@ -248,7 +248,8 @@ Parts Inputs::make_buffer(const std::string& name, TypeId pointer, bool is_neste
                       : "a buffer of " + what + ", whose bounds are not checked";
   if (links) what += "; each pointer in it has a buffer of its own";
   if (pointers > 0 && !links) what += "; the pointers in it may point anywhere (any:N gives each a buffer)";
-  if (!is_nested || arguments_.text(name)) assume(name, "is " + what);
+  if (buffer.start != 0) what = "element " + std::to_string(buffer.start) + " of " + what;
+  if (!is_nested || arguments_.text(name)) assume(name, (buffer.start != 0 ? "points to " : "is ") + what);
 
   if (object.size.value_or(0) > kFarOffset)
     assume(name, "has more than 64 GiB, and a pointer that far into it is not exact once it is stored in memory");
@@ -256,7 +257,7 @@ Parts Inputs::make_buffer(const std::string& name, TypeId pointer, bool is_neste
 
   const ObjectId id = program_.add(std::move(object));
   if (links) link_pointers(name, id, element, *buffer.count);
-  return {Operand::of(id), Operand::constant(0, 64)};
+  return {Operand::of(id), Operand::constant(buffer.start * source_[element].size, 64)};
 }
 
 void Inputs::link_pointers(const std::string& name, ObjectId object, TypeId element, uint64_t count) {
@@ -277,7 +278,7 @@ std::optional<uint64_t> Inputs::local_size(const Input& input) {
     throw InputError("--arg " + input.name + ": local memory is a buffer of its own; give its length as any:N");
   const TypeId element = element_of(input.type);
   const Buffer buffer = arguments_.buffer(input.name, source_, element);
-  if (!buffer.contents.empty() || buffer.pattern) {
+  if (!buffer.contents.empty() || buffer.pattern || buffer.start != 0) {
     throw InputError("--arg " + input.name + ": local memory cannot be initialised; give its length as any:N");
   }
   if (!buffer.count && program_.request.any_shared_bytes) {

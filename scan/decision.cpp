@@ -8,10 +8,10 @@
 #include <numeric>
 
 #include "scan/doubts.hpp"
-#include "scan/later_launches.hpp"
 #include "scan/other_sizes.hpp"
 #include "scan/ranges.hpp"
 #include "scan/selection.hpp"
+#include "scan/unfollowed.hpp"
 #include "scan/unreached.hpp"
 
 namespace gpubmc::scan {
@@ -66,10 +66,9 @@ class Decision {
     examine_launches(order_launches(found, {chosen.begin(), rest}), true);
     examine_launches(order_launches(found, {rest, chosen.end()}), false);
     if (!undecided_) examine_implied_launches(launched);
-    try_later_launches(found);
     examine_launches(further_launches(found, chosen), false);
+    examine_unfollowed(found);
     try_other_variables();
-    note_missed_sites(found);
     return conclude();
   }
 
@@ -104,43 +103,15 @@ class Decision {
     unchecked_launches_ += launches.size() - begun;
   }
 
-  void try_later_launches(const std::vector<Sample>& found) {
-    for (const Sample& sample : found) {
-      const LaunchId& id = sample.launch().id;
-      const auto unfinished = sample.trace->unfinished_sites.find(id.site);
-      if (unfinished == sample.trace->unfinished_sites.end() || violation_ || undecided_) continue;
-      if (!unfinished->second) {
-        note(fmt::format("the loop round {} repeats its launches, and is taken to do so to its end",
-                         sample.launch().where));
-      } else if (const auto proof = proofs_of_sites_.extract({id.instance, id.site})) {
-        try_later_launches(proof.mapped(), *sample.trace);
-      }
+  void examine_unfollowed(const std::vector<Sample>& found) {
+    if (violation_ || undecided_) return;
+    Unfollowed rest(trials_, kShareOfOther);
+    rest.examine(found, proofs_, file_.launch_sites(number_));
+    for (const Trial& trial : rest.passed) keep(trial);
+    if (const std::optional<Trial>& trial = rest.lacking_barrier) {
+      leave_undecided(*trial, report::headline(trial->run.report.findings[0]) +
+                                  "; but it is not known whether a long loop of the host gives it those arguments");
     }
-  }
-
-  void try_later_launches(const Trial& proof, const Trace& trace) {
-    const std::string launches = fmt::format("the later launches of the loop round {}", proof.sample.launch().where);
-    std::optional<report::CheckRun> failed;
-    if (const std::optional<std::vector<std::string>> options = options_for_later_launches(proof, trace)) {
-      Trial later{proof.sample, trials_.run(*options, kShareOfOther)};
-      later.run.launch = launches;
-      later.run.origin = proof.run.origin;
-      if (later.passes()) return keep(later);
-      if (lacks_barrier(later)) {
-        return leave_undecided(later, fmt::format("{}; but it is not known whether that is one of {}",
-                                                  report::headline(later.run.report.findings[0]), launches));
-      }
-      if (later.fails()) failed = later.run;
-    }
-    trials_.add({launches + " are like those that are named", failed});
-  }
-
-  void note_missed_sites(const std::vector<Sample>& found) {
-    std::set<std::string> sites = file_.launch_sites(number_);
-    for (const Sample& sample : found) sites.erase(sample.launch().where);
-    if (!found.empty() && !sites.empty())
-      note(fmt::format("its launches at these places were not reached, and are not checked: {}",
-                       fmt::join(sites, ", ")));
   }
 
   // A check starts each variable at its initial value, which other code may have changed.
@@ -193,7 +164,7 @@ class Decision {
   void keep(const Trial& trial) {
     const LaunchId& id = trial.sample.launch().id;
     checked_.insert(id.instance);
-    proofs_of_sites_.try_emplace({id.instance, id.site}, trial);
+    proofs_.try_emplace(id, trial);
     if (std::ranges::count(result_.runs, trial.run.arguments, &report::CheckRun::arguments) == 0)
       result_.runs.push_back(trial.run);
   }
@@ -421,8 +392,8 @@ class Decision {
   Trials trials_;
   Preconditions preconditions_;
   report::KernelResult result_;
-  std::set<size_t> checked_;                                      // instances
-  std::map<std::pair<size_t, uint64_t>, Trial> proofs_of_sites_;  // the first of each instance and site
+  std::set<size_t> checked_;  // instances
+  std::map<LaunchId, Trial> proofs_;
   std::vector<Sample> other_blocks_;
   std::optional<Trial> violation_;
   std::optional<Trial> undecided_;

@@ -55,6 +55,14 @@ std::string contents_text(const Argument& pointer, const Contents& contents, con
   return count ? "zeros:" + extent : "zeros";
 }
 
+std::optional<std::string> inner_pointer_text(const Argument& pointer) {
+  const uint64_t bytes = pointer.surrounding_bytes.value_or(0);
+  const auto offset = static_cast<uint64_t>(offset_of(pointer.value.bits));
+  if (offset >= bytes || bytes >= kFarOffset || offset % pointer.element_size != 0) return std::nullopt;
+  return fmt::format("{}:{}+{}", pointer.is_zeroed ? "zeros" : "any", bytes / pointer.element_size,
+                     offset / pointer.element_size);
+}
+
 std::optional<std::string> pointer_text(const Argument& pointer, const Sample& sample, const Premises& premises) {
   if (pointer.is_local) return std::nullopt;
   if (pointer.value.bits == 0) return "null";
@@ -66,7 +74,7 @@ std::optional<std::string> pointer_text(const Argument& pointer, const Sample& s
   if (const auto given = premises.contents.find(pointer.name); given != premises.contents.end())
     return contents_text(pointer, given->second, sample);
   const std::optional<uint64_t> count = elements_of(pointer);
-  if (!count) return std::nullopt;
+  if (!count) return inner_pointer_text(pointer);
   const auto role = sample.probe().roles.find(pointer.contents);
   if (pointer.elements.size() < 2 || role == sample.probe().roles.end())
     return fmt::format("{}:{}", pointer.is_zeroed ? "zeros" : "any", *count);

@@ -35,6 +35,9 @@ class Flow {
   const OfFunction& of(const llvm::Function& function);
   bool is_stub(const llvm::Function& function) const { return stubs_.contains(&function); }
   bool names_kernel(const llvm::Function& function) const { return launchers_.contains(&function); }
+  bool launches_in(const llvm::Loop& loop) const {
+    return llvm::any_of(loop.blocks(), [&](const llvm::BasicBlock* block) { return launching_.contains(block); });
+  }
   // The functions that name a stub, then those that name one of these, and so on.
   llvm::ArrayRef<const llvm::Function*> callers() const { return callers_.getArrayRef(); }
 

@@ -20,7 +20,7 @@ constexpr uint64_t kMostSteps = 1'000'000;
 // A loop that doubles a value ends within this many iterations.
 constexpr uint32_t kUsualIterations = 66;
 constexpr uint32_t kFillingIterations = 1030;
-// A loop that launches gets so many each time that it is entered. So many different launches show that they change.
+// A loop that launches gets so many, each time that it is entered.
 constexpr uint32_t kLeastIterations = 3;
 constexpr uint32_t kMostForksOfSite = 40;
 constexpr uint64_t kPitchAlignment = 512;
@@ -80,16 +80,16 @@ class Host : public Machine {
       if (parameter.getType()->isPointerTy())
         values = {{memory_.allocate({.origin = &parameter, .fill = Fill::Given})}};
     }
-    call(function, arguments);
+    try {
+      call(function, arguments);
+    } catch (const End& end) {
+      trace_.has_unknown_launches |=
+          end.ending == Trace::Ending::Stopped && frame().at != nullptr && may_launch_from(nullptr);
+      throw;
+    }
   }
 
  private:
-  // When a site has launched the kernel.
-  struct SiteUse {
-    uint64_t last = 0;
-    SmallVector<uint64_t> new_launches;  // unlike all before them
-  };
-
   // The first function's parameters are not stored in its variables, which become inputs of their own types.
   void store(Scalar address, llvm::Type* type, const Values& values, const llvm::Instruction& origin) override {
     const Value* stored = origin.getOperand(0);
@@ -105,7 +105,13 @@ class Host : public Machine {
   Values load(Scalar address, llvm::Type* type, uint64_t alignment) override {
     if (address.is_symbolic() && object_of(address.bits) == 0 && terms_.follows_inputs(address.term))
       throw End(Trace::Ending::Failed);
+    note_use_in_later_iteration(address);
     return Machine::load(address, type, alignment);
+  }
+
+  // The run has followed one value of it, where the loop's later iterations may have others.
+  void note_use_in_later_iteration(Scalar value) {
+    trace_.has_unknown_launches |= is_trying() && rests_on_lost(value, terms_, state_.inputs);
   }
 
   // Without `main`, other code may have set a variable that has no initialiser.
@@ -127,17 +133,24 @@ class Host : public Machine {
 
   bool gives_up(const llvm::Loop& loop) override {
     const uint32_t most = options_.fills_arrays ? kFillingIterations : kUsualIterations;
-    const auto [arrivals, entered_at] = frame().loops[&loop];
-    const bool is_spent = ++iterations_[mix(frame().context, reinterpret_cast<uintptr_t>(&loop))] > 4 * most;
-    const auto launches = [&](const BasicBlock* block) { return frame().flow->may_launch.contains(block); };
-    if (arrivals <= most && (!is_spent || (arrivals <= kLeastIterations + 1 && any_of(loop.blocks(), launches))))
-      return false;
-    for (const auto& [site, use] : sites_) {
-      if (use.last < entered_at) continue;
-      const auto is_late = [&](uint64_t time) { return time >= entered_at; };
-      trace_.unfinished_sites[site] |= count_if(use.new_launches, is_late) >= kLeastIterations;
-    }
-    return true;
+    const uint32_t arrivals = frame().loops[&loop].first;
+    const bool is_spent = !is_trying() && ++iterations_[name_of(loop)] > 4 * most;
+    return arrivals > most || (is_spent && (arrivals > kLeastIterations || !launches_in(loop)));
+  }
+
+  uint64_t name_of(const llvm::Loop& loop) { return mix(frame().context, reinterpret_cast<uintptr_t>(&loop)); }
+
+  // A function that was given the kernel as a pointer does not name it.
+  bool launches_in(const llvm::Loop& loop) {
+    if (launched_at_ >= frame().loops[&loop].second) launching_loops_.insert(name_of(loop));
+    return launching_loops_.contains(name_of(loop)) || flow_.launches_in(loop);
+  }
+
+  void on_unfinished(const llvm::Loop& loop, const BasicBlock& inside) override {
+    if (options_.probed || trace_.has_unknown_launches || !launches_in(loop)) return;
+    const auto kept = std::tuple(configurations_, escaped_);
+    trace_.has_unknown_launches |= !try_any_iteration(loop, inside);
+    std::tie(configurations_, escaped_) = kept;
   }
 
   bool callers_may_launch() const {
@@ -159,9 +172,10 @@ class Host : public Machine {
   }
 
   void on_fork(const Fork& fork) override {
-    if (++forks_[fork.site] > kMostForksOfSite) return;
     const bool other_fails = fork.other != nullptr && frame().flow->is_doomed(fork.other);
     const bool taken_fails = fork.taken != nullptr && frame().flow->is_doomed(fork.taken);
+    if (fork.taken != nullptr && !other_fails) note_use_in_later_iteration(fork.condition);
+    if (is_trying() || ++forks_[fork.site] > kMostForksOfSite) return;
     // A library's own cases, such as those of a short string, are of no interest.
     const bool matters = frame().flow->is_users || taken_fails;
     trace_.branches.push_back({fork.condition.term, fork.condition.bits != 0, fork.site, other_fails,
@@ -212,10 +226,9 @@ class Host : public Machine {
     if (is_wanted) {
       launch.id.instance = instance - state_.instances.begin();
       locate(launch);
-      SiteUse& use = sites_[launch.id.site];
-      use.last = memory_.now();
-      if (record_launch(state_, std::move(launch), addresses, options_, trace_, memory_))
-        use.new_launches.push_back(use.last);
+      launched_at_ = memory_.now();
+      is_trying() ? record_later_launch(state_, std::move(launch), addresses, trace_, memory_)
+                  : record_launch(state_, std::move(launch), addresses, options_, trace_, memory_);
     }
     for (const uint64_t address : addresses) {
       for (const uint64_t buffer : buffers_in(address)) lose_contents(buffer);
@@ -307,6 +320,7 @@ class Host : public Machine {
       put(1, 8, pitch);
     } else if (is_contained({"cudaMalloc", "cudaMallocManaged", "cudaMallocHost", "cudaMallocAsync", "cudaHostAlloc"},
                             name)) {
+      note_use_in_later_iteration(given[1]);
       put(0, 8, allocate(given[1].bits));
     } else if (name == "cudaMemset" || name == "cudaMemsetAsync") {
       memory_.set(given[0].bits, given[1].bits, given[2].bits);
@@ -454,7 +468,8 @@ class Host : public Machine {
   DenseMap<uint64_t, uint32_t> forks_;
   SmallVector<SmallVector<Scalar>> configurations_;
   SetVector<uint64_t> escaped_;  // buffers whose addresses lie in the device's memory
-  std::map<uint64_t, SiteUse> sites_;
+  uint64_t launched_at_ = 0;     // when the kernel last was
+  DenseSet<uint64_t> launching_loops_;
 };
 
 }  // namespace

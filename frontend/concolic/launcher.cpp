@@ -50,6 +50,52 @@ bool is_alike(const Launch& a, const Launch& b) {
          std::ranges::equal(a.arguments, b.arguments, same_argument) && a.details() == b.details();
 }
 
+// Which of two like buffers a pointer has is no difference, so that a loop may swap them.
+std::vector<uint64_t> all_but_scalars(Launch launch) {
+  std::vector<uint64_t> parts{launch.id.instance, launch.id.site};
+  for (Argument& argument : launch.arguments) {
+    if (argument.kind != Argument::Kind::Pointer) argument.value = {};
+    parts.push_back(argument.value.bits == 0 ? 0 : 1);
+  }
+  for (const auto& size : {launch.grid, launch.block})
+    std::ranges::transform(size, std::back_inserter(parts), &Scalar::bits);
+  std::ranges::copy(launch.details(), std::back_inserter(parts));
+  return parts;
+}
+
+// The scalar arguments that rest on lost values. None if its sizes or its pointers do.
+std::optional<std::set<std::string>> lost_scalars(const Launch& launch, const Terms& terms, const Inputs& inputs) {
+  const auto is_lost = [&](Scalar value) { return rests_on_lost(value, terms, inputs); };
+  if (llvm::any_of(launch.grid, is_lost) || llvm::any_of(launch.block, is_lost) ||
+      is_lost(launch.shared_bytes.value_or(Scalar{})))
+    return std::nullopt;
+  std::set<std::string> names;
+  for (const Argument& argument : launch.arguments) {
+    if (!is_lost(argument.value)) continue;
+    if (argument.kind == Argument::Kind::Pointer) return std::nullopt;
+    names.insert(argument.name);
+  }
+  return names;
+}
+
+// Notes the launches that it stands for, beyond those of the trace.
+void add_later(const Launch& launch, Trace& trace, const Inputs& inputs) {
+  std::optional<std::set<std::string>> scalars = lost_scalars(launch, trace.terms, inputs);
+  const auto is_repeated = [&](const Launch& earlier) {
+    return earlier.id.instance == launch.id.instance && is_alike(earlier, launch);
+  };
+  if (scalars && scalars->empty() && std::ranges::any_of(trace.launches, is_repeated)) return;
+  const auto like = std::ranges::find(trace.launches, all_but_scalars(launch), all_but_scalars);
+  if (!scalars || like == trace.launches.end()) {
+    trace.has_unknown_launches = true;
+    return;
+  }
+  for (const auto [own, other] : llvm::zip(launch.arguments, like->arguments)) {
+    if (own.kind != Argument::Kind::Pointer && own.value.bits != other.value.bits) scalars->insert(own.name);
+  }
+  trace.later_launches[like->id].merge(*scalars);
+}
+
 void launch_alone(Launcher::State& state, size_t number, const RunOptions& options, Trace& trace, Memory& memory) {
   Launcher::State::Instance& instance = state.instances[number];
   Launch launch{.id = {number}};
@@ -85,6 +131,9 @@ std::vector<uint64_t> Launch::details() const {
     });
     details.insert(details.end(), {static_cast<uint64_t>(first - arguments.begin()), argument.is_zeroed ? 1U : 0U});
     if (has_open_size) continue;
+    if (argument.surrounding_bytes)
+      details.insert(details.end(),
+                     {*argument.surrounding_bytes, static_cast<uint64_t>(offset_of(argument.value.bits))});
     details.insert(details.end(), {argument.value.bits - first->value.bits, argument.allocated_bytes.value_or(0),
                                    argument.elements.size()});
     details.insert(details.end(), argument.elements.begin(), argument.elements.end());
@@ -92,27 +141,37 @@ std::vector<uint64_t> Launch::details() const {
   return details;
 }
 
-bool record_launch(Launcher::State& state, Launch launch, llvm::ArrayRef<uint64_t> addresses, const RunOptions& options,
+bool rests_on_lost(Scalar value, const Terms& terms, const Inputs& inputs) {
+  return value.is_symbolic() &&
+         std::ranges::any_of(terms.inputs_of(value), [&](InputId input) { return inputs[input].is_lost; });
+}
+
+void record_later_launch(Launcher::State& state, Launch launch, llvm::ArrayRef<uint64_t> addresses, Trace& trace,
+                         Memory& memory) {
+  Launcher::State::Instance& instance = state.instances[launch.id.instance];
+  if (const std::optional<Dim3> size = cluster_demands_of(*instance.kernel).size) launch.cluster = size;
+  launch.arguments = instance.signature().read(addresses, memory, trace.terms);
+  add_later(launch, trace, state.inputs);
+}
+
+void record_launch(Launcher::State& state, Launch launch, llvm::ArrayRef<uint64_t> addresses, const RunOptions& options,
                    Trace& trace, Memory& memory) {
   Launcher::State::Instance& instance = state.instances[launch.id.instance];
-  if (!meets_limits(state, launch, trace)) return false;
+  if (!meets_limits(state, launch, trace)) return;
   if (const std::optional<Dim3> size = cluster_demands_of(*instance.kernel).size) launch.cluster = size;
   launch.arguments = instance.signature().read(addresses, memory, trace.terms);
   launch.branches = trace.branches.size();
   for (const Launch& earlier : trace.launches) {
     if (earlier.id.instance != launch.id.instance || earlier.id.site != launch.id.site) continue;
-    if (is_alike(earlier, launch)) return false;
+    if (is_alike(earlier, launch)) return add_later(launch, trace, state.inputs);
     ++launch.id.ordinal;
   }
-  if (launch.id.ordinal == kMostLaunchesOfSite) {
-    trace.unfinished_sites[launch.id.site] = true;
-    return false;
-  }
+  if (launch.id.ordinal == kMostLaunchesOfSite) return add_later(launch, trace, state.inputs);
   if (launch.id == options.probed)
     launch.probe =
         probe(*instance.kernel, launch, addresses, state.flow, trace, memory, state.device, options.probes_widely);
   if (trace.launches.emplace_back(std::move(launch)).probe) throw End(Trace::Ending::Returned);
-  return true;
+  add_later(trace.launches.back(), trace, state.inputs);
 }
 
 Launcher::Launcher(std::unique_ptr<State> state) : state_(std::move(state)) {}

@@ -26,10 +26,14 @@ struct Launcher::State {
   uint64_t steps = 0;
 };
 
-// Adds the launch's arguments and the device's limits to the trace, and probes it if that is asked for. False if the
+// Adds the launch's arguments and the device's limits to the trace, and probes it if that is asked for, unless the
 // device refuses the launch or it repeats another. Throws End.
-bool record_launch(Launcher::State& state, Launch launch, llvm::ArrayRef<uint64_t> addresses, const RunOptions& options,
+void record_launch(Launcher::State& state, Launch launch, llvm::ArrayRef<uint64_t> addresses, const RunOptions& options,
                    Trace& trace, Memory& memory);
+// For a launch that stands for those of a loop's later iterations.
+void record_later_launch(Launcher::State& state, Launch launch, llvm::ArrayRef<uint64_t> addresses, Trace& trace,
+                         Memory& memory);
+bool rests_on_lost(Scalar value, const Terms& terms, const Inputs& inputs);
 // Throws End.
 void run_host(Launcher::State& state, const llvm::Function& function, const RunOptions& options, Trace& trace,
               Memory& memory);

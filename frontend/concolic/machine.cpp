@@ -86,14 +86,7 @@ Values Machine::call(const llvm::Function& function, ArrayRef<Values> arguments)
   }
   const BasicBlock* from = nullptr;
   for (const BasicBlock* block = &function.getEntryBlock();;) {
-    enter(*block, from);
-    for (const llvm::Instruction& instruction : make_range(block->getFirstNonPHIIt(), block->end())) {
-      if (++steps_ > most_steps_) throw End(Trace::Ending::Stopped);
-      own.at = &instruction;
-      if (instruction.isTerminator() && !isa<InvokeInst>(instruction)) break;
-      Values result = execute(instruction);
-      if (!instruction.getType()->isVoidTy()) own.slots[own.flow->slots.lookup(&instruction)] = std::move(result);
-    }
+    run_block(*block, from);
     if (const auto* exit = dyn_cast<ReturnInst>(own.at)) {
       Values result = exit->getReturnValue() != nullptr ? value_of(exit->getReturnValue()) : Values(1);
       for (const uint64_t local : own.locals) memory_.release(local);
@@ -102,6 +95,40 @@ Values Machine::call(const llvm::Function& function, ArrayRef<Values> arguments)
     }
     from = std::exchange(block, branch(*own.at));
   }
+}
+
+// Up to its terminator.
+void Machine::run_block(const BasicBlock& block, const BasicBlock* from) {
+  Frame& own = frame();
+  enter(block, from);
+  for (const llvm::Instruction& instruction : make_range(block.getFirstNonPHIIt(), block.end())) {
+    if (++steps_ > most_steps_) throw End(Trace::Ending::Stopped);
+    own.at = &instruction;
+    if (instruction.isTerminator() && !isa<InvokeInst>(instruction)) break;
+    Values result = execute(instruction);
+    if (!instruction.getType()->isVoidTy()) own.slots[own.flow->slots.lookup(&instruction)] = std::move(result);
+  }
+}
+
+bool Machine::try_any_iteration(const llvm::Loop& loop, const BasicBlock& inside) {
+  Frame before = frame();
+  Memory::Snapshot memory = memory_.snapshot();
+  const auto outer = std::exchange(tried_, {&loop, frames_.size()});
+  memory_.lose_writes_since(before.loops[&loop].second);
+  unsigned arrivals = 0;
+  try {
+    const BasicBlock* from = before.at->getParent();
+    for (const BasicBlock* block = &inside; loop.contains(block); from = std::exchange(block, branch(*frame().at))) {
+      if (block == loop.getHeader() && ++arrivals == 2) break;
+      run_block(*block, from);
+    }
+  } catch (const End&) {
+    frames_.resize(tried_.second);
+  }
+  tried_ = outer;
+  frame() = std::move(before);
+  memory_.restore(std::move(memory));
+  return arrivals == 2;
 }
 
 void Machine::enter(const BasicBlock& block, const BasicBlock* from) {
@@ -121,13 +148,18 @@ void Machine::enter(const BasicBlock& block, const BasicBlock* from) {
   for (auto& [slot, values] : incoming) own.slots[slot] = std::move(values);
 }
 
-// What a loop that is cut short has written is lost, since it would have written more.
-const BasicBlock* Machine::way_out(const BasicBlock& block) {
+// What a loop that is cut short has written is lost, since it would have written more. One that is tried goes on.
+const BasicBlock* Machine::way_out(const BasicBlock& block, const BasicBlock* taken, bool is_open) {
   const Flow::OfFunction& flow = *frame().flow;
   const llvm::Loop* loop = flow.loops.getLoopFor(&block);
   if (loop == nullptr) return nullptr;
+  const auto inside = find_if(successors(&block), [&](const BasicBlock* next) { return loop->contains(next); });
   for (const BasicBlock* next : successors(&block)) {
-    if (loop->contains(next) || flow.is_doomed(next) || !gives_up(*loop)) continue;
+    if (loop->contains(next) || flow.is_doomed(next)) continue;
+    if (tried_ == std::pair(loop, frames_.size())) return *inside;
+    const bool is_cut = gives_up(*loop);
+    if (next == taken ? is_open : is_cut) on_unfinished(*loop, **inside);
+    if (!is_cut) continue;
     memory_.lose_writes_since(frame().loops[loop].second);
     return next;
   }
@@ -143,7 +175,8 @@ const BasicBlock* Machine::branch(const llvm::Instruction& terminator) {
   if (choice == nullptr) {
     const BasicBlock* taken = terminator.getSuccessor(value.bits != 0 ? 0 : 1);
     const BasicBlock* other = terminator.getSuccessor(value.bits != 0 ? 1 : 0);
-    if (way_out(*terminator.getParent()) == other) return other;
+    const BasicBlock* forced = way_out(*terminator.getParent(), taken, value.is_symbolic());
+    if (forced == other || (forced != nullptr && is_trying())) return forced;
     if (value.is_symbolic()) on_fork({value, site(), taken, other});
     return taken;
   }

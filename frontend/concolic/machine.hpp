@@ -60,11 +60,18 @@ class Machine {
   virtual void on_fork(const Fork& fork) = 0;
   // Whether to leave the loop at once.
   virtual bool gives_up(const llvm::Loop& loop) = 0;
+  // The loop is about to be left, though the program may go on with it at `inside`.
+  virtual void on_unfinished(const llvm::Loop& /*loop*/, const llvm::BasicBlock& /*inside*/) {}
   virtual void on_block(const llvm::BasicBlock& /*block*/) {}
   virtual void on_division(Scalar /*divisor*/) {}
   virtual Values load(Scalar address, llvm::Type* type, uint64_t alignment);
   virtual void store(Scalar address, llvm::Type* type, const Values& values, const llvm::Instruction& origin);
   virtual void copy(Scalar to, Scalar from, Scalar size, const llvm::CallBase& origin);
+
+  // For on_unfinished(): runs an iteration in which all that the loop has written is lost, and which so stands for any
+  // later one. Then it takes that back. False if it did not get to its end.
+  bool try_any_iteration(const llvm::Loop& loop, const llvm::BasicBlock& inside);
+  bool is_trying() const { return tried_.first != nullptr; }
 
   Values zeros(llvm::Type* type);
   Frame& frame() { return frames_.back(); }
@@ -79,7 +86,8 @@ class Machine {
  private:
   // In machine.cpp.
   const llvm::BasicBlock* branch(const llvm::Instruction& terminator);
-  const llvm::BasicBlock* way_out(const llvm::BasicBlock& block);
+  const llvm::BasicBlock* way_out(const llvm::BasicBlock& block, const llvm::BasicBlock* taken, bool is_open);
+  void run_block(const llvm::BasicBlock& block, const llvm::BasicBlock* from);
   void enter(const llvm::BasicBlock& block, const llvm::BasicBlock* from);
   Values execute(const llvm::Instruction& instruction);
   Values execute_call(const llvm::CallBase& call);
@@ -97,6 +105,7 @@ class Machine {
                                     llvm::ArrayRef<Values> arguments);
 
   std::unordered_map<const llvm::Constant*, Values> constants_;
+  std::pair<const llvm::Loop*, size_t> tried_{};  // by try_any_iteration(), with the number of frames
   uint64_t most_steps_;
   uint64_t steps_ = 0;
 };

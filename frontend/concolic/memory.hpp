@@ -54,6 +54,16 @@ class Memory {
   // The object's contents become inputs again.
   void forget(uint64_t address, Object::Fill fill);
 
+  struct Snapshot {
+    std::vector<Object> objects;
+    std::vector<uint64_t> released;
+  };
+  Snapshot snapshot() const { return {objects_, released_}; }
+  void restore(Snapshot snapshot) {
+    objects_ = std::move(snapshot.objects);
+    released_ = std::move(snapshot.released);
+  }
+
   uint64_t now() { return ++clock_; }
   void lose_writes_since(uint64_t time);
 

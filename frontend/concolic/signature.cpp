@@ -54,7 +54,10 @@ void describe_buffer(Argument& argument, Memory& memory, Terms& terms) {
   const Object& object = *memory.object_at(argument.value.bits);
   argument.contents = object.contents;
   argument.is_zeroed = object.fill == Object::Fill::Zeros && object.cells.empty();
-  if (offset_of(argument.value.bits) != 0) return;
+  if (offset_of(argument.value.bits) != 0) {
+    argument.surrounding_bytes = object.size;
+    return;
+  }
   argument.allocated_bytes = object.size;
   argument.elements = known_elements(argument, memory);
 }

@@ -33,8 +33,9 @@ struct Argument {
   bool has_integers = false;
   bool has_signed = false;
   bool has_floats = false;
-  bool is_local = false;  // OpenCL's
-  std::optional<uint64_t> allocated_bytes;
+  bool is_local = false;                      // OpenCL's
+  std::optional<uint64_t> allocated_bytes;    // if it points to the start of its buffer
+  std::optional<uint64_t> surrounding_bytes;  // else the same
   bool is_zeroed = false;
   std::vector<uint64_t> elements;  // if the host has given each its value
   InputId contents = kNone<InputId>;
@@ -107,9 +108,9 @@ struct Trace {
   Terms terms;
   std::vector<Branch> branches;
   std::vector<Launch> launches;
-  // The sites that a loop goes on launching from, beyond the launches here. Each says whether its launches were still
-  // changing.
-  std::map<uint64_t, bool> unfinished_sites;
+  // The program may make further launches, each like one of those but for the scalar arguments of these names.
+  std::map<LaunchId, std::set<std::string>> later_launches;
+  bool has_unknown_launches = false;  // and yet others, of which nothing is known
   Ending ending = Ending::Returned;
   uint64_t steps = 0;
 };

@@ -23,20 +23,47 @@ __global__ void then_less_shared(float* data) {
   room[threadIdx.x] = data[threadIdx.x];
 }
 
-// scan: inconclusive | later launches
+// scan: inconclusive | long loop
 __global__ void late_pass(float* data, int pass) { REVERSE(pass == 400); }
 
 // scan: verified | pass=any
 __global__ void any_pass(float* data, int pass) { REVERSE(pass > 0 && pass < 0); }
 
-// scan: conditional | later launches
+// scan: conditional | long loop
 __global__ void late_overrun(float* data, int pass) { data[pass < 400 ? 0 : 64] = 1; }
 
-// scan: conditional | later launches
+// scan: conditional | long loop
 __global__ void growing_grid(float* data) { atomicAdd(data, 1); }
 
-// scan: verified | repeats its launches
+// scan: verified
 __global__ void repeated(float* data) { REVERSE(false); }
+
+// scan: inconclusive | long loop
+__global__ void last_pass(float* data, int pass, bool is_last) { REVERSE(is_last); }
+
+// scan: conditional | long loop
+__global__ void chosen_late(float* data, int mode) { REVERSE(mode == 7); }
+
+// scan: conditional | long loop
+__global__ void in_short_inner_loop(float* data, int pass) { REVERSE(pass == 50); }
+
+// scan: inconclusive | long loop
+__global__ void given_a_sum(float* data, int sum) { REVERSE(sum == 7); }
+
+// scan: inconclusive | long loop
+__global__ void given_later_sums(float* data, int sum) { REVERSE(sum == 50); }
+
+// scan: inconclusive | long loop
+__global__ void open_trip_count(float* data, int pass) { REVERSE(pass == 10); }
+
+// scan: conditional | long loop
+__global__ void deep_recursion(float* data, int depth) { REVERSE(depth == 400); }
+
+// scan: violation | any:64+32
+__global__ void past_inner_pointer(float* data) { data[threadIdx.x] = 1; }
+
+// scan: verified | any:64+32
+__global__ void before_inner_pointer(float* data) { data[int(threadIdx.x) - 32] = 1; }
 
 // scan: violation | <<<1, 8>>>
 __global__ void timed_at_last_size(float* data) { data[blockDim.x == 8 ? 0 : threadIdx.x] = threadIdx.x; }
@@ -75,6 +102,13 @@ __global__ void write_through(int** table) { table[0][0] = 7; }
 // scan: violation
 __global__ void filled_indirectly(float* data, const int* flags) { REVERSE(flags[0] == 7); }
 
+int unknown_count();
+static void choose(float* data, int mode) { chosen_late<<<1, 64>>>(data, mode); }
+static void recurse(float* data, int depth) {
+  deep_recursion<<<1, 64>>>(data, depth);
+  if (depth < 500) recurse(data, depth + 1);
+}
+
 void fill(int* flags);
 void exported(float* data) { also_exported<<<1, 64>>>(data, 7); }
 
@@ -103,8 +137,29 @@ int main() {
     any_pass<<<1, 64>>>(data, pass);
     late_overrun<<<1, 1>>>(data, pass);
     growing_grid<<<pass + 1, 1>>>(data);
-    repeated<<<1, 64>>>(data);
   }
+  for (int pass = 0; pass < 500; ++pass) repeated<<<1, 64>>>(data);
+  for (int pass = 0; pass < 100; ++pass) last_pass<<<1, 64>>>(data, pass, pass == 99);
+  choose(data, 0);
+  for (int pass = 0; pass < 100; ++pass) {
+    if (pass == 99) choose(data, 7);
+  }
+  for (int pass = 0; pass < 60; ++pass) {
+    for (int step = 0; step < 10; ++step) {
+      if (step == 9) in_short_inner_loop<<<1, 64>>>(data, pass);
+    }
+  }
+  int sum = 0;
+  for (int at = 0; at < 700; ++at) sum += at % 100 == 0;
+  given_a_sum<<<1, 64>>>(data, sum);
+  for (int pass = 0; pass < 60; ++pass) {
+    sum = -10;
+    for (int step = 0; step < 10; ++step) ++sum;
+    given_later_sums<<<1, 64>>>(data, pass + sum);
+  }
+  for (int pass = 0, count = unknown_count(); pass < count; ++pass) open_trip_count<<<1, 64>>>(data, pass);
+  past_inner_pointer<<<1, 64>>>(data + 32);
+  before_inner_pointer<<<1, 64>>>(data + 32);
   for (int size = 1; size <= 8; ++size) {
     for (int round = 0; round < 100; ++round) timed_at_last_size<<<1, size>>>(data);
   }
@@ -129,4 +184,5 @@ int main() {
   cudaMemcpy(table, &target, sizeof target, cudaMemcpyHostToDevice);
   write_through<<<1, 1>>>(table);
   filled_indirectly<<<1, 64>>>(data, target);
+  recurse(data, 0);
 }

@@ -1,9 +1,9 @@
 // Arguments are as wide as the report says: bit-fields, unions, bfloat16, and pointers that are null or shared.
-// gpubmc: --kernel bits --block 1 --arg m.mode=5 => assertion at 27
+// gpubmc: --kernel bits --block 1 --arg m.mode=5 => assertion at 30
 // gpubmc: --kernel bits --block 1 --arg m=5,-3,700 => verified
 // gpubmc: --kernel bits --block 1 --arg m.mode=8 => error "outside the type's range"
 // gpubmc: --kernel listed_bits --block 1 --arg m=5,-3,700,1,0,2 => verified
-// gpubmc: --kernel either --block 1 --arg v.is_number=1 => assertion at 42
+// gpubmc: --kernel either --block 1 --arg v.is_number=1 => assertion at 45
 // gpubmc: --kernel either --block 1 --arg v.is_number=1 --arg v.number=3 => verified
 // gpubmc: --kernel either --block 1 --arg v.is_number=0 --arg v.cells=zeros:1 => verified
 // gpubmc: --kernel either --block 1 --arg v.number=3 --arg v.cells=zeros:1 => error "members of one union"
@@ -13,6 +13,9 @@
 // gpubmc: --kernel shift --block 4 --arg from=@to => verified
 // gpubmc: --kernel shift --block 4 --arg from=any:8 --arg to=@from+5 => invalid-access
 // gpubmc: --kernel shift --block 4 --arg from=null => invalid-access
+// gpubmc: --kernel shift --block 4 --arg from=any:8+4 => verified
+// gpubmc: --kernel shift --block 4 --arg from=any:8+5 => invalid-access
+// gpubmc: --kernel shift --block 4 --arg from=any:8+9 => error "not the number of an element"
 // gpubmc: --kernel shift --block 4 --arg from=@to --arg to=@from => error "no buffer to point into"
 // gpubmc: --kernel rows --block 2 --arg rows=any:2 --arg rows[0]=@rows[1] => data-race
 #include <cuda_bf16.h>

@@ -6,13 +6,13 @@
 // gpubmc: --kernel each_thread --grid 1000 --block 256 --engine summary => verified
 //
 // Each of these is a race, which the summaries must not prove away.
-// gpubmc: --kernel total --grid 3 --block 2 --engine summary -DRELEASE= => inconclusive|data-race
-// gpubmc: --kernel total --grid 3 --block 2 --engine summary -DACQUIRE=__threadfence_block() => inconclusive|data-race
-// gpubmc: --kernel total --grid 3 --block 2 --engine summary -DMEET= => inconclusive|data-race
-// gpubmc: --kernel total --grid 3 --block 2 --engine summary -DLAST=1 => inconclusive|data-race
-// gpubmc: --kernel total --grid 3 --block 2 --engine summary -DAFTER=tickets=0 => inconclusive|data-race
-// gpubmc: --kernel total --grid 3 --block 2 --engine summary -DDRAW=2*atomicInc(&tickets,1) => inconclusive|data-race
-// gpubmc: --kernel early_reset --grid 4 --block 1 --engine summary => inconclusive|data-race
+// gpubmc: --kernel total --grid 3 --block 2 --engine summary -DRELEASE= => inconclusive "may race"
+// gpubmc: --kernel total --grid 3 --block 2 --engine summary -DACQUIRE=__threadfence_block() => inconclusive "may race"
+// gpubmc: --kernel total --grid 3 --block 2 --engine summary -DMEET= => inconclusive "may race"
+// gpubmc: --kernel total --grid 3 --block 2 --engine summary -DLAST=1 => inconclusive "may race"
+// gpubmc: --kernel total --grid 3 --block 2 --engine summary -DAFTER=tickets=0 => inconclusive "may race"
+// gpubmc: --kernel total --grid 3 --block 2 --engine summary -DDRAW=2*atomicInc(&tickets,1) => inconclusive "may race"
+// gpubmc: --kernel early_reset --grid 4 --block 1 --engine summary => inconclusive "may race"
 // gpubmc: --kernel early_reset --grid 4 --block 1 => data-race
 #include <cuda/atomic>
 
