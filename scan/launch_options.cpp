@@ -55,7 +55,10 @@ std::string contents_text(const Argument& pointer, const Contents& contents, con
   return count ? "zeros:" + extent : "zeros";
 }
 
-std::optional<std::string> inner_pointer_text(const Argument& pointer) {
+// Where one buffer is cut into parts by sizes that are inputs, nothing says that those fit the launch's own.
+std::optional<std::string> inner_pointer_text(const Argument& pointer, const Launch& launch) {
+  const auto is_open = [](const Argument& one) { return one.kind < Argument::Kind::Float && one.value.is_symbolic(); };
+  if (pointer.value.is_symbolic() || std::ranges::any_of(launch.arguments, is_open)) return std::nullopt;
   const uint64_t bytes = pointer.surrounding_bytes.value_or(0);
   const auto offset = static_cast<uint64_t>(offset_of(pointer.value.bits));
   if (offset >= bytes || bytes >= kFarOffset || offset % pointer.element_size != 0) return std::nullopt;
@@ -74,7 +77,7 @@ std::optional<std::string> pointer_text(const Argument& pointer, const Sample& s
   if (const auto given = premises.contents.find(pointer.name); given != premises.contents.end())
     return contents_text(pointer, given->second, sample);
   const std::optional<uint64_t> count = elements_of(pointer);
-  if (!count) return inner_pointer_text(pointer);
+  if (!count) return inner_pointer_text(pointer, sample.launch());
   const auto role = sample.probe().roles.find(pointer.contents);
   if (pointer.elements.size() < 2 || role == sample.probe().roles.end())
     return fmt::format("{}:{}", pointer.is_zeroed ? "zeros" : "any", *count);

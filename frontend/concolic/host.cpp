@@ -20,7 +20,7 @@ constexpr uint64_t kMostSteps = 1'000'000;
 // A loop that doubles a value ends within this many iterations.
 constexpr uint32_t kUsualIterations = 66;
 constexpr uint32_t kFillingIterations = 1030;
-// A loop that launches gets so many, each time that it is entered.
+// A loop that launches gets so many, each time that it is entered. Any other gets one, which shows what it writes.
 constexpr uint32_t kLeastIterations = 3;
 constexpr uint32_t kMostForksOfSite = 40;
 constexpr uint64_t kPitchAlignment = 512;
@@ -135,7 +135,7 @@ class Host : public Machine {
     const uint32_t most = options_.fills_arrays ? kFillingIterations : kUsualIterations;
     const uint32_t arrivals = frame().loops[&loop].first;
     const bool is_spent = !is_trying() && ++iterations_[name_of(loop)] > 4 * most;
-    return arrivals > most || (is_spent && (arrivals > kLeastIterations || !launches_in(loop)));
+    return arrivals > most || (is_spent && arrivals > (launches_in(loop) ? kLeastIterations : 1));
   }
 
   uint64_t name_of(const llvm::Loop& loop) { return mix(frame().context, reinterpret_cast<uintptr_t>(&loop)); }
