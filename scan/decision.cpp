@@ -307,7 +307,11 @@ class Decision {
         sample && !is_beyond_32_bits ? std::optional(trials_.settle(*sample, kShareOfOther)) : std::nullopt;
     if (trial && (trial->fails() || trials_.conditions().size() > known))
       return goes_on_after(proof, *trial) || trial->passes();
-    if (const Trial whole{proof.sample, run}; lacks_barrier(whole)) {
+    const Trial whole{proof.sample, run};
+    if (lacks_barrier(whole) && ranged->may_exceed_host && !sample) {
+      leave_undecided(whole, report::headline(run.report.findings[0]) +
+                                 "; but it is not known whether the host's checks allow those sizes");
+    } else if (lacks_barrier(whole)) {
       give_up(whole);
     } else if (is_beyond_32_bits) {
       trials_.add(

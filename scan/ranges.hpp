@@ -9,6 +9,7 @@ struct RangedLaunch {
   std::vector<std::string> options;
   std::string description;
   std::map<std::string, InputId> inputs;  // by the names that a witness gives them
+  bool may_exceed_host = false;           // it leaves out a test that the host makes of the sizes
 };
 
 // None if no size can be left open. Beyond 32 bits goes only one that is the only size, and that the kernel takes

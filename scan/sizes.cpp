@@ -42,6 +42,11 @@ uint64_t coverage_of(const Sample& sample) {
   return sample.probe().coverage + kCoverageOfAxis * (axes + (launch.block_threads() >= kTwoWarps ? 1 : 0));
 }
 
+// Its coverage may be the greater only because its probe got further, past the code that the other was cut short in.
+bool skips_long_code(const Sample& sample, const Sample& other) {
+  return other.probe().is_cut_short && !std::ranges::includes(sample.probe().reached, other.probe().reached);
+}
+
 class Sizer {
  public:
   Sizer(Sampler& sampler, Sample sample)
@@ -108,6 +113,7 @@ class Sizer {
         if (!half || is_worse(*half) || coverage_of(*half) + spared < coverage_of(sample_) ||
             half->cost() > sample_.cost())
           continue;
+        if (skips_long_code(*half, sample_)) continue;
         if (spared != 0 && half->probe().repeated_loops < sample_.probe().repeated_loops) continue;
         if (half->launch().block_threads() != sample_.launch().block_threads()) continue;
         sample_ = *half;
@@ -144,6 +150,14 @@ class Sizer {
   bool is_worse(const Sample& other) const { return other.probe().fault && !sample_.probe().fault; }
   bool is_affordable(const Sample& other) const {
     return other.cost() <= std::max(kAffordableLaunch, 1.2 * sample_.cost());
+  }
+  // A loop that was not entered may be the kernel's work. So its cost does not count unless it needs more blocks, and
+  // neither does the code after it, which a probe that is cut short misses.
+  bool is_better(const Sample& other, const Sample& current, const Branch& reversed) const {
+    const bool enters_loop = reversed.leaves_loop && !current.probe().reached.contains(reversed.other_block) &&
+                             other.probe().reached.contains(reversed.other_block);
+    return (enters_loop && other.launch().blocks() <= current.launch().blocks()) ||
+           (is_affordable(other) && coverage_of(other) > coverage_of(current) && !skips_long_code(other, current));
   }
 
   // A caller that passes a whole dim3 leaves those open too.
@@ -216,7 +230,7 @@ class Sizer {
       };
       const bool may_replace = std::ranges::all_of(changes, is_round);
       if (const std::optional<Sample> other = may_replace ? sampler_.vary(current, changes) : std::nullopt;
-          other && is_affordable(*other) && coverage_of(*other) > coverage_of(current)) {
+          other && is_better(*other, current, branch)) {
         sample_ = *other;
         if (!std::ranges::all_of(changes, is_flag)) return;
         for (auto& [input, value] : changes) value = sampler_.value(current, input);

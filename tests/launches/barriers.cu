@@ -13,6 +13,23 @@ __global__ void second_tile(const float* in, float* out, int n) {
 }
 void run_second_tile(const float* in, float* out, int n) { second_tile<<<2, 64>>>(in, out, n); }
 
+// One iteration is more than a probe runs to its end.
+// scan: violation | data-race
+__global__ void long_second_tile(float* data, int depth) {
+  __shared__ float tile[64];
+  for (int base = 32; base < depth; base += 32) {
+    float sum = tile[63 - threadIdx.x];
+    for (int row = 0; row < 256; ++row) {
+      for (int column = 0; column < 256; ++column) sum = sum * 3 + 1;
+    }
+    tile[threadIdx.x] = sum;
+  }
+  for (int pass = 0; pass < 4; ++pass) {
+    if (pass != 2) data[threadIdx.x] += 1;
+  }
+}
+void run_long_second_tile(float* data, int half_depth) { long_second_tile<<<1, 64>>>(data, half_depth * 2); }
+
 // scan: violation | data-race
 __global__ void only_the_tail(const float* in, float* out, int n) {
   __shared__ float tile[64];

@@ -25,6 +25,62 @@ torch::Tensor sum_rows(const torch::Tensor& matrix) {
   return sums;
 }
 
+// The test of the second tensor's shape does not hold the range of `columns` to the sample's.
+// scan: violation | data-race
+__global__ void reverses_long_rows(float* matrix, const float* other, int columns) {
+  __shared__ float tile[64];
+  tile[threadIdx.x] = other[0];
+  if (columns != 777) __syncthreads();
+  for (int column = threadIdx.x; column < columns; column += 64)
+    matrix[blockIdx.x * columns + column] = tile[63 - threadIdx.x];
+}
+
+// scan: verified | columns in 1..
+__global__ void adds(float* matrix, const float* other, int columns) {
+  for (int column = threadIdx.x; column < columns; column += 64)
+    matrix[blockIdx.x * columns + column] += other[blockIdx.x * columns + column];
+}
+
+void combine(torch::Tensor matrix, torch::Tensor other) {
+  const int rows = matrix.size(0), columns = matrix.size(1);
+  TORCH_CHECK(other.size(0) == rows && other.size(1) == columns, "the shapes differ");
+  reverses_long_rows<<<rows, 64>>>(matrix.data_ptr<float>(), other.data_ptr<float>(), columns);
+  adds<<<rows, 64>>>(matrix.data_ptr<float>(), other.data_ptr<float>(), columns);
+}
+
+// The host allows one width, so no range of it is named.
+// scan: verified | one_width for all gridDim.x in 1..1048576"
+__global__ void one_width(float* matrix, int columns) {
+  for (int column = threadIdx.x; column < columns; column += 64) matrix[blockIdx.x * columns + column] = 0;
+}
+
+void clear(torch::Tensor matrix) {
+  if (matrix.size(1) == 256) one_width<<<matrix.size(0), 64>>>(matrix.data_ptr<float>(), matrix.size(1));
+}
+
+// scan: verified | that take one path through the host code
+__global__ void narrow(float* row, int columns) {
+  if (threadIdx.x < columns) row[threadIdx.x] = 0;
+}
+
+void clear_narrow(torch::Tensor row) {
+  if (row.size(0) <= 512) narrow<<<1, 512>>>(row.data_ptr<float>(), row.size(0));
+}
+
+// The range has the width that lacks a barrier, but no host that passes the check can give it.
+// scan: inconclusive | whether the host's checks allow
+__global__ void even_width(float* row, int columns) {
+  __shared__ float tile[64];
+  tile[threadIdx.x] = 0;
+  if (columns != 777) __syncthreads();
+  for (int column = threadIdx.x; column < columns; column += 64) row[column] = tile[63 - threadIdx.x];
+}
+
+void clear_pairs(torch::Tensor row, torch::Tensor pairs) {
+  TORCH_CHECK(row.size(0) == 2 * pairs.size(0), "the row is not twice as long");
+  even_width<<<1, 64>>>(row.data_ptr<float>(), row.size(0));
+}
+
 // scan: inconclusive | template
 template <int Unused>
 __global__ void never_instantiated(float* data) {
