@@ -87,6 +87,7 @@ class Prover {
   Proof proof;
   Detail detail = Detail::Least;
   bool has_fields = false;
+  bool has_unread_bits = false;
   uint64_t waits = 0;
   uint64_t merged = 0;
   uint64_t members = 0;
@@ -112,8 +113,9 @@ class Prover {
     for (const Vertex& vertex : graph)
       merged += vertex.role == Role::Data && vertex.is_parallel ? vertex.nodes.size() - 1 : 0;
     if (quick_work_ == 0) quick_work_ = kLeastQuickWork + kQuickWorkPerVertex * graph.size();
-    has_fields = proves_by_fields(program, roles, graph);
-    if (has_fields) return;
+    has_fields = proves_with(with_fields(program, roles), program, graph);
+    has_unread_bits = !has_fields && proves_with(without_unread_bits(program, roles), program, graph);
+    if (has_fields || has_unread_bits) return;
     // Each failure is answered by a finer search, as long as there is one.
     for (Skeleton skeleton = skeleton_of(program, roles, graph, context_.options, likeness_);;) {
       try {
@@ -132,12 +134,14 @@ class Prover {
     }
   }
 
-  bool proves_by_fields(const Program& program, const Roles& roles, const std::vector<Vertex>& graph) {
-    const std::optional<Roles> split = with_fields(program, roles);
+  // A coarser view of the words is only a first try.
+  bool proves_with(const std::optional<Roles>& roles, const Program& program, const std::vector<Vertex>& graph) {
     try {
-      if (split) prove(program, skeleton_of(program, *split, graph, context_.options, likeness_));
-      return split.has_value();
+      if (roles) prove(program, skeleton_of(program, *roles, graph, context_.options, likeness_));
+      return roles.has_value();
     } catch (const Declined&) {
+      return false;
+    } catch (const BoundReached&) {
       return false;
     }
   }
@@ -188,6 +192,7 @@ std::optional<Evidence> prove(const Code& code, Context& context, Registry& regi
     context.applied(Reduction::Protocols, "proofs that need the order of fences",
                     prover.detail == Detail::FenceOrder ? 1 : 0);
     context.applied(Reduction::Protocols, "proofs that split a word into fields", prover.has_fields ? 1 : 0);
+    context.applied(Reduction::Protocols, "proofs that drop a word's unread bits", prover.has_unread_bits ? 1 : 0);
     context.applied(Reduction::Symmetry, "processes that another stands for", prover.members - prover.classes);
     return evidence;
   } catch (const std::runtime_error& obstacle) {

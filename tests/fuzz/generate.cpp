@@ -41,6 +41,8 @@ class Generator : Parts {
       arithmetic();
     } else if (style < 93) {
       packed_ticket_lock();
+    } else if (style < 97) {
+      counting_lock();
     } else {
       slips_ = 25;
       for (unsigned count = 2 + below(3); count > 0; --count) program_.body.push_back(anything(2));
@@ -400,6 +402,26 @@ class Generator : Parts {
     if (chance(15)) program_.body.push_back({.kind = Kind::Assert, .condition = is_not(2, count << bits | below(3))});
     if (chance(bits < 3 ? 60 : 10))
       append(program_.body, {poll, field(1, false), {.kind = Kind::Assert, .condition = is_not(1, count + 1)}});
+  }
+
+  // The lock is the lowest bit of a count. Some programs then look at more of the count, also by way of another word.
+  void counting_lock() {
+    const auto low_bits = [&](unsigned reg, unsigned mask) {
+      return Statement{
+          .kind = Kind::Compute, .reg = reg, .value = constant(mask), .condition = {held_in(reg)}, .op = Op::And};
+    };
+    const Statement take{Kind::Update, 0, {flags_, constant(0)}, constant(1), {}, atomic({Order::Acquire}), Update::Or};
+    const Statement pass{Kind::Update, 2,
+                         take.address, constant(slips() ? 2 : one_of({1U, 1U, 3U})),
+                         {},           {.order = Order::Relaxed, .scope = scope()}};
+    program_.body = {{.kind = Kind::Spin, .condition = is_not(0, 0), .body = {take, low_bits(0, slips() ? 3 : 1)}}};
+    append(program_.body, critical_section());
+    append(program_.body, synchronising(pass, Order::Release));
+    if (chance(60)) return;
+    const Address copy{flags_, constant(1)};
+    if (chance(50)) append(program_.body, {store(copy, held_in(2), pass.mode), load(2, copy, pass.mode)});
+    append(program_.body,
+           {low_bits(2, one_of({1U, 3U, 7U})), {.kind = Kind::Assert, .condition = is_not(2, 2 + below(4))}});
   }
 
   void wait_for_all(const Statement& add, unsigned total, const Statements& then) {

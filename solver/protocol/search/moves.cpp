@@ -380,6 +380,7 @@ class Mover::Run {
     Message& message = made.message;
     if (step.role.field != UINT64_MAX && (!message.value.is_known() || (message.value.bits & ~step.role.field) != 0))
       throw Declined(catalogue_.where(step) + ": this may carry from one field of its word into the next");
+    if (message.value.is_known()) message.value.bits &= step.role.kept_bits;
     Message source = before;
     if (is_last) {
       made.token = catalogue_.overwriting(word, {as_shared(before.value), made.is_store, before.epoch});

@@ -1,83 +1,26 @@
 #include "solver/protocol/skeleton/fields.hpp"
 
 #include <algorithm>
-#include <bit>
 #include <set>
+#include <utility>
+
+#include "solver/protocol/skeleton/demand.hpp"
 
 namespace gpubmc::protocol {
 namespace {
 
 using encoder::Node;
-using encoder::Term;
-using encoder::TermNode;
 
-uint64_t up_to_highest(uint64_t bits) { return mask_of(std::bit_width(bits)); }
+// The accesses of each word, by object and offset.
+using Words = std::map<std::pair<ObjectId, uint64_t>, std::vector<size_t>>;
 
 bool adds_constant(const Node& node) {
   return node.instruction->op == Op::Update && node.loaded.exists() && node.stored.base() == node.loaded;
 }
 
-// The bits of each term that can change what a thread does.
-class Demand {
- public:
-  Demand(const encoder::Program& program, const Roles& roles) : terms_(*program.terms) {
-    for (const encoder::Link& link : program.links) need(link.guard);
-    for (const encoder::Stop& stop : program.stops) need(stop.by_chance);
-    for (size_t at = 0; at < program.nodes.size(); ++at) {
-      const Node& node = program.nodes[at];
-      for (const Term term : {node.guard, node.extent.offset, node.writes}) need(term);
-      if (roles.of_nodes[at].role == Role::Word && !adds_constant(node)) need(node.stored);
-    }
-    while (!open_.empty()) {
-      const Term term = open_.back();
-      open_.pop_back();
-      pass_on(terms_[term], (*this)[term]);
-    }
-  }
-
-  uint64_t operator[](Term term) const {
-    const auto found = bits_.find(term.node);
-    return found != bits_.end() ? found->second : 0;
-  }
-
- private:
-  void need(Term term, uint64_t bits = UINT64_MAX) {
-    if (term.is_constant()) return;
-    bits &= mask_of(term.width);
-    if (term.addend != 0) bits |= up_to_highest(bits) & ~mask_of(std::countr_zero(term.addend));
-    uint64_t& known = bits_[term.node];
-    if ((bits & ~known) != 0) open_.push_back(term);
-    known |= bits;
-  }
-
-  void pass_on(const TermNode& node, uint64_t bits) {
-    const auto [a, b, c] = node.arguments;
-    const bool is_by_constant = b.exists() && b.is_constant();
-    if (node.kind == TermNode::Kind::Extract) return need(a, bits << node.payload);
-    if (node.kind == TermNode::Kind::Concat) {
-      need(a, bits >> b.width);
-      return need(b, bits);
-    }
-    if (node.is(Op::Trunc) || node.is(Op::ZExt)) return need(a, bits);
-    if (node.is(Op::And) && is_by_constant) return need(a, bits & b.addend);
-    if (node.is(Op::URem) && is_by_constant && std::has_single_bit(b.addend)) return need(a, bits & (b.addend - 1));
-    if ((node.is(Op::LShr) || node.is(Op::AShr)) && is_by_constant && b.addend < a.width)
-      return need(a, ~mask_of(b.addend));
-    if (node.is(Op::UDiv) && is_by_constant && std::has_single_bit(b.addend)) return need(a, ~(b.addend - 1));
-    const bool selects = node.is(Op::Select);
-    need(a);
-    for (const Term other : {b, c}) need(other, selects ? bits : UINT64_MAX);
-  }
-
-  const encoder::Terms& terms_;
-  std::unordered_map<encoder::TermId, uint64_t> bits_;
-  std::vector<Term> open_;
-};
-
-// The words whose accesses are all strong, at constant addresses, and only add constants: by object and offset.
-std::map<std::pair<ObjectId, uint64_t>, std::vector<size_t>> counters_of(const encoder::Program& program,
-                                                                         const Roles& roles) {
-  std::map<std::pair<ObjectId, uint64_t>, std::vector<size_t>> words;
+// Those in objects whose words are all at constant addresses.
+Words fixed_words(const encoder::Program& program, const Roles& roles) {
+  Words words;
   std::set<ObjectId> has_moving;
   for (size_t at = 0; at < program.nodes.size(); ++at) {
     const Node& node = program.nodes[at];
@@ -85,6 +28,13 @@ std::map<std::pair<ObjectId, uint64_t>, std::vector<size_t>> counters_of(const e
     if (!node.extent.offset.is_constant()) has_moving.insert(node.object);
     words[{node.object, node.extent.offset.addend}].push_back(at);
   }
+  std::erase_if(words, [&](const auto& word) { return has_moving.contains(word.first.first); });
+  return words;
+}
+
+// Those whose accesses are all strong, and only add constants.
+Words counters_of(const encoder::Program& program, const Roles& roles) {
+  Words words = fixed_words(program, roles);
   std::erase_if(words, [&](const auto& word) {
     std::set<uint64_t> amounts;
     for (const size_t at : word.second) {
@@ -92,9 +42,21 @@ std::map<std::pair<ObjectId, uint64_t>, std::vector<size_t>> counters_of(const e
       if (!roles.of_nodes[at].is_strong || (node.may_write() && !adds_constant(node))) return true;
       if (node.may_write() && node.stored.addend != 0) amounts.insert(node.stored.addend);
     }
-    return amounts.size() < 2 || has_moving.contains(word.first.first);
+    return amounts.size() < 2;
   });
   return words;
+}
+
+// With all that is stored to words, but for these.
+Demand demand_beside(const encoder::Program& program, const Roles& roles, const Words& words) {
+  Demand demand(program);
+  for (size_t at = 0; at < program.nodes.size(); ++at) {
+    const Node& node = program.nodes[at];
+    if (roles.of_nodes[at].role == Role::Word && !adds_constant(node) &&
+        !words.contains({node.object, node.extent.offset.addend}))
+      demand.add(node.stored);
+  }
+  return demand;
 }
 
 }  // namespace
@@ -102,7 +64,7 @@ std::map<std::pair<ObjectId, uint64_t>, std::vector<size_t>> counters_of(const e
 std::optional<Roles> with_fields(const encoder::Program& program, const Roles& roles) {
   const auto words = counters_of(program, roles);
   if (words.empty()) return std::nullopt;
-  const Demand demand(program, roles);
+  const Demand demand = demand_beside(program, roles, words);
   const auto added_by = [&](size_t at) { return program.nodes[at].may_write() ? program.nodes[at].stored.addend : 0; };
   const auto used_by = [&](size_t at) { return added_by(at) | demand[program.nodes[at].loaded]; };
   std::optional<Roles> split;
@@ -121,6 +83,35 @@ std::optional<Roles> with_fields(const encoder::Program& program, const Roles& r
     }
   }
   return split;
+}
+
+std::optional<Roles> without_unread_bits(const encoder::Program& program, const Roles& roles) {
+  Words words = fixed_words(program, roles);
+  std::erase_if(words, [&](const auto& word) {
+    return std::ranges::none_of(word.second, [&](size_t at) { return adds_constant(program.nodes[at]); });
+  });
+  if (words.empty()) return std::nullopt;
+  Demand demand = demand_beside(program, roles, words);
+  std::map<Words::key_type, uint64_t> read;
+  for (bool has_grown = true; std::exchange(has_grown, false);) {
+    for (const auto& [place, nodes] : words) {
+      uint64_t bits = 0;
+      for (const size_t at : nodes) bits |= up_to_highest(demand[program.nodes[at].loaded]);
+      if (std::exchange(read[place], bits) == bits) continue;
+      has_grown = true;
+      for (const size_t at : nodes) demand.add(program.nodes[at].stored, bits);
+    }
+  }
+  std::optional<Roles> narrowed;
+  for (const auto& [place, nodes] : words) {
+    uint64_t total = 0;
+    for (const size_t at : nodes) total += adds_constant(program.nodes[at]) ? program.nodes[at].stored.addend : 0;
+    const uint64_t all = mask_of(8 * program.nodes[nodes[0]].extent.size);
+    if (read[place] == 0 || (total & all) <= read[place]) continue;
+    if (!narrowed) narrowed = roles;
+    for (const size_t at : nodes) narrowed->of_nodes[at].kept_bits = read[place];
+  }
+  return narrowed;
 }
 
 }  // namespace gpubmc::protocol

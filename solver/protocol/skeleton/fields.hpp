@@ -13,4 +13,8 @@ namespace gpubmc::protocol {
 // With NodeRole::field set. None if no word can be split.
 std::optional<Roles> with_fields(const encoder::Program& program, const Roles& roles);
 
+// A count whose high bits no thread depends on, such as one above a lock bit, need not be kept: the program with a word
+// of only the low bits has the same executions. With NodeRole::kept_bits set. None if no count reaches such bits.
+std::optional<Roles> without_unread_bits(const encoder::Program& program, const Roles& roles);
+
 }  // namespace gpubmc::protocol

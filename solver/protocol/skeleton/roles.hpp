@@ -20,11 +20,12 @@ struct NodeRole {
   Role role = Role::None;
   // An atomic access whose scope holds all threads that access its location atomically. Any other counts as plain.
   bool is_strong = false;
-  Scope level = Scope::Warp;    // the narrowest scope that holds those threads
-  bool can_race = false;        // some other access may conflict with it
-  bool can_order = false;       // it names every space in which the program has accesses
-  bool orders_fences = false;   // a seq_cst fence whose scope holds all other such
-  uint64_t field = UINT64_MAX;  // the bits of its word that it reads and writes; see fields.hpp
+  Scope level = Scope::Warp;        // the narrowest scope that holds those threads
+  bool can_race = false;            // some other access may conflict with it
+  bool can_order = false;           // it names every space in which the program has accesses
+  bool orders_fences = false;       // a seq_cst fence whose scope holds all other such
+  uint64_t field = UINT64_MAX;      // the bits of its word that it reads and writes; see fields.hpp
+  uint64_t kept_bits = UINT64_MAX;  // of what it writes; see there too
   const encoder::Stop* stop = nullptr;
 };
 

@@ -173,7 +173,7 @@ class Describer {
     append_object(node.object);
     append(signature, step.thread, node.instruction->id, node.extent.size, step.role.is_strong, step.role.level,
            step.role.can_order, step.offsets.empty() ? node.extent.offset.addend : 0, step.loaded, step.writes,
-           step.stored, step.rewrites, step.can_change, step.role.field);
+           step.stored, step.rewrites, step.can_change, step.role.field, step.role.kept_bits);
   }
 
   void describe_stop(Step& step) {

@@ -5,6 +5,9 @@
 // gpubmc: --kernel packed_tickets<16> --grid 3 --block 1 --engine smt -DSLIP=1 => data-race
 // gpubmc: --kernel packed_tickets<16> --grid 3 --block 1 --engine smt -DSLIP=2 => assertion
 // gpubmc: --kernel carries --grid 4 --block 1 --engine smt => assertion
+// gpubmc: --kernel counting_lock --grid 256 --block 4 --engine smt => verified
+// gpubmc: --kernel counting_lock --grid 4 --block 1 --engine smt -DSLIP=1 => assertion
+// gpubmc: --kernel counting_lock --grid 4 --block 1 --engine smt -DSLIP=2 => assertion
 // gpubmc: --kernel accepts_race --grid 64 --block 4 --engine smt => verified
 // gpubmc: --kernel accepts_race --grid 64 --block 4 --engine smt --check assertion,hang => verified
 // gpubmc: --kernel accepts_race --grid 4 --block 1 --engine smt --all --stats => verified
@@ -105,4 +108,16 @@ __global__ void packed_tickets() {
 __global__ void carries() {
   two_fields.fetch_add(1, cuda::memory_order_relaxed);
   if (blockIdx.x == 0) assert(two_fields.fetch_add(4, cuda::memory_order_relaxed) >> 2 == 0);
+}
+
+__device__ cuda::atomic<unsigned, cuda::thread_scope_device> last_count;
+
+// The slips look at the count above the lock bit, the second by way of another word.
+__global__ void counting_lock() {
+  while ((two_fields.fetch_or(1, cuda::memory_order_acquire) & 1) != 0) {
+  }
+  ++served;
+  const unsigned count = two_fields.fetch_add(1, cuda::memory_order_release);
+  assert(SLIP != 1 || count != 5);
+  if (SLIP == 2) assert(last_count.exchange(count, cuda::memory_order_relaxed) != 5);
 }
