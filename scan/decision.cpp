@@ -308,9 +308,9 @@ class Decision {
     if (trial && (trial->fails() || trials_.conditions().size() > known))
       return goes_on_after(proof, *trial) || trial->passes();
     const Trial whole{proof.sample, run};
-    if (lacks_barrier(whole) && ranged->may_exceed_host && !sample) {
+    if (lacks_barrier(whole) && (sample ? trial && trial->passes() : ranged->may_exceed_host)) {
       leave_undecided(whole, report::headline(run.report.findings[0]) +
-                                 "; but it is not known whether the host's checks allow those sizes");
+                                 "; but it is not known whether the host can make that launch");
     } else if (lacks_barrier(whole)) {
       give_up(whole);
     } else if (is_beyond_32_bits) {

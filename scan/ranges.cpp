@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "scan/host_path.hpp"
+
 namespace gpubmc::scan {
 namespace {
 
@@ -42,9 +44,7 @@ class Widening {
         launch_(sample.launch()),
         terms_(sample.trace->terms),
         inputs_(inputs),
-        preconditions_(preconditions) {
-    choose_path();
-  }
+        preconditions_(preconditions) {}
 
   bool choose_open_inputs() {
     const Roles roles = roles_in(sample_, inputs_);
@@ -55,15 +55,17 @@ class Widening {
     for (const InputId size : roles.sizes) offer(size);
     for (const Scalar size : launch_.block) fix(size);
     if (launch_.shared_bytes) fix(*launch_.shared_bytes);
+    for (const InputId index : sample_.trace->indices) open_.erase(index);
+    const auto is_open = [&](InputId input) { return open_.contains(input); };
     for (size_t before = 0; before != open_.size();) {
       before = open_.size();
+      path_ = host_path(sample_, inputs_, is_open);
       for (const Scalar value : dependents()) {
         if (!is_expressible(value.term)) fix(value);
       }
       const auto pinned = std::ranges::find_if(open_, [&](const auto& entry) { return is_pinned(entry.first); });
       if (pinned != open_.end()) open_.erase(pinned);
     }
-    const auto is_open = [&](InputId input) { return open_.contains(input); };
     if (open_.empty() || !std::ranges::all_of(roles.written_strides, is_open)) return false;
     double fixed = 1;
     auto threads_of_unit = static_cast<double>(launch_.blocks() * launch_.block_threads());
@@ -112,7 +114,7 @@ class Widening {
       *given = argument.name + "=" + *text;
     }
     const auto restricts = [&](const Constraint& branch) { return depends(branch.condition); };
-    for (const Constraint& branch : path_) {
+    for (const Constraint& branch : path_.kept) {
       if (restricts(branch))
         require(fmt::format(fmt::runtime(branch.holds ? "{}" : "!{}"), expression(branch.condition).text));
     }
@@ -120,33 +122,12 @@ class Widening {
     for (const std::string& text : required_) ranged.options.insert(ranged.options.end(), {"--assume", text});
     ranged.description =
         fmt::format("{} for all {}{}", trials.instance_of(sample_), fmt::join(ranges, ", "),
-                    std::ranges::any_of(path_, restricts) ? " that take one path through the host code" : "");
-    ranged.may_exceed_host = std::ranges::any_of(left_out_, restricts);
+                    std::ranges::any_of(path_.kept, restricts) ? " that take one path through the host code" : "");
+    ranged.may_exceed_host = std::ranges::any_of(path_.left_out, restricts);
     return ranged;
   }
 
  private:
-  // A test of an input that the launch does not show, such as the shape of a second tensor, is left out. That input
-  // can follow the sizes, and at the sample's value it would hold them to theirs.
-  void choose_path() {
-    std::set<InputId> shown;
-    for (const auto& sizes : {launch_.grid, launch_.block}) {
-      for (const Scalar size : sizes) shown.merge(terms_.inputs_of(size));
-    }
-    if (launch_.shared_bytes) shown.merge(terms_.inputs_of(*launch_.shared_bytes));
-    for (const Argument& argument : launch_.arguments) shown.merge(terms_.inputs_of(argument.value));
-    const auto can_follow = [&](InputId input) {
-      const Input& described = inputs_[input];
-      return !shown.contains(input) && described.kind == Input::Kind::Integer && !described.describes_machine &&
-             !described.is_fact && !described.is_lost;
-    };
-    for (const Branch& branch : std::span(sample_.trace->branches).first(launch_.branches)) {
-      if (branch.is_limit) continue;
-      const bool is_left_out = std::ranges::any_of(terms_.inputs_of({0, branch.condition}), can_follow);
-      (is_left_out ? left_out_ : path_).push_back({branch.condition, branch.holds});
-    }
-  }
-
   // Whether the host's path allows no value near the sample's, even if the other open inputs follow.
   bool is_pinned(InputId input) const {
     const uint64_t now = inputs_.value(input, sample_.assignment);
@@ -155,7 +136,7 @@ class Widening {
     return std::ranges::none_of(std::array{now * 2, now / 2, now + 1, now - 1}, [&](uint64_t value) {
       Assignment changed = sample_.assignment;
       changed[input] = value;
-      return value != now && constraints.repair(path_, changed, follows).has_value();
+      return value != now && constraints.repair(path_.kept, changed, follows).has_value();
     });
   }
 
@@ -182,7 +163,7 @@ class Widening {
     for (const Argument& argument : launch_.arguments) {
       if (argument.kind != Argument::Kind::Float) values.push_back(argument.value);
     }
-    for (const Constraint& branch : path_) values.push_back({0, branch.condition});
+    for (const Constraint& branch : path_.kept) values.push_back({0, branch.condition});
     return values;
   }
 
@@ -308,8 +289,7 @@ class Widening {
   const Terms& terms_;
   const Inputs& inputs_;
   const Preconditions& preconditions_;
-  std::vector<Constraint> path_;
-  std::vector<Constraint> left_out_;
+  HostPath path_;
   std::map<InputId, Open> open_;
   std::vector<std::string> required_;
   uint64_t most_blocks_ = uint64_t{1} << kBitsOfAllSizes;

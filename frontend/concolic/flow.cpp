@@ -12,10 +12,19 @@ namespace {
 
 using llvm::BasicBlock;
 
+// Clang leaves a successor to the block of a `__builtin_trap`.
+bool traps(const BasicBlock* block) {
+  return llvm::any_of(*block, [](const llvm::Instruction& instruction) {
+    const auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction);
+    return call != nullptr && call->getIntrinsicID() == llvm::Intrinsic::trap;
+  });
+}
+
 void add_with_predecessors(const BasicBlock& block, llvm::DenseSet<const BasicBlock*>& found) {
   for (llvm::SmallVector<const BasicBlock*> open{&block}; !open.empty();) {
     const BasicBlock* next = open.pop_back_val();
-    if (found.insert(next).second) llvm::append_range(open, llvm::predecessors(next));
+    if (found.insert(next).second)
+      llvm::copy_if(llvm::predecessors(next), std::back_inserter(open), std::not_fn(traps));
   }
 }
 

@@ -92,6 +92,7 @@ class Host : public Machine {
  private:
   // The first function's parameters are not stored in its variables, which become inputs of their own types.
   void store(Scalar address, llvm::Type* type, const Values& values, const llvm::Instruction& origin) override {
+    note_index(address);
     const Value* stored = origin.getOperand(0);
     if (const auto* widened = dyn_cast<ZExtInst>(stored)) stored = widened->getOperand(0);
     const auto* parameter = dyn_cast<llvm::Argument>(stored);
@@ -103,6 +104,7 @@ class Host : public Machine {
   }
 
   Values load(Scalar address, llvm::Type* type, uint64_t alignment) override {
+    note_index(address);
     if (address.is_symbolic() && object_of(address.bits) == 0 && terms_.follows_inputs(address.term))
       throw End(Trace::Ending::Failed);
     note_use_in_later_iteration(address);
@@ -115,6 +117,16 @@ class Host : public Machine {
   }
 
   // Without `main`, other code may have set a variable that has no initialiser.
+  void copy(Scalar to, Scalar from, Scalar size, const CallBase& origin) override {
+    note_index(to);
+    note_index(from);
+    Machine::copy(to, from, size, origin);
+  }
+
+  void note_index(Scalar address) {
+    if (address.is_symbolic() && options_.probed) trace_.indices.merge(terms_.inputs_of(address));
+  }
+
   Object object_for(const GlobalVariable& variable) override {
     const bool is_local = variable.getName().starts_with("_ZZ") || variable.getName().starts_with("_ZGV");
     const bool is_open = variable.isDeclaration() || (!runs_main_ && !variable.isConstant() && !is_local &&
@@ -180,6 +192,7 @@ class Host : public Machine {
     const bool matters = frame().flow->is_users || taken_fails;
     trace_.branches.push_back({fork.condition.term, fork.condition.bits != 0, fork.site, other_fails,
                                matters && may_launch_from(fork.other), may_launch_from(fork.taken)});
+    trace_.branches.back().is_in_library = !matters;
   }
 
   std::array<Scalar, 3> dimensions(Scalar x_and_y, Scalar z) {

@@ -19,6 +19,7 @@ struct Branch {
   uint64_t other_block = 0;    // in a kernel, as Probe::reached names it
   bool leaves_loop = false;    // in a kernel, after too few iterations to show how they follow each other
   bool is_first_test = false;  // of that loop
+  bool is_in_library = false;  // where `other_launches` is false so that the other way is not searched
 };
 
 // One scalar or pointer that a kernel receives.
@@ -108,6 +109,7 @@ struct Trace {
   Terms terms;
   std::vector<Branch> branches;
   std::vector<Launch> launches;
+  std::set<InputId> indices;  // that the host's accesses rest on; no term says what they read with other values
   // The program may make further launches, each like one of those but for the scalar arguments of these names.
   std::map<LaunchId, std::set<std::string>> later_launches;
   bool has_unknown_launches = false;  // and yet others, of which nothing is known

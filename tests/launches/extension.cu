@@ -68,7 +68,7 @@ void clear_narrow(torch::Tensor row) {
 }
 
 // The range has the width that lacks a barrier, but no host that passes the check can give it.
-// scan: inconclusive | whether the host's checks allow
+// scan: inconclusive | whether the host can make
 __global__ void even_width(float* row, int columns) {
   __shared__ float tile[64];
   tile[threadIdx.x] = 0;
@@ -79,6 +79,40 @@ __global__ void even_width(float* row, int columns) {
 void clear_pairs(torch::Tensor row, torch::Tensor pairs) {
   TORCH_CHECK(row.size(0) == 2 * pairs.size(0), "the row is not twice as long");
   even_width<<<1, 64>>>(row.data_ptr<float>(), row.size(0));
+}
+
+// In these the size decides `mode` by a detour, so a range with the sample's mode is not the host's.
+#define LACKS_BARRIER_IF(condition)                             \
+  __shared__ float tile[64];                                    \
+  tile[threadIdx.x] = 0;                                        \
+  if (!(condition)) __syncthreads();                            \
+  for (int column = threadIdx.x; column < columns; column += 64) \
+  row[column] = tile[63 - threadIdx.x]
+
+// scan: verified
+__global__ void mode_by_limit(float* row, int columns, int mode) { LACKS_BARRIER_IF(mode == 1 && columns == 54439); }
+
+void choose_by_limit(torch::Tensor row, torch::Tensor room) {
+  TORCH_CHECK(room.size(0) == 4096, "no room");
+  int mode = 1;
+  if (row.size(0) > room.size(0)) mode = 7;
+  mode_by_limit<<<1, 64>>>(row.data_ptr<float>(), row.size(0), mode);
+}
+
+// scan: verified
+__global__ void mode_by_third(float* row, int columns, int mode) { LACKS_BARRIER_IF(mode != 2 * columns); }
+
+void choose_by_third(torch::Tensor row, torch::Tensor second, torch::Tensor third) {
+  TORCH_CHECK(second.size(0) == row.size(0) && third.size(0) == second.size(0), "the shapes differ");
+  mode_by_third<<<1, 64>>>(row.data_ptr<float>(), row.size(0), 2 * third.size(0));
+}
+
+// scan: verified
+__global__ void mode_by_table(float* row, int columns, int mode) { LACKS_BARRIER_IF(mode != (columns >> 10 & 3)); }
+
+void choose_by_table(float* row, int columns) {
+  static const int modes[] = {0, 1, 2, 3};
+  mode_by_table<<<1, 64>>>(row, columns, modes[columns >> 10 & 3]);
 }
 
 // scan: inconclusive | template
