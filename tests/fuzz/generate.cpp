@@ -21,15 +21,17 @@ class Generator : Parts {
       doorway();
     } else if (style < 21) {
       litmus();
-    } else if (style < 30) {
+    } else if (style < 25) {
+      counting_lock();
+    } else if (style < 29) {
       message_passing();
-    } else if (style < 42) {
+    } else if (style < 39) {
       lock();
-    } else if (style < 53) {
+    } else if (style < 50) {
       counters();
-    } else if (style < 58) {
+    } else if (style < 55) {
       retry();
-    } else if (style < 64) {
+    } else if (style < 61) {
       identical_threads();
     } else if (style < 76 && program_.on_device) {
       blocks_in_turn();
@@ -41,8 +43,6 @@ class Generator : Parts {
       arithmetic();
     } else if (style < 93) {
       packed_ticket_lock();
-    } else if (style < 97) {
-      counting_lock();
     } else {
       slips_ = 25;
       for (unsigned count = 2 + below(3); count > 0; --count) program_.body.push_back(anything(2));

@@ -82,12 +82,11 @@ void clear_pairs(torch::Tensor row, torch::Tensor pairs) {
 }
 
 // In these the size decides `mode` by a detour, so a range with the sample's mode is not the host's.
-#define LACKS_BARRIER_IF(condition)                             \
-  __shared__ float tile[64];                                    \
-  tile[threadIdx.x] = 0;                                        \
-  if (!(condition)) __syncthreads();                            \
-  for (int column = threadIdx.x; column < columns; column += 64) \
-  row[column] = tile[63 - threadIdx.x]
+#define LACKS_BARRIER_IF(condition)  \
+  __shared__ float tile[64];         \
+  tile[threadIdx.x] = 0;             \
+  if (!(condition)) __syncthreads(); \
+  for (int column = threadIdx.x; column < columns; column += 64) row[column] = tile[63 - threadIdx.x]
 
 // scan: verified
 __global__ void mode_by_limit(float* row, int columns, int mode) { LACKS_BARRIER_IF(mode == 1 && columns == 54439); }
