@@ -116,7 +116,6 @@ class Host : public Machine {
     trace_.has_unknown_launches |= is_trying() && rests_on_lost(value, terms_, state_.inputs);
   }
 
-  // Without `main`, other code may have set a variable that has no initialiser.
   void copy(Scalar to, Scalar from, Scalar size, const CallBase& origin) override {
     note_index(to);
     note_index(from);
@@ -127,6 +126,7 @@ class Host : public Machine {
     if (address.is_symbolic() && options_.probed) trace_.indices.merge(terms_.inputs_of(address));
   }
 
+  // Without `main`, other code may have set a variable that has no initialiser.
   Object object_for(const GlobalVariable& variable) override {
     const bool is_local = variable.getName().starts_with("_ZZ") || variable.getName().starts_with("_ZGV");
     const bool is_open = variable.isDeclaration() || (!runs_main_ && !variable.isConstant() && !is_local &&
