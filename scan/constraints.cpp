@@ -88,7 +88,8 @@ void Constraints::invert(TermId id, uint64_t wanted, InputId input, std::vector<
 }
 
 // Powers of two come first, the nearest above before those below. No size is made negative.
-std::vector<uint64_t> Constraints::values_for(Constraint goal, InputId input, const Assignment& from) {
+std::vector<uint64_t> Constraints::values_for(std::span<const Constraint> goals, InputId input,
+                                              const Assignment& from) {
   const uint64_t now = inputs_.value(input, from);
   std::vector<uint64_t> candidates;
   if (inputs_[input].kind == Input::Kind::Integer) {
@@ -97,16 +98,17 @@ std::vector<uint64_t> Constraints::values_for(Constraint goal, InputId input, co
     }
     for (uint64_t value = std::bit_floor(now); value > 0; value /= 2) candidates.push_back(value);
   }
-  meets(goal, from);
-  invert(goal.condition, goal.holds ? 1 : 0, input, candidates, kDeepestInversion);
+  meets(goals.front(), from);
+  invert(goals.front().condition, goals.front().holds ? 1 : 0, input, candidates, kDeepestInversion);
   for (uint64_t value = 1; value <= kSmallValues; ++value) candidates.push_back(value % kSmallValues);
+  for (uint64_t step = 1; step <= kSmallValues && goals.size() > 1; ++step) candidates.push_back(now + step);
   std::vector<uint64_t> found;
   Assignment tried = from;
   for (const uint64_t value : candidates) {
     const unsigned width = inputs_[input].width;
     if (value > (width > 1 ? mask_of(width - 1) : 1) || std::ranges::count(found, value) != 0) continue;
     tried[input] = value;
-    if (meets(goal, tried)) found.push_back(value);
+    if (std::ranges::all_of(goals, [&](Constraint goal) { return meets(goal, tried); })) found.push_back(value);
     if (found.size() == kTriesOfInput) break;
   }
   return found;
@@ -115,7 +117,13 @@ std::vector<uint64_t> Constraints::values_for(Constraint goal, InputId input, co
 std::optional<Assignment> Constraints::change(InputId input, Constraint goal, std::span<const Constraint> kept,
                                               Assignment from, const Freedom& is_free) {
   const Freedom stays_free = [&](InputId other) { return other != input && is_free(other); };
-  for (const uint64_t value : values_for(goal, input, from)) {
+  // What no other input can mend must be met at once.
+  std::vector<Constraint> goals{goal};
+  std::ranges::copy_if(kept, std::back_inserter(goals), [&](Constraint constraint) {
+    const std::vector<InputId>& own = cone_of(constraint.condition).inputs;
+    return std::ranges::count(own, input) != 0 && std::ranges::none_of(own, stays_free);
+  });
+  for (const uint64_t value : values_for(goals, input, from)) {
     if (changes_left_ == 0) break;
     --changes_left_;
     from[input] = value;

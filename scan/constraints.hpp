@@ -37,7 +37,7 @@ class Constraints {
 
   const Cone& cone_of(TermId term);
   bool meets(Constraint constraint, const Assignment& assignment);
-  std::vector<uint64_t> values_for(Constraint goal, InputId input, const Assignment& from);
+  std::vector<uint64_t> values_for(std::span<const Constraint> goals, InputId input, const Assignment& from);
   void invert(TermId id, uint64_t wanted, InputId input, std::vector<uint64_t>& found, unsigned depth);
   std::optional<Assignment> change(InputId input, Constraint goal, std::span<const Constraint> kept, Assignment from,
                                    const Freedom& is_free);

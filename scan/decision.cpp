@@ -6,6 +6,7 @@
 #include <bit>
 #include <charconv>
 #include <numeric>
+#include <utility>
 
 #include "scan/doubts.hpp"
 #include "scan/other_sizes.hpp"
@@ -67,6 +68,7 @@ class Decision {
     examine_launches(order_launches(found, {rest, chosen.end()}), false);
     if (!undecided_) examine_implied_launches(launched);
     examine_launches(further_launches(found, chosen), false);
+    examine_displaced();
     examine_unfollowed(found);
     try_other_variables();
     return conclude();
@@ -93,6 +95,7 @@ class Decision {
       if (!sample || is_not_compiled(*sample)) continue;
       Sized sized = choose_sizes(sampler_, *sample);
       if (!index_buffers(sized.sample).empty()) sized.sample = sampler_.with_contents(sized.sample);
+      if (shape_of(sized.sample.launch()) != shape_of(sample->launch())) displaced_.push_back(*sample);
       const std::optional<Trial> proof = examine(sized);
       if (!proof || !are_first) continue;
       if (passed.empty()) try_other_sizes(*proof, true);
@@ -101,6 +104,14 @@ class Decision {
     for (size_t at = 1; at < passed.size() && !is_over() && !undecided_; ++at)
       try_other_sizes(passed[at], at < kThoroughLaunches);
     unchecked_launches_ += launches.size() - begun;
+  }
+
+  // The choice of sizes may take the host another way, to other constants. The launch that was found must not be lost.
+  void examine_displaced() {
+    std::vector<Sample> launches = std::exchange(displaced_, {});
+    std::erase_if(launches, [&](const Sample& sample) { return proved_shapes_.contains(shape_of(sample.launch())); });
+    for (Sample& sample : launches) sample.keeps_shape = true;
+    examine_launches(launches, false);
   }
 
   void examine_unfollowed(const std::vector<Sample>& found) {
@@ -165,6 +176,7 @@ class Decision {
     const LaunchId& id = trial.sample.launch().id;
     checked_.insert(id.instance);
     proofs_.try_emplace(id, trial);
+    proved_shapes_.insert(shape_of(trial.sample.launch()));
     if (std::ranges::count(result_.runs, trial.run.arguments, &report::CheckRun::arguments) == 0)
       result_.runs.push_back(trial.run);
   }
@@ -283,6 +295,10 @@ class Decision {
   bool try_ranges(const Trial& proof, bool is_beyond_32_bits) {
     std::optional<RangedLaunch> ranged =
         widen(proof.sample, trials_, preconditions_, sampler_.inputs(), is_beyond_32_bits);
+    for (const InputId size : roles_in(proof.sample, sampler_.inputs()).sizes) {
+      if (proof.sample.trace->indices.contains(size))
+        note(fmt::format("`{}` has no range, since the host indexes its memory with it", sampler_.inputs()[size].name));
+    }
     if (!ranged) return false;
     ranged->options.insert(ranged->options.end(), {"--engine", "summary"});
     report::CheckRun run = trials_.run(ranged->options, kShareOfRanges);
@@ -292,6 +308,8 @@ class Decision {
         std::ranges::count(result_.runs, run.arguments, &report::CheckRun::arguments) == 0)
       result_.runs.insert(result_.runs.begin(), run);
     tries_ranges_ = run.report.verdict == Verdict::Verified || run.report.verdict == Verdict::Violation;
+    if (!tries_ranges_ && !is_beyond_32_bits)
+      note(fmt::format("only samples are checked of {}: {}", run.launch, run.report.reason));
     if (run.report.verdict != Verdict::Violation) return false;
     Assignment changes;
     for (const auto& [name, text] : run.report.findings[0].inputs) {
@@ -380,6 +398,7 @@ class Decision {
       }
       if (unchecked_launches_ > 0)
         note(fmt::format("{} more of its launches are not checked, for lack of time (--timeout)", unchecked_launches_));
+      if (sampler_.is_cut_short()) note("the host code has more paths than were searched for launches");
       if (checked_.size() < kernel_.instances.size())
         note(fmt::format("{} of its {} instances are checked{}", checked_.size(), kernel_.instances.size(),
                          checked_.size() == effort_.instances ? " (--instances)" : ""));
@@ -398,6 +417,8 @@ class Decision {
   report::KernelResult result_;
   std::set<size_t> checked_;  // instances
   std::map<LaunchId, Trial> proofs_;
+  std::set<std::vector<uint64_t>> proved_shapes_;
+  std::vector<Sample> displaced_;
   std::vector<Sample> other_blocks_;
   std::optional<Trial> violation_;
   std::optional<Trial> undecided_;

@@ -9,16 +9,6 @@ namespace {
 // The way not taken makes no launch.
 bool is_check(const Branch& branch) { return branch.other_fails || (!branch.other_launches && !branch.is_in_library); }
 
-std::set<InputId> shown_by(const Launch& launch, const Terms& terms) {
-  std::set<InputId> shown;
-  for (const auto& sizes : {launch.grid, launch.block}) {
-    for (const Scalar size : sizes) shown.merge(terms.inputs_of(size));
-  }
-  if (launch.shared_bytes) shown.merge(terms.inputs_of(*launch.shared_bytes));
-  for (const Argument& argument : launch.arguments) shown.merge(terms.inputs_of(argument.value));
-  return shown;
-}
-
 }  // namespace
 
 HostPath host_path(const Sample& sample, const Inputs& inputs, const Freedom& is_open) {
@@ -32,7 +22,7 @@ HostPath host_path(const Sample& sample, const Inputs& inputs, const Freedom& is
     });
   }
   // The inputs that stay at their sample's values, and with them each that shares a branch with one.
-  const std::set<InputId> shown = shown_by(sample.launch(), terms);
+  const std::set<InputId> shown = inputs_shown(sample);
   std::set<InputId> held = sample.trace->indices;
   held.insert(shown.begin(), shown.end());
   std::erase_if(held, is_open);

@@ -1,7 +1,8 @@
 #include "scan/samples.hpp"
 
 #include <algorithm>
-#include <deque>
+
+#include "scan/frontier.hpp"
 
 namespace gpubmc::scan {
 namespace {
@@ -12,6 +13,7 @@ constexpr unsigned kBranchesTried = 6;
 constexpr unsigned kMostRunsFromStart = 400;
 constexpr uint64_t kMostStepsFromStart = 3'000'000;
 constexpr uint64_t kMostSteps = 12'000'000;
+constexpr uint64_t kMostStepsOnIterations = 500'000;
 
 std::vector<Constraint> path_of(std::span<const Branch> branches, const std::function<bool(const Branch&)>& is_kept) {
   std::vector<Constraint> path;
@@ -69,6 +71,26 @@ std::vector<uint64_t> shape_of(const Launch& launch) {
   return shape;
 }
 
+std::set<InputId> inputs_of(const Sample& sample, std::span<const Scalar> values) {
+  std::set<InputId> found;
+  for (const Scalar value : values) found.merge(sample.trace->terms.inputs_of(value));
+  return found;
+}
+
+std::set<InputId> inputs_of_sizes(const Sample& sample) {
+  const Launch& launch = sample.launch();
+  std::set<InputId> found = inputs_of(sample, launch.grid);
+  found.merge(inputs_of(sample, launch.block));
+  if (launch.shared_bytes) found.merge(sample.trace->terms.inputs_of(*launch.shared_bytes));
+  return found;
+}
+
+std::set<InputId> inputs_shown(const Sample& sample) {
+  std::set<InputId> found = inputs_of_sizes(sample);
+  for (const Argument& argument : sample.launch().arguments) found.merge(sample.trace->terms.inputs_of(argument.value));
+  return found;
+}
+
 double Sample::cost() const {
   constexpr double kGuessOfRest = 1000;
   return (probe().is_cut_short ? kGuessOfRest : 1) * static_cast<double>(launch().blocks()) *
@@ -90,7 +112,7 @@ Sampler::Run Sampler::run_to_launch(const Start& start, Assignment assignment, c
     for (size_t at = trace->branches.size(); at-- > 0 && !next && tried < kBranchesTried;) {
       const Branch& branch = trace->branches[at];
       const bool is_to_blame = !branch.taken_launches || trace->ending != Trace::Ending::Returned;
-      if (branch.other_fails || !branch.other_launches || !is_to_blame) continue;
+      if (branch.other_fails || !branch.other_launches || branch.is_entry || !is_to_blame) continue;
       ++tried;
       if (repairs[branch.site]++ < kRepairsOfSite) next = reversed(constraints, *trace, at, assignment, is_free);
     }
@@ -100,37 +122,33 @@ Sampler::Run Sampler::run_to_launch(const Start& start, Assignment assignment, c
 }
 
 void Sampler::explore(const Start& start, const std::function<bool(Sample)>& take) {
-  struct Reversal {
-    Run of;
-    size_t branch = 0;
-  };
   const uint64_t last_step = steps() + kMostStepsFromStart;
   const Freedom any = [](InputId) { return true; };
   const Freedom is_callers = [&](InputId input) { return !inputs()[input].is_fact && !inputs()[input].is_lost; };
-  std::set<std::pair<uint64_t, bool>> covered;
-  std::deque<Reversal> open;
+  Frontier frontier;
   Run run = run_to_launch(start, {}, {}, any);
-  for (unsigned runs = 0; runs < kMostRunsFromStart; ++runs) {
+  for (unsigned runs = 1;; ++runs) {
     for (size_t at = 0; at < run.trace->launches.size(); ++at) {
       if (passes_untested_null(*run.trace, run.trace->launches[at])) continue;
       if (!take({start, run.assignment, run.trace, at})) return;
     }
-    for (const Branch& branch : run.trace->branches) covered.emplace(branch.site, branch.holds);
-    for (size_t at = 0; at < run.trace->branches.size(); ++at) {
-      const Branch& branch = run.trace->branches[at];
-      if (branch.other_launches && !branch.other_fails && covered.emplace(branch.site, !branch.holds).second)
-        open.push_back({run, at});
-    }
+    frontier.add(run.assignment, run.trace);
     std::optional<Assignment> next;
-    uint64_t site = 0;
-    for (; !next && !open.empty(); open.pop_front()) {
-      const auto& [earlier, branch] = open.front();
-      Constraints constraints(earlier.trace->terms, inputs());
-      next = reversed(constraints, *earlier.trace, branch, earlier.assignment, is_callers);
-      site = earlier.trace->branches[branch].site;
+    std::optional<Frontier::Reversal> reversal;
+    while (!next) {
+      reversal = frontier.take();
+      if (!reversal) return;
+      if (reversal->kind == Frontier::Kind::Iteration && steps_on_iterations_ > kMostStepsOnIterations) return;
+      Constraints constraints(reversal->trace->terms, inputs());
+      next = reversed(constraints, *reversal->trace, reversal->branch, reversal->assignment, is_callers);
     }
-    if (!next || steps() > last_step) return;
-    run = run_to_launch(start, std::move(*next), {}, any, site);
+    if (runs == kMostRunsFromStart || steps() > last_step) {
+      is_cut_short_ |= reversal->kind != Frontier::Kind::Iteration;
+      return;
+    }
+    const uint64_t before = steps();
+    run = run_to_launch(start, std::move(*next), {}, any, reversal->trace->branches[reversal->branch].site);
+    if (reversal->kind == Frontier::Kind::Iteration) steps_on_iterations_ += steps() - before;
   }
 }
 
@@ -142,7 +160,9 @@ std::vector<Sample> Sampler::discover(size_t needed, size_t enough, std::set<std
     const std::set<size_t> met_above = met;
     const std::set<std::string> missed_above = sites;
     for (const Start& start : level) {
-      if (steps() > kMostSteps || met.size() >= enough) return samples;
+      const bool is_spent = steps() - steps_on_iterations_ > kMostSteps;
+      is_cut_short_ |= is_spent;
+      if (is_spent || met.size() >= enough) return samples;
       explore(start, [&](Sample sample) {
         const size_t instance = sample.launch().id.instance;
         met.insert(instance);
@@ -183,14 +203,16 @@ std::optional<Sample> Sampler::vary(const Sample& sample, const Assignment& chan
       {probing != Probing::None ? std::optional(launch.id) : std::nullopt, probing == Probing::Wide}, may_follow);
   const auto same = std::ranges::find(run.trace->launches, launch.id, &Launch::id);
   if (same == run.trace->launches.end()) return std::nullopt;
-  return Sample{sample.start, run.assignment, run.trace, static_cast<size_t>(same - run.trace->launches.begin())};
+  if (sample.keeps_shape && shape_of(*same) != shape_of(launch)) return std::nullopt;
+  return Sample{sample.start, run.assignment, run.trace, static_cast<size_t>(same - run.trace->launches.begin()),
+                sample.keeps_shape};
 }
 
 Sample Sampler::with_contents(const Sample& sample) {
   auto trace = std::make_shared<const Trace>(
       launcher_.run(sample.start, sample.assignment, {.probed = sample.launch().id, .fills_arrays = true}));
   if (trace->launches.empty() || !trace->launches.back().probe) return sample;
-  return {sample.start, sample.assignment, trace, trace->launches.size() - 1};
+  return {sample.start, sample.assignment, trace, trace->launches.size() - 1, sample.keeps_shape};
 }
 
 }  // namespace gpubmc::scan

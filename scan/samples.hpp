@@ -2,6 +2,7 @@
 #pragma once
 
 #include <memory>
+#include <span>
 
 #include "frontend/concolic/launcher.hpp"
 #include "scan/constraints.hpp"
@@ -12,7 +13,8 @@ struct Sample {
   Start start;
   Assignment assignment;
   std::shared_ptr<const Trace> trace;
-  size_t position = 0;  // among the trace's launches
+  size_t position = 0;       // among the trace's launches
+  bool keeps_shape = false;  // it is varied only so far as shape_of stays the same
 
   const Launch& launch() const { return trace->launches[position]; }
   const Probe& probe() const { return launch().probe.value(); }
@@ -23,6 +25,13 @@ struct Sample {
 
 // Equal for launches that differ only in the values of inputs, and in their details.
 std::vector<uint64_t> shape_of(const Launch& launch);
+
+// Those that the values rest on.
+std::set<InputId> inputs_of(const Sample& sample, std::span<const Scalar> values);
+// Of the grid, the block and the shared memory.
+std::set<InputId> inputs_of_sizes(const Sample& sample);
+// Of those and of the arguments.
+std::set<InputId> inputs_shown(const Sample& sample);
 
 // Beyond this cost only the summaries can answer.
 inline constexpr double kLargeLaunch = 1e9;
@@ -42,6 +51,8 @@ class Sampler {
   // Inner functions are tried until `needed` instances and all `sites` are met, and the search ends at `enough`. They
   // are not probed.
   std::vector<Sample> discover(size_t needed, size_t enough, std::set<std::string> sites);
+  // Whether that search has run out of steps with branches left to take.
+  bool is_cut_short() const { return is_cut_short_; }
   // One launch from that start, which is probed.
   std::optional<Sample> first_from(const Start& start, size_t instance, const Assignment& assignment = {});
   // The same launch with these values, and with other inputs changed where the host's checks demand it. None if the
@@ -62,6 +73,8 @@ class Sampler {
   void explore(const Start& start, const std::function<bool(Sample)>& take);
 
   Launcher launcher_;
+  uint64_t steps_on_iterations_ = 0;  // of the runs that tried another trip count
+  bool is_cut_short_ = false;
 };
 
 }  // namespace gpubmc::scan

@@ -22,12 +22,6 @@ bool is_chosen(const Input& input) {
   return input.kind == Input::Kind::Integer && !input.describes_machine && !input.is_lost;
 }
 
-std::set<InputId> inputs_of(const Sample& sample, std::span<const Scalar> values) {
-  std::set<InputId> found;
-  for (const Scalar value : values) found.merge(sample.trace->terms.inputs_of(value));
-  return found;
-}
-
 std::set<InputId> inputs_of_arguments(const Sample& sample) {
   std::set<InputId> found;
   for (const Argument& argument : sample.launch().arguments) {
@@ -292,9 +286,7 @@ uint64_t stride_for(const Probe& without, const Probe& with, uint64_t tried) {
 Roles roles_in(const Sample& sample, const Inputs& inputs) {
   const Launch& launch = sample.launch();
   const std::set<InputId> of_block = inputs_of(sample, launch.block);
-  std::set<InputId> of_launch = inputs_of(sample, launch.grid);
-  of_launch.insert(of_block.begin(), of_block.end());
-  if (launch.shared_bytes) of_launch.merge(sample.trace->terms.inputs_of(*launch.shared_bytes));
+  const std::set<InputId> of_launch = inputs_of_sizes(sample);
   std::set<InputId> given = inputs_of_arguments(sample);
   given.insert(of_launch.begin(), of_launch.end());
   Roles roles;

@@ -24,6 +24,8 @@ void Unfollowed::examine(const std::vector<Sample>& found, const std::map<Launch
     if (proof != proofs.end() && !lacking_barrier && !needs_condition_) try_any_values(proof->second, scalars);
   }
   if (has_unknown) require_likeness();
+  if (std::ranges::any_of(found, [](const Sample& sample) { return sample.trace->has_unknown_entries; }))
+    trials_.add({"the launches that rest on a long table of the host are like those that are named"});
   if (!found.empty() && !sites.empty())
     trials_.add({fmt::format("its launches at {}, which were not reached, are like those that are named",
                              fmt::join(sites, ", "))});

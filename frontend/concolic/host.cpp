@@ -23,6 +23,7 @@ constexpr uint32_t kFillingIterations = 1030;
 // A loop that launches gets so many, each time that it is entered. Any other gets one, which shows what it writes.
 constexpr uint32_t kLeastIterations = 3;
 constexpr uint32_t kMostForksOfSite = 40;
+constexpr uint64_t kMostEntriesOfTable = 256;
 constexpr uint64_t kPitchAlignment = 512;
 
 // As in cudaLaunchConfig_t and cudaLaunchAttribute.
@@ -105,6 +106,7 @@ class Host : public Machine {
 
   Values load(Scalar address, llvm::Type* type, uint64_t alignment) override {
     note_index(address);
+    fork_on_entry(address, layout_.getTypeStoreSize(type));
     if (address.is_symbolic() && object_of(address.bits) == 0 && terms_.follows_inputs(address.term))
       throw End(Trace::Ending::Failed);
     note_use_in_later_iteration(address);
@@ -119,11 +121,29 @@ class Host : public Machine {
   void copy(Scalar to, Scalar from, Scalar size, const CallBase& origin) override {
     note_index(to);
     note_index(from);
+    fork_on_entry(from, size.bits);
     Machine::copy(to, from, size, origin);
   }
 
   void note_index(Scalar address) {
     if (address.is_symbolic() && options_.probed) trace_.indices.merge(terms_.inputs_of(address));
+  }
+
+  // To read a table at an index that rests on inputs is to choose among its entries, as a switch does. Entries that
+  // are inputs themselves stand for each other.
+  void fork_on_entry(Scalar address, uint64_t size) {
+    const Object* table = address.is_symbolic() ? memory_.object_at(address.bits) : nullptr;
+    if (table == nullptr || !table->size || size == 0) return;
+    if (table->cells.empty() || !may_launch_from(nullptr)) return;
+    note_use_in_later_iteration(address);
+    if (is_trying() || ++forks_[site()] > kMostForksOfSite) return;
+    const auto offset = static_cast<uint64_t>(offset_of(address.bits));
+    trace_.has_unknown_entries |= *table->size / size > kMostEntriesOfTable;
+    for (uint64_t at = offset % size; at + size <= std::min(*table->size, kMostEntriesOfTable * size); at += size) {
+      if (at == offset) continue;
+      const Scalar is_there = terms_.apply(Op::Eq, 1, 64, address, {address.bits - offset + at});
+      trace_.branches.push_back({.condition = is_there.term, .site = site(at), .is_entry = true});
+    }
   }
 
   // Without `main`, other code may have set a variable that has no initialiser.

@@ -75,6 +75,7 @@ class Machine {
 
   Values zeros(llvm::Type* type);
   Frame& frame() { return frames_.back(); }
+  uint64_t site(uint64_t detail = 0) { return mix(mix(frame().context, number_of(frame().at)), detail); }
   const Values& value_of(const llvm::Value* value);
 
   const llvm::DataLayout& layout_;
@@ -91,7 +92,6 @@ class Machine {
   void enter(const llvm::BasicBlock& block, const llvm::BasicBlock* from);
   Values execute(const llvm::Instruction& instruction);
   Values execute_call(const llvm::CallBase& call);
-  uint64_t site(uint64_t detail = 0) { return mix(mix(frame().context, number_of(frame().at)), detail); }
   static uint64_t number_of(const void* pointer) { return reinterpret_cast<uintptr_t>(pointer); }
 
   // In machine_values.cpp.

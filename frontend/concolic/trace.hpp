@@ -20,6 +20,7 @@ struct Branch {
   bool leaves_loop = false;    // in a kernel, after too few iterations to show how they follow each other
   bool is_first_test = false;  // of that loop
   bool is_in_library = false;  // where `other_launches` is false so that the other way is not searched
+  bool is_entry = false;       // no branch of the code, but an entry of a table that was not the one read
 };
 
 // One scalar or pointer that a kernel receives.
@@ -113,6 +114,7 @@ struct Trace {
   // The program may make further launches, each like one of those but for the scalar arguments of these names.
   std::map<LaunchId, std::set<std::string>> later_launches;
   bool has_unknown_launches = false;  // and yet others, of which nothing is known
+  bool has_unknown_entries = false;   // it has read a table that is too long for a branch for each entry
   Ending ending = Ending::Returned;
   uint64_t steps = 0;
 };

@@ -106,12 +106,62 @@ void choose_by_third(torch::Tensor row, torch::Tensor second, torch::Tensor thir
   mode_by_third<<<1, 64>>>(row.data_ptr<float>(), row.size(0), 2 * third.size(0));
 }
 
-// scan: verified
+// scan: verified | `columns` has no range
 __global__ void mode_by_table(float* row, int columns, int mode) { LACKS_BARRIER_IF(mode != (columns >> 10 & 3)); }
 
 void choose_by_table(float* row, int columns) {
   static const int modes[] = {0, 1, 2, 3};
   mode_by_table<<<1, 64>>>(row, columns, modes[columns >> 10 & 3]);
+}
+
+// scan: violation | mode=9
+__global__ void last_entry(float* row, int columns, int mode) { LACKS_BARRIER_IF(mode == 9); }
+
+void choose_among_entries(float* row, int columns) {
+  static const int modes[] = {0, 0, 2, 3, 4, 9};
+  last_entry<<<1, 64>>>(row, columns, modes[columns / 1000 % 6]);
+}
+
+// scan: violation | <<<5, 64>>>
+__global__ void entry_of_structs(float* rows, int columns) {
+  float* row = rows + blockIdx.x * columns;
+  LACKS_BARRIER_IF(gridDim.x == 5);
+}
+
+void choose_among_structs(float* row, int columns, int variant) {
+  const dim3 grids[] = {{1}, {1}, {5}};
+  if (variant >= 0 && variant < 3) entry_of_structs<<<grids[variant], 64>>>(row, 64);
+}
+
+// scan: conditional | a long table
+__global__ void entry_of_long_table(float* row, int columns, int mode) { LACKS_BARRIER_IF(mode == 9); }
+
+void choose_in_long_table(float* row, unsigned variant) {
+  int modes[1000] = {};
+  modes[900] = 9;
+  entry_of_long_table<<<1, 64>>>(row, 64, modes[variant % 1000]);
+}
+
+// scan: violation | levels=3
+__global__ void third_iteration(float* row, int columns, int levels) { LACKS_BARRIER_IF(levels == 3); }
+
+void count_levels(float* row, int columns) {
+  int levels = 0;
+  for (int covered = 4096; covered < columns && levels < 6; covered *= 2) ++levels;
+  third_iteration<<<1, 64>>>(row, columns, levels);
+}
+
+// Sizes that fill the kernel's loop take the host the other way.
+// scan: violation | mode=9
+__global__ void only_when_small(float* row, int columns, int mode) {
+  LACKS_BARRIER_IF(mode == 9);
+  for (int at = threadIdx.x; at < columns; at += 64) row[at] += 1;
+}
+
+void choose_by_size(float* row, int columns) {
+  int mode = 0;
+  if (columns > 20 && columns < 30) mode = 9;
+  only_when_small<<<1, 64>>>(row, columns, mode);
 }
 
 // scan: inconclusive | template

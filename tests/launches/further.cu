@@ -54,7 +54,7 @@ __global__ void given_a_sum(float* data, int sum) { REVERSE(sum == 7); }
 __global__ void given_later_sums(float* data, int sum) { REVERSE(sum == 50); }
 
 // scan: inconclusive | long loop
-__global__ void open_trip_count(float* data, int pass) { REVERSE(pass == 10); }
+__global__ void open_trip_count(float* data, int pass) { REVERSE(pass == 100); }
 
 // scan: conditional | long loop
 __global__ void deep_recursion(float* data, int depth) { REVERSE(depth == 400); }
