@@ -7,6 +7,7 @@
 #include <cstring>
 #include <filesystem>
 #include <fstream>
+#include <utility>
 
 #include "frontend/embedded.hpp"
 #include "frontend/find_clang.hpp"
@@ -73,6 +74,14 @@ std::vector<std::string> replaced_toolkit_headers() {
   return headers;
 }
 
+bool is_visible(std::string_view header, const Unit& unit) {
+  if (unit.language == Language::OpenCl)
+    return header.starts_with("opencl/") || header == "gpubmc/opencl.h" || header == "gpubmc/common.h";
+  if (!is_libcu_header(header)) return true;
+  return unit.language != Language::C &&
+         (unit.libcu == Libcu::Model || (unit.libcu == Libcu::Mixed && is_synchronisation_header(header)));
+}
+
 // HIP is compiled as CUDA, and for one GPU that has every feature: only the macros tell which was asked for.
 Clang::Flags cuda_flags(Side side) {
   Clang::Flags flags{"-x", "cuda", "-nocudainc", "-nocudalib", "--cuda-path=/nonexistent", "--cuda-gpu-arch=sm_90"};
@@ -89,35 +98,40 @@ Clang::Flags cuda_flags(Side side) {
 
 }  // namespace
 
-Clang::~Clang() {
+void Clang::remove_files() {
   std::error_code ignored;
-  if (!headers_.empty()) fs::remove_all(headers_, ignored);
+  if (!headers_.empty()) fs::remove_all(std::exchange(headers_, {}), ignored);
+  unpacked_.clear();
 }
 
-void Clang::prepare(const Unit& unit) {
+void Clang::prepare() {
   const std::lock_guard lock(preparing_);
   if (program_.empty()) program_ = find_clang(budget_);
-  if (!is_unpacked_) unpack_headers(unit);
-  is_unpacked_ = true;
-}
-
-void Clang::unpack_headers(const Unit& unit) {
+  if (!headers_.empty()) return;
   std::error_code error;
-  if (!headers_.empty()) fs::remove_all(headers_, error);  // what another thread failed to finish
   fs::path parent = fs::temp_directory_path(error);
   if (error) parent = "/tmp";
   std::string folder = (fs::absolute(parent) / "gpubmc-XXXXXX").string();
   if (mkdtemp(folder.data()) == nullptr) cannot_write(parent, errno);
   headers_ = folder;
+}
+
+// Only those that the run can reach: to write and remove them all takes longer than to check a small kernel.
+void Clang::unpack_headers(const Unit& unit, const Dialect& dialect) {
+  const std::lock_guard lock(preparing_);
+  const auto unpack = [&](const std::string& name, std::string_view contents) {
+    if (unpacked_.contains(name)) return;
+    write_file(fs::path(headers_) / name, contents);
+    unpacked_.insert(name);
+  };
   for (const EmbeddedFile& header : replacement_headers()) {
-    const bool is_kept =
-        unit.libcu == Libcu::Model || (unit.libcu == Libcu::Mixed && is_synchronisation_header(header.path));
-    if (is_kept || !is_libcu_header(header.path)) write_file(fs::path(headers_) / header.path, header.contents);
+    if (is_visible(header.path, unit)) unpack(std::string(header.path), header.contents);
   }
-  for (const std::string& part : runtime_parts()) write_file(fs::path(headers_) / part, "");
-  if (llvm::none_of(unit.header_folders(), has_runtime_headers)) return;
+  if (unit.language == Language::OpenCl) return;
+  for (const std::string& part : runtime_parts()) unpack(part, "");
+  if (!dialect.has_toolkit || llvm::none_of(unit.header_folders(), has_runtime_headers)) return;
   for (const std::string& header : replaced_toolkit_headers())
-    write_file(fs::path(headers_) / kForwarders / header, "#include <" + header + ">\n");
+    unpack(fs::path(kForwarders) / header, "#include <" + header + ">\n");
 }
 
 // The toolkit's folders come last, so they supply only what nothing else has. Its headers also include each other in
@@ -139,7 +153,7 @@ Clang::Flags Clang::toolkit_flags(const Unit& unit) const {
     for (const std::string& header : replaced_toolkit_headers()) {
       if (has_real_driver && (header == "cuda.h" || header == "cudaTypedefs.h")) continue;
       const fs::path forwarder = fs::path(headers_) / kForwarders / header;
-      if (std::error_code ignored; fs::exists(folder / header, ignored) && fs::exists(forwarder, ignored))
+      if (std::error_code ignored; fs::exists(folder / header, ignored))
         append(flags, {"-Xclang", "-remap-file", "-Xclang", (folder / header).string() + ";" + forwarder.string()});
     }
   }
@@ -206,7 +220,7 @@ Inclusions Clang::read_inclusions(const Unit& unit, const std::string& list, con
 }
 
 Clang::Attempt Clang::run(const Unit& unit, const Dialect& dialect, const Salvage& salvage, const Flags& action) {
-  prepare(unit);
+  prepare();
   const std::string scratch = headers_ + "/run-" + std::to_string(runs_++);
   Flags flags = common_flags();
   append(flags, language_flags(unit, dialect));
@@ -228,7 +242,8 @@ Clang::Attempt Clang::run(const Unit& unit, const Dialect& dialect, const Salvag
   std::vector<std::string_view> variants{unit.text};
   for (const auto& [path, text] : salvage.texts) variants.emplace_back(text);
   variants.insert(variants.end(), salvage.empty_headers.begin(), salvage.empty_headers.end());
-  ProcessResult result = cache_.run(std::move(flags), {headers_, scratch}, variants, budget_);
+  ProcessResult result =
+      cache_.run(std::move(flags), {headers_, scratch, [&] { unpack_headers(unit, dialect); }}, variants, budget_);
   if (result.signal != 0) {
     result.errors += std::string("clang died (") + strsignal(result.signal) +
                      "); if an expression or a chain of `else if` is very long, raise `ulimit -s`";

@@ -42,7 +42,7 @@ class Clang {
   Clang(const Budget& budget, CompileCache& cache) : budget_(budget), cache_(cache) {}
   Clang(const Clang&) = delete;
   Clang& operator=(const Clang&) = delete;
-  ~Clang();
+  ~Clang() { remove_files(); }
 
   // To unoptimised bitcode, whose debug info has the history of the macros.
   Attempt compile(const Unit& unit, const Dialect& dialect, const Salvage& salvage);
@@ -51,10 +51,12 @@ class Clang {
   Inclusions list_inclusions(const Unit& unit, const Dialect& dialect, const Salvage& salvage);
   // Only parses, for what these flags make clang print.
   Attempt parse(const Unit& unit, const Dialect& dialect, const Salvage& salvage, Flags flags);
+  // Its temporary ones, which a further run would write again.
+  void remove_files();
 
  private:
-  void prepare(const Unit& unit);
-  void unpack_headers(const Unit& unit);
+  void prepare();
+  void unpack_headers(const Unit& unit, const Dialect& dialect);
   Flags toolkit_flags(const Unit& unit) const;
   Flags common_flags() const;
   Flags language_flags(const Unit& unit, const Dialect& dialect) const;
@@ -64,7 +66,7 @@ class Clang {
   const Budget& budget_;
   CompileCache& cache_;
   std::mutex preparing_;
-  bool is_unpacked_ = false;
+  std::set<std::string> unpacked_;  // within `headers_`
   std::string program_;
   std::string headers_;  // a private temporary folder
   std::atomic<unsigned> runs_ = 0;

@@ -202,23 +202,22 @@ class Reader {
       program_.descriptions.push_back(goes_to_nvcc ? compile_with_nvcc(unit, request_, want == Want::Program, budget_)
                                                    : "");
     }
-    {
-      // Its temporary folder is gone before any work that is slow to heed the budget, and may have to be cut short.
-      CompileCache cache(!request_.skips_cache);
-      Clang clang(budget_, cache);
-      if (has_sides()) settle_languages(clang);
-      do {
-        plan(want);
-        compile_all(clang);
-      } while (revise_languages(clang, want) || must_ask_for_start());
-      for (const Part& part : parts_) {
-        if (part.failure && part.side == Side::Device) std::rethrow_exception(part.failure);
-      }
-      if (want == Want::Launches) set_host_aside();
-      request_.from ? settle_start() : settle_main(clang);
-      take_provenance(clang);
-      cache.count(stats_);
+    CompileCache cache(!request_.skips_cache);
+    Clang clang(budget_, cache);
+    if (has_sides()) settle_languages(clang);
+    do {
+      plan(want);
+      compile_all(clang);
+    } while (revise_languages(clang, want) || must_ask_for_start());
+    for (const Part& part : parts_) {
+      if (part.failure && part.side == Side::Device) std::rethrow_exception(part.failure);
     }
+    if (want == Want::Launches) set_host_aside();
+    request_.from ? settle_start() : settle_main(clang);
+    take_provenance(clang);
+    cache.count(stats_);
+    // At once, since linking is slow to heed the budget, and may have to be cut short.
+    const std::future<void> removal = std::async(std::launch::async, [&] { clang.remove_files(); });
     link_all();
     return std::move(program_);
   }

@@ -58,14 +58,14 @@ std::vector<std::string> environment_with(const std::vector<std::string>& variab
 
 class Child {
  public:
-  Child(std::vector<std::string>& arguments, std::vector<std::string> environment, const Pipe& output,
-        const Pipe& errors) {
+  Child(std::vector<std::string>& arguments, std::vector<std::string> environment, const Pipe& input,
+        const Pipe& output, const Pipe& errors) {
     const std::vector<char*> vector = pointers_to(arguments);
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
     posix_spawn_file_actions_adddup2(&actions, output.writer(), STDOUT_FILENO);
     posix_spawn_file_actions_adddup2(&actions, errors.writer(), STDERR_FILENO);
-    posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+    posix_spawn_file_actions_adddup2(&actions, input.reader(), STDIN_FILENO);
     const int error = posix_spawnp(&id_, vector[0], &actions, nullptr, vector.data(), pointers_to(environment).data());
     posix_spawn_file_actions_destroy(&actions);
     if (error != 0) throw InputError("cannot run " + arguments[0] + ": " + std::generic_category().message(error));
@@ -140,13 +140,16 @@ void check_memory(const Child& child, MemoryShare& share, const std::string& pro
 }  // namespace
 
 ProcessResult run_process(std::vector<std::string> arguments, const Budget& budget,
-                          const std::vector<std::string>& variables) {
+                          const std::vector<std::string>& variables, const std::function<void()>& meanwhile) {
   constexpr int kPollMilliseconds = 20;
+  Pipe input;
   Pipe output;
   Pipe errors;
-  Child child(arguments, environment_with(variables), output, errors);
+  Child child(arguments, environment_with(variables), input, output, errors);
   output.close_writer();
   errors.close_writer();
+  if (meanwhile) meanwhile();
+  input.close_writer();
 
   MemoryShare share;
   ProcessResult result;

@@ -104,9 +104,11 @@ std::vector<Error> leave_out(std::string& text, const std::vector<Error>& errors
 
 bool is_library_file(std::string_view path) {
   const llvm::StringRef name = path;
-  return name.starts_with(kHeaderFolderName) || name.starts_with("/usr/include/") || name.contains("/include/c++/") ||
-         name.contains("/lib/clang/") || name.ends_with("<built-in>") || name == "<scratch space>" ||
-         name == "<command line>" || name.contains("/triton/language/") || is_cccl_file(path) || is_toolkit_file(path);
+  // Clang reaches libstdc++'s folder for one target by `..` from GCC's own.
+  return name.starts_with(kHeaderFolderName) || name.contains("/lib/gcc/") || name.starts_with("/usr/include/") ||
+         name.contains("/include/c++/") || name.contains("/lib/clang/") || name.ends_with("<built-in>") ||
+         name == "<scratch space>" || name == "<command line>" || name.contains("/triton/language/") ||
+         is_cccl_file(path) || is_toolkit_file(path);
 }
 
 // Clang stops at a missing header, and the errors before it will come again.

@@ -32,15 +32,18 @@ bool is_for_nvidia(const frontend::Request& request) {
   return std::ranges::any_of(request.files, is_cuda) && !request.architecture.value_or("").starts_with("gfx");
 }
 
-std::optional<std::string> ptx_hint(const Code& code, const Context& context, const Finding& finding) {
-  if (context.options.model != Model::ScopedRc11) return std::nullopt;
-  const Budget budget(kSeconds, std::nullopt, &context.budget);
+bool ptx_may_accept(const Context& context, const Finding& finding) {
+  if (context.options.model != Model::ScopedRc11) return false;
   try {
-    if (!is_volatile_race(finding) && (!may_differ(*finding.execution) || under_ptx(finding, budget)))
-      return std::nullopt;
+    return is_volatile_race(finding) ||
+           (may_differ(*finding.execution) && !under_ptx(finding, Budget(kSeconds, std::nullopt, &context.budget)));
   } catch (const LimitReached&) {
-    return std::nullopt;
+    return false;
   }
+}
+
+std::optional<std::string> ptx_hint(const Code& code, const Context& context, const Finding& finding) {
+  const Budget budget(kSeconds, std::nullopt, &context.budget);
   Context own{context.options, budget};
   own.options.model = Model::Ptx;
   own.options.all_findings = false;

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <future>
 
 #include "cli/commands/ptx_hint.hpp"
 #include "report/explain/build.hpp"
@@ -38,7 +39,7 @@ class SuppressedCheck {
     }
     if (!report_.findings.empty()) {
       if (!asked_.all_findings) report_.findings.resize(1);
-      if (is_for_nvidia_) add_ptx_hint(report_.findings[0]);
+      if (ptx_may_accept_) add_ptx_hint(report_.findings[0]);
       report_.reason = report::headline(report_.findings[0]);
       if (asked_.all_findings && std::ranges::any_of(result_.findings, cuts_thread_short, &Finding::kind))
         report_.notes.emplace_back("a finding stops a thread, so there may be more in what that thread would do next");
@@ -52,8 +53,13 @@ class SuppressedCheck {
  private:
   void search() {
     result_ = solver::check(code_, context_, engine_);
+    // To judge a long execution again takes as long as to explain it.
+    std::future<bool> judged;
+    if (is_for_nvidia_ && !result_.findings.empty())
+      judged = std::async(std::launch::async, [&] { return ptx_may_accept(context_, result_.findings[0]); });
     report_ = report::from_result(code_, context_.options, result_);
     suppressions_.apply(report_, context_.budget);
+    ptx_may_accept_ = judged.valid() && judged.get();
   }
 
   // Suppressions keep the order, so with none this explains the engine's first finding.
@@ -111,6 +117,7 @@ class SuppressedCheck {
   const Options asked_;
   bool is_for_nvidia_;
   Result result_;
+  bool ptx_may_accept_ = false;  // its first finding
   report::Report report_;
 };
 

@@ -59,7 +59,12 @@ EventId Recorder::add(const Event& event) {
             "the write of a read-modify-write directly follows its read");
   invariant(event.scope != Scope::Ambient, "the ambient scope occurs only in Code");
   execution_->events.push_back(event);
-  ThreadState& state = execution_->threads[event.thread];
+  // Threads take turns in their order, so the hint is most often right.
+  if (last_thread_ == execution_->threads.end() || last_thread_->first != event.thread) {
+    const auto hint = last_thread_ != execution_->threads.end() ? std::next(last_thread_) : last_thread_;
+    last_thread_ = execution_->threads.try_emplace(hint, event.thread);
+  }
+  ThreadState& state = last_thread_->second;
   state.last_event = id;
   if (event.kind == EventKind::Start) state.first_event = id;
   detector_.add(id);

@@ -36,6 +36,7 @@ class Recorder {
   const Code& code_;
   const Witness& witness_;
   std::shared_ptr<Execution> execution_ = std::make_shared<Execution>();
+  std::map<ThreadId, ThreadState>::iterator last_thread_ = execution_->threads.end();
   RaceDetector detector_;
   std::unordered_map<ObjectId, std::unordered_map<int64_t, std::vector<EventId>>> writes_;  // by word, in `co`
   std::map<std::pair<SiteId, StackId>, StackId> stacks_;

@@ -34,8 +34,9 @@ Scheduler::Scheduler(const Code& code, const Options& options, const Budget& bud
 }
 
 void Scheduler::run() {
-  while (!is_done() && (!ready_.empty() || refill())) {
-    budget_.check();
+  constexpr unsigned kTurnsPerPoll = 8;
+  for (unsigned turn = 0; !is_done() && (!ready_.empty() || refill()); ++turn) {
+    if (turn % kTurnsPerPoll == 0) budget_.check();
     const ThreadId next = ready_.front();
     ready_.pop_front();
     advance(thread_for(next));

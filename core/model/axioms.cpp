@@ -18,13 +18,30 @@ struct Touch {
   auto operator<=>(const Touch&) const = default;
 };
 
+// For each object, the size of the aligned pieces that no access divides. All bytes of one have the same history.
+std::unordered_map<ObjectId, uint64_t> piece_sizes(const Execution& execution) {
+  std::unordered_map<ObjectId, uint64_t> sizes;
+  for (const Event& event : execution.events) {
+    if (!event.is_access()) continue;
+    uint64_t bounds = static_cast<uint64_t>(event.offset) | event.size;
+    for (unsigned byte = 1; byte < event.size && event.kind == EventKind::Read; ++byte) {
+      if (event.sources[byte] != event.sources[byte - 1]) bounds |= byte;
+    }
+    sizes[event.object] |= bounds;
+  }
+  for (auto& [object, bounds] : sizes) bounds &= 0 - bounds;
+  return sizes;
+}
+
+// Of the first byte of each piece.
 std::vector<Touch> histories(const Execution& execution) {
+  const std::unordered_map<ObjectId, uint64_t> sizes = piece_sizes(execution);
   std::vector<Touch> touches;
   for (size_t at = 0; at < execution.events.size(); ++at) {
     const Event& event = execution.events[at];
     if (!event.is_access()) continue;
     const bool is_read = event.kind == EventKind::Read;
-    for (unsigned byte = 0; byte < event.size; ++byte) {
+    for (uint64_t byte = 0, step = sizes.at(event.object); byte < event.size; byte += step) {
       const EventId write = is_read ? event.sources[byte] : make_id<EventId>(at);
       const uint64_t position = write == kInitialValue ? 0 : (uint64_t{execution[write].rank} << 32) + index(write) + 1;
       touches.push_back(

@@ -15,6 +15,20 @@ std::vector<ThreadId> released_by_count(const Execution& execution, const Arriva
   return {};
 }
 
+// A view, since most callers stop at the first one that they look at.
+auto members_of(const Grid& grid, ThreadId thread, Participants participants, uint64_t mask, uint32_t warp_size) {
+  const uint32_t first = index(grid.first_in_block(thread));
+  const auto size = static_cast<uint32_t>(grid.threads.volume());
+  const uint32_t rank = grid.rank_in_block(thread);
+  const uint32_t begin = first + (participants == Participants::Warp ? rank - rank % warp_size : 0);
+  const uint32_t end = participants == Participants::Warp ? std::min(begin + warp_size, first + size) : first + size;
+  return std::views::iota(begin, end) | std::views::transform([](uint32_t at) { return make_id<ThreadId>(at); }) |
+         std::views::filter([=, &grid](ThreadId member) {
+           const bool is_named = participants != Participants::Warp || (mask >> (index(member) - begin) & 1) != 0;
+           return is_named && (!grid.selection || grid.runs(member));
+         });
+}
+
 }  // namespace
 
 bool same_barrier(const Arrival& a, const Arrival& b) {
@@ -25,31 +39,22 @@ bool same_barrier(const Arrival& a, const Arrival& b) {
 
 std::vector<ThreadId> participants_of(const Grid& grid, ThreadId thread, Participants participants, uint64_t mask,
                                       uint32_t warp_size) {
-  const uint32_t first = index(grid.first_in_block(thread));
-  const auto size = static_cast<uint32_t>(grid.threads.volume());
-  const uint32_t rank = grid.rank_in_block(thread);
-  const uint32_t begin = participants == Participants::Warp ? rank - rank % warp_size : 0;
-  const uint32_t end = participants == Participants::Warp ? std::min(begin + warp_size, size) : size;
-  std::vector<ThreadId> members;
-  members.reserve(end - begin);
-  for (uint32_t at = begin; at < end; ++at) {
-    const auto member = make_id<ThreadId>(first + at);
-    const bool is_named = participants != Participants::Warp || (mask >> (at - begin) & 1) != 0;
-    if (is_named && (!grid.selection || grid.runs(member))) members.push_back(member);
-  }
-  return members;
+  auto members = members_of(grid, thread, participants, mask, warp_size);
+  return {members.begin(), members.end()};
 }
 
 std::vector<ThreadId> released_threads(const Code& code, const Options& options, const Execution& execution,
                                        ThreadId thread) {
   const Arrival& arrival = execution.threads.at(thread).arrival;
   if (arrival.participants == Participants::Counted) return released_by_count(execution, arrival);
-  const auto participants =
-      participants_of(execution.grid_of(thread), thread, arrival.participants, arrival.name[0], code.warp_size);
+  auto participants =
+      members_of(execution.grid_of(thread), thread, arrival.participants, arrival.name[0], code.warp_size);
   std::vector<ThreadId> released;
   // Backwards, because threads tend to arrive in order: the first one missing is then found at once.
+  auto found = execution.threads.begin();
   for (const ThreadId member : std::views::reverse(participants)) {
-    const auto found = execution.threads.find(member);
+    const bool is_neighbour = found != execution.threads.begin() && (--found)->first == member;
+    if (!is_neighbour) found = execution.threads.find(member);
     if (found == execution.threads.end()) return {};
     const ThreadState& state = found->second;
     if (state.ending == Ending::Exited && excuses_exited(arrival.participants, options)) continue;

@@ -18,14 +18,14 @@ bool suits(const PtxAxioms& axioms, std::span<const Finding> wanted) {
 class FenceSearch {
  public:
   FenceSearch(Execution& execution, std::span<const Finding> wanted, const Budget& budget)
-      : execution_(execution), wanted_(wanted), budget_(budget) {
+      : execution_(execution), wanted_(wanted), budget_(budget), unordered_(execution, {}) {
     for (size_t at = 0; at < execution.events.size(); ++at) {
       if (is_seq_cst_fence(execution.events[at])) fences_.push_back(make_id<EventId>(at));
     }
   }
 
   Search run() {
-    if (suits(PtxAxioms(execution_), wanted_)) return Search::Found;
+    if (suits(unordered_.with_ranks(), wanted_)) return Search::Found;
     if (fences_.size() < 2) return Search::None;
     if (!wanted_.empty() &&
         std::ranges::any_of(wanted_[0].events, [&](EventId event) { return suits_with_past_first(event); }))
@@ -37,17 +37,13 @@ class FenceSearch {
   // If the fences that must happen before an event come first, no other fence orders anything before it.
   bool suits_with_past_first(EventId event) {
     budget_.check();
-    EventSet past;
-    {
-      const PtxAxioms unordered(execution_, {});
-      const Relation& hb = unordered.happens_before(execution_[event].space);
-      past = hb.closure(hb.only(event), Direction::Backward);
-    }
+    const Relation& hb = unordered_.happens_before(execution_[event].space);
+    const EventSet past = hb.closure(hb.only(event), Direction::Backward);
     std::vector<uint32_t> ranks;
     ranks.reserve(fences_.size());
     for (const EventId fence : fences_)
       ranks.push_back(std::exchange(execution_.events[index(fence)].rank, past[index(fence)] ? 0 : 1));
-    if (suits(PtxAxioms(execution_), wanted_)) return true;
+    if (suits(unordered_.with_ranks(), wanted_)) return true;
     for (size_t at = 0; at < fences_.size(); ++at) execution_.events[index(fences_[at])].rank = ranks[at];
     return false;
   }
@@ -58,7 +54,7 @@ class FenceSearch {
     if (work_ > kMaxWork) return Search::GaveUp;
     std::optional<std::pair<EventId, EventId>> open;
     {
-      const PtxAxioms axioms(execution_, chosen_);
+      const PtxAxioms axioms = unordered_.with(chosen_);
       if (!suits(axioms, wanted_)) return Search::None;
       open = open_pair(axioms);
       if (!open) return rank(axioms);
@@ -101,6 +97,7 @@ class FenceSearch {
   Execution& execution_;
   std::span<const Finding> wanted_;
   const Budget& budget_;
+  const PtxAxioms unordered_;  // with no step of `sc`
   std::vector<EventId> fences_;
   FencePairs chosen_;
   size_t work_ = 0;
@@ -113,11 +110,11 @@ Search order_fences(Execution& execution, std::span<const Finding> wanted, const
 }
 
 std::optional<Finding> under_ptx(const Finding& finding, const Budget& budget) {
-  if (suits(PtxAxioms(*finding.execution), {&finding, 1})) return finding;
   const auto ordered = std::make_shared<Execution>(*finding.execution);
   if (order_fences(*ordered, {&finding, 1}, budget) != Search::Found) return std::nullopt;
   Finding same = finding;
-  same.execution = ordered;
+  if (!std::ranges::equal(ordered->events, finding.execution->events, {}, &Event::rank, &Event::rank))
+    same.execution = ordered;
   return same;
 }
 

@@ -53,12 +53,25 @@ EventSet between_cycles(const Relation& relation, size_t size) {
 PtxAxioms::PtxAxioms(const Execution& execution) : PtxAxioms(execution, sc_by_rank(execution)) {}
 
 PtxAxioms::PtxAxioms(const Execution& execution, const FencePairs& sc) : execution_(execution), base_(execution) {
+  add_sc(sc);
+  add_acquire_patterns();
+}
+
+PtxAxioms PtxAxioms::with(const FencePairs& sc) const {
+  PtxAxioms more = *this;
+  more.effects_.clear();
+  more.add_sc(sc);
+  return more;
+}
+
+PtxAxioms PtxAxioms::with_ranks() const { return with(sc_by_rank(execution_)); }
+
+void PtxAxioms::add_sc(const FencePairs& sc) {
   for (const auto& [first, second] : sc) {
     for (const Space space : kSpaces) {
-      if (names(execution[first].spaces & execution[second].spaces, space)) base_.synchronise(first, second, space);
+      if (names(execution_[first].spaces & execution_[second].spaces, space)) base_.synchronise(first, second, space);
     }
   }
-  add_acquire_patterns();
 }
 
 // The part of `sw` that RC11 lacks: it ends in [R atomic]; (po ∩ loc); [R ⊒acq].

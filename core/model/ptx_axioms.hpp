@@ -21,6 +21,9 @@ class PtxAxioms {
   explicit PtxAxioms(const Execution& execution);
   // With only these steps of `sc`, whatever the ranks. More of them can only add violations and remove findings.
   PtxAxioms(const Execution& execution, const FencePairs& sc);
+  // With these steps too, or with those that the ranks now give. That is much quicker than to start again.
+  PtxAxioms with(const FencePairs& sc) const;
+  PtxAxioms with_ranks() const;
 
   // Throws LimitReached if a location that is no interleaving has too many accesses to compare.
   std::optional<Axiom> first_violated() const;
@@ -32,6 +35,7 @@ class PtxAxioms {
   const Relation& happens_before(Space space) const { return base_.happens_before(space); }
 
  private:
+  void add_sc(const FencePairs& sc);
   void add_acquire_patterns();
   const EventSet& effects(EventId event, Space space) const;
   bool precedes(EventId access, EventId other) const;

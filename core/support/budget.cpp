@@ -32,7 +32,7 @@ bool Budget::memory_exceeded(Clock::time_point now) const {
 
 std::optional<std::string> Budget::spent() const {
   if (cancelled_) return "the check was interrupted";
-  const Clock::time_point now = Clock::now();
+  const Clock::time_point now = seconds_ || megabytes_ ? Clock::now() : start_;
   if (seconds_ && std::chrono::duration<double>(now - start_).count() > *seconds_) {
     std::ostringstream reason;
     reason << "the time limit of " << *seconds_ << " s was reached; raise --timeout or check a smaller launch";

@@ -2,6 +2,7 @@
 
 #include <numeric>
 #include <queue>
+#include <stack>
 
 namespace gpubmc {
 
@@ -59,15 +60,17 @@ EventSet Relation::closure(const EventSet& from, Direction direction) const {
   return reached;
 }
 
-std::vector<uint32_t> Relation::topological_order() const {
+template <class Ready>
+std::vector<uint32_t> Relation::sorted() const {
   const Adjacency& lists = adjacency(Direction::Forward);
   std::vector<uint32_t> missing(size_);
   for (const auto& edge : edges_) ++missing[edge.second];
-  std::priority_queue<uint32_t, std::vector<uint32_t>, std::greater<>> ready;
+  Ready ready;
   for (uint32_t node = 0; node < size_; ++node) {
     if (missing[node] == 0) ready.push(node);
   }
   std::vector<uint32_t> order;
+  order.reserve(size_);
   while (!ready.empty()) {
     const uint32_t node = ready.top();
     ready.pop();
@@ -78,5 +81,11 @@ std::vector<uint32_t> Relation::topological_order() const {
   }
   return order;
 }
+
+std::vector<uint32_t> Relation::topological_order() const {
+  return sorted<std::priority_queue<uint32_t, std::vector<uint32_t>, std::greater<>>>();
+}
+
+bool Relation::acyclic() const { return sorted<std::stack<uint32_t, std::vector<uint32_t>>>().size() == size_; }
 
 }  // namespace gpubmc

@@ -29,7 +29,7 @@ class Relation {
   EventSet closure(const EventSet& from, Direction direction = Direction::Forward) const;
   // All nodes in an order that extends the relation, lowest first where there is a choice; fewer if it has a cycle.
   std::vector<uint32_t> topological_order() const;
-  bool acyclic() const { return topological_order().size() == size_; }
+  bool acyclic() const;
 
  private:
   struct Adjacency {
@@ -38,6 +38,9 @@ class Relation {
     std::vector<uint32_t> neighbours;
   };
   const Adjacency& adjacency(Direction direction) const;
+  // Kahn's algorithm, where `Ready` chooses among the nodes that are free to come next.
+  template <class Ready>
+  std::vector<uint32_t> sorted() const;
 
   size_t size_;
   std::vector<std::pair<uint32_t, uint32_t>> edges_;

@@ -107,20 +107,23 @@ ProcessResult CompileCache::run(std::vector<std::string> arguments, const Scratc
   // For -march=native clang asks the processor, and machines may share a cache.
   const bool is_native =
       llvm::any_of(arguments, [](llvm::StringRef argument) { return argument.ends_with("=native"); });
-  if (!store_ || is_native || !is_plain(scratch.run)) return run_process(std::move(arguments), budget);
+  arguments.insert(arguments.begin() + 1, std::string("@") + kStandardInput);
+  if (!store_ || is_native || !is_plain(scratch.run))
+    return run_process(std::move(arguments), budget, {}, scratch.fill);
   budget.check();
   const llvm::ErrorOr<std::string> found = llvm::sys::findProgramByName(arguments.front());
   std::error_code ignored;
   const std::string program = std::filesystem::canonical(found ? *found : "", ignored);
   const std::string key = key_of(program, arguments, scratch, variants);
   if (std::optional<std::vector<std::string>> entry = store_->find(key)) {
+    scratch.fill();
     if (std::optional<ProcessResult> result = result_of(std::move(*entry), scratch)) {
       ++hits_;
       return std::move(*result);
     }
   }
   ++misses_;
-  TracedRun run = run_traced(std::move(arguments), program, scratch.folder, budget);
+  TracedRun run = run_traced(std::move(arguments), program, scratch.folder, budget, scratch.fill);
   if (const std::optional<std::vector<std::string>> entry = entry_of(run, scratch)) store_->put(key, *entry);
   return std::move(run.result);
 }

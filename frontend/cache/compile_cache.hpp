@@ -15,6 +15,9 @@ class CompileCache {
   struct Scratch {
     std::string folder;  // gpubmc's own, which clang searches for headers
     std::string run;     // within it: how the names of the files of this one run begin
+    // Writes the files of the folder, unless they are there. Clang takes longer to load than that does, so it is
+    // started first, and waits for the end of its standard input.
+    std::function<void()> fill;
   };
 
   // Throws InputError for a bad setting in the environment.

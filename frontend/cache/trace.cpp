@@ -82,7 +82,7 @@ std::optional<Stamps> read_records(llvm::StringRef records, const std::string& p
     if (record.kind == kTraceUnrepeatable || (record.kind == kTraceStart && name != program)) return std::nullopt;
     if (record.kind == kTraceStart || record.kind == kTraceEnd) {
       running += record.kind == kTraceStart ? 1 : -1;
-    } else if (name != tracer && name != "/proc/self/exe" && name != "/proc/self/fd") {
+    } else if (name != tracer && name != "/proc/self/exe" && name != "/proc/self/fd" && name != kStandardInput) {
       const auto known = stamps.try_emplace({static_cast<char>(record.kind), name.str()}, record.stamp).first;
       if (record.kind == kTraceWrite) continue;
       if (known->second != record.stamp || (record.is_fresh != 0 && !is_own(name, own_folder))) return std::nullopt;
@@ -126,15 +126,15 @@ std::optional<std::string> fingerprint_of(const std::vector<Dependency>& depende
 }
 
 TracedRun run_traced(std::vector<std::string> arguments, const std::string& program, const std::string& own_folder,
-                     const Budget& budget) {
+                     const Budget& budget, const std::function<void()>& meanwhile) {
   const MemoryFile tracer(tracer_library());
   const MemoryFile records("");
   // Another preloaded library might answer in place of the system.
   const char* preloaded = std::getenv("LD_PRELOAD");
   if (tracer.path().empty() || records.path().empty() || (preloaded != nullptr && *preloaded != '\0'))
-    return {run_process(std::move(arguments), budget)};
+    return {run_process(std::move(arguments), budget, {}, meanwhile)};
   TracedRun run{run_process(std::move(arguments), budget,
-                            {"LD_PRELOAD=" + tracer.path(), GPUBMC_TRACE_VARIABLE "=" + records.path()})};
+                            {"LD_PRELOAD=" + tracer.path(), GPUBMC_TRACE_VARIABLE "=" + records.path()}, meanwhile)};
   const auto file = llvm::MemoryBuffer::getFile(records.path());
   const std::optional<Stamps> stamps =
       file ? read_records((*file)->getBuffer(), program, tracer.path(), own_folder) : std::nullopt;

@@ -27,7 +27,7 @@ struct TracedRun {
 // `program` is the canonical path of the first argument. gpubmc makes `own_folder` anew for each check, so the times
 // of its files do not count. Throws as run_process does.
 TracedRun run_traced(std::vector<std::string> arguments, const std::string& program, const std::string& own_folder,
-                     const Budget& budget);
+                     const Budget& budget, const std::function<void()>& meanwhile);
 
 // A hash of the present state of the dependencies, less their names. Nothing if one of them cannot be told.
 std::optional<std::string> fingerprint_of(const std::vector<Dependency>& dependencies, const std::string& own_folder);

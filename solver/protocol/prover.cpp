@@ -16,10 +16,12 @@ namespace {
 
 using encoder::Program;
 
-constexpr uint64_t kLeastQuickWork = 20'000;
-constexpr uint64_t kQuickWorkPerVertex = 200;
 // A loop that retries fails at most about once for each write of another thread.
 constexpr uint64_t kLeastUsefulBound = 8;
+
+// How long the solver is kept waiting: for a search that is linear in the program, but not for longer than the solver
+// would need, whose formula grows with the square.
+uint64_t quick_work_for(uint64_t vertices) { return 1 + std::min(20'000 + 200 * vertices, vertices * vertices / 4); }
 
 // The search sees neither threads that stay behind a cut thread, nor lanes that keep each other waiting.
 void require_visible_waits(const Code& code, const Program& program, const Roles& roles) {
@@ -112,7 +114,7 @@ class Prover {
     merged = 0;
     for (const Vertex& vertex : graph)
       merged += vertex.role == Role::Data && vertex.is_parallel ? vertex.nodes.size() - 1 : 0;
-    if (quick_work_ == 0) quick_work_ = kLeastQuickWork + kQuickWorkPerVertex * graph.size();
+    if (quick_work_ == 0) quick_work_ = quick_work_for(graph.size());
     has_fields = proves_with(with_fields(program, roles), program, graph);
     has_unread_bits = !has_fields && proves_with(without_unread_bits(program, roles), program, graph);
     if (has_fields || has_unread_bits) return;
