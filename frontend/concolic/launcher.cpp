@@ -78,6 +78,14 @@ std::optional<std::set<std::string>> lost_scalars(const Launch& launch, const Te
   return names;
 }
 
+// With the cluster that the kernel itself demands.
+void read_arguments(Launcher::State& state, Launch& launch, llvm::ArrayRef<uint64_t> addresses, Trace& trace,
+                    Memory& memory) {
+  Launcher::State::Instance& instance = state.instances[launch.id.instance];
+  if (const std::optional<Dim3> size = cluster_demands_of(*instance.kernel).size) launch.cluster = size;
+  launch.arguments = instance.signature().read(addresses, memory, trace.terms);
+}
+
 // Notes the launches that it stands for, beyond those of the trace.
 void add_later(const Launch& launch, Trace& trace, const Inputs& inputs) {
   std::optional<std::set<std::string>> scalars = lost_scalars(launch, trace.terms, inputs);
@@ -148,9 +156,7 @@ bool rests_on_lost(Scalar value, const Terms& terms, const Inputs& inputs) {
 
 void record_later_launch(Launcher::State& state, Launch launch, llvm::ArrayRef<uint64_t> addresses, Trace& trace,
                          Memory& memory) {
-  Launcher::State::Instance& instance = state.instances[launch.id.instance];
-  if (const std::optional<Dim3> size = cluster_demands_of(*instance.kernel).size) launch.cluster = size;
-  launch.arguments = instance.signature().read(addresses, memory, trace.terms);
+  read_arguments(state, launch, addresses, trace, memory);
   add_later(launch, trace, state.inputs);
 }
 
@@ -158,8 +164,7 @@ void record_launch(Launcher::State& state, Launch launch, llvm::ArrayRef<uint64_
                    Trace& trace, Memory& memory) {
   Launcher::State::Instance& instance = state.instances[launch.id.instance];
   if (!meets_limits(state, launch, trace)) return;
-  if (const std::optional<Dim3> size = cluster_demands_of(*instance.kernel).size) launch.cluster = size;
-  launch.arguments = instance.signature().read(addresses, memory, trace.terms);
+  read_arguments(state, launch, addresses, trace, memory);
   launch.branches = trace.branches.size();
   for (const Launch& earlier : trace.launches) {
     if (earlier.id.instance != launch.id.instance || earlier.id.site != launch.id.site) continue;

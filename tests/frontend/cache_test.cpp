@@ -91,6 +91,13 @@ TEST_CASE_METHOD(Cached, "what the headers show to be needed costs no run of cla
   CHECK(context.stats.counts["compile cache misses"] == 1);
 }
 
+TEST_CASE_METHOD(Cached, "what libstdc++'s own headers test is no reason to compile again") {
+  add("source/k.cu", "#include <cassert>\n__global__ void k(int* p) { assert(p != nullptr); }");
+  request.block = Dim3{};
+  load();
+  CHECK(context.stats.counts["compile cache misses"] == 1);
+}
+
 TEST_CASE_METHOD(Cached, "the cache notices a header that shadows another, and no other new file") {
   prime();
   write("source/other.h", "");
