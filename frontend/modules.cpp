@@ -149,12 +149,31 @@ void defer_to_runtime(llvm::Module& program, const llvm::Module& runtime) {
   }
 }
 
-void link_runtime(llvm::Module& program) {
-  ModulePointer runtime =
-      cantFail(llvm::getLazyBitcodeModule({runtime_bitcode(), "the runtime"}, program.getContext()));
+ModulePointer load_runtime(llvm::LLVMContext& context) {
+  ModulePointer runtime = cantFail(llvm::getLazyBitcodeModule({runtime_bitcode(), "the runtime"}, context));
   cantFail(runtime->materializeMetadata());
+  return runtime;
+}
+
+void link_runtime(llvm::Module& program) {
+  ModulePointer runtime = load_runtime(program.getContext());
   defer_to_runtime(program, *runtime);
   link_across_targets(program, std::move(runtime), llvm::Linker::LinkOnlyNeeded);
+}
+
+// A scan has its own models of the rest of the runtime.
+void link_containers(llvm::Module& host) {
+  const auto is_of_container = [](const llvm::GlobalValue& function) {
+    return llvm::any_of(std::array{"_Rb_tree_", "_List_node_base", "_Prime_rehash_policy"},
+                        [&](const char* part) { return function.getName().contains(part); });
+  };
+  if (llvm::none_of(host, [&](const llvm::Function& one) { return one.isDeclaration() && is_of_container(one); }))
+    return;
+  ModulePointer runtime = load_runtime(host.getContext());
+  for (llvm::GlobalValue& value : runtime->global_values()) {
+    if (!value.isDeclaration() && !is_of_container(value)) value.setLinkage(llvm::GlobalValue::InternalLinkage);
+  }
+  link_across_targets(host, std::move(runtime), llvm::Linker::LinkOnlyNeeded);
 }
 
 bool is_ir(const Unit& unit) {
@@ -336,6 +355,7 @@ class Reader {
     try {
       if (parts_[1].failure) std::rethrow_exception(parts_[1].failure);
       tag_stubs(*parts_[1].module);
+      link_containers(*parts_[1].module);
       program_.launchers = std::move(parts_[1].module);
     } catch (const InputError& error) {
       program_.host_failure = first_error(error.what());

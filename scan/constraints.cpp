@@ -39,6 +39,18 @@ std::vector<uint64_t> operands_for(Op op, uint64_t result, uint64_t other, bool 
 
 }  // namespace
 
+bool has_opaque_term(const Terms& terms, TermId root) {
+  return std::ranges::any_of(terms.cone(root), [&](TermId id) { return terms[id].kind == Term::Kind::Opaque; });
+}
+
+std::vector<Constraint> path_of(std::span<const Branch> branches, const std::function<bool(const Branch&)>& is_kept) {
+  std::vector<Constraint> path;
+  for (const Branch& branch : branches) {
+    if (is_kept(branch)) path.push_back({branch.condition, branch.holds});
+  }
+  return path;
+}
+
 // What a run has read last is the least settled. The machine is changed only if nothing else will do.
 const Constraints::Cone& Constraints::cone_of(TermId term) {
   const auto [known, is_new] = cones_.try_emplace(term);

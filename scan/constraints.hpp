@@ -19,6 +19,9 @@ struct Constraint {
 // Whether the search may change the input.
 using Freedom = std::function<bool(InputId)>;
 
+bool has_opaque_term(const Terms& terms, TermId root);
+std::vector<Constraint> path_of(std::span<const Branch> branches, const std::function<bool(const Branch&)>& is_kept);
+
 class Constraints {
  public:
   Constraints(const Terms& terms, const Inputs& inputs) : terms_(terms), inputs_(inputs) {}

@@ -95,7 +95,7 @@ class Decision {
       if (!sample || is_not_compiled(*sample)) continue;
       Sized sized = choose_sizes(sampler_, *sample);
       if (!index_buffers(sized.sample).empty()) sized.sample = sampler_.with_contents(sized.sample);
-      if (shape_of(sized.sample.launch()) != shape_of(sample->launch())) displaced_.push_back(*sample);
+      if (shape_of(sized.sample) != shape_of(*sample)) displaced_.push_back(*sample);
       const std::optional<Trial> proof = examine(sized);
       if (!proof || !are_first) continue;
       if (passed.empty()) try_other_sizes(*proof, true);
@@ -109,7 +109,7 @@ class Decision {
   // The choice of sizes may take the host another way, to other constants. The launch that was found must not be lost.
   void examine_displaced() {
     std::vector<Sample> launches = std::exchange(displaced_, {});
-    std::erase_if(launches, [&](const Sample& sample) { return proved_shapes_.contains(shape_of(sample.launch())); });
+    std::erase_if(launches, [&](const Sample& sample) { return proved_shapes_.contains(shape_of(sample)); });
     for (Sample& sample : launches) sample.keeps_shape = true;
     examine_launches(launches, false);
   }
@@ -176,7 +176,7 @@ class Decision {
     const LaunchId& id = trial.sample.launch().id;
     checked_.insert(id.instance);
     proofs_.try_emplace(id, trial);
-    proved_shapes_.insert(shape_of(trial.sample.launch()));
+    proved_shapes_.insert(shape_of(trial.sample));
     if (std::ranges::count(result_.runs, trial.run.arguments, &report::CheckRun::arguments) == 0)
       result_.runs.push_back(trial.run);
   }

@@ -13,15 +13,7 @@ constexpr unsigned kBranchesTried = 6;
 constexpr unsigned kMostRunsFromStart = 400;
 constexpr uint64_t kMostStepsFromStart = 3'000'000;
 constexpr uint64_t kMostSteps = 12'000'000;
-constexpr uint64_t kMostStepsOnIterations = 500'000;
-
-std::vector<Constraint> path_of(std::span<const Branch> branches, const std::function<bool(const Branch&)>& is_kept) {
-  std::vector<Constraint> path;
-  for (const Branch& branch : branches) {
-    if (is_kept(branch)) path.push_back({branch.condition, branch.holds});
-  }
-  return path;
-}
+constexpr uint64_t kMostFurtherSteps = 2'000'000;
 
 // The others only choose among ways to the same place, or count the iterations of a loop.
 bool leads_to_launch(const Branch& branch) { return branch.other_fails || !branch.other_launches; }
@@ -56,9 +48,21 @@ bool passes_untested_null(const Trace& trace, const Launch& launch) {
 
 }  // namespace
 
-std::vector<uint64_t> shape_of(const Launch& launch) {
+std::vector<uint64_t> shape_of(const Sample& sample) {
+  const Launch& launch = sample.launch();
+  const Terms& terms = sample.trace->terms;
   std::vector<uint64_t> shape{launch.id.instance, launch.id.site};
-  const auto add = [&](Scalar value) { shape.push_back(value.is_symbolic() ? UINT64_MAX : value.bits); };
+  const auto is_constant = [&](TermId id) { return terms[id].kind == Term::Kind::Constant; };
+  const auto add = [&](Scalar value) {
+    shape.push_back(value.is_symbolic() ? UINT64_MAX : value.bits);
+    // `wide ? 256 : 32` is no branch to clang.
+    for (const TermId id : value.is_symbolic() ? terms.cone(value.term) : std::vector<TermId>()) {
+      const Term& term = terms[id];
+      if (term.kind == Term::Kind::Operation && term.op == Op::Select &&
+          (is_constant(term.operands[1]) || is_constant(term.operands[2])))
+        shape.push_back(terms[term.operands[0]].bits);
+    }
+  };
   std::ranges::for_each(launch.grid, add);
   std::ranges::for_each(launch.block, add);
   for (const Argument& argument : launch.arguments) {
@@ -122,33 +126,29 @@ Sampler::Run Sampler::run_to_launch(const Start& start, Assignment assignment, c
 }
 
 void Sampler::explore(const Start& start, const std::function<bool(Sample)>& take) {
-  const uint64_t last_step = steps() + kMostStepsFromStart;
+  const uint64_t last_step = needed_steps() + kMostStepsFromStart;
   const Freedom any = [](InputId) { return true; };
-  const Freedom is_callers = [&](InputId input) { return !inputs()[input].is_fact && !inputs()[input].is_lost; };
-  Frontier frontier;
+  Frontier frontier(inputs(), solver_);
+  std::set<std::vector<uint64_t>> shapes;
   Run run = run_to_launch(start, {}, {}, any);
   for (unsigned runs = 1;; ++runs) {
+    bool has_new_launch = false;
     for (size_t at = 0; at < run.trace->launches.size(); ++at) {
       if (passes_untested_null(*run.trace, run.trace->launches[at])) continue;
-      if (!take({start, run.assignment, run.trace, at})) return;
+      Sample sample{start, run.assignment, run.trace, at};
+      has_new_launch |= shapes.insert(shape_of(sample)).second;
+      if (!take(std::move(sample))) return;
     }
-    frontier.add(run.assignment, run.trace);
-    std::optional<Assignment> next;
-    std::optional<Frontier::Reversal> reversal;
-    while (!next) {
-      reversal = frontier.take();
-      if (!reversal) return;
-      if (reversal->kind == Frontier::Kind::Iteration && steps_on_iterations_ > kMostStepsOnIterations) return;
-      Constraints constraints(reversal->trace->terms, inputs());
-      next = reversed(constraints, *reversal->trace, reversal->branch, reversal->assignment, is_callers);
-    }
-    if (runs == kMostRunsFromStart || steps() > last_step) {
-      is_cut_short_ |= reversal->kind != Frontier::Kind::Iteration;
+    frontier.add(run.assignment, run.trace, has_new_launch);
+    std::optional<Frontier::Next> next = frontier.next();
+    const bool is_spent = runs == kMostRunsFromStart || needed_steps() > last_step;
+    if (!next || is_spent || (next->is_further && further_steps_ > kMostFurtherSteps)) {
+      is_cut_short_ |= next || frontier.has_missed_path();
       return;
     }
     const uint64_t before = steps();
-    run = run_to_launch(start, std::move(*next), {}, any, reversal->trace->branches[reversal->branch].site);
-    if (reversal->kind == Frontier::Kind::Iteration) steps_on_iterations_ += steps() - before;
+    run = run_to_launch(start, std::move(next->assignment), {}, any, next->site);
+    if (next->is_further) further_steps_ += steps() - before;
   }
 }
 
@@ -160,7 +160,7 @@ std::vector<Sample> Sampler::discover(size_t needed, size_t enough, std::set<std
     const std::set<size_t> met_above = met;
     const std::set<std::string> missed_above = sites;
     for (const Start& start : level) {
-      const bool is_spent = steps() - steps_on_iterations_ > kMostSteps;
+      const bool is_spent = needed_steps() > kMostSteps;
       is_cut_short_ |= is_spent;
       if (is_spent || met.size() >= enough) return samples;
       explore(start, [&](Sample sample) {
@@ -168,7 +168,7 @@ std::vector<Sample> Sampler::discover(size_t needed, size_t enough, std::set<std
         met.insert(instance);
         sites.erase(sample.launch().where);
         if ((!met_above.contains(instance) || missed_above.contains(sample.launch().where)) &&
-            shapes.emplace(shape_of(sample.launch()), sample.launch().details()).second)
+            shapes.emplace(shape_of(sample), sample.launch().details()).second)
           samples.push_back(std::move(sample));
         return met.size() < enough;
       });
@@ -203,9 +203,10 @@ std::optional<Sample> Sampler::vary(const Sample& sample, const Assignment& chan
       {probing != Probing::None ? std::optional(launch.id) : std::nullopt, probing == Probing::Wide}, may_follow);
   const auto same = std::ranges::find(run.trace->launches, launch.id, &Launch::id);
   if (same == run.trace->launches.end()) return std::nullopt;
-  if (sample.keeps_shape && shape_of(*same) != shape_of(launch)) return std::nullopt;
-  return Sample{sample.start, run.assignment, run.trace, static_cast<size_t>(same - run.trace->launches.begin()),
+  Sample varied{sample.start, run.assignment, run.trace, static_cast<size_t>(same - run.trace->launches.begin()),
                 sample.keeps_shape};
+  if (sample.keeps_shape && shape_of(varied) != shape_of(sample)) return std::nullopt;
+  return varied;
 }
 
 Sample Sampler::with_contents(const Sample& sample) {

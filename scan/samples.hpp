@@ -5,7 +5,7 @@
 #include <span>
 
 #include "frontend/concolic/launcher.hpp"
-#include "scan/constraints.hpp"
+#include "scan/exact_solver.hpp"
 
 namespace gpubmc::scan {
 
@@ -24,7 +24,7 @@ struct Sample {
 };
 
 // Equal for launches that differ only in the values of inputs, and in their details.
-std::vector<uint64_t> shape_of(const Launch& launch);
+std::vector<uint64_t> shape_of(const Sample& sample);
 
 // Those that the values rest on.
 std::set<InputId> inputs_of(const Sample& sample, std::span<const Scalar> values);
@@ -51,7 +51,7 @@ class Sampler {
   // Inner functions are tried until `needed` instances and all `sites` are met, and the search ends at `enough`. They
   // are not probed.
   std::vector<Sample> discover(size_t needed, size_t enough, std::set<std::string> sites);
-  // Whether that search has run out of steps with branches left to take.
+  // Whether that search has left a path that may lead to another launch.
   bool is_cut_short() const { return is_cut_short_; }
   // One launch from that start, which is probed.
   std::optional<Sample> first_from(const Start& start, size_t instance, const Assignment& assignment = {});
@@ -70,10 +70,12 @@ class Sampler {
 
   Run run_to_launch(const Start& start, Assignment assignment, const RunOptions& options, const Freedom& is_free,
                     std::optional<uint64_t> kept_site = std::nullopt);
+  uint64_t needed_steps() const { return steps() - further_steps_; }
   void explore(const Start& start, const std::function<bool(Sample)>& take);
 
   Launcher launcher_;
-  uint64_t steps_on_iterations_ = 0;  // of the runs that tried another trip count
+  ExactSolver solver_;
+  uint64_t further_steps_ = 0;  // of the runs that no untried branch of the user's code called for
   bool is_cut_short_ = false;
 };
 

@@ -58,7 +58,7 @@ std::vector<Sample> order_launches(const std::vector<Sample>& found, const std::
     std::set<std::vector<uint64_t>> shapes;
     for (const Sample& sample : found) {
       const LaunchId& id = sample.launch().id;
-      if (id.instance != instances[position] || !shapes.insert(shape_of(sample.launch())).second) continue;
+      if (id.instance != instances[position] || !shapes.insert(shape_of(sample)).second) continue;
       if (counts[id.site] == 0) sites.push_back(id.site);
       const size_t rank = std::min(counts[id.site]++, kMostOfSite - 1);
       ranked[{rank, std::ranges::find(sites, id.site) - sites.begin(), position}] = &sample;

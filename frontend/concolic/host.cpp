@@ -94,6 +94,7 @@ class Host : public Machine {
   // The first function's parameters are not stored in its variables, which become inputs of their own types.
   void store(Scalar address, llvm::Type* type, const Values& values, const llvm::Instruction& origin) override {
     note_index(address);
+    fork_on_entry(address, layout_.getTypeStoreSize(type), /*is_read=*/false);
     const Value* stored = origin.getOperand(0);
     if (const auto* widened = dyn_cast<ZExtInst>(stored)) stored = widened->getOperand(0);
     const auto* parameter = dyn_cast<llvm::Argument>(stored);
@@ -106,7 +107,7 @@ class Host : public Machine {
 
   Values load(Scalar address, llvm::Type* type, uint64_t alignment) override {
     note_index(address);
-    fork_on_entry(address, layout_.getTypeStoreSize(type));
+    fork_on_entry(address, layout_.getTypeStoreSize(type), /*is_read=*/true);
     if (address.is_symbolic() && object_of(address.bits) == 0 && terms_.follows_inputs(address.term))
       throw End(Trace::Ending::Failed);
     note_use_in_later_iteration(address);
@@ -121,7 +122,8 @@ class Host : public Machine {
   void copy(Scalar to, Scalar from, Scalar size, const CallBase& origin) override {
     note_index(to);
     note_index(from);
-    fork_on_entry(from, size.bits);
+    fork_on_entry(from, size.bits, /*is_read=*/true);
+    fork_on_entry(to, size.bits, /*is_read=*/false);
     Machine::copy(to, from, size, origin);
   }
 
@@ -129,21 +131,26 @@ class Host : public Machine {
     if (address.is_symbolic() && options_.probed) trace_.indices.merge(terms_.inputs_of(address));
   }
 
-  // To read a table at an index that rests on inputs is to choose among its entries, as a switch does. Entries that
-  // are inputs themselves stand for each other.
-  void fork_on_entry(Scalar address, uint64_t size) {
+  // To index a table with what rests on inputs is to choose among its entries, as a switch does. Entries that are
+  // inputs themselves stand for each other, and a long array that is only written is taken for data.
+  void fork_on_entry(Scalar address, uint64_t size, bool is_read) {
     const Object* table = address.is_symbolic() ? memory_.object_at(address.bits) : nullptr;
     if (table == nullptr || !table->size || size == 0) return;
-    if (table->cells.empty() || !may_launch_from(nullptr)) return;
+    const bool is_long = *table->size / size > kMostEntriesOfTable;
+    if ((is_read ? table->cells.empty() : is_long) || !may_launch_from(nullptr)) return;
     note_use_in_later_iteration(address);
     if (is_trying() || ++forks_[site()] > kMostForksOfSite) return;
+    trace_.has_unknown_entries |= is_long;
     const auto offset = static_cast<uint64_t>(offset_of(address.bits));
-    trace_.has_unknown_entries |= *table->size / size > kMostEntriesOfTable;
-    for (uint64_t at = offset % size; at + size <= std::min(*table->size, kMostEntriesOfTable * size); at += size) {
-      if (at == offset) continue;
+    const auto compare = [&](uint64_t at) {
       const Scalar is_there = terms_.apply(Op::Eq, 1, 64, address, {address.bits - offset + at});
-      trace_.branches.push_back({.condition = is_there.term, .site = site(at), .is_entry = true});
+      trace_.branches.push_back(
+          {.condition = is_there.term, .holds = at == offset, .site = site(at + 1), .is_entry = true});
+    };
+    for (uint64_t at = offset % size; at + size <= std::min(*table->size, kMostEntriesOfTable * size); at += size) {
+      if (at != offset) compare(at);
     }
+    compare(offset);
   }
 
   // Without `main`, other code may have set a variable that has no initialiser.

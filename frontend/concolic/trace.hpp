@@ -19,8 +19,8 @@ struct Branch {
   uint64_t other_block = 0;    // in a kernel, as Probe::reached names it
   bool leaves_loop = false;    // in a kernel, after too few iterations to show how they follow each other
   bool is_first_test = false;  // of that loop
-  bool is_in_library = false;  // where `other_launches` is false so that the other way is not searched
-  bool is_entry = false;       // no branch of the code, but an entry of a table that was not the one read
+  bool is_in_library = false;  // where `other_launches` is false so that the other way is searched last
+  bool is_entry = false;       // no branch of the code, but whether an index names one entry of a table
 };
 
 // One scalar or pointer that a kernel receives.
