@@ -12,6 +12,7 @@ constexpr size_t kTriesOfInput = 2;
 constexpr uint64_t kLargestRoundValue = uint64_t{1} << 30;
 constexpr uint64_t kSmallValues = 40;
 constexpr uint64_t kOpaqueFactor = 16;
+constexpr uint64_t kWorkOfLookup = 10;
 
 // The values of one operand that may give the result, if the other operand stays.
 std::vector<uint64_t> operands_for(Op op, uint64_t result, uint64_t other, bool is_first) {
@@ -57,10 +58,12 @@ const Constraints::Cone& Constraints::cone_of(TermId term) {
   Cone& cone = known->second;
   if (!is_new) return cone;
   cone.terms = terms_.cone(term);
+  work_ += kWorkOfLookup * cone.terms.size();
+  std::set<InputId> met;
   for (auto id = cone.terms.rbegin(); id != cone.terms.rend(); ++id) {
     cone.is_opaque |= terms_[*id].kind == Term::Kind::Opaque;
     const auto input = make_id<InputId>(terms_[*id].detail);
-    if (terms_[*id].kind != Term::Kind::Input || std::ranges::count(cone.inputs, input) != 0) continue;
+    if (terms_[*id].kind != Term::Kind::Input || !met.insert(input).second) continue;
     if (inputs_[input].kind != Input::Kind::Contents) cone.inputs.push_back(input);
   }
   // A pointer is made null only where the code asks whether it is.
@@ -72,8 +75,10 @@ const Constraints::Cone& Constraints::cone_of(TermId term) {
 
 bool Constraints::meets(Constraint constraint, const Assignment& assignment) {
   values_.resize(terms_.size());
+  const std::vector<TermId>& cone = cone_of(constraint.condition).terms;
+  work_ += cone.size();
   const auto value_of = [&](TermId id) { return id != kNone<TermId> ? values_[index(id)] : 0; };
-  for (const TermId id : cone_of(constraint.condition).terms) {
+  for (const TermId id : cone) {
     const Term& term = terms_[id];
     const auto [a, b, c] = term.operands;
     values_[index(id)] = term.kind == Term::Kind::Input
@@ -129,6 +134,7 @@ std::vector<uint64_t> Constraints::values_for(std::span<const Constraint> goals,
 std::optional<Assignment> Constraints::change(InputId input, Constraint goal, std::span<const Constraint> kept,
                                               Assignment from, const Freedom& is_free) {
   const Freedom stays_free = [&](InputId other) { return other != input && is_free(other); };
+  work_ += kWorkOfLookup * kept.size();
   // What no other input can mend must be met at once.
   std::vector<Constraint> goals{goal};
   std::ranges::copy_if(kept, std::back_inserter(goals), [&](Constraint constraint) {

@@ -4,6 +4,7 @@
 
 #include <functional>
 #include <span>
+#include <unordered_map>
 
 #include "frontend/concolic/trace.hpp"
 
@@ -30,6 +31,8 @@ class Constraints {
   std::vector<Assignment> solve(Constraint goal, std::span<const Constraint> kept, const Assignment& from,
                                 const Freedom& is_free, size_t count = 1);
   std::optional<Assignment> repair(std::span<const Constraint> kept, const Assignment& from, const Freedom& is_free);
+  // How many terms it has looked at.
+  uint64_t work() const { return work_; }
 
  private:
   struct Cone {
@@ -47,9 +50,10 @@ class Constraints {
 
   const Terms& terms_;
   const Inputs& inputs_;
-  std::map<TermId, Cone> cones_;
+  std::unordered_map<TermId, Cone> cones_;
   std::vector<uint64_t> values_;  // by term, as meets() has left them
   unsigned changes_left_ = 0;
+  uint64_t work_ = 0;
   std::optional<Assignment> mend(std::span<const Constraint> kept, const Assignment& from, const Freedom& is_free);
 };
 

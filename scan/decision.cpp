@@ -95,7 +95,12 @@ class Decision {
       if (!sample || is_not_compiled(*sample)) continue;
       Sized sized = choose_sizes(sampler_, *sample);
       if (!index_buffers(sized.sample).empty()) sized.sample = sampler_.with_contents(sized.sample);
-      if (shape_of(sized.sample) != shape_of(*sample)) displaced_.push_back(*sample);
+      if (is_displaced(*sample, sized.sample)) displaced_.push_back(*sample);
+      // That is the launch with overlapping rows, which has a condition of its own.
+      const auto is_zero = [&](InputId stride) { return sampler_.value(sized.sample, stride) == 0; };
+      if (checked_.contains(sample->launch().id.instance) &&
+          std::ranges::any_of(roles_in(sized.sample, sampler_.inputs()).written_strides, is_zero))
+        continue;
       const std::optional<Trial> proof = examine(sized);
       if (!proof || !are_first) continue;
       if (passed.empty()) try_other_sizes(*proof, true);
@@ -104,6 +109,22 @@ class Decision {
     for (size_t at = 1; at < passed.size() && !is_over() && !undecided_; ++at)
       try_other_sizes(passed[at], at < kThoroughLaunches);
     unchecked_launches_ += launches.size() - begun;
+  }
+
+  // As when the host is given nothing to do. The roles are those in `sized`, where the kernel has work.
+  bool has_empty_extent(const Sample& sample, const Sample& sized) const {
+    const Roles roles = roles_in(sized, sampler_.inputs());
+    const auto is_empty = [&](InputId input) {
+      const auto role = sized.probe().roles.find(input);
+      return sampler_.value(sample, input) == 0 && role != sized.probe().roles.end() &&
+             (role->second & (kDivides | kPlacesRead | kPlacesWrite)) != 0;
+    };
+    return std::ranges::any_of(roles.sizes, is_empty) || std::ranges::any_of(roles.written_strides, is_empty);
+  }
+
+  bool is_displaced(const Sample& found, const Sample& sized) const {
+    return shape_of(sized) != shape_of(found) && !has_empty_extent(found, sized) &&
+           !roles_in(found, sampler_.inputs()).rests_on_lost_values;
   }
 
   // The choice of sizes may take the host another way, to other constants. The launch that was found must not be lost.

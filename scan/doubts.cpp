@@ -29,8 +29,12 @@ std::optional<std::string> doubt_about(const Trial& trial, const Inputs& inputs,
            (role->second & (kPlacesWrite | (is_race(kind) ? 0 : kPlacesRead | kPlacesInner))) != 0;
   };
   for (const Argument* buffer : buffers_of(trial.sample.launch())) {
+    // A probe that is cut short has not seen all that the contents decide.
+    const auto is_element = [&](const auto& input) { return input.name.starts_with(buffer->name + "["); };
     const bool decides =
         places(buffer->contents) ||
+        (trial.sample.probe().is_cut_short && buffer->has_integers &&
+         std::ranges::any_of(trial.run.report.findings[0].inputs, is_element)) ||
         (!is_race(kind) && trial.sample.probe().roles.contains(buffer->contents) && buffer->has_integers);
     const bool is_any_data = is_race(kind) && roles.written_strides.empty() &&
                              (buffer->has_integers ? trial.outlasts_data : buffer->has_floats);

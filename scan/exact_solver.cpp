@@ -9,6 +9,7 @@ namespace gpubmc::scan {
 namespace {
 
 constexpr unsigned kMostQuestions = 48;
+constexpr size_t kMostTerms = 3000;    // of the goal and the path
 constexpr unsigned kEffort = 400'000;  // in Z3's own steps, which unlike time are the same on every machine
 
 class Formula {
@@ -127,6 +128,9 @@ ExactSolver::Answer ExactSolver::solve(const Terms& terms, const Inputs& inputs,
   std::set<InputId> open = open_in(goal);
   if (open.empty()) return {.is_impossible = true};
   if (has_opaque_term(terms, goal.condition) || ++questions_ > kMostQuestions) return {};
+  size_t size = 0;
+  const auto is_too_much = [&](Constraint one) { return (size += terms.cone(one.condition).size()) > kMostTerms; };
+  if (is_too_much(goal) || std::ranges::any_of(kept, is_too_much)) return {};
   // Only the constraints that share an input with the goal, or with another of them.
   std::vector<Constraint> connected{goal};
   std::vector<Constraint> rest(kept.begin(), kept.end());

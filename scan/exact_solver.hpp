@@ -23,8 +23,8 @@ class ExactSolver {
   ExactSolver& operator=(const ExactSolver&) = delete;
   ~ExactSolver();
 
-  // The values are small, not negative, and make no sum or product overflow. After some dozens of questions, and for a
-  // goal with an opaque term, the answer is neither.
+  // The values are small, not negative, and make no sum or product overflow. After some dozens of questions, for a
+  // long path, and for a goal with an opaque term, the answer is neither.
   Answer solve(const Terms& terms, const Inputs& inputs, Constraint goal, std::span<const Constraint> kept,
                const Assignment& from, const Freedom& is_free);
 

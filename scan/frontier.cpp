@@ -1,6 +1,7 @@
 #include "scan/frontier.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace gpubmc::scan {
 namespace {
@@ -9,6 +10,7 @@ namespace {
 constexpr unsigned kIterationsTried = 11;
 constexpr unsigned kSweptPowers = 21;
 constexpr unsigned kMostOtherPaths = 128;
+constexpr Frontier::Costs kMostFurther{.steps = 1'000'000, .work = 10'000'000};
 
 bool is_equality(const Term& term) {
   return term.kind == Term::Kind::Operation && (term.op == Op::Eq || term.op == Op::Ne);
@@ -46,6 +48,7 @@ void Frontier::add(const Assignment& assignment, const std::shared_ptr<const Tra
 
 std::optional<Frontier::Next> Frontier::next() {
   for (const Kind kind : {kCode, kEntry, kLibrary, kCombination, kIteration, kAnyPath}) {
+    if (kind == kLibrary && !sweeps_.empty()) return next_of_sweep();
     for (std::deque<Reversal>& open = open_[kind]; !open.empty();) {
       const Reversal reversal = std::move(open.front());
       open.pop_front();
@@ -54,14 +57,24 @@ std::optional<Frontier::Next> Frontier::next() {
         open_[kAnyPath].push_back(reversal);
         continue;
       }
-      if (kind == kAnyPath && ++other_paths_ > kMostOtherPaths) break;
+      if (kind > kEntry && !can_go_further(kind)) return std::nullopt;
       std::optional<Assignment> assignment = solve(reversal, kind);
       if (!assignment || (kind > kEntry && tried_.contains(*assignment))) continue;
       last_site_ = site;
       return Next{std::move(*assignment), site, kind > kEntry};
     }
   }
-  if (sweeps_.empty()) return std::nullopt;
+  return std::nullopt;
+}
+
+bool Frontier::can_go_further(Kind kind) {
+  is_cut_short_ = further_.steps > kMostFurther.steps || further_.work > kMostFurther.work ||
+                  (kind == kAnyPath && ++other_paths_ > kMostOtherPaths);
+  return !is_cut_short_;
+}
+
+std::optional<Frontier::Next> Frontier::next_of_sweep() {
+  if (!can_go_further(kLibrary)) return std::nullopt;
   Next first = std::move(sweeps_.front());
   sweeps_.pop_front();
   last_site_ = first.site;
@@ -76,8 +89,11 @@ std::optional<Assignment> Frontier::solve(const Reversal& reversal, Kind kind) {
   const std::span<const Branch> before(reversal.trace->branches.data(), reversal.branch);
   const std::vector<Constraint> path = path_of(before, [](const Branch&) { return true; });
   const Freedom is_free = [&](InputId input) { return is_callers(input); };
-  Constraints constraints(terms, inputs_);
+  if (std::exchange(solved_, reversal.trace) != reversal.trace) constraints_.reset();
+  Constraints& constraints = constraints_ ? *constraints_ : constraints_.emplace(terms, inputs_);
+  const uint64_t work = constraints.work();
   std::vector<Assignment> found = constraints.solve(goal, path, reversal.assignment, is_free);
+  if (kind > kEntry) further_.work += constraints.work() - work + path.size();
   if (kind > kEntry) return found.empty() ? std::nullopt : std::optional(std::move(found[0]));
   if (has_opaque_term(terms, goal.condition)) {
     for (const InputId input : terms.inputs_of({0, goal.condition})) sweep(reversal, input);
@@ -100,8 +116,6 @@ void Frontier::sweep(const Reversal& reversal, InputId input) {
   }
 }
 
-bool Frontier::has_missed_path() const {
-  return !std::ranges::includes(taken_, wanted_) || other_paths_ > kMostOtherPaths;
-}
+bool Frontier::has_missed_path() const { return !std::ranges::includes(taken_, wanted_) || is_cut_short_; }
 
 }  // namespace gpubmc::scan

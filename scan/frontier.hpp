@@ -16,7 +16,14 @@ class Frontier {
     bool is_further = false;  // that is none of the user's code that has gone only one way
   };
 
-  Frontier(const Inputs& inputs, ExactSolver& solver) : inputs_(inputs), solver_(solver) {}
+  // What further runs have cost so far, in all searches for one kernel.
+  struct Costs {
+    uint64_t steps = 0;
+    uint64_t work = 0;  // of Constraints
+  };
+
+  Frontier(const Inputs& inputs, ExactSolver& solver, Costs& further)
+      : inputs_(inputs), solver_(solver), further_(further) {}
 
   // The first run, or the one that next() has asked for.
   void add(const Assignment& assignment, const std::shared_ptr<const Trace>& trace, bool has_new_launch);
@@ -34,12 +41,17 @@ class Frontier {
     size_t branch = 0;
   };
 
+  bool can_go_further(Kind kind);
+  std::optional<Next> next_of_sweep();
   std::optional<Assignment> solve(const Reversal& reversal, Kind kind);
   void sweep(const Reversal& reversal, InputId input);
   bool is_callers(InputId input) const { return !inputs_[input].is_fact && !inputs_[input].is_lost; }
 
   const Inputs& inputs_;
   ExactSolver& solver_;
+  Costs& further_;
+  std::shared_ptr<const Trace> solved_;  // the trace that `constraints_` is of
+  std::optional<Constraints> constraints_;
   std::array<std::deque<Reversal>, kKinds> open_;
   std::deque<Next> sweeps_;
   std::set<InputId> swept_;
@@ -51,6 +63,7 @@ class Frontier {
   std::set<uint64_t> fruitful_sites_;
   std::optional<uint64_t> last_site_;
   unsigned other_paths_ = 0;
+  bool is_cut_short_ = false;
 };
 
 }  // namespace gpubmc::scan

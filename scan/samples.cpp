@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "scan/frontier.hpp"
-
 namespace gpubmc::scan {
 namespace {
 
@@ -13,7 +11,6 @@ constexpr unsigned kBranchesTried = 6;
 constexpr unsigned kMostRunsFromStart = 400;
 constexpr uint64_t kMostStepsFromStart = 3'000'000;
 constexpr uint64_t kMostSteps = 12'000'000;
-constexpr uint64_t kMostFurtherSteps = 2'000'000;
 
 // The others only choose among ways to the same place, or count the iterations of a loop.
 bool leads_to_launch(const Branch& branch) { return branch.other_fails || !branch.other_launches; }
@@ -128,7 +125,7 @@ Sampler::Run Sampler::run_to_launch(const Start& start, Assignment assignment, c
 void Sampler::explore(const Start& start, const std::function<bool(Sample)>& take) {
   const uint64_t last_step = needed_steps() + kMostStepsFromStart;
   const Freedom any = [](InputId) { return true; };
-  Frontier frontier(inputs(), solver_);
+  Frontier frontier(inputs(), solver_, further_);
   std::set<std::vector<uint64_t>> shapes;
   Run run = run_to_launch(start, {}, {}, any);
   for (unsigned runs = 1;; ++runs) {
@@ -142,13 +139,13 @@ void Sampler::explore(const Start& start, const std::function<bool(Sample)>& tak
     frontier.add(run.assignment, run.trace, has_new_launch);
     std::optional<Frontier::Next> next = frontier.next();
     const bool is_spent = runs == kMostRunsFromStart || needed_steps() > last_step;
-    if (!next || is_spent || (next->is_further && further_steps_ > kMostFurtherSteps)) {
+    if (!next || is_spent) {
       is_cut_short_ |= next || frontier.has_missed_path();
       return;
     }
     const uint64_t before = steps();
     run = run_to_launch(start, std::move(next->assignment), {}, any, next->site);
-    if (next->is_further) further_steps_ += steps() - before;
+    if (next->is_further) further_.steps += steps() - before;
   }
 }
 

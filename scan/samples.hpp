@@ -5,7 +5,7 @@
 #include <span>
 
 #include "frontend/concolic/launcher.hpp"
-#include "scan/exact_solver.hpp"
+#include "scan/frontier.hpp"
 
 namespace gpubmc::scan {
 
@@ -70,12 +70,12 @@ class Sampler {
 
   Run run_to_launch(const Start& start, Assignment assignment, const RunOptions& options, const Freedom& is_free,
                     std::optional<uint64_t> kept_site = std::nullopt);
-  uint64_t needed_steps() const { return steps() - further_steps_; }
+  uint64_t needed_steps() const { return steps() - further_.steps; }
   void explore(const Start& start, const std::function<bool(Sample)>& take);
 
   Launcher launcher_;
   ExactSolver solver_;
-  uint64_t further_steps_ = 0;  // of the runs that no untried branch of the user's code called for
+  Frontier::Costs further_;
   bool is_cut_short_ = false;
 };
 

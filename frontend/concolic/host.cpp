@@ -132,12 +132,14 @@ class Host : public Machine {
   }
 
   // To index a table with what rests on inputs is to choose among its entries, as a switch does. Entries that are
-  // inputs themselves stand for each other, and a long array that is only written is taken for data.
+  // inputs themselves stand for each other, and a long array is data unless it is a variable that the user's code
+  // reads.
   void fork_on_entry(Scalar address, uint64_t size, bool is_read) {
     const Object* table = address.is_symbolic() ? memory_.object_at(address.bits) : nullptr;
     if (table == nullptr || !table->size || size == 0) return;
     const bool is_long = *table->size / size > kMostEntriesOfTable;
-    if ((is_read ? table->cells.empty() : is_long) || !may_launch_from(nullptr)) return;
+    const bool is_data = is_long && (!is_read || !frame().flow->is_users || table->space == Object::Space::Buffer);
+    if (is_data || (is_read && table->cells.empty()) || !may_launch_from(nullptr)) return;
     note_use_in_later_iteration(address);
     if (is_trying() || ++forks_[site()] > kMostForksOfSite) return;
     trace_.has_unknown_entries |= is_long;

@@ -73,3 +73,14 @@ __global__ void partly_reached(float* data, int mode) {
   if (mode == 7) data[0] = 1;
 }
 void run_partly_reached(float* data) { partly_reached<<<1, 32>>>(data, 0); }
+
+// Only a counter that starts below 0 makes this race, and the probe does not get so far.
+// scan: inconclusive | contents of `list`
+__global__ void appends_late(int* list) {
+  for (int round = 0; round < 30000; ++round) {
+    if (round != 29999) continue;
+    const int at = atomicAdd(list, 1);
+    if (at < 100) list[1 + at] = round;
+  }
+}
+void run_appends_late(int* list) { appends_late<<<1, 2>>>(list); }
