@@ -238,6 +238,7 @@ class Reader {
     // At once, since linking is slow to heed the budget, and may have to be cut short.
     const std::future<void> removal = std::async(std::launch::async, [&] { clang.remove_files(); });
     link_all();
+    removal.wait();
     return std::move(program_);
   }
 

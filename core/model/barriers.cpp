@@ -53,8 +53,8 @@ std::vector<ThreadId> released_threads(const Code& code, const Options& options,
   // Backwards, because threads tend to arrive in order: the first one missing is then found at once.
   auto found = execution.threads.begin();
   for (const ThreadId member : std::views::reverse(participants)) {
-    const bool is_neighbour = found != execution.threads.begin() && (--found)->first == member;
-    if (!is_neighbour) found = execution.threads.find(member);
+    const bool is_neighbour = found != execution.threads.begin() && std::prev(found)->first == member;
+    found = is_neighbour ? std::prev(found) : execution.threads.find(member);
     if (found == execution.threads.end()) return {};
     const ThreadState& state = found->second;
     if (state.ending == Ending::Exited && excuses_exited(arrival.participants, options)) continue;
