@@ -96,11 +96,7 @@ class Decision {
       Sized sized = choose_sizes(sampler_, *sample);
       if (!index_buffers(sized.sample).empty()) sized.sample = sampler_.with_contents(sized.sample);
       if (is_displaced(*sample, sized.sample)) displaced_.push_back(*sample);
-      // That is the launch with overlapping rows, which has a condition of its own.
-      const auto is_zero = [&](InputId stride) { return sampler_.value(sized.sample, stride) == 0; };
-      if (checked_.contains(sample->launch().id.instance) &&
-          std::ranges::any_of(roles_in(sized.sample, sampler_.inputs()).written_strides, is_zero))
-        continue;
+      if (only_overlaps(sized.sample)) continue;
       const std::optional<Trial> proof = examine(sized);
       if (!proof || !are_first) continue;
       if (passed.empty()) try_other_sizes(*proof, true);
@@ -109,6 +105,14 @@ class Decision {
     for (size_t at = 1; at < passed.size() && !is_over() && !undecided_; ++at)
       try_other_sizes(passed[at], at < kThoroughLaunches);
     unchecked_launches_ += launches.size() - begun;
+  }
+
+  // Rows that overlap have a condition of their own, which excuses no missing barrier.
+  bool only_overlaps(const Sample& sample) {
+    const auto is_zero = [&](InputId stride) { return sampler_.value(sample, stride) == 0; };
+    return checked_.contains(sample.launch().id.instance) &&
+           std::ranges::any_of(roles_in(sample, sampler_.inputs()).written_strides, is_zero) &&
+           !lacks_barrier(trials_.settle(sample, kShareOfOther));
   }
 
   // As when the host is given nothing to do. The roles are those in `sized`, where the kernel has work.

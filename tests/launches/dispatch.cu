@@ -123,3 +123,14 @@ void launch_by_row_and_column(float* row, int n, int rows) {
   static const int modes[3][3] = {{0, 0, 1}, {0, 1, 1}, {1, 1, 9}};
   by_row_and_column<<<1, 64>>>(row, n, modes[n < 100 ? 0 : n < 1000 ? 1 : 2][rows < 4 ? 0 : rows < 16 ? 1 : 2]);
 }
+
+// scan: violation | tile
+__global__ void without_pitch(float* rows, int n, int pitch, int mode) {
+  float* row = rows + blockIdx.x * pitch;
+  LACKS_BARRIER_IF(mode == 4);
+}
+
+void launch_without_pitch(float* rows, int n, int pitch) {
+  without_pitch<<<1, 64>>>(rows, n, pitch, 0);
+  if (pitch == 0) without_pitch<<<1, 64>>>(rows, n, pitch, 4);
+}
