@@ -9,6 +9,7 @@ namespace {
 constexpr unsigned kMostChanges = 120;
 constexpr unsigned kDeepestInversion = 12;
 constexpr size_t kTriesOfInput = 2;
+constexpr size_t kMostGoals = 6;
 constexpr uint64_t kLargestRoundValue = uint64_t{1} << 30;
 constexpr uint64_t kSmallValues = 40;
 constexpr uint64_t kOpaqueFactor = 16;
@@ -47,7 +48,8 @@ bool has_opaque_term(const Terms& terms, TermId root) {
 std::vector<Constraint> path_of(std::span<const Branch> branches, const std::function<bool(const Branch&)>& is_kept) {
   std::vector<Constraint> path;
   for (const Branch& branch : branches) {
-    if (is_kept(branch)) path.push_back({branch.condition, branch.holds});
+    // The entry that an index does name rules out the others.
+    if (is_kept(branch) && (branch.holds || !branch.is_entry)) path.push_back({branch.condition, branch.holds});
   }
   return path;
 }
@@ -76,7 +78,7 @@ const Constraints::Cone& Constraints::cone_of(TermId term) {
 bool Constraints::meets(Constraint constraint, const Assignment& assignment) {
   values_.resize(terms_.size());
   const std::vector<TermId>& cone = cone_of(constraint.condition).terms;
-  work_ += cone.size();
+  work_ += kWorkOfLookup + cone.size();
   const auto value_of = [&](TermId id) { return id != kNone<TermId> ? values_[index(id)] : 0; };
   for (const TermId id : cone) {
     const Term& term = terms_[id];
@@ -134,26 +136,35 @@ std::vector<uint64_t> Constraints::values_for(std::span<const Constraint> goals,
 std::optional<Assignment> Constraints::change(InputId input, Constraint goal, std::span<const Constraint> kept,
                                               Assignment from, const Freedom& is_free) {
   const Freedom stays_free = [&](InputId other) { return other != input && is_free(other); };
-  work_ += kWorkOfLookup * kept.size();
-  // What no other input can mend must be met at once.
+  const Assignment start = from;
+  // A value may break what no other input can mend, such as a bound on this one. The next values must meet that too.
   std::vector<Constraint> goals{goal};
-  std::ranges::copy_if(kept, std::back_inserter(goals), [&](Constraint constraint) {
-    const std::vector<InputId>& own = cone_of(constraint.condition).inputs;
-    return std::ranges::count(own, input) != 0 && std::ranges::none_of(own, stays_free);
-  });
-  for (const uint64_t value : values_for(goals, input, from)) {
-    if (changes_left_ == 0) break;
-    --changes_left_;
-    from[input] = value;
-    std::optional<Assignment> mended = mend(kept, from, stays_free);
-    if (mended && meets(goal, *mended)) return mended;
+  for (size_t heeded = 0; heeded != goals.size() && heeded < kMostGoals;) {
+    heeded = goals.size();
+    for (const uint64_t value : values_for(goals, input, start)) {
+      if (changes_left_ == 0) return std::nullopt;
+      --changes_left_;
+      from[input] = value;
+      const auto broken = first_broken(kept, from);
+      if (broken != kept.end() && std::ranges::none_of(cone_of(broken->condition).inputs, stays_free)) {
+        if (goals.size() == heeded) goals.push_back(*broken);
+        continue;
+      }
+      std::optional<Assignment> mended = broken != kept.end() ? mend(kept, from, stays_free) : from;
+      if (mended && meets(goal, *mended)) return mended;
+    }
   }
   return std::nullopt;
 }
 
+std::span<const Constraint>::iterator Constraints::first_broken(std::span<const Constraint> kept,
+                                                                const Assignment& assignment) {
+  return std::ranges::find_if(kept, [&](Constraint constraint) { return !meets(constraint, assignment); });
+}
+
 std::optional<Assignment> Constraints::mend(std::span<const Constraint> kept, const Assignment& from,
                                             const Freedom& is_free) {
-  const auto broken = std::ranges::find_if(kept, [&](Constraint constraint) { return !meets(constraint, from); });
+  const auto broken = first_broken(kept, from);
   if (broken == kept.end()) return from;
   for (const InputId input : cone_of(broken->condition).inputs) {
     if (!is_free(input)) continue;

@@ -43,6 +43,7 @@ class Constraints {
 
   const Cone& cone_of(TermId term);
   bool meets(Constraint constraint, const Assignment& assignment);
+  std::span<const Constraint>::iterator first_broken(std::span<const Constraint> kept, const Assignment& assignment);
   std::vector<uint64_t> values_for(std::span<const Constraint> goals, InputId input, const Assignment& from);
   void invert(TermId id, uint64_t wanted, InputId input, std::vector<uint64_t>& found, unsigned depth);
   std::optional<Assignment> change(InputId input, Constraint goal, std::span<const Constraint> kept, Assignment from,

@@ -117,6 +117,7 @@ Sampler::Run Sampler::run_to_launch(const Start& start, Assignment assignment, c
       ++tried;
       if (repairs[branch.site]++ < kRepairsOfSite) next = reversed(constraints, *trace, at, assignment, is_free);
     }
+    work_on_repairs_ += constraints.work();
     if (!next) return {std::move(assignment), std::move(trace)};
     assignment = std::move(*next);
   }
@@ -143,9 +144,11 @@ void Sampler::explore(const Start& start, const std::function<bool(Sample)>& tak
       is_cut_short_ |= next || frontier.has_missed_path();
       return;
     }
-    const uint64_t before = steps();
+    const Frontier::Costs before{steps(), work_on_repairs_};
     run = run_to_launch(start, std::move(next->assignment), {}, any, next->site);
-    if (next->is_further) further_.steps += steps() - before;
+    if (!next->is_further) continue;
+    further_.steps += steps() - before.steps;
+    further_.work += work_on_repairs_ - before.work;
   }
 }
 

@@ -76,6 +76,7 @@ class Sampler {
   Launcher launcher_;
   ExactSolver solver_;
   Frontier::Costs further_;
+  uint64_t work_on_repairs_ = 0;
   bool is_cut_short_ = false;
 };
 
