@@ -10,5 +10,7 @@ foreach(name formats limits models process reached resident saved_files scan sca
   add_test(NAME ${name} COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/${name}_test.sh $<TARGET_FILE:gpubmc>)
   set_tests_properties(${name} PROPERTIES TIMEOUT 600)
 endforeach()
+# It takes a minute, and over ten times as long under the sanitizers.
+set_tests_properties(scan_launches PROPERTIES TIMEOUT 1800)
 add_test(NAME install COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/install_test.sh ${PROJECT_BINARY_DIR})
 set_tests_properties(install PROPERTIES TIMEOUT 600)
