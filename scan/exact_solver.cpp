@@ -41,6 +41,9 @@ class Formula {
     return result;
   }
 
+  // Even with inputs that are negative, 0 or large.
+  bool is_impossible() { return solver_.check() == z3::unsat; }
+
  private:
   z3::expr constant(uint64_t value, InputId like) { return context_.bv_val(value, inputs_[like].width); }
   z3::expr variable(InputId input) {
@@ -153,7 +156,7 @@ ExactSolver::Answer ExactSolver::solve(const Terms& terms, const Inputs& inputs,
     if (result != z3::unsat) break;
   }
   if (result == z3::sat) return {std::move(assignment)};
-  return {.is_impossible = result == z3::unsat};
+  return {.is_impossible = result == z3::unsat && formula.is_impossible()};
 }
 
 }  // namespace gpubmc::scan

@@ -134,3 +134,13 @@ void launch_without_pitch(float* rows, int n, int pitch) {
   without_pitch<<<1, 64>>>(rows, n, pitch, 0);
   if (pitch == 0) without_pitch<<<1, 64>>>(rows, n, pitch, 4);
 }
+
+// The search makes no input negative, and must say that it has left the branch.
+// scan: verified | more paths than were searched
+__global__ void by_sign(float* row, int n, int mode) { LACKS_BARRIER_IF(mode == 4); }
+
+void launch_by_sign(float* row, int n, int axis) {
+  int mode = 0;
+  if (axis < 0) mode = 4;
+  by_sign<<<1, 64>>>(row, n, mode);
+}
